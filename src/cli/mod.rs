@@ -1,0 +1,235 @@
+//! The command line: a file per command. Only this module prints.
+
+mod audit;
+mod bench;
+mod check;
+mod console;
+mod context;
+mod fuzz;
+mod generate;
+mod judge;
+mod options;
+mod report;
+mod show;
+mod shrink;
+mod signals;
+mod solve;
+mod stress;
+mod suite;
+mod validate;
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::context::{Context, Shared};
+use crate::harness::interrupt;
+use crate::harness::lineup::Entrant;
+use crate::puzzle::{Puzzle, Solver};
+use crate::registry::Registry;
+
+/// The whole command line, with any solvers of your own beside the built-in ones.
+///
+/// ```no_run
+/// # use mazebench::{App, Solver, robot::{Case, Programs, Robot}};
+/// struct Pessimist;
+///
+/// impl Solver<Robot> for Pessimist {
+///     fn solve(&mut self, _: &Case) -> Option<Programs> {
+///         None
+///     }
+/// }
+///
+/// fn main() -> std::process::ExitCode {
+///     App::new().solver("pessimist", || Pessimist).run()
+/// }
+/// ```
+#[derive(Default)]
+pub struct App {
+    registry: Registry,
+}
+
+impl App {
+    /// The command line with the built-in solvers only.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a solver that `stress` checks, `bench` times and `--solver NAME` selects. `make` is
+    /// called whenever a thread needs a fresh one. Its answers may be any right ones.
+    #[must_use]
+    pub fn solver<P: Puzzle, S: Solver<P> + 'static>(
+        mut self,
+        name: &str,
+        make: impl Fn() -> S + Send + Sync + 'static,
+    ) -> Self {
+        self.registry.add::<P>(Entrant {
+            name: name.to_owned(),
+            make: Arc::new(move || Box::new(make())),
+            built_in: false,
+        });
+        self
+    }
+
+    /// Runs the command that the process's arguments name, and gives the exit status.
+    ///
+    /// Call it first thing in `main`: to run outside programs, the process starts a copy of itself.
+    pub fn run(self) -> ExitCode {
+        let arguments: Vec<OsString> = std::env::args_os().collect();
+        #[cfg(unix)]
+        if arguments.get(1).is_some_and(|first| first == crate::harness::process::LAUNCHER_ARGUMENT)
+        {
+            return ExitCode::from(u8::from(crate::harness::process::serve().is_err()));
+        }
+        let status = match Cli::try_parse_from(&arguments) {
+            Ok(cli) => cli.run(self.registry),
+            Err(error) => {
+                let _ = error.print();
+                let command =
+                    Cli::command().ignore_errors(true).try_get_matches_from(&arguments).ok();
+                match command.as_ref().and_then(|matches| matches.subcommand_name()) {
+                    _ if !error.use_stderr() => Status::FINE,
+                    Some("check") => check::JURY_FAULT,
+                    _ => Status::UNUSABLE,
+                }
+            }
+        };
+        ExitCode::from(if interrupt::requested() { Status::INTERRUPTED.0 } else { status.0 })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Status(u8);
+
+impl Status {
+    const FINE: Self = Self(0);
+    const FOUND: Self = Self(1);
+    /// Bad usage, or an unreadable input.
+    const UNUSABLE: Self = Self(2);
+    const KATTIS_YES: Self = Self(42);
+    const KATTIS_NO: Self = Self(43);
+    const INTERRUPTED: Self = Self(130);
+}
+
+/// Stress-test, judge, benchmark and fuzz solutions to three judge maze problems: Abbott's Revenge
+/// (abbott), the hall monitors (guard) and Robot Navigation (robot).
+#[derive(Parser)]
+#[command(
+    name = "mazebench",
+    version,
+    after_help = "Example:\n  mazebench stress --puzzle robot --exec sol.cpp\n\n\
+    Exit status: 0 all fine, 1 something was found, 2 bad usage or an unreadable input, 130 interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+macro_rules! example {
+    ($($line:literal),+) => { concat!("Example:", $("\n  mazebench ", $line),+) };
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the answers to stdin, files, directories or zips
+    #[command(after_help = example!("solve sample.in", "solve tests --out answers"))]
+    Solve(solve::Options),
+    /// Generate valid puzzles
+    #[command(after_help = example!("gen --puzzle robot --family maze --size 9x21 --count 3", "gen --list"))]
+    Gen(generate::Options),
+    /// Generate cases, check a program or the built-in solvers on them, and shrink what fails
+    #[command(after_help = example!("stress --puzzle robot --exec sol.cpp", "stress --cases 100000 --seed 1"))]
+    Stress(stress::Options),
+    /// Minimise an input on which a program fails
+    #[command(after_help = example!("shrink big.in --exec ./sol"))]
+    Shrink(shrink::Options),
+    /// Give a verdict for each test, on a program or on the answer files themselves
+    #[command(after_help = example!("judge tests.zip --exec sol.py", "judge tests"))]
+    Judge(judge::Options),
+    /// Check one output, as a testlib checker or a Kattis output validator
+    #[command(after_help = example!("check 1.in my.out 1.ans", "check --kattis 1.in 1.ans feedback/ < my.out"))]
+    Check(check::Options),
+    /// Say whether inputs are exactly within the judge's format and limits
+    #[command(after_help = example!("validate tests", "validate --kattis --puzzle guard < 1.in"))]
+    Validate(validate::Options),
+    /// Write a small, strong set of tests
+    #[command(after_help = example!("suite --puzzle guard --out problem"))]
+    Suite(suite::Options),
+    /// Say which known faults a test set lets through, and which limits it never reaches
+    #[command(after_help = example!("audit tests"))]
+    Audit(audit::Options),
+    /// Time solvers and outside programs side by side
+    #[command(after_help = example!("bench --puzzle robot --family random --exec sol.cpp", "bench --baseline saved.json"))]
+    Bench(bench::Options),
+    /// Fuzz the parsers and checkers
+    #[command(after_help = example!("fuzz --time 1m"))]
+    Fuzz(fuzz::Options),
+    /// Draw a puzzle with our answer, or with someone's output
+    #[command(after_help = example!("show sample.in --case 2", "show 1.in --output my.out --svg wrong.svg"))]
+    Show(show::Options),
+    /// Merge saved reports, shards included, and render them
+    #[command(after_help = example!("report shard-*.json --html report.html --junit report.xml"))]
+    Report(report::Options),
+    /// Print shell completions
+    #[command(after_help = example!("completions bash > ~/.local/share/bash-completion/completions/mazebench"))]
+    Completions {
+        /// The shell to write them for
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Cli {
+    fn run(self, registry: Registry) -> Status {
+        let on_error =
+            if let Command::Check(_) = self.command { check::JURY_FAULT } else { Status::UNUSABLE };
+        signals::install();
+        let context = Context::new(self.shared, registry);
+        context.and_then(|context| self.command.run(&context)).unwrap_or_else(|error| {
+            if is_closed_pipe(&error) {
+                return Status::FINE;
+            }
+            console::error(&error);
+            on_error
+        })
+    }
+}
+
+/// Whether whoever reads our results has seen enough. Other pipes' errors come with a context.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .next()
+        .and_then(|error| error.downcast_ref::<std::io::Error>())
+        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Status> {
+        match self {
+            Self::Solve(options) => solve::run(context, &options),
+            Self::Gen(options) => generate::run(context, &options),
+            Self::Stress(options) => stress::run(context, &options),
+            Self::Shrink(options) => shrink::run(context, &options),
+            Self::Judge(options) => judge::run(context, &options),
+            Self::Check(options) => check::run(context, &options),
+            Self::Validate(options) => validate::run(context, &options),
+            Self::Suite(options) => suite::run(context, &options),
+            Self::Audit(options) => audit::run(context, &options),
+            Self::Bench(options) => bench::run(context, &options),
+            Self::Fuzz(options) => fuzz::run(context, &options),
+            Self::Show(options) => show::run(context, &options),
+            Self::Report(options) => report::run(&options),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "mazebench", &mut script);
+                console::print(&String::from_utf8_lossy(&script)).map(|()| Status::FINE)
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What mazebench and its launcher say to each other, a line of JSON each way per run.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// The first argument that makes this program a launcher.
+pub(crate) const LAUNCHER_ARGUMENT: &str = "--internal-launcher";
+
+/// The launcher kills a program that passes any of these.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Allowance {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: u64,
+    pub output: u64,
+}
+
+/// Paths are `OsString`s, which JSON can carry even if they are not UTF-8.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Order {
+    pub words: Vec<OsString>,
+    pub folder: Option<OsString>,
+    pub stdin: OsString,
+    pub stdout: OsString,
+    /// The file that holds the answer, which may be `stdout`.
+    pub answer: OsString,
+    pub allowance: Allowance,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Ending {
+    Status(i32),
+    Signal(i32, String),
+    /// By the launcher, for passing its allowance.
+    Stopped,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Usage {
+    pub ending: Ending,
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Peak resident bytes.
+    pub memory: u64,
+    pub output: u64,
+    /// The end of it.
+    pub stderr: Vec<u8>,
+}
+
+/// The error is why the program could not be started.
+pub(super) type Reply = Result<Usage, String>;
+
+/// How a run went, and its answer file if it left one.
+pub(super) type Finished = (Usage, Option<Vec<u8>>);

@@ -1,0 +1,100 @@
+//! Everything descended from the launcher: what it uses, and ending it.
+//!
+//! The tree is read from Linux's `/proc`. Elsewhere it reads as empty, so limits are judged when a
+//! program ends, and only its process group is killed.
+
+use std::fs;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use super::system::{self, Reaped};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sample {
+    pub cpu: Duration,
+    pub memory: u64,
+}
+
+impl Sample {
+    pub fn max(self, other: Self) -> Self {
+        Self { cpu: self.cpu.max(other.cpu), memory: self.memory.max(other.memory) }
+    }
+}
+
+fn descendants() -> Vec<i32> {
+    let mut found = vec![std::process::id() as i32];
+    let mut next = 0;
+    while let Some(pid) = found.get(next) {
+        for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
+            let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+            found.extend(children.split_whitespace().filter_map(|child| child.parse::<i32>().ok()));
+        }
+        next += 1;
+    }
+    found.split_off(1)
+}
+
+/// What all descendants use together now.
+pub(super) fn sample(memory_limit: u64) -> Sample {
+    let (pids, (tick, page)) = (descendants(), system::tick_and_page());
+    let (mut total, mut largest) = (Sample::default(), 0);
+    for pid in &pids {
+        let stat = fs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
+        // The name, in parentheses, may hold spaces. proc(5) numbers the field after it 3.
+        let fields =
+            String::from_utf8_lossy(stat.rsplit(|&byte| byte == b')').next().unwrap_or_default());
+        let field = |number: usize| {
+            fields
+                .split_whitespace()
+                .nth(number - 3)
+                .and_then(|text| text.parse::<u32>().ok())
+                .unwrap_or(0)
+        };
+        total.cpu += tick * (14..=17).map(field).sum::<u32>();
+        total.memory += page * u64::from(field(24));
+        largest = largest.max(page * u64::from(field(24)));
+    }
+    if pids.len() > 1 {
+        // Forked processes share pages, and counting them once is slow: do it only if it matters.
+        let shared_fairly = if total.memory > memory_limit {
+            pids.iter().filter_map(|&pid| proportional_memory(pid)).sum()
+        } else {
+            0
+        };
+        total.memory = largest.max(shared_fairly);
+    }
+    total
+}
+
+fn proportional_memory(pid: i32) -> Option<u64> {
+    let summary = fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
+    let kib: u64 = summary
+        .lines()
+        .find_map(|line| line.strip_prefix("Pss:"))?
+        .split_whitespace()
+        .next()?
+        .parse()
+        .ok()?;
+    Some(kib << 10)
+}
+
+/// Kills the program `leader` and all that it started, and gives its status and their usage.
+pub(super) fn end_all(leader: i32) -> (ExitStatus, Sample) {
+    // The leader is not reaped yet, so its number cannot have passed to another group.
+    system::kill(-leader);
+    system::kill(leader);
+    let (mut status, mut used) = (None, Sample::default());
+    loop {
+        match system::reap(status.is_none()) {
+            Reaped::Child { pid, status: ended, cpu, memory } => {
+                status = status.or((pid == leader).then_some(ended));
+                used = Sample { cpu: used.cpu + cpu, memory: used.memory.max(memory) };
+            }
+            Reaped::StillRunning => {
+                descendants().into_iter().for_each(system::kill);
+                std::thread::sleep(Duration::from_micros(200));
+            }
+            Reaped::NoneLeft => return (status.unwrap_or_default(), used),
+        }
+    }
+}

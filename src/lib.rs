@@ -1,0 +1,45 @@
+//! Stress-test, judge, benchmark and fuzz solutions to three judge maze problems.
+//!
+//! Most people want the `mazebench` command. The library is for two things: calling the fast
+//! solvers, and putting a solver of your own behind the whole command line with [`App`].
+//!
+//! ```
+//! use mazebench::Puzzle;
+//! use mazebench::robot::{Programs, Robot};
+//!
+//! let cases = Robot::parse(b"2 2\nWX\n..\n0 0\n")?;
+//! let answer = Robot::solver().solve(&cases[0]);
+//! assert_eq!(answer, Some(Programs { length: 3, count: 2 }));
+//! # Ok::<(), mazebench::ParseError>(())
+//! ```
+
+// Each group imports only from those above it.
+mod bits;
+mod geometry;
+mod rng;
+mod scene;
+mod text;
+
+mod puzzle;
+
+mod crop;
+mod layouts;
+mod reader;
+mod report;
+
+mod puzzles;
+
+mod harness;
+mod render;
+
+mod registry;
+
+mod cli;
+#[doc(hidden)]
+pub mod internals;
+
+pub use cli::App;
+pub use geometry::{Cell, Heading, Route, Size};
+pub use puzzle::{Puzzle, Solver};
+pub use puzzles::{abbott, guard, robot};
+pub use text::ParseError;

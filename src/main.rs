@@ -1,0 +1,5 @@
+//! The `mazebench` command.
+
+fn main() -> std::process::ExitCode {
+    mazebench::App::new().run()
+}

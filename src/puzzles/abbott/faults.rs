@@ -1,0 +1,226 @@
+//! Mistakes that people make in this puzzle, as deviations of one model program.
+
+use std::collections::VecDeque;
+
+use super::signs::{Sign, Signs, Turn};
+use super::{Abbott, Case, GRID, MAX_JUDGE_NAME};
+use crate::geometry::{Cell, Heading, Route};
+use crate::puzzle::{Fault, Faults, Gauge, Limits, Print};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Slip {
+    None,
+    VisitedByCell,
+    StartIsGoal,
+    StartVisited,
+    StartClosed,
+    StartSignObeyed,
+    FirstStepUnchecked,
+    TurnsSwapped,
+    DepthFirst,
+    NoSignMeansForward,
+    GoalNeedsSign,
+    TwoArrows,
+    ThreeGroups,
+    EightRows,
+    EightColumns,
+    Queue(usize),
+    RouteBuffer(usize),
+    StaleSigns,
+    StaleVisited,
+    EndPrefix,
+    EndInAnyCase,
+    ShortName,
+    BlankAfterFullLine,
+    OneLine,
+    NoIndent,
+}
+
+const fn fault(name: &'static str, slip: Slip, description: &'static str) -> Fault<Slip> {
+    Fault { name, description, slip }
+}
+
+impl Faults for Abbott {
+    type Slip = Slip;
+    #[rustfmt::skip]
+    const FAULTS: &'static [Fault<Slip>] = &[
+        fault("visited-by-cell", Slip::VisitedByCell, "marks intersections as visited, whatever the heading"),
+        fault("start-is-goal", Slip::StartIsGoal, "takes no step when the start is the goal"),
+        fault("start-visited", Slip::StartVisited, "never reaches the start again in its first heading"),
+        fault("start-closed", Slip::StartClosed, "never passes through the start again"),
+        fault("start-sign-obeyed", Slip::StartSignObeyed, "lets the start's sign choose the first step"),
+        fault("first-step-unchecked", Slip::FirstStepUnchecked, "misses a goal that the first step reaches"),
+        fault("turns-swapped", Slip::TurnsSwapped, "confuses left and right when travelling south"),
+        fault("depth-first", Slip::DepthFirst, "prints the first route found, not a shortest"),
+        fault("no-sign-forward", Slip::NoSignMeansForward, "goes straight on where its heading has no sign"),
+        fault("goal-needs-sign", Slip::GoalNeedsSign, "only enters intersections that have a sign"),
+        fault("two-arrows", Slip::TwoArrows, "keeps two arrows of a group of three"),
+        fault("three-groups", Slip::ThreeGroups, "keeps three groups of a sign of four"),
+        fault("eight-rows", Slip::EightRows, "has arrays too small for row 9"),
+        fault("eight-columns", Slip::EightColumns, "has arrays too small for column 9"),
+        fault("queue-256", Slip::Queue(256), "has a queue of 256 states"),
+        fault("route-100", Slip::RouteBuffer(100), "has room for a route of 100 points"),
+        fault("route-256", Slip::RouteBuffer(256), "counts a route's points in a byte"),
+        fault("stale-signs", Slip::StaleSigns, "keeps the last maze's signs where this one has none"),
+        fault("stale-visited", Slip::StaleVisited, "does not clear row 9 of its visited marks between mazes"),
+        fault("end-prefix", Slip::EndPrefix, "stops at any name that starts with END"),
+        fault("end-any-case", Slip::EndInAnyCase, "stops at a maze named end or End"),
+        fault("short-name", Slip::ShortName, "has no room for a name's twentieth character"),
+        fault("blank-after-ten", Slip::BlankAfterFullLine, "prints a blank line after a full last line"),
+        fault("one-line", Slip::OneLine, "prints the whole route on one line"),
+        fault("no-indent", Slip::NoIndent, "does not indent No Solution Possible"),
+    ];
+
+    fn faulty_output(slip: Slip, cases: &[Case]) -> Vec<u8> {
+        let (mut program, mut out) = (Program::new(slip), Vec::new());
+        for case in cases {
+            let name = &case.name[..];
+            if slip == Slip::EndPrefix && name.starts_with(b"END")
+                || slip == Slip::EndInAnyCase && name.eq_ignore_ascii_case(b"END")
+            {
+                break;
+            }
+            let answer = program.search(case);
+            let points = Self::length(&answer).map_or(0, |steps| steps + 1);
+            let mut text = Vec::new();
+            Self::write_answer(case, &answer, &mut text);
+            let mut body = String::from_utf8_lossy(&text[name.len() + 1..]).into_owned();
+            match slip {
+                Slip::RouteBuffer(room) if points > room => break,
+                Slip::BlankAfterFullLine if points > 0 && points.is_multiple_of(10) => {
+                    body.push('\n')
+                }
+                Slip::OneLine => body = body.replace("\n ", ""),
+                Slip::NoIndent if points == 0 => body = body.trim_start().to_owned(),
+                _ => {}
+            }
+            let room = if slip == Slip::ShortName { MAX_JUDGE_NAME - 1 } else { name.len() };
+            out.extend([&name[..name.len().min(room)], b"\n", body.as_bytes()].concat());
+        }
+        out
+    }
+
+    fn gauges(case: &Case) -> Vec<Gauge> {
+        let mut program = Program::new(Slip::None);
+        let (steps, size) = (Self::length(&program.search(case)), Self::size(case));
+        let arrows = case.signs.iter().map(|(_, sign)| sign.0.count_ones() as usize).max();
+        let gauge = |name: &'static str, value: usize, limit: usize| Gauge { name, value, limit };
+        vec![
+            gauge("highest row", size.rows, GRID.rows),
+            gauge("highest column", size.cols, GRID.cols),
+            gauge("name length", case.name.len(), MAX_JUDGE_NAME),
+            gauge("signs in a maze", case.signs.count(), GRID.area()),
+            gauge("arrows on a sign", arrows.unwrap_or(0), 12),
+            gauge("steps in a route", steps.unwrap_or(0), 280),
+            gauge("states searched", program.states, 280),
+            gauge("a maze with no signs", usize::from(case.signs.count() == 0), 1),
+            gauge("a route of one step", usize::from(steps == Some(1)), 1),
+            gauge("a round trip", usize::from(case.start == case.goal && steps.is_some()), 1),
+        ]
+    }
+}
+
+struct Program {
+    slip: Slip,
+    signs: Signs,
+    visited: [[bool; 4]; GRID.area()],
+    states: usize,
+}
+
+impl Program {
+    fn new(slip: Slip) -> Self {
+        Self { slip, signs: Signs::NONE, visited: [[false; 4]; GRID.area()], states: 0 }
+    }
+
+    fn load(&mut self, case: &Case) {
+        let stale = std::mem::replace(&mut self.signs, case.signs.clone());
+        if self.slip == Slip::StaleSigns {
+            stale
+                .iter()
+                .filter(|&(cell, _)| case.signs.at(cell).0 == 0)
+                .for_each(|(cell, sign)| self.signs.add(cell, sign));
+        }
+        let cleared =
+            if self.slip == Slip::StaleVisited { GRID.area() - GRID.cols } else { GRID.area() };
+        self.visited[..cleared].fill([false; 4]);
+        match self.slip {
+            Slip::StartVisited => {
+                self.visited[GRID.index(case.start)][case.heading as usize] = true
+            }
+            Slip::StartClosed if case.start != case.goal => {
+                self.visited[GRID.index(case.start)] = [true; 4]
+            }
+            _ => {}
+        }
+    }
+
+    fn allows(&self, sign: Sign, heading: Heading, turn: Turn) -> bool {
+        match self.slip {
+            Slip::NoSignMeansForward if sign.group(heading) == 0 => turn == Turn::Forward,
+            Slip::TwoArrows if sign.group(heading) == 0b111 => turn != Turn::Right,
+            Slip::ThreeGroups
+                if heading == Heading::West
+                    && Heading::ALL.iter().all(|&each| sign.group(each) != 0) =>
+            {
+                false
+            }
+            Slip::TurnsSwapped if heading == Heading::South => {
+                sign.allows(heading, [Turn::Forward, Turn::Right, Turn::Left][turn as usize])
+            }
+            _ => sign.allows(heading, turn),
+        }
+    }
+
+    fn enter(&mut self, cell: Cell, heading: Heading) -> bool {
+        let exists = match self.slip {
+            Slip::EightRows => cell.row < 8,
+            Slip::EightColumns => cell.col < 8,
+            Slip::GoalNeedsSign => self.signs.at(cell).0 != 0,
+            _ => true,
+        };
+        let mark = if self.slip == Slip::VisitedByCell { 0 } else { heading as usize };
+        exists
+            && GRID.contains(cell)
+            && !std::mem::replace(&mut self.visited[GRID.index(cell)][mark], true)
+    }
+
+    fn search(&mut self, case: &Case) -> Option<Route> {
+        self.load(case);
+        if self.slip == Slip::StartIsGoal && case.start == case.goal {
+            return Some(Route::default());
+        }
+        // Each entry: a cell, the heading into it, and the entry before.
+        let mut found: Vec<(Cell, Heading, usize)> = vec![(case.start, case.heading, 0)];
+        let mut waiting = VecDeque::from([0]);
+        while let Some(index) =
+            if self.slip == Slip::DepthFirst { waiting.pop_back() } else { waiting.pop_front() }
+        {
+            let (cell, heading, _) = found[index];
+            self.states = found.len() - 1;
+            if cell == case.goal && index > usize::from(self.slip == Slip::FirstStepUnchecked) {
+                let back = std::iter::successors(Some(index), |&at| {
+                    Some(found[at].2).filter(|&before| before > 0)
+                });
+                return Some(
+                    back.map(|at| found[at].1).collect::<Vec<_>>().into_iter().rev().collect(),
+                );
+            }
+            let sign = self.signs.at(cell);
+            let forced =
+                index == 0 && !(self.slip == Slip::StartSignObeyed && sign.group(heading) != 0);
+            for turn in Turn::ALL {
+                let leaving = turn.apply(heading);
+                let allowed =
+                    if forced { turn == Turn::Forward } else { self.allows(sign, heading, turn) };
+                if allowed
+                    && self.enter(cell.step(leaving), leaving)
+                    && self.slip != Slip::Queue(found.len() - 1)
+                {
+                    waiting.push_back(found.len());
+                    found.push((cell.step(leaving), leaving, index));
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,19 @@
+//! Reports and pictures for people and for other programs. Every renderer passes each text through
+//! `printable`, so a name or an output can never be markup or a terminal code.
+
+mod document;
+pub(crate) mod html;
+pub(crate) mod junit;
+pub(crate) mod picture;
+pub(crate) mod svg;
+mod tables;
+pub(crate) mod terminal;
+
+pub(crate) use tables::describe;
+
+use crate::text::printable;
+
+/// Keeps line breaks, and escapes every other control character.
+pub(crate) fn printable_lines(text: &str) -> String {
+    text.lines().map(|line| printable(line.as_bytes())).collect::<Vec<_>>().join("\n")
+}

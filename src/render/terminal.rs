@@ -1,0 +1,112 @@
+//! Reports as text with colour codes, which the output stream strips where they are not wanted.
+
+use std::fmt::Write;
+
+use super::document::{Block, Table, Text, Tone};
+use super::{picture, printable_lines};
+use crate::text::printable;
+
+/// Longer listings and larger pictures are in the failure's folder.
+const MAX_LISTING_LINES: usize = 24;
+const MAX_LINE_CHARS: usize = 120;
+const MAX_PICTURE_SIDE: usize = 20;
+
+/// The parameters of a "select graphic rendition" code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Ink(&'static str);
+
+impl Ink {
+    pub const PLAIN: Self = Self("");
+    pub const BOLD: Self = Self("1");
+    pub const FAINT: Self = Self("2");
+    pub const RED: Self = Self("31");
+    pub const GREEN: Self = Self("32");
+    pub const YELLOW: Self = Self("33");
+    pub const CYAN: Self = Self("36");
+    pub const ALARM: Self = Self("1;37;41");
+
+    pub fn paint(self, text: &str) -> String {
+        if self == Self::PLAIN || text.is_empty() {
+            text.to_owned()
+        } else {
+            format!("\x1b[{}m{text}\x1b[0m", self.0)
+        }
+    }
+
+    fn of(tone: Tone) -> Self {
+        match tone {
+            Tone::Plain => Self::PLAIN,
+            Tone::Good => Self::GREEN,
+            Tone::Bad => Self::RED,
+        }
+    }
+}
+
+pub(crate) fn render(blocks: &[Block]) -> String {
+    let (mut out, mut was_line) = (String::new(), false);
+    for block in blocks {
+        let text = match block {
+            Block::Heading(text) => Ink::BOLD.paint(&printable(text.as_bytes())) + "\n",
+            Block::Line(Text(text, tone)) => {
+                Ink::of(*tone).paint(&printable_lines(text).replace('\n', "\n  ")) + "\n"
+            }
+            Block::Command(label, text) => format!("{label}: {}\n", printable(text.as_bytes())),
+            Block::Table(table) => render_table(table),
+            Block::Listings(listings) => {
+                listings.iter().map(|(title, text)| render_listing(title, text)).collect()
+            }
+            Block::Picture(scene) if scene.size.longer_side() <= MAX_PICTURE_SIDE => {
+                picture::render(scene)
+            }
+            Block::Picture(_) | Block::Chart(_) | Block::Folded(..) => continue,
+        };
+        let is_line = matches!(block, Block::Line(_) | Block::Command(..));
+        if !(out.is_empty() || is_line && was_line) {
+            out.push('\n');
+        }
+        out += &text;
+        was_line = is_line;
+    }
+    out
+}
+
+fn render_table(table: &Table) -> String {
+    let titles =
+        (0..table.titles.len()).map(|column| (table.title(column).to_owned(), Ink::BOLD)).collect();
+    let cells = |row: &Vec<Text>| {
+        row.iter().map(|Text(text, tone)| (printable(text.as_bytes()), Ink::of(*tone))).collect()
+    };
+    let rows: Vec<Vec<(String, Ink)>> =
+        [titles].into_iter().chain(table.rows.iter().map(cells)).collect();
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].0.chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..table.titles.len()).map(width).collect();
+    let mut out = String::new();
+    for row in &rows {
+        for (column, (text, ink)) in row.iter().enumerate() {
+            let padding = widths[column] - text.chars().count();
+            let before = if table.is_numeric(column) { padding } else { 0 };
+            out.extend([&*" ".repeat(before), &ink.paint(text), &" ".repeat(padding - before + 2)]);
+        }
+        out.truncate(out.trim_end_matches(' ').len());
+        out.push('\n');
+    }
+    out
+}
+
+fn render_listing(title: &str, text: &str) -> String {
+    let mut out = Ink::BOLD.paint(title) + if text.is_empty() { ": (nothing)\n" } else { ":\n" };
+    for line in text.lines().take(MAX_LISTING_LINES) {
+        let shown: String = line.chars().take(MAX_LINE_CHARS).collect();
+        let _ = writeln!(
+            out,
+            "  {}{}",
+            printable(shown.as_bytes()),
+            if shown.len() < line.len() { "…" } else { "" }
+        );
+    }
+    if text.lines().count() > MAX_LISTING_LINES {
+        out += "  …\n";
+    }
+    out
+}

@@ -1,0 +1,180 @@
+//! Reading and writing grids of one character per cell: `.`, a wall, or one of a few marks.
+
+use super::{Input, Line, ParseError, clean_line_end, counted};
+use crate::bits::simd::{Simd, Vector, with_simd};
+use crate::bits::{BitGrid, low_bits, ones};
+use crate::geometry::Cell;
+
+/// Why a character cannot stand in a cell.
+pub(crate) enum Rejected {
+    Unknown,
+    /// There may be only one of the named thing, and it is in this other cell.
+    Second(&'static str, Cell),
+}
+
+/// Collects the cells that are neither plain floor nor wall.
+pub(crate) trait Marks {
+    const WALL: u8;
+    /// The characters allowed, for messages.
+    const ALPHABET: &'static str;
+
+    /// Notes an upper-case `mark`. A row may be read twice, so a repeat in the same cell is fine.
+    fn place(&mut self, mark: u8, cell: Cell) -> Result<(), Rejected>;
+}
+
+/// Records `cell` as the place of the only `what`.
+pub(crate) fn place_once(
+    slot: &mut Option<Cell>,
+    cell: Cell,
+    what: &'static str,
+) -> Result<(), Rejected> {
+    match *slot.get_or_insert(cell) {
+        first if first == cell => Ok(()),
+        first => Err(Rejected::Second(what, first)),
+    }
+}
+
+/// Reads every row of `grid`, which is closed and has its size. Marked cells are open.
+pub(crate) fn read_rows<M: Marks>(
+    input: &mut Input,
+    grid: &mut BitGrid,
+    marks: &mut M,
+) -> Result<(), ParseError> {
+    let rows = grid.size().rows;
+    let mut row = 0;
+    loop {
+        let (bytes, next_row) = with_simd!(input.backend, simd => read_clean_rows(simd, input.window(), row, grid, marks));
+        input.advance(bytes, next_row - row);
+        if next_row == rows {
+            return Ok(());
+        }
+        let line = input.expect_line(|| format!("row {} of {rows}", next_row + 1))?;
+        read_any_row(line, next_row, grid, marks)?;
+        row = next_row + 1;
+    }
+}
+
+/// Takes rows, 64 cells at a time, while they are exactly as a judge writes them. Gives the bytes
+/// taken and the first row not taken.
+#[inline(always)]
+fn read_clean_rows<S: Simd, M: Marks>(
+    simd: S,
+    window: &[u8],
+    first_row: usize,
+    grid: &mut BitGrid,
+    marks: &mut M,
+) -> (usize, usize) {
+    let (size, padded) = (grid.size(), grid.stride() * 64);
+    let (floor, wall) = (simd.splat_byte(b'.'), simd.splat_byte(M::WALL));
+    let mut taken = 0;
+    for row in first_row..size.rows {
+        let Some(text) = window.get(taken..taken + padded + 2) else { return (taken, row) };
+        let Some(line_end) = clean_line_end(&text[size.cols..]) else { return (taken, row) };
+        let mut first_col = 0;
+        for (word, cells) in grid.row_mut(row).iter_mut().zip(text.as_chunks::<64>().0) {
+            let halves = cells.as_chunks::<32>().0;
+            let (low, high) = (simd.bytes(&halves[0]), simd.bytes(&halves[1]));
+            *word = !equal_bits(low, high, wall) & low_bits(size.cols - first_col);
+            for bit in ones(*word & !equal_bits(low, high, floor)) {
+                if marks.place(cells[bit], Cell::new(row, first_col + bit)).is_err() {
+                    return (taken, row);
+                }
+            }
+            first_col += 64;
+        }
+        taken += size.cols + line_end;
+    }
+    (taken, size.rows)
+}
+
+#[inline(always)]
+fn equal_bits<V: Vector>(low: V, high: V, wanted: V) -> u64 {
+    u64::from(low.equal_bytes(wanted).byte_bits::<7>())
+        | u64::from(high.equal_bytes(wanted).byte_bits::<7>()) << 32
+}
+
+fn read_any_row<M: Marks>(
+    line: Line,
+    row: usize,
+    grid: &mut BitGrid,
+    marks: &mut M,
+) -> Result<(), ParseError> {
+    let size = grid.size();
+    let wanted = || format!("row {} of {} with {}", row + 1, size.rows, counted(size.cols, "cell"));
+    let words = grid.row_mut(row);
+    words.fill(0);
+    let (mut col, mut end) = (0, 0);
+    for word in line.words() {
+        for (offset, byte) in (word.offset..).zip(word.text.iter().map(u8::to_ascii_uppercase)) {
+            let placed = if byte == b'.' || byte == M::WALL {
+                Ok(())
+            } else {
+                marks.place(byte, Cell::new(row, col))
+            };
+            match placed {
+                // A header or terminator in a row's place means that rows are missing.
+                Err(Rejected::Unknown) if super::frame::two_numbers(line).is_some() => {
+                    return Err(line.expected(line.trimmed(), &wanted()));
+                }
+                Err(Rejected::Unknown) => return Err(line.unknown_character(offset, M::ALPHABET)),
+                _ if col == size.cols => {
+                    return Err(line.error(offset, format!("expected {}, found more", wanted())));
+                }
+                Err(Rejected::Second(what, first)) => {
+                    return Err(line.error(
+                        offset,
+                        format!("expected one {what}, found a second; the first is at {first}"),
+                    ));
+                }
+                Ok(()) => words[col / 64] |= u64::from(byte != M::WALL) << (col % 64),
+            }
+            (col, end) = (col + 1, offset + 1);
+        }
+    }
+    if col < size.cols {
+        return Err(line.error(end, format!("expected {}, found {col}", wanted())));
+    }
+    Ok(())
+}
+
+/// Writes a line of two numbers.
+pub(crate) fn write_pair(first: usize, second: usize, out: &mut Vec<u8>) {
+    let mut digits = itoa::Buffer::new();
+    out.extend_from_slice(digits.format(first).as_bytes());
+    out.push(b' ');
+    out.extend_from_slice(digits.format(second).as_bytes());
+    out.push(b'\n');
+}
+
+pub(crate) fn write_rows(
+    grid: &BitGrid,
+    wall: u8,
+    marks: impl IntoIterator<Item = (Cell, u8)>,
+    out: &mut Vec<u8>,
+) {
+    let (size, start) = (grid.size(), out.len());
+    let width = size.cols + 1;
+    // Rows are written eight cells at a time, so the last needs room to run over.
+    out.resize(start + size.rows * width + 8, 0);
+    let text = &mut out[start..];
+    for row in 0..size.rows {
+        grid.spread_row(row, &mut text[row * width..], b'.', wall);
+        text[row * width + size.cols] = b'\n';
+    }
+    for (cell, mark) in marks {
+        text[cell.row * width + cell.col] = mark;
+    }
+    out.truncate(start + size.rows * width);
+}
+
+/// The header's numbers and the rows below it, in upper case and without spaces, for telling one
+/// grid puzzle from another.
+pub(crate) fn glimpse(lines: &[Line]) -> Option<(Vec<usize>, Vec<Vec<u8>>)> {
+    let header = lines.iter().position(|&line| super::frame::starts_with_two_numbers(line))?;
+    let numbers: Vec<usize> =
+        lines[header].words().map(|word| word.number()).collect::<Option<_>>()?;
+    let cells =
+        |line: &Line| line.words().flat_map(|word| word.text).map(u8::to_ascii_uppercase).collect();
+    let rows = lines[header + 1..].iter().take(numbers[0]).map(cells).collect();
+    Some((numbers, rows))
+}

@@ -1,0 +1,291 @@
+//! A streaming reader with two faces: a window of raw bytes for the parsers' fast paths, and
+//! whole lines, with every kind of line end and no blank ones, for their general paths.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::ops::Range;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::{Buffer, Line, LineEnd, OwnedLine, ParseError};
+use crate::bits::simd::Backend;
+
+/// The longest line accepted, which bounds the reader's memory.
+const MAX_LINE: usize = 1 << 20;
+/// Small enough to stay in the second-level cache between the read and the parse.
+const READ_BYTES: usize = 256 << 10;
+const CTRL_Z: u8 = 0x1A;
+/// How far from the end of the file a Ctrl-Z may be, with only line ends after it.
+const CTRL_Z_REACH: usize = 16;
+/// More lines than any puzzle within the product limits needs, repeats aside.
+const MAX_RECORDED: usize = 5000;
+
+/// Turns UTF-16 with a byte-order mark into UTF-8, drops any mark, and passes other bytes through.
+pub(crate) fn decoded<R: Read>(source: R) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
+/// For fast paths: the length of the LF or CRLF that `rest` starts with.
+#[inline(always)]
+pub(crate) fn clean_line_end(rest: &[u8]) -> Option<usize> {
+    match rest {
+        [b'\n', ..] => Some(1),
+        [b'\r', b'\n', ..] => Some(2),
+        _ => None,
+    }
+}
+
+enum Store<'a> {
+    Whole(&'a [u8]),
+    Stream { buffer: Buffer, source: Box<dyn Read + Send + 'a>, state: Flow },
+}
+
+enum Flow {
+    Open,
+    Ended,
+    /// Remembered, because a source may report a failure once and then look like a whole file.
+    Failed(String),
+}
+
+pub(crate) struct Input<'a> {
+    /// What the fast paths run on.
+    pub backend: Backend,
+    store: Store<'a>,
+    unread: Range<usize>,
+    lines_read: usize,
+    /// Lines read ahead by `peek`, and the last of them handed out.
+    peeked: VecDeque<OwnedLine>,
+    current: Option<OwnedLine>,
+    recorded: Option<Vec<OwnedLine>>,
+}
+
+impl<'a> Input<'a> {
+    /// Reads text that is already in memory and has no byte-order mark.
+    pub fn from_text(text: &'a [u8]) -> Self {
+        Self::new(Store::Whole(text), 0..text.len())
+    }
+
+    /// Reads a whole file from memory, as [`Self::from_reader`] would.
+    pub fn from_file(bytes: &'a [u8]) -> Self {
+        // No mark starts with an ASCII byte, and small files should not pay for a buffer.
+        if bytes.first().is_none_or(u8::is_ascii) {
+            Self::from_text(bytes)
+        } else {
+            Self::from_reader(bytes)
+        }
+    }
+
+    pub fn from_reader(source: impl Read + Send + 'a) -> Self {
+        Self::in_reads_of(READ_BYTES, source)
+    }
+
+    pub fn in_reads_of(bytes: usize, source: impl Read + Send + 'a) -> Self {
+        let mut buffer = Buffer::new(bytes);
+        let unread = buffer.start_with(&[]);
+        Self::new(
+            Store::Stream { buffer, source: Box::new(decoded(source)), state: Flow::Open },
+            unread,
+        )
+    }
+
+    fn new(store: Store<'a>, unread: Range<usize>) -> Self {
+        Self {
+            backend: Backend::default(),
+            store,
+            unread,
+            lines_read: 0,
+            peeked: VecDeque::new(),
+            current: None,
+            recorded: None,
+        }
+    }
+
+    /// Keeps every line for [`Self::take_recorded`], which turns the fast paths off.
+    pub fn recording(mut self) -> Self {
+        self.recorded = Some(Vec::new());
+        self
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.recorded.is_some()
+    }
+
+    pub fn take_recorded(&mut self) -> Vec<OwnedLine> {
+        self.recorded.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Lines passed so far, blank and peeked ones included.
+    pub fn lines_read(&self) -> usize {
+        self.lines_read
+    }
+
+    /// The number of the first line not yet handed out.
+    pub fn next_line_number(&self) -> usize {
+        self.peeked.front().map_or(self.lines_read + 1, |line| line.number)
+    }
+
+    #[inline(always)]
+    fn bytes(&self) -> &[u8] {
+        match &self.store {
+            Store::Whole(text) => text,
+            Store::Stream { buffer, .. } => buffer.bytes(),
+        }
+    }
+
+    /// The bytes at hand, from the start of the next line. They may stop anywhere or be none, and
+    /// a fast path that finds too few leaves the line to [`Self::next_line`].
+    #[inline(always)]
+    pub fn window(&self) -> &[u8] {
+        if self.peeked.is_empty() && self.recorded.is_none() {
+            &self.bytes()[self.unread.clone()]
+        } else {
+            &[]
+        }
+    }
+
+    /// Passes over `bytes` of the window, which hold `lines` whole lines.
+    #[inline(always)]
+    pub fn advance(&mut self, bytes: usize, lines: usize) {
+        self.unread.start += bytes;
+        self.lines_read += lines;
+    }
+
+    /// Reads once more, and says whether that brought anything.
+    fn refill(&mut self) -> Result<bool, ParseError> {
+        let Store::Stream { buffer, source, state } = &mut self.store else { return Ok(false) };
+        while let Flow::Open = state {
+            match buffer.read_after(&mut self.unread, source) {
+                Ok(0) => *state = Flow::Ended,
+                Ok(_) => return Ok(true),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => *state = Flow::Failed(format!("cannot read: {error}")),
+            }
+        }
+        match state {
+            Flow::Failed(message) => {
+                Err(ParseError::new(self.lines_read + 1, &[], 0, message.clone()))
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Reads more if little is at hand. A failure shows when the next line is asked for.
+    pub fn top_up(&mut self) {
+        if matches!(&self.store, Store::Stream { buffer, .. } if self.unread.len() < buffer.read_size() / 2)
+        {
+            let _ = self.refill();
+        }
+    }
+
+    /// Passes over `length` bytes of the window by trading buffers, and gives the whole window,
+    /// now in `spare`. Lines are counted from 0 again. Text held whole has nothing to trade.
+    pub fn hand_over<'b>(
+        &mut self,
+        length: usize,
+        spare: &'b mut Option<Buffer>,
+    ) -> Option<&'b [u8]> {
+        let Store::Stream { buffer, .. } = &mut self.store else { return None };
+        let spare = spare.get_or_insert_with(|| Buffer::new(buffer.read_size()));
+        let window = self.unread.clone();
+        self.unread = spare.start_with(&buffer.bytes()[window.start + length..window.end]);
+        self.lines_read = 0;
+        std::mem::swap(buffer, spare);
+        Some(&spare.bytes()[window])
+    }
+
+    /// Finds the next line's end, reading as needed: the text's length, the end, the end's length.
+    fn find_line_end(&mut self) -> Result<(usize, LineEnd, usize), ParseError> {
+        let mut searched = 0;
+        loop {
+            let unread = &self.bytes()[self.unread.clone()];
+            let found = memchr::memchr2(b'\n', b'\r', &unread[searched..]).map(|at| searched + at);
+            searched = found.unwrap_or(unread.len());
+            if searched > MAX_LINE {
+                let message = "expected a line of at most 1 MiB; this one is longer".to_owned();
+                return Err(ParseError::new(self.lines_read + 1, &unread[..MAX_LINE], 0, message));
+            }
+            let (text, after) = unread.split_at(searched);
+            let may_end_file = text.last() == Some(&CTRL_Z)
+                && after.len() <= CTRL_Z_REACH
+                && after.iter().all(|byte| b"\r\n".contains(byte));
+            let (end, end_length) = match after {
+                _ if may_end_file => (LineEnd::CtrlZ, after.len() + 1),
+                [b'\n', ..] => return Ok((searched, LineEnd::Newline, 1)),
+                [b'\r', b'\n', ..] => return Ok((searched, LineEnd::Return, 2)),
+                [b'\r', _, ..] => return Ok((searched, LineEnd::Return, 1)),
+                [_, ..] => (LineEnd::Return, 1),
+                [] => (LineEnd::EndOfFile, 0),
+            };
+            if !self.refill()? {
+                return Ok((searched - usize::from(may_end_file), end, end_length));
+            }
+        }
+    }
+
+    /// Passes over the next line that is not blank, and gives its place in the store.
+    fn read_line(&mut self) -> Result<Option<Range<usize>>, ParseError> {
+        loop {
+            let (length, end, end_length) = self.find_line_end()?;
+            if length + end_length == 0 {
+                return Ok(None);
+            }
+            let place = self.unread.start..self.unread.start + length;
+            self.advance(length + end_length, 1);
+            let line = Line { number: self.lines_read, text: &self.bytes()[place.clone()] };
+            let blank = line.is_blank();
+            if self.recorded.as_ref().is_some_and(|lines| lines.len() < MAX_RECORDED) {
+                let copy = OwnedLine { number: line.number, text: line.text.to_vec(), end };
+                self.recorded.get_or_insert_default().push(copy);
+            }
+            if !blank {
+                return Ok(Some(place));
+            }
+        }
+    }
+
+    /// The next line that is not blank.
+    pub fn next_line(&mut self) -> Result<Option<Line<'_>>, ParseError> {
+        self.current = self.peeked.pop_front();
+        if self.current.is_some() {
+            return Ok(self.current.as_ref().map(OwnedLine::line));
+        }
+        let place = self.read_line()?;
+        Ok(place.map(|place| Line { number: self.lines_read, text: &self.bytes()[place] }))
+    }
+
+    /// The next line, which must be there and hold what `what` describes.
+    pub fn expect_line(&mut self, what: impl FnOnce() -> String) -> Result<Line<'_>, ParseError> {
+        if !self.peeked.is_empty() {
+            return Ok(self.next_line()?.expect("a line was peeked"));
+        }
+        match self.read_line()? {
+            Some(place) => Ok(Line { number: self.lines_read, text: &self.bytes()[place] }),
+            None => Err(self.error_here(format!("expected {}, found the end of the file", what()))),
+        }
+    }
+
+    /// Up to `count` coming lines, which stay to be read. A failure shows when its line is read.
+    pub fn peek(&mut self, count: usize) -> Vec<Line<'_>> {
+        while self.peeked.len() < count
+            && let Ok(Some(place)) = self.read_line()
+        {
+            let text = self.bytes()[place].to_vec();
+            self.peeked.push_back(OwnedLine {
+                number: self.lines_read,
+                text,
+                end: LineEnd::Newline,
+            });
+        }
+        self.peeked.iter().take(count).map(OwnedLine::line).collect()
+    }
+
+    pub fn count_lines(mut self) -> usize {
+        while let Ok(Some(_)) = self.read_line() {}
+        self.lines_read
+    }
+
+    /// An error at the start of the line after the last one read.
+    pub fn error_here(&self, message: impl Into<String>) -> ParseError {
+        ParseError::new(self.lines_read + 1, &[], 0, message.into())
+    }
+}
