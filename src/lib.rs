@@ -38,6 +38,9 @@ mod cli;
 #[doc(hidden)]
 pub mod internals;
 
+#[cfg(test)]
+mod tests;
+
 pub use cli::App;
 pub use geometry::{Cell, Heading, Route, Size};
 pub use puzzle::{Puzzle, Solver};

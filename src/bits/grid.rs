@@ -8,6 +8,16 @@ use crate::geometry::{Axis, Cell, Size, Symmetry};
 /// Zero words after the last row, so that a small grid loads as one fixed-size block.
 const SLACK_WORDS: usize = 16;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Terrain {
+    /// A search's frontier is wide, so a word operation advances many cells.
+    Roomy,
+    /// Straight passages one cell wide.
+    Corridors,
+    /// Narrow, with a turn or a junction at nearly every cell.
+    Cramped,
+}
+
 /// Row-major bits. Each row starts a word, and bits beyond the last column are zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct BitGrid {
@@ -128,20 +138,27 @@ impl BitGrid {
         width
     }
 
-    /// Whether open cells lie mostly in passages one cell wide, judged from a sample of rows.
-    /// There a word operation advances a single cell, so flooding whole words does not pay.
+    /// What the open ground is like, judged from a sample of rows. Only speed depends on it.
     #[inline(always)]
-    pub fn is_mostly_corridors(&self) -> bool {
+    pub fn terrain(&self) -> Terrain {
         const SAMPLED_ROWS: usize = 8;
-        let (mut open, mut two_by_twos) = (0, 0);
+        // Open cells, and those that are part of a 2x2 block or the middle of three in a line.
+        let (mut open, mut in_blocks, mut in_rows, mut in_columns) = (0, 0, 0, 0);
         for row in (1..self.size.rows).step_by((self.size.rows / SAMPLED_ROWS) | 1) {
-            for (above, below) in self.row(row - 1).iter().zip(self.row(row)) {
-                let both = above & below;
-                open += below.count_ones();
-                two_by_twos += (both & both >> 1).count_ones();
+            let below = self.words[(row + 1) * self.stride..].iter();
+            for ((above, here), below) in self.row(row - 1).iter().zip(self.row(row)).zip(below) {
+                open += here.count_ones();
+                in_blocks += (above & here & (above & here) >> 1).count_ones();
+                in_rows += (here << 1 & here & here >> 1).count_ones();
+                in_columns += (above & here & below).count_ones();
             }
         }
-        two_by_twos * 8 < open
+        let is_common = |count: u32| count * 10 > open;
+        match (is_common(in_blocks), is_common(in_rows), is_common(in_columns)) {
+            (true, true, true) => Terrain::Roomy,
+            (true, ..) | (false, false, false) => Terrain::Cramped,
+            (false, ..) => Terrain::Corridors,
+        }
     }
 
     /// Calls `put(column, first row, bits)` with 64 rows of each column at a time.

@@ -7,7 +7,7 @@ mod portable;
 pub(crate) mod simd;
 pub(crate) mod tiles;
 
-pub(crate) use grid::BitGrid;
+pub(crate) use grid::{BitGrid, Terrain};
 
 /// A word with its lowest `count` bits set; all of them from 64 up.
 #[inline(always)]

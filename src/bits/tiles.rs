@@ -61,6 +61,17 @@ impl Tiling {
     }
 }
 
+/// Makes `plane` all zeros. A new one comes zeroed from the system, and so costs only the pages
+/// that a search goes on to touch.
+pub(crate) fn reset_plane<T: Copy>(plane: &mut Vec<T>, tiles: usize, zero: T) {
+    if plane.capacity() < tiles {
+        *plane = vec![zero; tiles];
+    } else {
+        plane.clear();
+        plane.resize(tiles, zero);
+    }
+}
+
 /// Steps every cell along `heading`, keeping those that stay in the tile.
 #[inline(always)]
 pub(crate) fn step_within(cells: u64, heading: Heading) -> u64 {

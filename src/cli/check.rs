@@ -23,7 +23,7 @@ pub(super) const JURY_FAULT: Status = Status(3);
 
 #[derive(Args)]
 #[command(
-    override_usage = "mazebench check [OPTIONS] INPUT OUTPUT [ANSWER]\n       mazebench check --kattis INPUT ANSWER FEEDBACK_DIR < OUTPUT"
+    override_usage = "mazebench check [OPTIONS] INPUT OUTPUT [ANSWER [RESULT]]\n       mazebench check --kattis INPUT ANSWER FEEDBACK_DIR < OUTPUT"
 )]
 pub(super) struct Options {
     /// Exit 0 accepted, 1 wrong, 2 presentation error, 3 the jury's fault
@@ -41,25 +41,22 @@ pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
     let (input, output, answer, feedback) = match (&options.files[..], options.kattis) {
         // Kattis passes a problem's `validator_flags` after these.
         ([input, answer, feedback, ..], true) => {
-            (input, Path::new("-"), Some(answer), Some(feedback))
+            (input, Path::new("-"), Some(answer), Some(feedback.join("judgemessage.txt")))
         }
-        ([input, output, answer @ ..], false) if answer.len() < 2 => {
-            (input, output.as_path(), answer.first(), None)
+        // testlib's fourth argument is a file for the message.
+        ([input, output, rest @ ..], false) if rest.len() <= 2 => {
+            (input, output.as_path(), rest.first(), rest.get(1).cloned())
         }
         _ => bail!("expected INPUT OUTPUT [ANSWER], or --kattis INPUT ANSWER FEEDBACK_DIR"),
     };
     let ruling = context.open(&Entry::named(input), |source| {
         with_puzzle!(source.kind(), P => rule(&context.solve::<P>(&source.cases::<P>()?)?, output, answer.map(PathBuf::as_path), options.lenient))
     });
-    if let Some(folder) = feedback {
+    if let Some(path) = feedback {
         let message = ruling
             .as_ref()
             .map_or_else(|error| format!("{error:#}"), |(_, message)| message.clone());
-        files::write(
-            &folder.join("judgemessage.txt"),
-            Existing::Replace,
-            (message + "\n").as_bytes(),
-        )?;
+        files::write(&path, Existing::Replace, (message + "\n").as_bytes())?;
     }
     let (status, message) = ruling?;
     if options.kattis {
@@ -78,12 +75,12 @@ fn rule<P: Rules>(
 ) -> Result<(Status, String)> {
     if let Some(answer) = answer.map(Entry::named) {
         let file = answer.source.load().with_context(|| format!("cannot read {}", answer.name))?;
-        let titles = solved.judge_answer_file(&file).map_err(|objection| {
+        let ignored = solved.judge_answer_file(&file).map_err(|objection| {
             anyhow!("the answer file {} is wrong: {}", answer.name, objection.reason)
         })?;
-        titles.iter().for_each(|title| {
-            console::warn(&format!("{}: ignored the title line `{title}`", answer.name))
-        });
+        ignored
+            .iter()
+            .for_each(|line| console::warn(&format!("{}: ignored the line {line}", answer.name)));
     }
     let output = Entry::named(output);
     let text = match output.source.load() {

@@ -75,10 +75,8 @@ pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
         judged.unwrap_or_else(|error| {
             unreadable.store(true, Relaxed);
             bar.suspend(|| console::error(&error));
-            let reason = format!(
-                "its input cannot be read: {}",
-                error.to_string().lines().next().unwrap_or_default()
-            );
+            let reason =
+                format!("bad input: {}", error.to_string().lines().next().unwrap_or_default());
             Ok(Some(JudgedFile::new(test, Verdict::JudgeError, Some(reason))))
         })
     };

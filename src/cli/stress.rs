@@ -153,6 +153,7 @@ fn run_puzzle<P: Rules>(
         deadline,
         shard: options.shard,
         patience: options.limits.limits().wall_time(),
+        workers: context.jobs,
     };
     let own_cases =
         options.cases.map(|cases| cases.div_ceil(options.shard.map_or(1, |shard| shard.count)));

@@ -71,10 +71,10 @@ pub(crate) fn judge<P: Rules>(
             Ok(Err(objection)) => {
                 Some(format!("the answer file {} is wrong: {}", answer.name, objection.reason))
             }
-            Ok(Ok(titles)) => {
-                titles.iter().for_each(|title| {
-                    warn(format!("{}: ignored the title line `{title}`", answer.name))
-                });
+            Ok(Ok(ignored)) => {
+                ignored
+                    .iter()
+                    .for_each(|line| warn(format!("{}: ignored the line {line}", answer.name)));
                 None
             }
         },

@@ -6,7 +6,7 @@ use super::lineup::{second_opinion, solve_all};
 use crate::puzzle::{Flaw, Rules, Solver};
 use crate::report::Verdict;
 use crate::text::frame::{MAX_TITLES, may_be_title};
-use crate::text::{Input, Line, Tokens, decoded, first_layout_difference, printable};
+use crate::text::{Line, Tokens, decoded, first_layout_difference, quoted};
 
 /// Why an output is not accepted.
 #[derive(Clone, Debug)]
@@ -73,28 +73,38 @@ impl<'a, P: Rules> Solved<'a, P> {
         })
     }
 
-    /// Judges an answer file, which a person may have saved, by its words alone. Gives the title
-    /// lines that it passed over.
+    /// Judges an answer file, which a person may have saved, by its words alone. Gives the lines
+    /// of prose above and below the answers that it passed over.
     pub fn judge_answer_file(&self, file: &[u8]) -> Result<Vec<String>, Objection> {
         let mut text = Vec::new();
         // Reading from memory cannot fail.
         let _ = decoded(file).read_to_end(&mut text);
         let text = text.trim_ascii_end();
-        let mut rest = text.strip_suffix(b"\x1A").unwrap_or(text);
-        let Err(objection) = self.check_tokens(Tokens::forgiving(rest), |_, _| {}) else {
-            return Ok(Vec::new());
-        };
-        let mut titles = Vec::new();
-        while titles.len() < MAX_TITLES {
-            let mut input = Input::from_text(rest);
-            let Some(title) = input.next_line().ok().flatten().filter(|&line| is_title::<P>(line))
-            else {
-                break;
-            };
-            titles.push(printable(title.trimmed().text));
-            rest = &rest[rest.len() - input.window().len()..];
-            if self.check_tokens(Tokens::forgiving(rest), |_, _| {}).is_ok() {
-                return Ok(titles);
+        let text = text.strip_suffix(b"\x1A").unwrap_or(text);
+        let check = |text: &[u8]| self.check_tokens(Tokens::forgiving(text), |_, _| {});
+        let Err(objection) = check(text) else { return Ok(Vec::new()) };
+
+        let lines = text.split(|byte| b"\r\n".contains(byte)).map(|text| Line { number: 0, text });
+        let lines = lines.filter(|line| !line.is_blank());
+        let above: Vec<Line> =
+            lines.clone().take(MAX_TITLES).take_while(|&line| is_prose::<P>(line)).collect();
+        let below: Vec<Line> =
+            lines.rev().take(MAX_TITLES).take_while(|&line| is_prose::<P>(line)).collect();
+        let offset = |line: &Line| line.text.as_ptr().addr() - text.as_ptr().addr();
+        for (titles, trailers) in
+            (0..=above.len()).flat_map(|a| (0..=below.len()).map(move |b| (a, b))).skip(1)
+        {
+            let (above, below) = (&above[..titles], &below[..trailers]);
+            let start = above.last().map_or(0, |line| offset(line) + line.text.len());
+            if text
+                .get(start..below.last().map_or(text.len(), offset))
+                .is_some_and(|rest| check(rest).is_ok())
+            {
+                return Ok(above
+                    .iter()
+                    .chain(below)
+                    .map(|line| quoted(line.trimmed().text))
+                    .collect());
             }
         }
         Err(objection)
@@ -147,7 +157,7 @@ impl<'a, P: Rules> Solved<'a, P> {
     }
 }
 
-fn is_title<P: Rules>(line: Line) -> bool {
+fn is_prose<P: Rules>(line: Line) -> bool {
     let has_words = line.text.iter().any(|byte| byte.is_ascii_alphabetic())
         || line.words().any(|word| !word.text.is_ascii());
     has_words && may_be_title(line) && !P::is_answer_phrase(line)

@@ -76,7 +76,11 @@ fn stress(stress: &Stress, illustrate: Illustrate) -> Vec<Block> {
             Tone::good_if(each.failure.is_none()),
         );
         let rate = grouped((each.cases as f64 / each.seconds.max(1e-6)) as u64);
-        let largest = format!("{}x{}", each.most_rows, each.most_columns);
+        let largest = if each.most_rows == 0 {
+            "-".to_owned()
+        } else {
+            format!("{}x{}", each.most_rows, each.most_columns)
+        };
         row![
             &each.puzzle,
             grouped(each.cases),
@@ -215,7 +219,11 @@ fn judge(judge: &Judge, illustrate: Illustrate) -> Vec<Block> {
         tally.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
     let all_accepted = tally.keys().all(|&verdict| verdict == Verdict::Accepted);
     blocks.push(line(
-        format!("{}: {}", counted(judge.files.len(), "file"), counts.join(", ")),
+        format!(
+            "{}: {}",
+            counted(judge.files.len(), "file"),
+            if counts.is_empty() { "no verdict".to_owned() } else { counts.join(", ") }
+        ),
         Tone::good_if(all_accepted),
     ));
     blocks

@@ -109,7 +109,8 @@ pub(crate) fn printable(bytes: &[u8]) -> String {
 
 /// A short, printable quotation for a message.
 pub(crate) fn quoted(bytes: &[u8]) -> String {
-    format!("`{}`", clipped(bytes))
+    // A pasted space looks like a plain one, and is often the very thing that is wrong.
+    format!("`{}`", clipped(bytes).replace('\u{A0}', "\\u{a0}").replace('\u{3000}', "\\u{3000}"))
 }
 
 /// "1 row", "2 rows".

@@ -52,7 +52,17 @@ pub(crate) fn read_trailer(
     loop {
         let lines = input.peek(2);
         if let Some(&line) = lines.first() {
-            if opens_grid(&lines) || looks_like_maze_header(line) {
+            // A joined file may bring a byte-order mark, a Ctrl-Z or UTF-16's zeros along.
+            let plain = |line: &Line| {
+                line.text
+                    .iter()
+                    .filter(|&&byte| byte != 0)
+                    .map(|&byte| if byte.is_ascii_graphic() { byte } else { b' ' })
+                    .collect()
+            };
+            let texts: Vec<Vec<u8>> = lines.iter().map(plain).collect();
+            let shapes: Vec<Line> = texts.iter().map(|text| Line { text, ..line }).collect();
+            if opens_grid(&shapes) || looks_like_maze_header(shapes[0]) {
                 let message = format!(
                     "expected nothing after {after}, found another puzzle; were two files joined?"
                 );

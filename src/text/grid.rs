@@ -112,8 +112,8 @@ fn read_any_row<M: Marks>(
                 marks.place(byte, Cell::new(row, col))
             };
             match placed {
-                // A header or terminator in a row's place means that rows are missing.
-                Err(Rejected::Unknown) if super::frame::two_numbers(line).is_some() => {
+                // What follows a grid starts with a number, so here it means that rows are missing.
+                Err(_) if line.exactly().is_some_and(|[first, _]| first.number().is_some()) => {
                     return Err(line.expected(line.trimmed(), &wanted()));
                 }
                 Err(Rejected::Unknown) => return Err(line.unknown_character(offset, M::ALPHABET)),

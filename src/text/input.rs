@@ -102,7 +102,7 @@ impl<'a> Input<'a> {
 
     /// Keeps every line for [`Self::take_recorded`], which turns the fast paths off.
     pub fn recording(mut self) -> Self {
-        self.recorded = Some(Vec::new());
+        self.recorded.get_or_insert_default();
         self
     }
 

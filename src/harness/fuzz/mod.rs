@@ -3,6 +3,7 @@
 mod mutate;
 pub(crate) mod properties;
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -155,11 +156,20 @@ fn kind_of(message: &str) -> String {
     words.map(general).collect::<Vec<_>>().join(" ")
 }
 
-/// Cuts out stretches of bytes while the same property stays broken.
+/// The top down to each line, which drops whole puzzles; then stretches of lines, then of bytes.
+fn cuts(bytes: &[u8]) -> Vec<Range<usize>> {
+    let starts: Vec<usize> =
+        [0].into_iter().chain(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1)).collect();
+    let tops = starts[1..].iter().rev().map(|&start| 0..start);
+    let lines = stretches(starts.len() - 1).map(|lines| starts[lines.start]..starts[lines.end]);
+    tops.chain(lines).chain(stretches(bytes.len())).collect()
+}
+
+/// Cuts out stretches while the same property stays broken.
 fn minimise(probe: Probe, mut bytes: Vec<u8>, mut reason: Broken) -> (Vec<u8>, Broken) {
     let (started, kind) = (Instant::now(), kind_of(&reason));
     loop {
-        let ranges: Vec<_> = stretches(bytes.len()).collect();
+        let ranges = cuts(&bytes);
         let shorter = ranges.into_par_iter().find_map_first(|range| {
             let rest = [&bytes[..range.start], &bytes[range.end..]].concat();
             let in_time = started.elapsed() < MINIMISE_TIME && !interrupt::requested();

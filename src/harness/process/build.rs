@@ -36,6 +36,14 @@ pub(super) fn prepare(exec: &str, limits: &Limits) -> Result<Result<Command, Com
     } else {
         shlex::split(exec).with_context(|| format!("--exec has an unclosed quote: {exec}"))?
     };
+    let is_shell_syntax = |word: &str| ["<", ">", "|", "&&"].contains(&word);
+    if words.iter().any(|word| is_shell_syntax(word))
+        && exec.split_whitespace().any(is_shell_syntax)
+    {
+        bail!(
+            "--exec runs no shell, and supplies stdin and stdout itself; use `sh -c '...'` if you need one"
+        );
+    }
     let first = words.first().context("--exec is empty")?;
     if let (Some(kind), 1) = (source_kind(first), words.len()) {
         ensure!(Path::new(first).is_file(), "cannot find the source file {first}");

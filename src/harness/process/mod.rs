@@ -193,7 +193,7 @@ impl Program {
         let (verdict, reason) = match (&usage.ending, &self.limits.file_io) {
             _ if usage.memory > self.limits.memory || java_ran_out => (
                 Verdict::MemoryLimit,
-                format!("it used more than {} MiB of memory", mebibytes(self.limits.memory)),
+                format!("it needed more than {} MiB of memory", mebibytes(self.limits.memory)),
             ),
             _ if usage.output > self.limits.output => (
                 Verdict::OutputLimit,

@@ -39,6 +39,7 @@ pub(crate) struct Plan {
     pub shard: Option<Shard>,
     /// How long a solver in this process may take over one case of the judge's size.
     pub patience: Duration,
+    pub workers: usize,
 }
 
 /// Blocks start with single cases, so that a slow program shows something soon, and then grow.
@@ -101,7 +102,7 @@ pub(crate) fn stress<P: Rules>(
         failing_from: AtomicU64::new(u64::MAX),
         abandoned: AtomicBool::new(false),
         done: AtomicU64::new(0),
-        desks: (0..rayon::current_num_threads())
+        desks: (0..plan.workers)
             .map(|_| Desk { pulse: Pulse::default(), batch: Mutex::new(None) })
             .collect(),
     });

@@ -4,6 +4,7 @@ mod pairing;
 mod source;
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -11,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use self::pairing::{Role, classify, is_passed_over, pair};
+use self::pairing::{Role, classify, is_passed_over, pair, role_named};
 pub(crate) use self::source::Source;
 use super::files::folder_of;
 
@@ -52,7 +53,6 @@ pub(crate) enum Naming {
 impl TestSet {
     pub fn find(paths: &[PathBuf], naming: Naming) -> Self {
         let mut set = Self::default();
-        let (mut siblings, mut taken) = (HashMap::new(), HashSet::new());
         for path in paths {
             let prefix =
                 if naming == Naming::Short && paths.len() == 1 { Path::new("") } else { path };
@@ -67,15 +67,35 @@ impl TestSet {
                 {
                     failure = set.add_zip(path, prefix).err()
                 }
-                _ => set.add_file(path, &mut siblings, &mut taken),
+                // A file that is named outright is an input, whatever it is called.
+                _ => set.tests.push(Test { input: Entry::named(path), answer: None }),
             }
             set.errors.extend(
                 failure.map(|error| error.context(format!("cannot read {}", path.display()))),
             );
         }
-        // `tests/*` names the answer files too.
-        set.tests.retain(|test| test.input.source.path().is_none_or(|path| !taken.contains(path)));
+        set.find_outlying_answers();
         set
+    }
+
+    /// For inputs whose answer files are not under the paths given.
+    fn find_outlying_answers(&mut self) {
+        let (mut by_folder, mut taken) = (HashMap::new(), HashSet::new());
+        for test in self.tests.iter_mut().filter(|test| test.answer.is_none()) {
+            let Some(path) = test.input.source.path() else { continue };
+            let answers = by_folder
+                .entry(folder_of(path).to_owned())
+                .or_insert_with_key(|folder| answers_of(folder));
+            let answer = path.file_name().and_then(|name| answers.get(name));
+            taken.extend(answer.and_then(|answer| std::path::absolute(answer).ok()));
+            test.answer = answer.map(|answer| Entry::named(answer));
+        }
+        // `tests/*` names the answer files too.
+        let is_taken =
+            |path: &PathBuf| std::path::absolute(path).is_ok_and(|path| taken.contains(&path));
+        self.tests.retain(|test| {
+            test.answer.is_some() || !test.input.source.path().is_some_and(is_taken)
+        });
     }
 
     fn add_entries(&mut self, entries: &[Entry]) {
@@ -166,43 +186,31 @@ impl TestSet {
         self.add_entries(&found.into_iter().map(entry).collect::<Vec<_>>());
         Ok(())
     }
-
-    /// A file that is named outright is an input, whatever it is called.
-    fn add_file(
-        &mut self,
-        path: &Path,
-        siblings: &mut HashMap<PathBuf, HashMap<String, String>>,
-        taken: &mut HashSet<PathBuf>,
-    ) {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_input = classify(&name).is_some_and(|(role, _)| role == Role::Input);
-        let answers = is_input.then(|| {
-            siblings
-                .entry(folder_of(path).to_owned())
-                .or_insert_with_key(|folder| answers_in(folder))
-        });
-        let answer = answers
-            .and_then(|answers| answers.get(&*name))
-            .map(|answer| path.with_file_name(answer));
-        taken.extend(answer.clone());
-        self.tests
-            .push(Test { input: Entry::named(path), answer: answer.as_deref().map(Entry::named) });
-    }
 }
 
-/// The name of each input's answer file in one folder.
-fn answers_in(folder: &Path) -> HashMap<String, String> {
-    let names: Vec<String> = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|found| found.file_name().into_string().ok())
-        .collect();
-    let pairs = pair(&names.iter().map(String::as_str).collect::<Vec<_>>());
+/// The answer file of each input in `folder`: beside it, or for `in/` in a folder like `out/`.
+fn answers_of(folder: &Path) -> HashMap<OsString, PathBuf> {
+    let listed = |folder: &Path| {
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|found| found.path())
+    };
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut folders = vec![folder.to_owned()];
+    if role_named(&name(folder)) == Some(Role::Input) {
+        folders.extend(
+            listed(folder_of(folder))
+                .filter(|other| role_named(&name(other)).is_some_and(|role| role != Role::Input)),
+        );
+    }
+    let files: Vec<PathBuf> = folders.iter().flat_map(|folder| listed(folder)).collect();
+    let paths: Vec<String> =
+        files.iter().map(|file| format!("{}/{}", name(folder_of(file)), name(file))).collect();
+    let pairs = pair(&paths.iter().map(String::as_str).collect::<Vec<_>>());
     pairs
         .tests
         .into_iter()
-        .filter_map(|(input, answer)| Some((names[input].clone(), names[answer?].clone())))
+        .filter_map(|(input, answer)| {
+            Some((files[input].file_name()?.to_owned(), files[answer?].clone()))
+        })
         .collect()
 }
 

@@ -11,7 +11,7 @@ pub(super) enum Role {
     OtherAnswer,
 }
 
-fn role_named(word: &str) -> Option<Role> {
+pub(super) fn role_named(word: &str) -> Option<Role> {
     match &*word.to_ascii_lowercase() {
         "in" | "input" | "inputs" => Some(Role::Input),
         "ans" | "answer" | "answers" => Some(Role::Answer),

@@ -55,7 +55,7 @@ impl Parse for Guard {
         let fits = rows.first().is_some_and(|row| row.len() == side);
         let shape = 2 * usize::from(fits && guards <= DIGITS) + 2 * usize::from(guards == 0);
         shape
-            + 2 * count(b'C').min(1)
+            + 3 * count(b'C').min(1)
             + usize::from(count(b'X') > 1)
             + 2 * usize::from(lines.iter().copied().any(is_heading_line))
     }

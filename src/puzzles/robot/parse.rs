@@ -4,7 +4,7 @@ use super::{Case, Robot};
 use crate::geometry::{Cell, Heading, Size};
 use crate::layouts::Layout;
 use crate::puzzle::{Found, Limits, Parse};
-use crate::text::frame::opens_grid;
+use crate::text::frame::{opens_grid, two_numbers};
 use crate::text::grid::{Marks, Rejected, glimpse, place_once, read_rows};
 use crate::text::{Input, Line, ParseError, Word};
 
@@ -36,16 +36,19 @@ impl Parse for Robot {
     fn resemblance(lines: &[Line]) -> usize {
         let Some((numbers, rows)) = glimpse(lines) else { return 0 };
         let has = |marks: &[u8]| {
-            rows.iter().any(|row| marks.iter().any(|&mark| memchr::memchr(mark, row).is_some()))
+            rows.iter()
+                .filter(|row| !row[0].is_ascii_digit())
+                .any(|row| marks.iter().any(|&mark| memchr::memchr(mark, row).is_some()))
         };
         let fits = rows.first().is_some_and(|row| row.len() == numbers[1]);
         // A header that no other puzzle has is enough, even with nothing below it.
-        let own_header =
-            numbers.len() == 3 || numbers.len() == 2 && (numbers[1] > 10 || numbers == [0, 0]);
+        let is_closed = lines.iter().any(|&line| two_numbers(line) == Some([0, 0]));
+        let own_header = numbers.len() == 3 || numbers.len() == 2 && numbers[1] > 10;
         2 * usize::from(fits)
             + usize::from(own_header)
-            + usize::from(has(b"*"))
-            + usize::from(has(b"NSW"))
+            + 2 * usize::from(is_closed)
+            + 2 * usize::from(has(b"*"))
+            + 3 * usize::from(has(b"NSW"))
     }
 
     fn opens_case(lines: &[Line]) -> bool {
@@ -78,14 +81,15 @@ impl Parse for Robot {
 
 /// None for the terminator.
 fn read_header(line: Line) -> Result<Option<Size>, ParseError> {
-    let [rows, cols] = line.fields("the numbers of rows and columns, or `0 0`").map_err(
-        |error| match line.exactly::<3>().map(|words| words.map(Word::number)) {
+    let [rows, cols] =
+        line.fields("the numbers of rows and columns, or `0 0`").map_err(|error| {
+            match line.exactly::<3>().map(|words| words.map(Word::number)) {
             Some([Some(_), Some(_), Some(_)]) => error.with_hint(
                 "three numbers head HDU 4166, another problem of the same title; this is HDU 4230",
             ),
             _ => error,
-        },
-    )?;
+        }
+        })?;
     if (rows.number(), cols.number()) == (Some(0), Some(0)) {
         return Ok(None);
     }

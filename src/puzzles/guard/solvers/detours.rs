@@ -13,7 +13,7 @@
 //! Neighbours differ by at most one level, so a level's parity is enough for the walk forward.
 
 use crate::bits::low_bits;
-use crate::bits::tiles::{TileQueue, Tiling, WEST_EDGE, step_across, step_within};
+use crate::bits::tiles::{TileQueue, Tiling, WEST_EDGE, reset_plane, step_across, step_within};
 use crate::geometry::{Cell, Heading, Route};
 use crate::puzzles::guard::{Case, PREFERENCE};
 
@@ -68,8 +68,7 @@ impl Detours {
         let tiles = self.unseen.len();
         self.queue.prepare(tiles);
         for plane in &mut self.reached {
-            plane.clear();
-            plane.resize(tiles, 0);
+            reset_plane(plane, tiles, 0);
         }
         // How many of a tile's eight lines come before line `target`; tile 0 is the border.
         let before = |tile: usize, target: usize| (target + 8).saturating_sub(tile * 8).min(8);

@@ -4,6 +4,7 @@
 use super::board;
 use super::detours::Detours;
 use super::scalar::Scalar;
+use crate::bits::Terrain;
 use crate::bits::simd::{Backend, with_simd};
 use crate::geometry::Route;
 use crate::puzzle::Solver;
@@ -25,7 +26,7 @@ impl Solver<Guard> for Packed {
     fn solve(&mut self, case: &Case) -> Option<Route> {
         if case.size().rows <= board::MAX_SIDE {
             with_simd!(self.backend, simd => board::solve(simd, case))
-        } else if with_simd!(self.backend, _simd => case.layout.floor.is_mostly_corridors()) {
+        } else if with_simd!(self.backend, _simd => case.layout.floor.terrain()) != Terrain::Roomy {
             self.scalar.solve(case)
         } else {
             with_simd!(self.backend, _simd => self.detours.solve(case))

@@ -17,7 +17,7 @@ use crate::geometry::{Axis, Cell};
 use crate::puzzles::robot::Case;
 
 pub(super) const MAX_SIDE: usize = 128;
-/// A flood gives up after this many sweeps of each row: by then a search of runs is cheaper.
+/// A flood gives up after this many sweeps of each row: by then a queue is cheaper.
 const SWEEPS_PER_ROW: usize = 80;
 
 /// A row in the first two words, and its mirror image in the last two.

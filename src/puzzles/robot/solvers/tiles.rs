@@ -7,7 +7,7 @@
 //! ```
 
 use super::count::{Flooded, Levels};
-use crate::bits::tiles::{TileQueue, Tiling, slide, step_across};
+use crate::bits::tiles::{TileQueue, Tiling, reset_plane, slide, step_across};
 use crate::geometry::{Cell, Heading};
 use crate::puzzles::robot::Case;
 
@@ -25,8 +25,7 @@ impl Tiles {
     #[inline(always)]
     pub fn flood(&mut self, case: &Case) -> Flooded<usize> {
         self.tiling = Tiling::pack(&case.layout.floor, &mut self.unseen);
-        self.by_level.clear();
-        self.by_level.resize(self.unseen.len(), [0; 3]);
+        reset_plane(&mut self.by_level, self.unseen.len(), [0; 3]);
         self.reached.prepare(self.unseen.len());
         let (tile, bit) = self.tiling.locate(case.destination());
         self.reached.push(tile, bit);

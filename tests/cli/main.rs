@@ -1,0 +1,123 @@
+//! The built binary, used as people use it.
+#![cfg(unix)]
+
+mod judging;
+mod programs;
+mod readme;
+mod reports;
+mod solving;
+mod stressing;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use tempfile::TempDir;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_mazebench");
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const ROBOT_IN: &str = "2 2\nWX\n..\n0 0\n";
+const ROBOT_ANS: &str = "3 2\n";
+
+/// An empty folder to work in.
+struct Desk(TempDir);
+
+#[derive(Debug)]
+struct Ran {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Desk {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `line` is split as a shell would split it, and `mazebench` is on the path.
+    fn command(&self, line: &str) -> Command {
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        let mut command = Command::new(BINARY);
+        command
+            .args(shlex::split(line).unwrap())
+            .current_dir(self.0.path())
+            .env("PATH", path)
+            .env_remove("CLICOLOR_FORCE");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn run(&self, line: &str) -> Ran {
+        self.feed(line, "")
+    }
+
+    fn feed(&self, line: &str, stdin: &str) -> Ran {
+        let mut child = self.command(line).spawn().unwrap();
+        // A command that fails early has closed its stdin, which the test then notices otherwise.
+        let _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
+        child.wait_with_output().unwrap().into()
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    fn says(self, words: &str) -> Self {
+        assert!(
+            self.stdout.contains(words) || self.stderr.contains(words),
+            "no {words:?} in {}{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+#[test]
+fn every_command_has_an_example_and_completions() {
+    let desk = Desk::new();
+    let completions = desk.run("completions bash").exits(0).stdout;
+    for command in "solve gen stress shrink judge check validate suite audit bench fuzz show report completions".split(' ') {
+        desk.run(&format!("{command} --help")).exits(0).says(&format!("Example:\n  mazebench {command} "));
+        assert!(completions.contains(command));
+    }
+}
