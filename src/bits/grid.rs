@@ -141,10 +141,11 @@ impl BitGrid {
     /// What the open ground is like, judged from a sample of rows. Only speed depends on it.
     #[inline(always)]
     pub fn terrain(&self) -> Terrain {
-        const SAMPLED_ROWS: usize = 8;
+        // An odd step meets both kinds of row in a maze.
+        let step = (self.size.rows / if self.size.rows < 32 { 4 } else { 8 }) | 1;
         // Open cells, and those that are part of a 2x2 block or the middle of three in a line.
         let (mut open, mut in_blocks, mut in_rows, mut in_columns) = (0, 0, 0, 0);
-        for row in (1..self.size.rows).step_by((self.size.rows / SAMPLED_ROWS) | 1) {
+        for row in (1..self.size.rows).step_by(step) {
             let below = self.words[(row + 1) * self.stride..].iter();
             for ((above, here), below) in self.row(row - 1).iter().zip(self.row(row)).zip(below) {
                 open += here.count_ones();
@@ -153,8 +154,8 @@ impl BitGrid {
                 in_columns += (above & here & below).count_ones();
             }
         }
-        let is_common = |count: u32| count * 10 > open;
-        match (is_common(in_blocks), is_common(in_rows), is_common(in_columns)) {
+        match (in_blocks * 10 > open, in_rows * 6 > open, in_columns * 6 > open) {
+            _ if open < 20 => Terrain::Cramped,
             (true, true, true) => Terrain::Roomy,
             (true, ..) | (false, false, false) => Terrain::Cramped,
             (false, ..) => Terrain::Corridors,

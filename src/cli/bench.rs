@@ -175,7 +175,7 @@ fn run_task<P: Rules>(
 ) -> Result<(Vec<BenchRow>, Vec<String>)> {
     let mut lineup = context.lineup::<P>();
     // Unlike `stress`, this needs no reference, which takes very long on large open grids.
-    lineup.retain(|entrant| context.solver.as_ref().is_none_or(|name| *name == entrant.name));
+    lineup.retain(|entrant| context.wants(entrant));
     let workload = Workload::<P>::new(seed, task.family, task.size)?;
     let mut attempt = 1;
     loop {

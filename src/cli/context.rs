@@ -26,9 +26,9 @@ pub(super) struct Shared {
     #[arg(long, global = true, ignore_case = true,
         value_parser = PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.name())).try_map(|name| Kind::named(&name).ok_or("no such puzzle")))]
     puzzle: Option<Kind>,
-    /// reference, scalar or packed [default: packed; all for stress and bench]
-    #[arg(long, global = true, value_name = "S")]
-    solver: Option<String>,
+    /// reference, scalar or packed [default: packed]; stress and bench take a list [default: all]
+    #[arg(long, global = true, value_name = "S", value_delimiter = ',')]
+    solver: Vec<String>,
     /// Threads to use; never changes a result [default: every core]
     #[arg(long, short, global = true, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -36,7 +36,7 @@ pub(super) struct Shared {
 
 pub(super) struct Context {
     pub puzzle: Option<Kind>,
-    pub solver: Option<String>,
+    pub solvers: Vec<String>,
     pub jobs: usize,
     registry: Registry,
 }
@@ -59,7 +59,7 @@ impl Context {
         // A user's solver may recurse. If their `main` has made a pool already, that one serves.
         let _ =
             rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(64 << 20).build_global();
-        let context = Self { puzzle, solver, jobs, registry };
+        let context = Self { puzzle, solvers: solver, jobs, registry };
         let mut lookups = context
             .puzzles()
             .into_iter()
@@ -94,15 +94,20 @@ impl Context {
         self.puzzle.with_context(|| format!("{by} needs --puzzle {}", names.join("|")))
     }
 
+    /// The last one chosen, if the puzzle has them all; by default the fastest built-in.
     pub fn solver<P: Rules>(&self) -> Result<Entrant<P>> {
-        self.registry.solver(self.solver.as_deref().unwrap_or(P::SOLVERS[P::SOLVERS.len() - 1].0))
+        let mut chosen: Vec<Entrant<P>> =
+            self.solvers.iter().map(|name| self.registry.solver(name)).collect::<Result<_>>()?;
+        chosen.pop().map_or_else(|| self.registry.solver(P::SOLVERS[P::SOLVERS.len() - 1].0), Ok)
     }
 
-    /// The reference, then the chosen solver or all the others.
+    pub fn wants<P>(&self, entrant: &Entrant<P>) -> bool {
+        self.solvers.is_empty() || self.solvers.contains(&entrant.name)
+    }
+
+    /// The reference, then the chosen solvers or all the others.
     pub fn lineup<P: Rules>(&self) -> Vec<Entrant<P>> {
-        let is_wanted = |(index, entrant): &(usize, Entrant<P>)| {
-            *index == 0 || self.solver.as_ref().is_none_or(|name| *name == entrant.name)
-        };
+        let is_wanted = |(index, entrant): &(usize, Entrant<P>)| *index == 0 || self.wants(entrant);
         self.registry
             .lineup()
             .into_iter()

@@ -70,7 +70,7 @@ pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
     let kinds = context.puzzles_with(options.family.as_slice())?;
     ensure!(options.max_size.is_none_or(|side| side >= 2), "--max-size must be at least 2");
     let program = options.exec.as_deref().map(|exec| options.limits.prepare(exec)).transpose()?;
-    let solver = context.solver.iter().flat_map(|name| ["--solver".to_owned(), name.clone()]);
+    let solver = context.solvers.iter().flat_map(|name| ["--solver".to_owned(), name.clone()]);
     let mut report = Stress {
         seed: options::seed(options.seed),
         family: options.family.clone(),

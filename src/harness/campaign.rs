@@ -20,6 +20,10 @@ const ENUMERATED_EVERY: u64 = 8;
 const FULL_SIZE_EVERY: u64 = 16;
 /// The families' weights are drawn anew after this many cases.
 const SWARM_LENGTH: u64 = 64;
+/// Every fourth stretch of this many cases is quiet, where a file holds many: all small, but for
+/// one large case in 256 or 255. That is when a visit stamp of one byte comes round again.
+const QUIET_LENGTH: u64 = 1024;
+pub(crate) const FIRST_QUIET: u64 = 3 * QUIET_LENGTH;
 /// Sides on and beside the edges of the packed solvers' bytes, lanes and words.
 pub(crate) const WORD_EDGES: [usize; 13] = [1, 7, 8, 9, 15, 16, 17, 63, 64, 65, 127, 128, 129];
 
@@ -100,6 +104,14 @@ impl<P: Rules> Campaign<P> {
             Some(family) if self.families.is_empty() => (family, self.largest(), index),
             Some(family) if index.is_multiple_of(ENUMERATED_EVERY) => {
                 (family, self.largest(), index / ENUMERATED_EVERY)
+            }
+            _ if P::TERMINATOR.is_some()
+                && index / QUIET_LENGTH % 4 == 3
+                && self.size.is_none() =>
+            {
+                let is_large = index % (256 - index / QUIET_LENGTH / 4 % 2) == 1;
+                let small = Size::square(rng.within(2..=3).min(*self.sides.end()));
+                (self.families[0], if is_large { self.largest() } else { small }, index)
             }
             _ if index >= WARM_UP && index % FULL_SIZE_EVERY == FULL_SIZE_EVERY - 1 => (
                 self.families[(index / FULL_SIZE_EVERY % self.families.len() as u64) as usize],

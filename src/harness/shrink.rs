@@ -3,6 +3,9 @@
 //! Candidates are tried in parallel, but the first in order that still fails is always the one
 //! taken, so the number of threads never changes the result.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
 use super::campaign::{Campaign, Options, total_cells};
@@ -71,7 +74,7 @@ impl<P: Rules, S: Send> Effort<'_, '_, P, S> {
     fn adopt_first(
         &mut self,
         best: &mut Witness<P, S>,
-        indices: std::ops::Range<usize>,
+        indices: Range<usize>,
         candidate: impl Fn(&[P::Case], usize) -> Option<Vec<P::Case>> + Sync,
     ) -> Option<usize> {
         let (current, limit, strict, fails) =
@@ -82,9 +85,8 @@ impl<P: Rules, S: Send> Effort<'_, '_, P, S> {
             }
             let round = first..indices.end.min(first + ROUND);
             // Threads take candidates in order, so that little is wasted beyond the first success.
-            let earliest = std::sync::atomic::AtomicUsize::new(usize::MAX);
+            let earliest = AtomicUsize::new(usize::MAX);
             let found = round.par_bridge().filter_map(|index| {
-                use std::sync::atomic::Ordering::Relaxed;
                 let cases =
                     (index < earliest.load(Relaxed)).then(|| candidate(current, index))??;
                 let fits = !cases.is_empty()
@@ -105,13 +107,17 @@ impl<P: Rules, S: Send> Effort<'_, '_, P, S> {
         None
     }
 
+    /// Drops a stretch of cases or, for a fault that counts them, makes them all the lightest.
     fn drop_cases(&mut self, best: &mut Witness<P, S>) {
         loop {
             let ranges: Vec<_> = stretches(best.cases.len()).collect();
+            let lightest = best.cases.iter().min_by_key(|case| P::size(case).area()).cloned();
             let without = |cases: &[P::Case], index: usize| {
-                Some([&cases[..ranges[index].start], &cases[ranges[index].end..]].concat())
+                let range = &ranges[index / 2];
+                let stand_ins = vec![lightest.clone()?; index % 2 * range.len()];
+                Some([&cases[..range.start], &stand_ins, &cases[range.end..]].concat())
             };
-            if self.adopt_first(best, 0..ranges.len(), without).is_none() {
+            if self.adopt_first(best, 0..2 * ranges.len(), without).is_none() {
                 return;
             }
         }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::audit::expose;
-use super::campaign::{Campaign, Options, cases_per_file, in_files, judge_size};
+use super::campaign::{Campaign, FIRST_QUIET, Options, cases_per_file, in_files, judge_size};
 use super::ruling::{Objection, Solved};
 use super::shrink::{Shrinker, Witness};
 use super::stress::blocks;
@@ -115,6 +115,10 @@ impl<P: Rules> Builder<P> {
     fn aims_met_by(&self, cases: &[P::Case]) -> Vec<Aim> {
         let (solved, mut aims) = (Solved::<P>::new(cases), Vec::new());
         for (index, &slip) in self.slips.iter().enumerate() {
+            // With thousands of cases in a suite, one witness for each fault is enough to plan by.
+            if cases_per_file::<P>() > 1 && self.met.contains(&Aim::Fault(index)) {
+                continue;
+            }
             if let Some(objection) = expose(slip, &solved) {
                 aims.extend((index < P::FAULTS.len()).then_some(Aim::Fault(index)));
                 aims.push(Aim::Slip {
@@ -246,28 +250,35 @@ impl<P: Rules> Builder<P> {
 
     /// Fills the remaining files.
     fn add_corners(&mut self, pool: &[Candidate<P>], seed: u64) -> Result<()> {
-        let mixed = Campaign::<P>::new(&Options { seed: seed ^ 2, ..Options::default() })?;
-        let (mut met, mut filler) =
-            (self.met.clone(), (0..).map(|index| mixed.case(index)).skip(32));
+        let (per_file, mut met) = (cases_per_file::<P>(), self.met.clone());
+        let mut unused: Vec<&Candidate<P>> = pool.iter().collect();
         let greedy = std::iter::from_fn(|| {
-            let best = Self::best(&met, pool.iter())
-                .filter(|best| best.meets.iter().any(|aim| !met.contains(aim)))?;
+            let adds = |met: &BTreeSet<Aim>, best: &Candidate<P>| {
+                best.meets.iter().any(|aim| !met.contains(aim))
+            };
+            let mut best = Self::best(&met, unused.iter().copied())?;
+            if !adds(&met, best) && per_file == 1 {
+                // Spare files meet every aim again, for programs that differ from our models.
+                met.clear();
+                best = Self::best(&met, unused.iter().copied())?;
+            }
+            let case = adds(&met, best).then(|| best.case.clone());
             met.extend(&best.meets);
-            Some(best.case.clone())
+            unused.retain(|&other| !std::ptr::eq(other, best));
+            case
         });
-        for cases in in_files::<P>(greedy, cases_per_file::<P>()).take(MAX_FILES - self.files.len())
-        {
+        for cases in in_files::<P>(greedy, per_file).take(MAX_FILES - self.files.len()) {
             self.add(
-                "corners",
-                "chosen to reach the limits, and to let the rules decide, where no other file does"
-                    .to_owned(),
+                "rules",
+                "chosen so that many rules and limits decide the answer".to_owned(),
                 cases,
             );
         }
+        let mixed = Campaign::<P>::new(&Options { seed: seed ^ 2, ..Options::default() })?;
+        let files_from =
+            |first: u64| in_files::<P>((first..).map(|index| mixed.case(index)), per_file);
         let spare = MAX_FILES - self.files.len();
-        for cases in in_files::<P>(&mut filler, cases_per_file::<P>())
-            .take(if cases_per_file::<P>() == 1 { spare } else { spare.min(4) })
-        {
+        for cases in files_from(FIRST_QUIET).take(1).chain(files_from(32)).take(spare.min(6)) {
             self.add("mixed", "every family and size, as `stress` mixes them".to_owned(), cases);
         }
         Ok(())

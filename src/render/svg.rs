@@ -40,8 +40,13 @@ pub(super) fn render(scene: &Scene) -> Markup {
     };
     let width = (2.0 * MARGIN + plan.unit * scene.size.cols as f64).max(440.0);
     let columns = ((width - MARGIN) / CHAR_WIDTH) as usize;
-    let captions: Vec<String> =
-        scene.captions.iter().flat_map(|caption| wrapped(caption, columns)).collect();
+    let captions: Vec<String> = scene
+        .captions
+        .iter()
+        .map(String::as_str)
+        .chain(legend(scene))
+        .flat_map(|caption| wrapped(caption, columns))
+        .collect();
     let bottom = TOP + plan.unit * scene.size.rows as f64 + 30.0;
     let height = bottom + LINE_HEIGHT * captions.len() as f64;
     html! {
@@ -52,11 +57,20 @@ pub(super) fn render(scene: &Scene) -> Markup {
             text x=(MARGIN / 2.0) y="24" font-size="15" font-weight="bold" { (scene.title) }
             (plan.coordinates())
             @if is_grid { (plan.grid()) } @else { (plan.streets()) }
-            @for piece in &scene.pieces { (plan.piece(piece)) }
             @if let Some(cell) = scene.misstep { (plan.misstep(cell)) }
+            @for piece in &scene.pieces { (plan.piece(piece)) }
             @for (index, caption) in captions.iter().enumerate() {
                 text x=(MARGIN / 2.0) y=(bottom + LINE_HEIGHT * index as f64) { (caption) }
             }
+        }
+    }
+}
+
+fn legend(scene: &Scene) -> Option<&'static str> {
+    match &scene.ground {
+        None => Some("Each sign stands to the right of the lane that it is for."),
+        Some(ground) => {
+            ground.contains(&Ground::Useful).then_some("Shaded cells are on some shortest program.")
         }
     }
 }

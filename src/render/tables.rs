@@ -147,14 +147,11 @@ fn failure(puzzle: &str, failure: &Failure, illustrate: Illustrate) -> Vec<Block
         Tone::Bad,
     )];
     if failure.verdict != Verdict::CompileError {
-        blocks.push(line(
-            format!(
-                "Shrunk from {} to {}.",
-                counted(grouped(failure.original_cells as u64), "cell"),
-                grouped(failure.minimal_cells as u64)
-            ),
-            Tone::Plain,
-        ));
+        if failure.minimal_cells < failure.original_cells {
+            let [before, after] =
+                [failure.original_cells, failure.minimal_cells].map(|cells| grouped(cells as u64));
+            blocks.push(line(format!("Shrunk from {before} cells to {after}."), Tone::Plain));
+        }
         blocks.extend(evidence(puzzle, &failure.evidence, illustrate));
         blocks.extend([
             Block::Command("saved in", failure.folder.clone()),

@@ -60,15 +60,17 @@ fn reach_every_limit_and_both_outcomes<P: Rules>() {
 /// The bounds are a few seconds' worth of cases for a compiled program.
 fn expose_every_fault_on_twenty_seeds<P: Rules>() {
     assert!(P::FAULTS.len() >= 12);
-    let bound = if P::TERMINATOR.is_some() { 10_000 } else { 1500 };
-    P::FAULTS.par_iter().for_each(|fault| {
+    let bound = if P::TERMINATOR.is_some() { 50_000 } else { 1500 };
+    let hardest = P::FAULTS.par_iter().map(|fault| {
         let needed = (0..20)
             .map(|seed| {
                 first_exposure(&mixed::<P>(seed), fault.slip).map_or(u64::MAX, |(_, cases)| cases)
             })
             .max();
-        assert!(needed <= Some(bound), "{} {} needed {needed:?} cases", P::NAME, fault.name);
+        (needed, fault.name)
     });
+    let (needed, fault) = hardest.max().unwrap();
+    assert!(needed <= Some(bound), "{} {fault} needed {needed:?} cases", P::NAME);
 }
 
 /// A change here changes what every saved seed means.
@@ -80,7 +82,7 @@ fn seeds_name_the_same_cases_as_ever() {
             &(0..1000).map(|index| campaign.case(index)).collect::<Vec<_>>(),
         ))
     }
-    assert_eq!([hash::<Abbott>(), hash::<Guard>(), hash::<Robot>()], [0, 0, 0]);
+    assert_eq!([hash::<Abbott>(), hash::<Guard>(), hash::<Robot>()], [422325104255694319, 1045180859460240059, 16827710880753928433]);
 }
 
 #[test]

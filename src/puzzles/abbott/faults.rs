@@ -28,6 +28,7 @@ pub(crate) enum Slip {
     RouteBuffer(usize),
     StaleSigns,
     StaleVisited,
+    ByteStamp,
     EndPrefix,
     EndInAnyCase,
     ShortName,
@@ -63,6 +64,7 @@ impl Faults for Abbott {
         fault("route-256", Slip::RouteBuffer(256), "counts a route's points in a byte"),
         fault("stale-signs", Slip::StaleSigns, "keeps the last maze's signs where this one has none"),
         fault("stale-visited", Slip::StaleVisited, "does not clear row 9 of its visited marks between mazes"),
+        fault("byte-stamp", Slip::ByteStamp, "marks visits with the maze's number, kept in a byte"),
         fault("end-prefix", Slip::EndPrefix, "stops at any name that starts with END"),
         fault("end-any-case", Slip::EndInAnyCase, "stops at a maze named end or End"),
         fault("short-name", Slip::ShortName, "has no room for a name's twentieth character"),
@@ -123,13 +125,21 @@ impl Faults for Abbott {
 struct Program {
     slip: Slip,
     signs: Signs,
-    visited: [[bool; 4]; GRID.area()],
+    /// Equal to `stamp` where visited.
+    visited: [[u8; 4]; GRID.area()],
+    stamp: u8,
     states: usize,
 }
 
 impl Program {
     fn new(slip: Slip) -> Self {
-        Self { slip, signs: Signs::NONE, visited: [[false; 4]; GRID.area()], states: 0 }
+        Self {
+            slip,
+            signs: Signs::NONE,
+            visited: [[0; 4]; GRID.area()],
+            stamp: u8::from(slip != Slip::ByteStamp),
+            states: 0,
+        }
     }
 
     fn load(&mut self, case: &Case) {
@@ -140,15 +150,17 @@ impl Program {
                 .filter(|&(cell, _)| case.signs.at(cell).0 == 0)
                 .for_each(|(cell, sign)| self.signs.add(cell, sign));
         }
-        let cleared =
-            if self.slip == Slip::StaleVisited { GRID.area() - GRID.cols } else { GRID.area() };
-        self.visited[..cleared].fill([false; 4]);
+        match self.slip {
+            Slip::ByteStamp => self.stamp = self.stamp.wrapping_add(1),
+            Slip::StaleVisited => self.visited[..GRID.area() - GRID.cols].fill([0; 4]),
+            _ => self.visited.fill([0; 4]),
+        }
         match self.slip {
             Slip::StartVisited => {
-                self.visited[GRID.index(case.start)][case.heading as usize] = true
+                self.visited[GRID.index(case.start)][case.heading as usize] = self.stamp
             }
             Slip::StartClosed if case.start != case.goal => {
-                self.visited[GRID.index(case.start)] = [true; 4]
+                self.visited[GRID.index(case.start)] = [self.stamp; 4]
             }
             _ => {}
         }
@@ -181,7 +193,8 @@ impl Program {
         let mark = if self.slip == Slip::VisitedByCell { 0 } else { heading as usize };
         exists
             && GRID.contains(cell)
-            && !std::mem::replace(&mut self.visited[GRID.index(cell)][mark], true)
+            && std::mem::replace(&mut self.visited[GRID.index(cell)][mark], self.stamp)
+                != self.stamp
     }
 
     fn search(&mut self, case: &Case) -> Option<Route> {

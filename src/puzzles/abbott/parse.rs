@@ -1,7 +1,7 @@
 //! Reads mazes. Lines exactly as a judge writes them take a fast path, and any other line goes to
 //! the general one, which alone reports errors.
 
-use super::signs::{Listing, Sign, SignLine, Signs, Turn};
+use super::signs::{Listing, SLOTS, Sign, SignLine, Signs, Turn, slot};
 use super::{Abbott, Case, GRID, MAX_PRODUCT_NAME};
 use crate::bits::simd::{Simd, Vector, with_simd};
 use crate::geometry::{Cell, Heading};
@@ -61,7 +61,7 @@ impl Parse for Abbott {
         case.listing =
             if input.is_recording() { Listing::Lines(Vec::new()) } else { Listing::Sorted };
         loop {
-            let (bytes, lines) = with_simd!(input.backend, simd => read_clean_signs(simd, input.window(), &mut case.signs));
+            let (bytes, lines) = with_simd!(input.backend, simd => case.signs.add_in_bulk(#[inline(always)] |signs| read_clean_signs(simd, input.window(), signs)));
             input.advance(bytes, lines);
             if let [b'0', rest @ ..] = input.window()
                 && let Some(line_end) = clean_line_end(rest)
@@ -178,20 +178,39 @@ const LOOKAHEAD: usize = 40;
 
 /// Takes sign lines while they are clean. Gives the bytes and lines taken.
 #[inline(always)]
-fn read_clean_signs<S: Simd>(simd: S, window: &[u8], signs: &mut Signs) -> (usize, usize) {
+fn read_clean_signs<S: Simd>(simd: S, window: &[u8], signs: &mut [u16; SLOTS]) -> (usize, usize) {
     let (mut rest, mut lines) = (window, 0);
-    while let Some(text) = rest.first_chunk::<LOOKAHEAD>()
-        && let [row, b' ', col, b' ', ref groups @ ..] = *text
-        && let Some(cell) = clean_cell(row, col)
+    while let Some(&[row, after_row, col, after_col, ref groups @ ..]) =
+        rest.first_chunk::<LOOKAHEAD>()
+        && let Some(slot) = clean_slot([row, after_row, col, after_col])
         && let Some((sign, star)) =
             (if S::SHUFFLES_BYTES { groups_at_once(simd, groups) } else { groups_in_turn(groups) })
         && let Some(line_end) = clean_line_end(&groups[star + 1..])
     {
-        signs.add(cell, sign);
+        signs[slot % SLOTS] |= sign.0;
         rest = &rest[4 + star + 1 + line_end..];
         lines += 1;
     }
     (window.len() - rest.len(), lines)
+}
+
+/// The slot that `r c ` names, with one comparison and one lookup.
+#[inline(always)]
+fn clean_slot(text: [u8; 4]) -> Option<usize> {
+    /// By the low four bits of each digit; 0 is no slot of the grid.
+    static BY_DIGITS: [u8; 256] = {
+        let mut table = [0; 256];
+        let mut index = 0;
+        while index < GRID.area() {
+            let cell = GRID.cell(index);
+            table[(cell.col + 1) * 16 + cell.row + 1] = slot(cell) as u8;
+            index += 1;
+        }
+        table
+    };
+    let digits = u32::from_le_bytes(text) ^ u32::from_le_bytes(*b"0 0 ");
+    let slot = BY_DIGITS[usize::from((digits | digits >> 12) as u8)];
+    (digits & !0x000F_000F == 0 && slot != 0).then_some(slot.into())
 }
 
 /// A table for [`Vector::look_up`]. The seven letters all differ in their low four bits.

@@ -9,7 +9,7 @@ pub(super) const SLOTS: usize = 128;
 
 /// A cell's place in [`Signs`]. A cell one step off the grid has one too.
 #[inline(always)]
-pub(super) fn slot(cell: Cell) -> usize {
+pub(super) const fn slot(cell: Cell) -> usize {
     (cell.row.wrapping_add(1) * SLOT_WIDTH + cell.col.wrapping_add(1)) % SLOTS
 }
 
@@ -105,6 +105,14 @@ impl Signs {
         let arrows = &mut self.by_slot[slot(cell)];
         self.count += usize::from((*arrows == 0) & (sign.0 != 0));
         *arrows |= sign.0;
+    }
+
+    /// Lets `add` put arrows into the slots of the grid's cells, and counts once afterwards.
+    #[inline(always)]
+    pub fn add_in_bulk<T>(&mut self, add: impl FnOnce(&mut [u16; SLOTS]) -> T) -> T {
+        let result = add(&mut self.by_slot);
+        self.count = self.by_slot.iter().map(|&arrows| u16::from(arrows != 0)).sum::<u16>().into();
+        result
     }
 
     /// The intersections that have an arrow, in reading order.

@@ -76,7 +76,7 @@ impl Faults for Guard {
     fn faulty_output(slip: Slip, cases: &[Case]) -> Vec<u8> {
         let mut out = Vec::new();
         for case in cases {
-            let (mut steps, searched) = search(case, slip);
+            let Search { mut steps, searched, .. } = search(case, slip);
             match (slip.mistake, &mut steps) {
                 (Mistake::SilentWhenStuck, None) if searched > 0 => continue,
                 (Mistake::Reversed, Some(steps)) => steps.reverse(),
@@ -89,7 +89,8 @@ impl Faults for Guard {
     }
 
     fn gauges(case: &Case) -> Vec<Gauge> {
-        let (steps, searched) = search(case, Slip { mistake: Mistake::None, only_facing: None });
+        let Search { steps, searched, most_waiting } =
+            search(case, Slip { mistake: Mistake::None, only_facing: None });
         let (side, steps) = (case.size().rows, steps.map(|steps| steps.len()));
         let sight = case.guards.iter().map(|guard| case.sight(guard).count() - 1).max();
         let gauge = |name: &'static str, value: usize, limit: usize| Gauge { name, value, limit };
@@ -99,6 +100,7 @@ impl Faults for Guard {
             gauge("cells that one guard sees", sight.unwrap_or(0), Self::JUDGE_SIDES.end() - 1),
             gauge("steps in a route", steps.unwrap_or(0), 106),
             gauge("cells searched", searched, 169),
+            gauge("cells in the queue at once", most_waiting, 25),
             gauge("the smallest school", usize::from(side == *Self::JUDGE_SIDES.start()), 1),
             gauge("a school with no guards", usize::from(case.guards.is_empty()), 1),
             gauge("a route of one step", usize::from(steps == Some(1)), 1),
@@ -183,28 +185,32 @@ fn forbidden_cells(case: &Case, slip: Slip) -> Vec<bool> {
     forbidden
 }
 
-/// The steps found, and how many cells the queue held.
-fn search(case: &Case, slip: Slip) -> (Option<Vec<Heading>>, usize) {
+#[derive(Default)]
+struct Search {
+    steps: Option<Vec<Heading>>,
+    searched: usize,
+    most_waiting: usize,
+}
+
+fn search(case: &Case, slip: Slip) -> Search {
     let (size, goal) = (case.size(), case.classroom());
     let mut closed = forbidden_cells(case, slip);
     closed[size.index(goal)] &= slip.mistake != Mistake::ClassroomUnchecked;
     if std::mem::replace(&mut closed[size.index(case.entrance())], true)
         && slip.mistake != Mistake::EntranceUnchecked
     {
-        return (None, 0);
+        return Search::default();
     }
     let distance = |cell: Cell| cell.row.abs_diff(goal.row) + cell.col.abs_diff(goal.col);
     // Each entry: a cell, the step into it, and the entry before.
     let mut queue = vec![(case.entrance(), Heading::North, 0)];
-    let mut head = 0;
+    let (mut head, mut most_waiting) = (0, 0);
     while let Some(&(cell, ..)) = queue.get(head) {
         if cell == goal {
             let back =
                 std::iter::successors(Some(head), |&at| Some(queue[at].2)).take_while(|&at| at > 0);
-            return (
-                Some(back.map(|at| queue[at].1).collect::<Vec<_>>().into_iter().rev().collect()),
-                queue.len(),
-            );
+            let steps = back.map(|at| queue[at].1).collect::<Vec<_>>().into_iter().rev().collect();
+            return Search { steps: Some(steps), searched: queue.len(), most_waiting };
         }
         for step in PREFERENCE {
             let mut next = cell.step(step);
@@ -224,6 +230,7 @@ fn search(case: &Case, slip: Slip) -> (Option<Vec<Heading>>, usize) {
             }
         }
         head += 1;
+        most_waiting = most_waiting.max(queue.len() - head);
     }
-    (None, queue.len())
+    Search { steps: None, searched: queue.len(), most_waiting }
 }

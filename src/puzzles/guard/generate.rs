@@ -251,8 +251,10 @@ fn snake(rng: &mut Rng, request: Request) -> Case {
 
 fn sealed(rng: &mut Rng, request: Request) -> Case {
     let goal = if rng.percent(60) { rng.corner(request.size) } else { rng.cell(request.size) };
-    let mut layout =
-        Layout::new(BitGrid::open(request.size), rng.other_cell(request.size, goal), goal);
+    // From the centre, the search's frontier is widest.
+    let centre = Cell::new(request.size.rows / 2, request.size.cols / 2);
+    let start = if rng.percent(40) { centre } else { rng.other_cell(request.size, goal) };
+    let mut layout = Layout::new(BitGrid::open(request.size), start, goal);
     layout.seal_goal();
     if rng.percent(30) {
         layout.floor.set(goal.step(rng.heading()), true);

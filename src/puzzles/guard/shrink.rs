@@ -56,8 +56,8 @@ impl Shrink for Guard {
                 columns.lines.len() == rows.lines.len()
                     && (side <= ALL_PAIRS_SIDE || at_edge || columns.lines == rows.lines)
             };
-            for columns in columns.iter().filter(pairs_with).cloned() {
-                let rows = rows.clone();
+            for columns in columns.iter().filter(pairs_with) {
+                let (rows, columns) = (rows.clone(), columns.clone());
                 edits.push(Box::new(move || {
                     Some(case.without(&rows)?.without(&columns)?.renumbered())
                 }));

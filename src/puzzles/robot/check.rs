@@ -42,9 +42,9 @@ impl Check for Robot {
             (Some(claimed), Some(best)) if claimed.length != best.length => {
                 format!("it says {}, but a shortest program has {}", commands(claimed), best.length)
             }
-            (Some(claimed), Some(best)) if claimed.count % MODULUS == best.count => {
+            (Some(claimed), Some(best)) if claimed.count >= MODULUS => {
                 format!(
-                    "it counts {} programs, which is not reduced modulo 1,000,000 to {}",
+                    "it counts {} programs, but the count modulo 1,000,000 is {}",
                     claimed.count, best.count
                 )
             }

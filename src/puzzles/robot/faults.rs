@@ -95,7 +95,8 @@ impl Faults for Robot {
     }
 
     fn gauges(case: &Case) -> Vec<Gauge> {
-        let Search { arrival, states, longest_move } = search(case, &case.layout.floor, Slip::None);
+        let Search { arrival, final_headings, states, longest_move } =
+            search(case, &case.layout.floor, Slip::None);
         let (size, side) = (case.size(), *Self::JUDGE_SIDES.end());
         let gauge = |name: &'static str, value: usize, limit: usize| Gauge { name, value, limit };
         vec![
@@ -113,6 +114,7 @@ impl Faults for Robot {
                 arrival.map_or(0, |state| state.unreduced.log2().min(1e6) as usize + 1),
                 65,
             ),
+            gauge("final headings that tie", final_headings, 3),
             gauge("states searched", states, 39_900),
             gauge(
                 "a count that is a multiple of 1,000,000",
@@ -142,6 +144,7 @@ struct State {
 
 struct Search {
     arrival: Option<State>,
+    final_headings: usize,
     states: usize,
     longest_move: usize,
 }
@@ -231,6 +234,7 @@ fn search(case: &Case, floor: &BitGrid, slip: Slip) -> Search {
         .filter_map(|&heading| reached[index(case.destination(), heading)])
         .collect();
     arrivals.sort_by_key(|state| state.length);
+    let final_headings = arrivals.iter().filter(|state| state.length == arrivals[0].length).count();
     let arrival = arrivals.into_iter().reduce(|sum, state| match slip {
         Slip::FirstArrivalOnly => sum,
         _ if state.length > sum.length && slip != Slip::EveryArrival => sum,
@@ -244,6 +248,7 @@ fn search(case: &Case, floor: &BitGrid, slip: Slip) -> Search {
     let reduce = |state: State| State { count: state.count % u64::from(MODULUS), ..state };
     Search {
         arrival: if let Slip::ReducedLate(_) = slip { arrival.map(reduce) } else { arrival },
+        final_headings,
         states,
         longest_move,
     }

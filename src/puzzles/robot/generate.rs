@@ -76,6 +76,12 @@ impl Generate for Robot {
             scale: Scale::Large,
             build: fork,
         },
+        Family {
+            name: "trident",
+            description: "three ladders of one length reach X in three headings",
+            scale: Scale::Large,
+            build: trident,
+        },
     ];
 }
 
@@ -294,4 +300,41 @@ fn fork(rng: &mut Rng, request: Request) -> Case {
         [1, 3].into_iter().for_each(|row| layout.close(Cell::new(row, 1)));
         layout
     })
+}
+
+/// Only a program that first turns about can tie with the others and arrive at a right angle to
+/// them. Each `=` is a ladder, and all three have the same number of gaps:
+///
+/// ```text
+/// ...===..
+/// .******.
+/// .*.===.X
+/// .W.****.
+/// .******.
+/// ...===..
+/// ```
+fn trident(rng: &mut Rng, request: Request) -> Case {
+    const LEAD_IN: usize = 3;
+    let [top, middle, robot, bottom] = [0, 3, 6, 8];
+    if request.size.rows.min(request.size.cols) < bottom + 2 {
+        return fork(rng, request);
+    }
+    let case = mirrored(rng, request.size, |rng, size| {
+        let (mut floor, last) = (BitGrid::closed(size), size.cols - 1);
+        let gaps = (size.cols - LEAD_IN - 3) / 16 * 2;
+        for (row, entry) in [(top, 0), (middle, 2), (bottom, 0)] {
+            let mut road = BitGrid::closed(Size::new(2, size.cols));
+            let end = lay_ladder(&mut road, 1, (0..gaps).map(|_| rng.pick(&[3, 5, 7, 7])));
+            road.open_cells()
+                .for_each(|cell| floor.set(Cell::new(row + cell.row, LEAD_IN + cell.col), true));
+            (entry..LEAD_IN)
+                .chain(LEAD_IN + end.col..=last)
+                .for_each(|col| floor.set(Cell::new(row, col), true));
+        }
+        for (col, rows) in [(0, top..=bottom), (2, middle..=robot), (last, top..=bottom)] {
+            rows.for_each(|row| floor.set(Cell::new(row, col), true));
+        }
+        Layout::new(floor, Cell::new(robot, 1), Cell::new(middle, last))
+    });
+    Case { heading: case.heading.back(), ..case }
 }

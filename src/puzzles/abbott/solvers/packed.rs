@@ -16,14 +16,14 @@ use super::scalar::Scalar;
 use crate::bits::simd::{Backend, Simd, Vector, with_simd};
 use crate::geometry::{Heading, Route};
 use crate::puzzle::Solver;
-use crate::puzzles::abbott::signs::{SLOT_WIDTH, slot};
+use crate::puzzles::abbott::signs::{SLOT_WIDTH, Sign, slot};
 use crate::puzzles::abbott::{Abbott, Case};
 
 /// The heading of each word. Words `w ^ 2` and `w ^ 3` are the two turns from word `w`.
 const WORDS: [Heading; 4] = [Heading::North, Heading::South, Heading::East, Heading::West];
 
 /// With no more signs than this, a queue is done before the planes are packed.
-const FEW_SIGNS: usize = 12;
+const FEW_SIGNS: usize = 10;
 
 pub(crate) struct Packed {
     backend: Backend,
@@ -39,8 +39,14 @@ impl Packed {
 impl Solver<Abbott> for Packed {
     fn solve(&mut self, case: &Case) -> Option<Route> {
         let first = case.start.step(case.heading);
-        let ends_at_once = first == case.goal || case.signs.at(first).group(case.heading) == 0;
-        if ends_at_once || case.signs.count() <= FEW_SIGNS {
+        // Many mazes end at their first step, which needs no search of either kind.
+        if first == case.goal {
+            return Some(Route::filled(1, |steps| steps[0] = case.heading));
+        }
+        if Sign(case.signs.by_slot()[slot(first)]).group(case.heading) == 0 {
+            return None;
+        }
+        if case.signs.count() <= FEW_SIGNS {
             return self.scalar.solve(case);
         }
         with_simd!(self.backend, simd => search(simd, case))

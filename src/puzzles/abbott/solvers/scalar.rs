@@ -51,7 +51,7 @@ impl Scalar {
 }
 
 impl Solver<Abbott> for Scalar {
-    #[inline]
+    #[inline(always)]
     fn solve(&mut self, case: &Case) -> Option<Route> {
         let (signs, goal) = (case.signs.by_slot(), slot(case.goal));
         let first = slot(case.start.step(case.heading)) * 4 + case.heading as usize;

@@ -10,6 +10,9 @@ use crate::geometry::Route;
 use crate::puzzle::Solver;
 use crate::puzzles::guard::{Case, Guard};
 
+/// Below this side, a queue is done about as soon as the tiles are set up.
+const MIN_TILED_SIDE: usize = 26;
+
 pub(crate) struct Packed {
     backend: Backend,
     detours: Detours,
@@ -26,7 +29,9 @@ impl Solver<Guard> for Packed {
     fn solve(&mut self, case: &Case) -> Option<Route> {
         if case.size().rows <= board::MAX_SIDE {
             with_simd!(self.backend, simd => board::solve(simd, case))
-        } else if with_simd!(self.backend, _simd => case.layout.floor.terrain()) != Terrain::Roomy {
+        } else if case.size().rows < MIN_TILED_SIDE
+            || with_simd!(self.backend, _simd => case.layout.floor.terrain()) != Terrain::Roomy
+        {
             self.scalar.solve(case)
         } else {
             with_simd!(self.backend, _simd => self.detours.solve(case))

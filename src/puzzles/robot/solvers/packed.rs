@@ -17,7 +17,7 @@ use crate::puzzle::Solver;
 use crate::puzzles::robot::{Case, Programs, Robot};
 
 /// With no more cells than this, a queue is done before the planes are set up.
-const FEW_CELLS: usize = 64;
+const FEW_CELLS: usize = 160;
 /// In a strip this narrow, no level has enough cells to fill a word.
 const FEW_LINES: usize = 4;
 /// From this many cells, jumping along corridors repays transposing the grid.
