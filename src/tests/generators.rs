@@ -82,7 +82,10 @@ fn seeds_name_the_same_cases_as_ever() {
             &(0..1000).map(|index| campaign.case(index)).collect::<Vec<_>>(),
         ))
     }
-    assert_eq!([hash::<Abbott>(), hash::<Guard>(), hash::<Robot>()], [422325104255694319, 1045180859460240059, 16827710880753928433]);
+    assert_eq!(
+        [hash::<Abbott>(), hash::<Guard>(), hash::<Robot>()],
+        [422325104255694319, 1045180859460240059, 16827710880753928433]
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //! whole lines, with every kind of line end and no blank ones, for their general paths.
 
 use std::collections::VecDeque;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::ops::Range;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -22,7 +22,9 @@ const MAX_RECORDED: usize = 5000;
 
 /// Turns UTF-16 with a byte-order mark into UTF-8, drops any mark, and passes other bytes through.
 pub(crate) fn decoded<R: Read>(source: R) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    // The decoder can lose its last bytes to a read of fewer than four. Large reads pass this by.
+    BufReader::with_capacity(16, decoder)
 }
 
 /// For fast paths: the length of the LF or CRLF that `rest` starts with.
