@@ -204,6 +204,12 @@ pub(crate) struct Fault<Slip> {
     pub slip: Slip,
 }
 
+impl<Slip> Fault<Slip> {
+    pub const fn new(name: &'static str, slip: Slip, description: &'static str) -> Self {
+        Self { name, description, slip }
+    }
+}
+
 /// How far one case drives a quantity that a program might store or bound.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Gauge {
@@ -211,6 +217,17 @@ pub(crate) struct Gauge {
     pub value: usize,
     /// What a strong test set reaches.
     pub limit: usize,
+}
+
+impl Gauge {
+    pub fn new(name: &'static str, value: usize, limit: usize) -> Self {
+        Self { name, value, limit }
+    }
+
+    /// For something that a test set either has or lacks.
+    pub fn whether(name: &'static str, present: bool) -> Self {
+        Self::new(name, present.into(), 1)
+    }
 }
 
 pub(crate) trait Faults: Puzzle {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::bits::simd::Backend;
-use crate::puzzle::{Puzzle, Rules, Solver};
+use crate::puzzle::{BuiltIn, Puzzle, Rules, Solver};
 
 pub(crate) type MakeSolver<P> = Arc<dyn Fn() -> Box<dyn Solver<P>> + Send + Sync>;
 
@@ -22,7 +22,7 @@ impl<P: Puzzle> Clone for Entrant<P> {
 
 /// The reference first.
 pub(crate) fn built_in<P: Rules>(backend: Backend) -> Vec<Entrant<P>> {
-    let entrant = |&(name, make): &crate::puzzle::BuiltIn<P>| Entrant {
+    let entrant = |&(name, make): &BuiltIn<P>| Entrant {
         name: name.to_owned(),
         make: Arc::new(move || make(backend)),
         built_in: true,

@@ -35,9 +35,9 @@ fn class(tone: Tone) -> &'static str {
     }
 }
 
-fn block(block_: &Block) -> Markup {
+fn block(content: &Block) -> Markup {
     html! {
-        @match block_ {
+        @match content {
             Block::Heading(text) => h2 { (printable_lines(text)) },
             Block::Line(Text(text, tone)) => p class=(class(*tone)) { (printable_lines(text)) },
             Block::Command(label, text) => p { (label) ": " code { (printable_lines(text)) } },

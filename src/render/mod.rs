@@ -1,15 +1,15 @@
 //! Reports and pictures for people and for other programs. Every renderer passes each text through
 //! `printable`, so a name or an output can never be markup or a terminal code.
 
+mod describe;
 mod document;
 pub(crate) mod html;
 pub(crate) mod junit;
 pub(crate) mod picture;
 pub(crate) mod svg;
-mod tables;
 pub(crate) mod terminal;
 
-pub(crate) use tables::describe;
+pub(crate) use describe::describe;
 
 use crate::text::printable;
 

@@ -10,7 +10,7 @@ use crate::bits::simd::Backend;
 use crate::harness::lineup::{built_in, fits_judge, solve_all};
 use crate::harness::ruling::Solved;
 use crate::harness::solve::{SolveError, solve};
-use crate::puzzle::Rules;
+use crate::puzzle::{Puzzle, Rules};
 use crate::reader::{Reader, clean_copy, violations, write_file};
 use crate::report::Verdict;
 use crate::text::{Input, ParseError, Tokens};
@@ -39,7 +39,7 @@ impl Read for Trickle<'_> {
 }
 
 /// The cases before an error count too, since their answers get printed.
-type Reading<P> = (Vec<<P as crate::Puzzle>::Case>, Result<Vec<ParseError>, ParseError>);
+type Reading<P> = (Vec<<P as Puzzle>::Case>, Result<Vec<ParseError>, ParseError>);
 
 fn read<P: Rules>(input: Input) -> Reading<P> {
     let (mut reader, mut cases, mut case) = (Reader::<P>::new(input), Vec::new(), P::blank());

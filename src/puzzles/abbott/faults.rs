@@ -37,40 +37,36 @@ pub(crate) enum Slip {
     NoIndent,
 }
 
-const fn fault(name: &'static str, slip: Slip, description: &'static str) -> Fault<Slip> {
-    Fault { name, description, slip }
-}
-
 impl Faults for Abbott {
     type Slip = Slip;
     #[rustfmt::skip]
     const FAULTS: &'static [Fault<Slip>] = &[
-        fault("visited-by-cell", Slip::VisitedByCell, "marks intersections as visited, whatever the heading"),
-        fault("start-is-goal", Slip::StartIsGoal, "takes no step when the start is the goal"),
-        fault("start-visited", Slip::StartVisited, "never reaches the start again in its first heading"),
-        fault("start-closed", Slip::StartClosed, "never passes through the start again"),
-        fault("start-sign-obeyed", Slip::StartSignObeyed, "lets the start's sign choose the first step"),
-        fault("first-step-unchecked", Slip::FirstStepUnchecked, "misses a goal that the first step reaches"),
-        fault("turns-swapped", Slip::TurnsSwapped, "confuses left and right when travelling south"),
-        fault("depth-first", Slip::DepthFirst, "prints the first route found, not a shortest"),
-        fault("no-sign-forward", Slip::NoSignMeansForward, "goes straight on where its heading has no sign"),
-        fault("goal-needs-sign", Slip::GoalNeedsSign, "only enters intersections that have a sign"),
-        fault("two-arrows", Slip::TwoArrows, "keeps two arrows of a group of three"),
-        fault("three-groups", Slip::ThreeGroups, "keeps three groups of a sign of four"),
-        fault("eight-rows", Slip::EightRows, "has arrays too small for row 9"),
-        fault("eight-columns", Slip::EightColumns, "has arrays too small for column 9"),
-        fault("queue-256", Slip::Queue(256), "has a queue of 256 states"),
-        fault("route-100", Slip::RouteBuffer(100), "has room for a route of 100 points"),
-        fault("route-256", Slip::RouteBuffer(256), "counts a route's points in a byte"),
-        fault("stale-signs", Slip::StaleSigns, "keeps the last maze's signs where this one has none"),
-        fault("stale-visited", Slip::StaleVisited, "does not clear row 9 of its visited marks between mazes"),
-        fault("byte-stamp", Slip::ByteStamp, "marks visits with the maze's number, kept in a byte"),
-        fault("end-prefix", Slip::EndPrefix, "stops at any name that starts with END"),
-        fault("end-any-case", Slip::EndInAnyCase, "stops at a maze named end or End"),
-        fault("short-name", Slip::ShortName, "has no room for a name's twentieth character"),
-        fault("blank-after-ten", Slip::BlankAfterFullLine, "prints a blank line after a full last line"),
-        fault("one-line", Slip::OneLine, "prints the whole route on one line"),
-        fault("no-indent", Slip::NoIndent, "does not indent No Solution Possible"),
+        Fault::new("visited-by-cell", Slip::VisitedByCell, "marks intersections as visited, whatever the heading"),
+        Fault::new("start-is-goal", Slip::StartIsGoal, "takes no step when the start is the goal"),
+        Fault::new("start-visited", Slip::StartVisited, "never reaches the start again in its first heading"),
+        Fault::new("start-closed", Slip::StartClosed, "never passes through the start again"),
+        Fault::new("start-sign-obeyed", Slip::StartSignObeyed, "lets the start's sign choose the first step"),
+        Fault::new("first-step-unchecked", Slip::FirstStepUnchecked, "misses a goal that the first step reaches"),
+        Fault::new("turns-swapped", Slip::TurnsSwapped, "confuses left and right when travelling south"),
+        Fault::new("depth-first", Slip::DepthFirst, "prints the first route found, not a shortest"),
+        Fault::new("no-sign-forward", Slip::NoSignMeansForward, "goes straight on where its heading has no sign"),
+        Fault::new("goal-needs-sign", Slip::GoalNeedsSign, "only enters intersections that have a sign"),
+        Fault::new("two-arrows", Slip::TwoArrows, "keeps two arrows of a group of three"),
+        Fault::new("three-groups", Slip::ThreeGroups, "keeps three groups of a sign of four"),
+        Fault::new("eight-rows", Slip::EightRows, "has arrays too small for row 9"),
+        Fault::new("eight-columns", Slip::EightColumns, "has arrays too small for column 9"),
+        Fault::new("queue-256", Slip::Queue(256), "has a queue of 256 states"),
+        Fault::new("route-100", Slip::RouteBuffer(100), "has room for a route of 100 points"),
+        Fault::new("route-256", Slip::RouteBuffer(256), "counts a route's points in a byte"),
+        Fault::new("stale-signs", Slip::StaleSigns, "keeps the last maze's signs where this one has none"),
+        Fault::new("stale-visited", Slip::StaleVisited, "does not clear row 9 of its visited marks between mazes"),
+        Fault::new("byte-stamp", Slip::ByteStamp, "marks visits with the maze's number, kept in a byte"),
+        Fault::new("end-prefix", Slip::EndPrefix, "stops at any name that starts with END"),
+        Fault::new("end-any-case", Slip::EndInAnyCase, "stops at a maze named end or End"),
+        Fault::new("short-name", Slip::ShortName, "has no room for a name's twentieth character"),
+        Fault::new("blank-after-ten", Slip::BlankAfterFullLine, "prints a blank line after a full last line"),
+        Fault::new("one-line", Slip::OneLine, "prints the whole route on one line"),
+        Fault::new("no-indent", Slip::NoIndent, "does not indent No Solution Possible"),
     ];
 
     fn faulty_output(slip: Slip, cases: &[Case]) -> Vec<u8> {
@@ -106,18 +102,17 @@ impl Faults for Abbott {
         let mut program = Program::new(Slip::None);
         let (steps, size) = (Self::length(&program.search(case)), Self::size(case));
         let arrows = case.signs.iter().map(|(_, sign)| sign.0.count_ones() as usize).max();
-        let gauge = |name: &'static str, value: usize, limit: usize| Gauge { name, value, limit };
         vec![
-            gauge("highest row", size.rows, GRID.rows),
-            gauge("highest column", size.cols, GRID.cols),
-            gauge("name length", case.name.len(), MAX_JUDGE_NAME),
-            gauge("signs in a maze", case.signs.count(), GRID.area()),
-            gauge("arrows on a sign", arrows.unwrap_or(0), 12),
-            gauge("steps in a route", steps.unwrap_or(0), 280),
-            gauge("states searched", program.states, 280),
-            gauge("a maze with no signs", usize::from(case.signs.count() == 0), 1),
-            gauge("a route of one step", usize::from(steps == Some(1)), 1),
-            gauge("a round trip", usize::from(case.start == case.goal && steps.is_some()), 1),
+            Gauge::new("highest row", size.rows, GRID.rows),
+            Gauge::new("highest column", size.cols, GRID.cols),
+            Gauge::new("name length", case.name.len(), MAX_JUDGE_NAME),
+            Gauge::new("signs in a maze", case.signs.count(), GRID.area()),
+            Gauge::new("arrows on a sign", arrows.unwrap_or(0), 12),
+            Gauge::new("steps in a route", steps.unwrap_or(0), 280),
+            Gauge::new("states searched", program.states, 280),
+            Gauge::whether("a maze with no signs", case.signs.count() == 0),
+            Gauge::whether("a route of one step", steps == Some(1)),
+            Gauge::whether("a round trip", case.start == case.goal && steps.is_some()),
         ]
     }
 }

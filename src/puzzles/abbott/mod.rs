@@ -2,6 +2,7 @@
 //! turns for each direction of travel.
 
 mod check;
+mod clean;
 mod draw;
 mod faults;
 mod generate;

@@ -93,17 +93,20 @@ impl Faults for Guard {
             search(case, Slip { mistake: Mistake::None, only_facing: None });
         let (side, steps) = (case.size().rows, steps.map(|steps| steps.len()));
         let sight = case.guards.iter().map(|guard| case.sight(guard).count() - 1).max();
-        let gauge = |name: &'static str, value: usize, limit: usize| Gauge { name, value, limit };
         vec![
-            gauge("side", side, *Self::JUDGE_SIDES.end()),
-            gauge("guards", case.guards.len(), MAX_JUDGE_GUARDS),
-            gauge("cells that one guard sees", sight.unwrap_or(0), Self::JUDGE_SIDES.end() - 1),
-            gauge("steps in a route", steps.unwrap_or(0), 106),
-            gauge("cells searched", searched, 169),
-            gauge("cells in the queue at once", most_waiting, 25),
-            gauge("the smallest school", usize::from(side == *Self::JUDGE_SIDES.start()), 1),
-            gauge("a school with no guards", usize::from(case.guards.is_empty()), 1),
-            gauge("a route of one step", usize::from(steps == Some(1)), 1),
+            Gauge::new("side", side, *Self::JUDGE_SIDES.end()),
+            Gauge::new("guards", case.guards.len(), MAX_JUDGE_GUARDS),
+            Gauge::new(
+                "cells that one guard sees",
+                sight.unwrap_or(0),
+                Self::JUDGE_SIDES.end() - 1,
+            ),
+            Gauge::new("steps in a route", steps.unwrap_or(0), 106),
+            Gauge::new("cells searched", searched, 169),
+            Gauge::new("cells in the queue at once", most_waiting, 25),
+            Gauge::whether("the smallest school", side == *Self::JUDGE_SIDES.start()),
+            Gauge::whether("a school with no guards", case.guards.is_empty()),
+            Gauge::whether("a route of one step", steps == Some(1)),
         ]
     }
 

@@ -35,39 +35,35 @@ pub(crate) enum Slip {
     MinusOne,
 }
 
-const fn fault(name: &'static str, slip: Slip, description: &'static str) -> Fault<Slip> {
-    Fault { name, description, slip }
-}
-
 impl Faults for Robot {
     type Slip = Slip;
     #[rustfmt::skip]
     const FAULTS: &'static [Fault<Slip>] = &[
-        fault("single-steps", Slip::LongestMove(1), "moves one cell per command"),
-        fault("move-98", Slip::LongestMove(98), "moves at most 98 cells, not 99"),
-        fault("jumps-craters", Slip::JumpsCraters, "checks only the cell where a move ends"),
-        fault("stops-at-visited", Slip::StopsAtVisited, "ends a move at a state that it has seen"),
-        fault("slides-to-the-end", Slip::SlidesToTheEnd, "stops only at an obstacle or on X"),
-        fault("about-turn-once", Slip::AboutTurnOnce, "counts left-left and right-right as one program"),
-        fault("about-turn-one-command", Slip::AboutTurnIsOneCommand, "turns to any heading in one command"),
-        fault("first-arrival-only", Slip::FirstArrivalOnly, "counts the programs of one final heading"),
-        fault("every-arrival", Slip::EveryArrival, "adds the counts of final headings that take longer"),
-        fault("wrong-modulus", Slip::Modulus(1_000_007), "reduces modulo 1,000,007"),
-        fault("no-modulus", Slip::Modulus(u64::MAX), "never reduces the count"),
-        fault("overflow-32", Slip::ReducedLate(32), "reduces only at the end, from 32 bits"),
-        fault("overflow-64", Slip::ReducedLate(64), "reduces only at the end, from 64 bits"),
-        fault("sum-not-reduced", Slip::SumNotReduced, "does not reduce the sum over final headings"),
-        fault("exact-million", Slip::SubtractsAboveModulus, "reduces a count above the modulus, but not one equal to it"),
-        fault("zero-count-unreachable", Slip::ZeroMeansUnreachable, "prints 0 0 when the count is a multiple of the modulus"),
-        fault("zero-count-unvisited", Slip::ZeroMeansUnvisited, "does not go on from a state whose count is 0"),
-        fault("sides-swapped", Slip::SidesSwapped, "bounds columns by the number of rows"),
-        fault("rows-99", Slip::Rows99, "has arrays too small for row 100"),
-        fault("columns-99", Slip::Columns99, "has arrays too small for column 100"),
-        fault("length-255", Slip::Infinity(255), "keeps lengths in a byte"),
-        fault("infinity-10000", Slip::Infinity(10_000), "takes 10,000 commands for infinity"),
-        fault("queue-32768", Slip::Queue(32_768), "has a queue of 32,768 states"),
-        fault("stale-grid", Slip::StaleGrid, "drives on rows left over from a larger grid"),
-        fault("minus-one", Slip::MinusOne, "prints -1 when X cannot be reached"),
+        Fault::new("single-steps", Slip::LongestMove(1), "moves one cell per command"),
+        Fault::new("move-98", Slip::LongestMove(98), "moves at most 98 cells, not 99"),
+        Fault::new("jumps-craters", Slip::JumpsCraters, "checks only the cell where a move ends"),
+        Fault::new("stops-at-visited", Slip::StopsAtVisited, "ends a move at a state that it has seen"),
+        Fault::new("slides-to-the-end", Slip::SlidesToTheEnd, "stops only at an obstacle or on X"),
+        Fault::new("about-turn-once", Slip::AboutTurnOnce, "counts left-left and right-right as one program"),
+        Fault::new("about-turn-one-command", Slip::AboutTurnIsOneCommand, "turns to any heading in one command"),
+        Fault::new("first-arrival-only", Slip::FirstArrivalOnly, "counts the programs of one final heading"),
+        Fault::new("every-arrival", Slip::EveryArrival, "adds the counts of final headings that take longer"),
+        Fault::new("wrong-modulus", Slip::Modulus(1_000_007), "reduces modulo 1,000,007"),
+        Fault::new("no-modulus", Slip::Modulus(u64::MAX), "never reduces the count"),
+        Fault::new("overflow-32", Slip::ReducedLate(32), "reduces only at the end, from 32 bits"),
+        Fault::new("overflow-64", Slip::ReducedLate(64), "reduces only at the end, from 64 bits"),
+        Fault::new("sum-not-reduced", Slip::SumNotReduced, "does not reduce the sum over final headings"),
+        Fault::new("exact-million", Slip::SubtractsAboveModulus, "reduces a count above the modulus, but not one equal to it"),
+        Fault::new("zero-count-unreachable", Slip::ZeroMeansUnreachable, "prints 0 0 when the count is a multiple of the modulus"),
+        Fault::new("zero-count-unvisited", Slip::ZeroMeansUnvisited, "does not go on from a state whose count is 0"),
+        Fault::new("sides-swapped", Slip::SidesSwapped, "bounds columns by the number of rows"),
+        Fault::new("rows-99", Slip::Rows99, "has arrays too small for row 100"),
+        Fault::new("columns-99", Slip::Columns99, "has arrays too small for column 100"),
+        Fault::new("length-255", Slip::Infinity(255), "keeps lengths in a byte"),
+        Fault::new("infinity-10000", Slip::Infinity(10_000), "takes 10,000 commands for infinity"),
+        Fault::new("queue-32768", Slip::Queue(32_768), "has a queue of 32,768 states"),
+        Fault::new("stale-grid", Slip::StaleGrid, "drives on rows left over from a larger grid"),
+        Fault::new("minus-one", Slip::MinusOne, "prints -1 when X cannot be reached"),
     ];
 
     fn faulty_output(slip: Slip, cases: &[Case]) -> Vec<u8> {
@@ -98,38 +94,31 @@ impl Faults for Robot {
         let Search { arrival, final_headings, states, longest_move } =
             search(case, &case.layout.floor, Slip::None);
         let (size, side) = (case.size(), *Self::JUDGE_SIDES.end());
-        let gauge = |name: &'static str, value: usize, limit: usize| Gauge { name, value, limit };
         vec![
-            gauge("rows", size.rows, side),
-            gauge("columns", size.cols, side),
-            gauge("cells", size.area(), side * side),
-            gauge("cells in one move", longest_move, side - 1),
-            gauge(
+            Gauge::new("rows", size.rows, side),
+            Gauge::new("columns", size.cols, side),
+            Gauge::new("cells", size.area(), side * side),
+            Gauge::new("cells in one move", longest_move, side - 1),
+            Gauge::new(
                 "commands in a program",
                 arrival.map_or(0, |state| state.length as usize),
                 12_000,
             ),
-            gauge(
+            Gauge::new(
                 "bits in the unreduced count",
                 arrival.map_or(0, |state| state.unreduced.log2().min(1e6) as usize + 1),
                 65,
             ),
-            gauge("final headings that tie", final_headings, 3),
-            gauge("states searched", states, 39_900),
-            gauge(
+            Gauge::new("final headings that tie", final_headings, 3),
+            Gauge::new("states searched", states, 39_900),
+            Gauge::whether(
                 "a count that is a multiple of 1,000,000",
-                usize::from(arrival.is_some_and(|state| state.count == 0)),
-                1,
+                arrival.is_some_and(|state| state.count == 0),
             ),
-            gauge(
-                "the smallest grid",
-                usize::from(size == Size::square(*Self::JUDGE_SIDES.start())),
-                1,
-            ),
-            gauge(
+            Gauge::whether("the smallest grid", size == Size::square(*Self::JUDGE_SIDES.start())),
+            Gauge::whether(
                 "a program of one command",
-                usize::from(arrival.is_some_and(|state| state.length == 1)),
-                1,
+                arrival.is_some_and(|state| state.length == 1),
             ),
         ]
     }

@@ -5,6 +5,7 @@ mod check;
 mod draw;
 mod faults;
 mod generate;
+mod ladders;
 mod parse;
 mod shrink;
 mod validate;

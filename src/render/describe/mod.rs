@@ -1,0 +1,61 @@
+//! Puts each kind of report into words and tables.
+
+mod audit;
+mod bench;
+mod fuzz;
+mod judge;
+mod stress;
+
+use super::document::{Block, Illustrate, Table, Text, Tone, three_digits};
+use crate::report::{Body, Evidence, Report};
+
+macro_rules! row {
+    ($($cell:expr),+ $(,)?) => { vec![$(Text::from($cell)),+] };
+}
+use row;
+
+pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
+    let mut blocks = match &report.body {
+        Body::Stress(body) => stress::describe(body, illustrate),
+        Body::Judge(body) => judge::describe(body, illustrate),
+        Body::Bench(body) => bench::describe(body),
+        Body::Fuzz(body) => fuzz::describe(body),
+        Body::Audit(body) => audit::describe(body),
+        Body::Shrink(body) => match &body.failure {
+            Some(found) => stress::failure(&body.puzzle, found, illustrate),
+            None if report.interrupted => Vec::new(),
+            None => vec![line(
+                format!("The program is right on {}, so there is nothing to shrink.", body.file),
+                Tone::Good,
+            )],
+        },
+    };
+    if report.interrupted {
+        blocks.push(line("Interrupted: this is what was known by then.", Tone::Bad));
+    }
+    blocks
+}
+
+fn line(text: impl Into<String>, tone: Tone) -> Block {
+    Block::Line(Text(text.into(), tone))
+}
+
+fn table(titles: &[&'static str], rows: impl Iterator<Item = Vec<Text>>) -> Option<Block> {
+    let rows: Vec<_> = rows.collect();
+    (!rows.is_empty()).then(|| Block::Table(Table { titles: titles.to_vec(), rows }))
+}
+
+fn percent(part: u64, whole: u64) -> String {
+    format!("{:.0}%", 100.0 * part as f64 / whole.max(1) as f64)
+}
+
+fn ratio(slow: f64, fast: f64) -> String {
+    if fast > 0.0 { format!("{}x", three_digits(slow / fast)) } else { "-".to_owned() }
+}
+
+fn evidence(puzzle: &str, evidence: &Evidence, illustrate: Illustrate) -> Vec<Block> {
+    let Evidence { input, expected, actual } = evidence.clone();
+    let listings =
+        Block::Listings(vec![("input", input), ("expected", expected), ("actual", actual)]);
+    [listings].into_iter().chain(illustrate(puzzle, evidence).map(Block::Picture)).collect()
+}

@@ -1,0 +1,161 @@
+//! What `stress` and `shrink` store.
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+
+/// A hash of a set of cases: the sum of theirs, so that order and sharding do not matter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Digest(pub u64);
+
+impl From<Digest> for String {
+    fn from(digest: Digest) -> Self {
+        format!("{:016x}", digest.0)
+    }
+}
+
+impl TryFrom<String> for Digest {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(hex: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&hex, 16).map(Self)
+    }
+}
+
+/// Part `index` of `count`, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Shard {
+    pub index: u64,
+    pub count: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Stress {
+    pub seed: u64,
+    pub family: Option<String>,
+    pub max_size: Option<usize>,
+    pub loose: bool,
+    pub exec: Option<String>,
+    /// The other options that decide a verdict, as they would be typed.
+    pub options: Vec<String>,
+    /// Per puzzle, over all shards.
+    pub planned_cases: Option<u64>,
+    pub shard: Option<Shard>,
+    pub puzzles: Vec<StressedPuzzle>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct StressedPuzzle {
+    pub puzzle: String,
+    pub cases: u64,
+    pub solvable: u64,
+    pub digest: Digest,
+    pub most_rows: usize,
+    pub most_columns: usize,
+    pub longest_answer: usize,
+    /// Cases of the greatest size that the judge allows.
+    pub judge_size_cases: u64,
+    pub seconds: f64,
+    pub solvers: Vec<SolverTime>,
+    pub failure: Option<Failure>,
+}
+
+impl StressedPuzzle {
+    /// Takes in other cases of the same campaign. The failure with the lower index stays.
+    pub fn absorb(&mut self, other: Self) {
+        self.cases = self.cases.saturating_add(other.cases);
+        self.solvable = self.solvable.saturating_add(other.solvable);
+        self.judge_size_cases = self.judge_size_cases.saturating_add(other.judge_size_cases);
+        self.digest.0 = self.digest.0.wrapping_add(other.digest.0);
+        self.most_rows = self.most_rows.max(other.most_rows);
+        self.most_columns = self.most_columns.max(other.most_columns);
+        self.longest_answer = self.longest_answer.max(other.longest_answer);
+        self.seconds = self.seconds.max(other.seconds);
+        for time in other.solvers {
+            match self.solvers.iter_mut().find(|known| known.solver == time.solver) {
+                Some(known) => {
+                    known.total_ns = known.total_ns.saturating_add(time.total_ns);
+                    known.judge_size_ns = known.judge_size_ns.saturating_add(time.judge_size_ns);
+                }
+                None => self.solvers.push(time),
+            }
+        }
+        self.failure = self
+            .failure
+            .take()
+            .into_iter()
+            .chain(other.failure)
+            .min_by_key(|failure| failure.index);
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct SolverTime {
+    pub solver: String,
+    pub total_ns: u64,
+    pub judge_size_ns: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Shrink {
+    pub puzzle: String,
+    pub file: String,
+    pub failure: Option<Failure>,
+}
+
+/// A failure, shrunk. Long texts are cut short here and whole in the folder.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Failure {
+    /// Which generated case, counted from 0.
+    pub index: u64,
+    pub solver: String,
+    pub verdict: Verdict,
+    pub reason: String,
+    pub original_cells: usize,
+    pub minimal_cells: usize,
+    #[serde(flatten)]
+    pub evidence: Evidence,
+    pub folder: String,
+    pub replay: String,
+}
+
+impl Failure {
+    pub fn of_compiling(exec: &str, reason: String) -> Self {
+        let (evidence, folder, replay) = Default::default();
+        let (solver, verdict) = (exec.to_owned(), Verdict::CompileError);
+        Self {
+            index: 0,
+            solver,
+            verdict,
+            reason,
+            original_cells: 0,
+            minimal_cells: 0,
+            evidence,
+            folder,
+            replay,
+        }
+    }
+}
+
+/// An input with what was, and what should have been, printed for it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Evidence {
+    pub input: String,
+    pub expected: String,
+    pub actual: String,
+}
+
+impl Evidence {
+    const MAX_TEXT: usize = 32 << 10;
+
+    pub fn new(input: &[u8], expected: &[u8], actual: &[u8]) -> Self {
+        let text = |bytes: &[u8]| {
+            let more = if bytes.len() > Self::MAX_TEXT { "…" } else { "" };
+            String::from_utf8_lossy(&bytes[..bytes.len().min(Self::MAX_TEXT)]).into_owned() + more
+        };
+        Self { input: text(input), expected: text(expected), actual: text(actual) }
+    }
+}
