@@ -129,7 +129,7 @@ impl<P: Rules> Shared<'_, '_, P> {
             }
             let number = feed.next_piece;
             feed.next_piece += 1;
-            feed.reader.input.top_up();
+            feed.reader.input.top_up(&mut spare);
             let lines_before = feed.reader.input.lines_read();
             let cut = last_case_start::<P>(feed.reader.input.window())
                 .filter(|_| feed.reader.is_between_cases());

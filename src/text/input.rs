@@ -171,10 +171,12 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Reads more if little is at hand. A failure shows when the next line is asked for.
-    pub fn top_up(&mut self) {
+    /// Reads more if little is at hand, into `spare` in trade for the present buffer: a thread's
+    /// own buffer is in its own cache. A failure shows when the next line is asked for.
+    pub fn top_up(&mut self, spare: &mut Option<Buffer>) {
         if matches!(&self.store, Store::Stream { buffer, .. } if self.unread.len() < buffer.read_size() / 2)
         {
+            self.trade(0, spare);
             let _ = self.refill();
         }
     }
@@ -186,13 +188,18 @@ impl<'a> Input<'a> {
         length: usize,
         spare: &'b mut Option<Buffer>,
     ) -> Option<&'b [u8]> {
+        let window = self.trade(length, spare)?;
+        self.lines_read = 0;
+        Some(window)
+    }
+
+    fn trade<'b>(&mut self, passed: usize, spare: &'b mut Option<Buffer>) -> Option<&'b [u8]> {
         let Store::Stream { buffer, .. } = &mut self.store else { return None };
         let spare = spare.get_or_insert_with(|| Buffer::new(buffer.read_size()));
-        let window = self.unread.clone();
-        self.unread = spare.start_with(&buffer.bytes()[window.start + length..window.end]);
-        self.lines_read = 0;
+        let unread = self.unread.clone();
+        self.unread = spare.start_with(&buffer.bytes()[unread.start + passed..unread.end]);
         std::mem::swap(buffer, spare);
-        Some(&spare.bytes()[window])
+        Some(&spare.bytes()[unread])
     }
 
     /// Finds the next line's end, reading as needed: the text's length, the end, the end's length.

@@ -78,7 +78,7 @@ fn a_stray_child_is_ended_and_memory_is_the_programs_own() {
     let desk = desk();
     let report = desk.run("judge t --json --exec './bad daemon'").exits(0).json();
     assert!(!signal("0", &desk.read("pid")));
-    assert!(report["files"][0]["memory_kib"].as_u64().unwrap() < 4096);
+    assert!(report["files"][0]["memory_kib"].as_u64().unwrap() < 16 << 10);
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn run(order: &Order, socket: &UnixStream, exits: &mut UnixStream) -> io::Result
     if let Some(folder) = &order.folder {
         command.current_dir(folder);
     }
-    system::limit_child(&mut command, allowance);
+    system::limit_children(allowance);
     let started = Instant::now();
     let mut child = command.spawn()?;
     let (pid, mut stderr, mut tail) = (child.id() as i32, child.stderr.take(), Vec::new());

@@ -3,8 +3,8 @@
 
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use super::protocol::Allowance;
@@ -18,30 +18,25 @@ pub(super) fn adopt_orphans() {
     }
 }
 
-/// Gives the child a stack as large as its memory, no core file, and hard stops some way past the
-/// limits that the launcher polls. Address space is left alone: the JVM and sanitizers need it.
-pub(super) fn limit_child(command: &mut Command, allowance: Allowance) {
+/// Sets the limits that children inherit: a stack as large as their memory, no core file, and a
+/// hard stop some way past the output limit. Setting them here, and not after a fork, allows the
+/// quicker `posix_spawn`. Address space is left alone: the JVM and sanitizers need it.
+pub(super) fn limit_children(allowance: Allowance) {
     let limits = [
         (libc::RLIMIT_STACK, allowance.memory),
         (libc::RLIMIT_CORE, 0),
-        (libc::RLIMIT_CPU, allowance.cpu.as_secs() + 2),
         (libc::RLIMIT_FSIZE, allowance.output.saturating_add(64 << 20)),
     ];
-    let apply = move || {
-        for (resource, wanted) in limits {
-            let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-            // SAFETY: `limit` is a valid `rlimit` for both calls.
-            unsafe {
-                if libc::getrlimit(resource, &mut limit) == 0 {
-                    limit.rlim_cur = limit.rlim_max.min(wanted as libc::rlim_t);
-                    libc::setrlimit(resource, &limit);
-                }
+    for (resource, wanted) in limits {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: `limit` is a valid `rlimit` for both calls.
+        unsafe {
+            if libc::getrlimit(resource, &mut limit) == 0 {
+                limit.rlim_cur = limit.rlim_max.min(wanted as libc::rlim_t);
+                libc::setrlimit(resource, &limit);
             }
         }
-        Ok(())
-    };
-    // SAFETY: between fork and exec, `apply` makes only system calls: no allocation and no lock.
-    unsafe { command.pre_exec(apply) };
+    }
 }
 
 /// Waits at most `patience`, and says which descriptors have something to read or have closed.
