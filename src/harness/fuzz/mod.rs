@@ -3,6 +3,7 @@
 mod mutate;
 pub(crate) mod properties;
 
+use std::io::Read;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -19,7 +20,7 @@ use crate::puzzle::Rules;
 use crate::reader::{parse_file, write_file};
 use crate::report::FuzzedPuzzle;
 use crate::rng::Rng;
-use crate::text::ParseError;
+use crate::text::{ParseError, decoded};
 
 const MINIMISE_TIME: Duration = Duration::from_secs(10);
 const INPUTS_PER_THREAD: u64 = 64;
@@ -168,6 +169,13 @@ fn cuts(bytes: &[u8]) -> Vec<Range<usize>> {
 /// Cuts out stretches while the same property stays broken.
 fn minimise(probe: Probe, mut bytes: Vec<u8>, mut reason: Broken) -> (Vec<u8>, Broken) {
     let (started, kind) = (Instant::now(), kind_of(&reason));
+    // Cuts garble UTF-16, so plain text is the better start if it will do.
+    let mut plain = Vec::new();
+    if decoded(&bytes[..]).read_to_end(&mut plain).is_ok()
+        && try_input(probe, &plain).is_err_and(|reason| kind_of(&reason) == kind)
+    {
+        bytes = plain;
+    }
     loop {
         let ranges = cuts(&bytes);
         let shorter = ranges.into_par_iter().find_map_first(|range| {
