@@ -236,7 +236,11 @@ fn snake(rng: &mut Rng, request: Request) -> Case {
         size.cells().for_each(|cell| floor.set(cell, LONGEST[cell.row][cell.col] == b'.'));
         Layout::with_far_goal(floor, Cell::new(7, 12))
     } else {
-        let wind = rng.pick(&[layouts::serpentine, layouts::spiral, layouts::staircases]);
+        let wind = rng.pick::<fn(Size) -> BitGrid>(&[
+            layouts::serpentine,
+            layouts::spiral,
+            layouts::staircases,
+        ]);
         Layout::with_far_goal(wind(size), Cell::default())
     };
     if rng.percent(50) {

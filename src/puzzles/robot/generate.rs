@@ -158,7 +158,7 @@ fn along(rng: &mut Rng, size: Size, wind: fn(Size) -> BitGrid) -> Case {
 }
 
 fn snake(rng: &mut Rng, request: Request) -> Case {
-    let wind = rng.pick(&[layouts::serpentine, layouts::spiral]);
+    let wind = rng.pick::<fn(Size) -> BitGrid>(&[layouts::serpentine, layouts::spiral]);
     along(rng, request.size, wind)
 }
 
