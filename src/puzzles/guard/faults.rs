@@ -27,6 +27,8 @@ pub(crate) enum Mistake {
     WrapsAround,
     NoDetours,
     Queue(usize),
+    /// A circular queue of this many cells, whose oldest entries get overwritten.
+    RingQueue(usize),
     RouteBuffer(usize),
     Reversed,
     SilentWhenStuck,
@@ -103,7 +105,12 @@ impl Faults for Guard {
             ),
             Gauge::new("steps in a route", steps.unwrap_or(0), 106),
             Gauge::new("cells searched", searched, 169),
-            Gauge::new("cells in the queue at once", most_waiting, 25),
+            // A search that loses cells from its queue still prints a right -1.
+            Gauge::new(
+                "cells in the queue at once, with a route",
+                steps.map_or(0, |_| most_waiting),
+                25,
+            ),
             Gauge::whether("the smallest school", side == *Self::JUDGE_SIDES.start()),
             Gauge::whether("a school with no guards", case.guards.is_empty()),
             Gauge::whether("a route of one step", steps == Some(1)),
@@ -128,7 +135,9 @@ impl Faults for Guard {
         let facings = |mistake: Mistake| {
             Heading::ALL.map(|heading| Slip { mistake, only_facing: Some(heading) })
         };
-        of_sight.into_iter().flat_map(facings).collect()
+        let rings =
+            [16, 20].map(|room| Slip { mistake: RingQueue(room), only_facing: Option::None });
+        of_sight.into_iter().flat_map(facings).chain(rings).collect()
     }
 }
 
@@ -208,10 +217,15 @@ fn search(case: &Case, slip: Slip) -> Search {
     // Each entry: a cell, the step into it, and the entry before.
     let mut queue = vec![(case.entrance(), Heading::North, 0)];
     let (mut head, mut most_waiting) = (0, 0);
-    while let Some(&(cell, ..)) = queue.get(head) {
+    while head < queue.len() {
+        let entry = match slip.mistake {
+            Mistake::RingQueue(room) => head + (queue.len() - 1 - head) / room * room,
+            _ => head,
+        };
+        let cell = queue[entry].0;
         if cell == goal {
-            let back =
-                std::iter::successors(Some(head), |&at| Some(queue[at].2)).take_while(|&at| at > 0);
+            let back = std::iter::successors(Some(entry), |&at| Some(queue[at].2))
+                .take_while(|&at| at > 0);
             let steps = back.map(|at| queue[at].1).collect::<Vec<_>>().into_iter().rev().collect();
             return Search { steps: Some(steps), searched: queue.len(), most_waiting };
         }
@@ -229,7 +243,7 @@ fn search(case: &Case, slip: Slip) -> Search {
                     _ => false,
                 };
             if !refused && !std::mem::replace(&mut closed[size.index(next)], true) {
-                queue.push((next, step, head));
+                queue.push((next, step, entry));
             }
         }
         head += 1;
