@@ -3,12 +3,13 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use clap::Args;
 
 use super::context::Context;
 use super::{Status, console};
 use crate::harness::files::{self, Existing};
+use crate::harness::judge::check_answer_file;
 use crate::harness::ruling::Solved;
 use crate::harness::testset::Entry;
 use crate::puzzle::Rules;
@@ -74,13 +75,7 @@ fn rule<P: Rules>(
     lenient: bool,
 ) -> Result<(Status, String)> {
     if let Some(answer) = answer.map(Entry::named) {
-        let file = answer.source.load().with_context(|| format!("cannot read {}", answer.name))?;
-        let ignored = solved.judge_answer_file(&file).map_err(|objection| {
-            anyhow!("the answer file {} is wrong: {}", answer.name, objection.reason)
-        })?;
-        ignored
-            .iter()
-            .for_each(|line| console::warn(&format!("{}: ignored the line {line}", answer.name)));
+        check_answer_file(solved, &answer, &|message| console::warn(&message))?;
     }
     let output = Entry::named(output);
     let text = match output.source.load() {

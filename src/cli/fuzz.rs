@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use clap::Args;
 
 use super::context::Context;
@@ -95,10 +95,7 @@ fn search<P: Rules>(options: &Options, seed: u64, time: Option<Duration>) -> Res
 }
 
 fn replay<P: Rules>(path: &Path) -> Result<FuzzedPuzzle> {
-    let bytes = Entry::named(path)
-        .source
-        .load()
-        .with_context(|| format!("cannot read {}", path.display()))?;
+    let bytes = Entry::named(path).load()?;
     let outcome = try_input(check_input::<P>, &bytes);
     let rejected = u64::from(matches!(outcome, Ok(Some(_))));
     let finding = outcome.err().map(|reason| described::<P>(0, reason, &bytes, path));

@@ -1,6 +1,5 @@
 //! `report`: merge saved reports and render them.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
@@ -31,13 +30,8 @@ pub(super) struct Options {
 }
 
 pub(super) fn load(path: &Path) -> Result<Report> {
-    let mut json = Vec::new();
     // PowerShell's `>` saves a report as UTF-16.
-    let read = Entry::named(path)
-        .source
-        .load()
-        .and_then(|bytes| decoded(&bytes[..]).read_to_end(&mut json));
-    read.with_context(|| format!("cannot read {}", path.display()))?;
+    let json = decoded(&Entry::named(path).load()?);
     Report::from_json(&json).with_context(|| format!("cannot read {} as a report", path.display()))
 }
 

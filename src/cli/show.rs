@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::context::Context;
@@ -35,10 +35,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
-    let load = |path: &PathBuf| {
-        Entry::named(path).source.load().with_context(|| format!("cannot read {}", path.display()))
-    };
-    let output = options.output.as_ref().map(load).transpose()?;
+    let output = options.output.as_deref().map(|path| Entry::named(path).load()).transpose()?;
     let case = options.case.map(|number| number.get() - 1);
     let Illustration { scene, is_wrong } = context.open(&Entry::named(&options.file), |source| {
         with_puzzle!(source.kind(), P => draw(&context.solve::<P>(&source.cases::<P>()?)?, case, output.as_deref()))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use clap::Args;
 
 use super::context::{Context, Source, located};
@@ -44,7 +44,7 @@ pub(super) struct Options {
 
 pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
     let entry = Entry::named(&options.file);
-    let original = entry.source.load().with_context(|| format!("cannot read {}", entry.name))?;
+    let original = entry.load()?;
     let mut input = Input::from_file(&original).recording();
     let recognised = Recognised::new(&mut input, context.puzzle)
         .map_err(|error| anyhow::anyhow!(located(&entry.name, &error)))?;

@@ -1,11 +1,11 @@
 //! The verdict on one test: on its answer file, and on a program if there is one.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::interrupt;
 use super::process::{Program, Run, Timing};
 use super::ruling::{Objection, Solved};
-use super::testset::Test;
+use super::testset::{Entry, Test};
 use crate::puzzle::Rules;
 use crate::reader::{clean_copy, is_judge_format};
 use crate::report::{Evidence, JudgedFile, Verdict};
@@ -34,6 +34,19 @@ pub(crate) fn rule_on_run<P: Rules>(
         }
         objection
     })
+}
+
+/// An error is the jury's fault: the file cannot be read, or is wrong.
+pub(crate) fn check_answer_file<P: Rules>(
+    solved: &Solved<P>,
+    answer: &Entry,
+    warn: &dyn Fn(String),
+) -> Result<()> {
+    let ignored = solved.judge_answer_file(&answer.load()?).map_err(|objection| {
+        anyhow!("the answer file {} is wrong: {}", answer.name, objection.reason)
+    })?;
+    ignored.iter().for_each(|line| warn(format!("{}: ignored the line {line}", answer.name)));
+    Ok(())
 }
 
 impl JudgedFile {
@@ -66,18 +79,9 @@ pub(crate) fn judge<P: Rules>(
     };
     let jury_fault = match &test.answer {
         None => program.is_none().then(|| "its answer file is missing".to_owned()),
-        Some(answer) => match answer.source.load().map(|file| solved.judge_answer_file(&file)) {
-            Err(error) => Some(format!("cannot read {}: {error}", answer.name)),
-            Ok(Err(objection)) => {
-                Some(format!("the answer file {} is wrong: {}", answer.name, objection.reason))
-            }
-            Ok(Ok(ignored)) => {
-                ignored
-                    .iter()
-                    .for_each(|line| warn(format!("{}: ignored the line {line}", answer.name)));
-                None
-            }
-        },
+        Some(answer) => {
+            check_answer_file(solved, answer, warn).err().map(|error| format!("{error:#}"))
+        }
     };
     let (None, Some(program)) = (&jury_fault, program) else {
         return Ok(Some(ruled(

@@ -1,7 +1,5 @@
 //! Verdicts on the text of an answer.
 
-use std::io::Read;
-
 use super::lineup::{second_opinion, solve_all};
 use crate::puzzle::{Flaw, Rules, Solver};
 use crate::report::Verdict;
@@ -76,9 +74,7 @@ impl<'a, P: Rules> Solved<'a, P> {
     /// Judges an answer file, which a person may have saved, by its words alone. Gives the lines
     /// of prose above and below the answers that it passed over.
     pub fn judge_answer_file(&self, file: &[u8]) -> Result<Vec<String>, Objection> {
-        let mut text = Vec::new();
-        // Reading from memory cannot fail.
-        let _ = decoded(file).read_to_end(&mut text);
+        let text = decoded(file);
         let text = text.trim_ascii_end();
         let text = text.strip_suffix(b"\x1A").unwrap_or(text);
         let check = |text: &[u8]| self.check_tokens(Tokens::forgiving(text), |_, _| {});

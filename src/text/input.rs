@@ -21,10 +21,18 @@ const CTRL_Z_REACH: usize = 16;
 const MAX_RECORDED: usize = 5000;
 
 /// Turns UTF-16 with a byte-order mark into UTF-8, drops any mark, and passes other bytes through.
-pub(crate) fn decoded<R: Read>(source: R) -> impl Read {
+fn decoding<R: Read>(source: R) -> impl Read {
     let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
     // The decoder can lose its last bytes to a read of fewer than four. Large reads pass this by.
     BufReader::with_capacity(16, decoder)
+}
+
+/// A whole file from memory, decoded as a stream of it would be.
+pub(crate) fn decoded(file: &[u8]) -> Vec<u8> {
+    let mut text = Vec::new();
+    // Reading from memory cannot fail.
+    let _ = decoding(file).read_to_end(&mut text);
+    text
 }
 
 /// For fast paths: the length of the LF or CRLF that `rest` starts with.
@@ -85,7 +93,7 @@ impl<'a> Input<'a> {
         let mut buffer = Buffer::new(bytes);
         let unread = buffer.start_with(&[]);
         Self::new(
-            Store::Stream { buffer, source: Box::new(decoded(source)), state: Flow::Open },
+            Store::Stream { buffer, source: Box::new(decoding(source)), state: Flow::Open },
             unread,
         )
     }

@@ -3,7 +3,6 @@
 mod mutate;
 pub(crate) mod properties;
 
-use std::io::Read;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -170,10 +169,8 @@ fn cuts(bytes: &[u8]) -> Vec<Range<usize>> {
 fn minimise(probe: Probe, mut bytes: Vec<u8>, mut reason: Broken) -> (Vec<u8>, Broken) {
     let (started, kind) = (Instant::now(), kind_of(&reason));
     // Cuts garble UTF-16, so plain text is the better start if it will do.
-    let mut plain = Vec::new();
-    if decoded(&bytes[..]).read_to_end(&mut plain).is_ok()
-        && try_input(probe, &plain).is_err_and(|reason| kind_of(&reason) == kind)
-    {
+    let plain = decoded(&bytes);
+    if try_input(probe, &plain).is_err_and(|reason| kind_of(&reason) == kind) {
         bytes = plain;
     }
     loop {

@@ -9,7 +9,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use self::pairing::{Role, classify, is_passed_over, pair, role_named};
@@ -215,6 +215,11 @@ fn answers_of(folder: &Path) -> HashMap<OsString, PathBuf> {
 }
 
 impl Entry {
+    /// All of its bytes, or an error that names it.
+    pub fn load(&self) -> Result<Vec<u8>> {
+        self.source.load().with_context(|| format!("cannot read {}", self.name))
+    }
+
     /// The file at `path`, or stdin for `-`.
     pub fn named(path: &Path) -> Self {
         if path.as_os_str() == "-" {
