@@ -14,25 +14,20 @@
 //! ```
 
 // Each group imports only from those above it.
-mod bits;
-mod geometry;
-mod rng;
-mod scene;
+mod grid;
+mod simd;
+mod system;
 mod text;
 
 mod puzzle;
 
-mod crop;
-mod layouts;
-mod reader;
+mod exec;
+mod testset;
+
+mod problems;
 mod report;
 
-mod puzzles;
-
 mod harness;
-mod render;
-
-mod registry;
 
 mod cli;
 #[doc(hidden)]
@@ -42,7 +37,7 @@ pub mod internals;
 mod tests;
 
 pub use cli::App;
-pub use geometry::{Cell, Heading, Route, Size};
+pub use grid::geometry::{Cell, Heading, Route, Size};
+pub use problems::{abbott, guard, robot};
 pub use puzzle::{Puzzle, Solver};
-pub use puzzles::{abbott, guard, robot};
 pub use text::ParseError;

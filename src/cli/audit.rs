@@ -9,10 +9,10 @@ use super::context::{Context, find_tests};
 use super::{Status, console, signals};
 use crate::harness::audit::audit;
 use crate::harness::lineup::fits_judge;
-use crate::harness::testset::{Naming, Test};
+use crate::problems::registry::{Kind, with_puzzle};
 use crate::puzzle::Rules;
-use crate::registry::{Kind, with_puzzle};
 use crate::report::{Audit, AuditedPuzzle, Body};
+use crate::testset::{Naming, Test};
 
 #[derive(Args)]
 pub(super) struct Options {

@@ -8,15 +8,15 @@ use clap::Args;
 use super::context::Context;
 use super::options::{self, LimitOptions};
 use super::{Status, console, report, signals};
-use crate::bits::simd::Backend;
-use crate::geometry::Size;
+use crate::exec::{CompileError, Limits, Program};
+use crate::grid::geometry::Size;
 use crate::harness::bench::{Workload, compare, measure};
 use crate::harness::campaign::{check_size, judge_size};
-use crate::harness::interrupt;
-use crate::harness::process::{CompileError, Limits, Program};
+use crate::problems::registry::{Kind, with_puzzle};
 use crate::puzzle::{Rules, Scale};
-use crate::registry::{Kind, with_puzzle};
 use crate::report::{Bench, BenchRow, Body};
+use crate::simd::Backend;
+use crate::system::interrupt;
 
 /// A workload that seems to have regressed is measured up to this often before it is believed.
 const ATTEMPTS: usize = 3;

@@ -8,13 +8,13 @@ use clap::Args;
 
 use super::context::Context;
 use super::{Status, console};
-use crate::harness::files::{self, Existing};
 use crate::harness::judge::check_answer_file;
 use crate::harness::ruling::Solved;
-use crate::harness::testset::Entry;
+use crate::problems::registry::with_puzzle;
 use crate::puzzle::Rules;
-use crate::registry::with_puzzle;
 use crate::report::Verdict;
+use crate::system::files::{self, Existing};
+use crate::testset::Entry;
 use crate::text::counted;
 
 const WRONG: Status = Status(1);

@@ -8,9 +8,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Status;
 use super::show::illustrate;
-use crate::harness::interrupt;
-use crate::render::{describe, printable_lines, terminal};
+use crate::report::render::{describe, printable_lines, terminal};
 use crate::report::{Body, Report};
+use crate::system::interrupt;
 
 /// A closed pipe is no error here, so that the exit status still says what was found.
 pub(super) fn print(text: &str) -> Result<()> {

@@ -11,10 +11,10 @@ use super::console;
 use crate::harness::campaign::has_family;
 use crate::harness::lineup::Entrant;
 use crate::harness::ruling::Solved;
-use crate::harness::testset::{Entry, Naming, TestSet};
+use crate::problems::registry::{Kind, Recognised, Registry, with_puzzle};
 use crate::puzzle::Rules;
-use crate::reader::Reader;
-use crate::registry::{Kind, Recognised, Registry, with_puzzle};
+use crate::puzzle::reader::Reader;
+use crate::testset::{Entry, Naming, TestSet};
 use crate::text::{Input, ParseError};
 
 const MAX_JOBS: usize = 1024;

@@ -9,14 +9,14 @@ use clap::Args;
 use super::context::Context;
 use super::options::{self, TimeBudget, command_line};
 use super::{Status, console, signals};
-use crate::harness::files::FailureFolder;
 use crate::harness::fuzz::properties::check_input;
 use crate::harness::fuzz::{Finding, fuzz, try_input};
-use crate::harness::interrupt;
-use crate::harness::testset::Entry;
+use crate::problems::registry::with_puzzle;
 use crate::puzzle::Rules;
-use crate::registry::with_puzzle;
 use crate::report::{Body, Fuzz, FuzzFinding, FuzzedPuzzle};
+use crate::system::files::FailureFolder;
+use crate::system::interrupt;
+use crate::testset::Entry;
 
 const MAX_QUOTED: usize = 2000;
 

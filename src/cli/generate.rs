@@ -9,12 +9,12 @@ use rayon::prelude::*;
 
 use super::context::Context;
 use super::{Status, console, options};
-use crate::geometry::Size;
+use crate::grid::geometry::Size;
 use crate::harness::campaign::{self, Campaign};
-use crate::harness::files::{self, Existing};
+use crate::problems::registry::with_puzzle;
+use crate::puzzle::reader::{write_file, write_terminator};
 use crate::puzzle::{Generate, Rules};
-use crate::reader::{write_file, write_terminator};
-use crate::registry::with_puzzle;
+use crate::system::files::{self, Existing};
 
 /// About how many cells are generated between two writes.
 const ROUND_CELLS: usize = 4 << 20;

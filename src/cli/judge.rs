@@ -9,12 +9,12 @@ use clap::Args;
 use super::context::{Context, find_tests};
 use super::options::LimitOptions;
 use super::{Status, console, signals};
-use crate::harness::interrupt;
+use crate::exec::CompileError;
 use crate::harness::judge::judge;
-use crate::harness::process::CompileError;
-use crate::harness::testset::{Naming, Test};
-use crate::registry::with_puzzle;
+use crate::problems::registry::with_puzzle;
 use crate::report::{Body, Judge, JudgedFile, Verdict};
+use crate::system::interrupt;
+use crate::testset::{Naming, Test};
 
 #[derive(Args)]
 pub(super) struct Options {

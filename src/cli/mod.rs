@@ -27,10 +27,10 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::context::{Context, Shared};
-use crate::harness::interrupt;
 use crate::harness::lineup::Entrant;
+use crate::problems::registry::Registry;
 use crate::puzzle::{Puzzle, Solver};
-use crate::registry::Registry;
+use crate::system::interrupt;
 
 /// The whole command line, with any solvers of your own beside the built-in ones.
 ///
@@ -81,9 +81,8 @@ impl App {
     pub fn run(self) -> ExitCode {
         let arguments: Vec<OsString> = std::env::args_os().collect();
         #[cfg(unix)]
-        if arguments.get(1).is_some_and(|first| first == crate::harness::process::LAUNCHER_ARGUMENT)
-        {
-            return ExitCode::from(u8::from(crate::harness::process::serve().is_err()));
+        if arguments.get(1).is_some_and(|first| first == crate::exec::LAUNCHER_ARGUMENT) {
+            return ExitCode::from(u8::from(crate::exec::serve().is_err()));
         }
         let status = match Cli::try_parse_from(&arguments) {
             Ok(cli) => cli.run(self.registry),

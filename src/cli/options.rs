@@ -7,8 +7,8 @@ use anyhow::Result;
 use clap::Args;
 
 use super::console;
-use crate::geometry::Size;
-use crate::harness::process::{CompileError, Limits, Program};
+use crate::exec::{CompileError, Limits, Program};
+use crate::grid::geometry::Size;
 use crate::report::Shard;
 
 /// The limits on an outside program.

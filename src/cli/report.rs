@@ -7,10 +7,10 @@ use clap::Args;
 
 use super::show::illustrate;
 use super::{Status, console};
-use crate::harness::files::{self, Existing};
-use crate::harness::testset::Entry;
-use crate::render::{describe, html, junit};
+use crate::report::render::{describe, html, junit};
 use crate::report::{Report, merge};
+use crate::system::files::{self, Existing};
+use crate::testset::Entry;
 use crate::text::decoded;
 
 #[derive(Args)]

@@ -8,16 +8,16 @@ use clap::Args;
 
 use super::context::Context;
 use super::{Status, console};
-use crate::harness::files::{self, Existing};
 use crate::harness::illustration::{Illustration, draw};
 use crate::harness::ruling::Solved;
-use crate::harness::testset::Entry;
+use crate::problems::registry::{Kind, with_puzzle};
 use crate::puzzle::Rules;
-use crate::reader::parse_file;
-use crate::registry::{Kind, with_puzzle};
-use crate::render::{picture, svg};
+use crate::puzzle::reader::parse_file;
+use crate::puzzle::scene::Scene;
 use crate::report::Evidence;
-use crate::scene::Scene;
+use crate::report::render::{picture, svg};
+use crate::system::files::{self, Existing};
+use crate::testset::Entry;
 
 #[derive(Args)]
 pub(super) struct Options {

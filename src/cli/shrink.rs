@@ -10,17 +10,17 @@ use super::context::{Context, Source, located};
 use super::options::{LimitOptions, ShrinkOptions, command_line};
 use super::show::illustrate;
 use super::{Status, console, signals};
-use crate::harness::files::FailureFolder;
-use crate::harness::interrupt;
-use crate::harness::process::CompileError;
+use crate::exec::CompileError;
 use crate::harness::shrink::Witness;
 use crate::harness::stress::{Caught, Outside, Subject, shrink_and_save};
-use crate::harness::testset::Entry;
+use crate::problems::registry::{Recognised, with_puzzle};
 use crate::puzzle::Rules;
-use crate::reader::{is_judge_format, write_file};
-use crate::registry::{Recognised, with_puzzle};
-use crate::render::svg;
+use crate::puzzle::reader::{is_judge_format, write_file};
+use crate::report::render::svg;
 use crate::report::{Body, Failure, Shrink};
+use crate::system::files::FailureFolder;
+use crate::system::interrupt;
+use crate::testset::Entry;
 use crate::text::Input;
 
 #[derive(Args)]

@@ -15,7 +15,7 @@ pub(super) fn install() {
 
     use signal_hook::consts::{SIGINT, SIGTERM};
 
-    use crate::harness::{files, interrupt};
+    use crate::system::{files, interrupt};
 
     /// `timeout` and some shells deliver one request twice, to the process and to its group.
     const ECHO: Duration = Duration::from_millis(200);

@@ -11,10 +11,10 @@ use tempfile::SpooledTempFile;
 
 use super::context::{Context, find_tests, located};
 use super::{Status, console, is_closed_pipe};
-use crate::harness::files::{self, Existing, folder_of};
 use crate::harness::solve::{SolveError, solve};
-use crate::harness::testset::{Entry, Naming, Test};
-use crate::registry::with_puzzle;
+use crate::problems::registry::with_puzzle;
+use crate::system::files::{self, Existing, folder_of};
+use crate::testset::{Entry, Naming, Test};
 
 /// Answers that wait for their turn on stdout go to disk beyond this size.
 const SPOOL_BYTES: usize = 256 << 10;

@@ -10,14 +10,14 @@ use super::context::Context;
 use super::options::{self, LimitOptions, ShrinkOptions, TimeBudget, command_line};
 use super::shrink::save;
 use super::{Status, console, signals};
+use crate::exec::{CompileError, Program};
 use crate::harness::campaign::{self, Campaign};
-use crate::harness::interrupt;
-use crate::harness::process::{CompileError, Program};
 use crate::harness::stress::{Outside, Plan, Solvers, Subject, stress};
+use crate::problems::registry::with_puzzle;
+use crate::puzzle::reader::write_file;
 use crate::puzzle::{Limits, Rules};
-use crate::reader::write_file;
-use crate::registry::with_puzzle;
 use crate::report::{Body, Failure, Shard, Stress, StressedPuzzle};
+use crate::system::interrupt;
 
 #[derive(Args)]
 pub(super) struct Options {

@@ -9,12 +9,12 @@ use serde_json::json;
 use super::context::Context;
 use super::generate::write_pair;
 use super::{Status, console, options};
-use crate::harness::files::{self, Existing};
 use crate::harness::suite::suite;
-use crate::harness::testset::{Naming, TestSet};
+use crate::problems::registry::with_puzzle;
 use crate::puzzle::Rules;
-use crate::registry::with_puzzle;
 use crate::report::FORMAT_VERSION;
+use crate::system::files::{self, Existing};
+use crate::testset::{Naming, TestSet};
 
 #[derive(Args)]
 pub(super) struct Options {

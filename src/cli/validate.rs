@@ -8,9 +8,9 @@ use rayon::prelude::*;
 
 use super::context::{Context, find_tests, located};
 use super::{Status, console};
-use crate::harness::testset::{Entry, Naming};
-use crate::reader::{MAX_VIOLATIONS, violations};
-use crate::registry::{Recognised, with_puzzle};
+use crate::problems::registry::{Recognised, with_puzzle};
+use crate::puzzle::reader::{MAX_VIOLATIONS, violations};
+use crate::testset::{Entry, Naming};
 use crate::text::{ParseError, counted};
 
 #[derive(Args)]

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::interrupt;
 use super::ruling::{Objection, Solved};
 use crate::puzzle::{Gauge, Rules};
 use crate::report::{AuditedFault, AuditedLimit, AuditedPuzzle};
+use crate::system::interrupt;
 
 /// How a program with `slip` fails on a file, if it does.
 pub(crate) fn expose<P: Rules>(slip: P::Slip, solved: &Solved<P>) -> Option<Objection> {

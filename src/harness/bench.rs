@@ -7,16 +7,16 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::campaign::{Campaign, Options, cases_per_file};
-use super::interrupt;
 use super::judge::rule_on_run;
 use super::lineup::{Entrant, solve_all};
-use super::panics::catch;
-use super::process::{Program, Timing};
 use super::ruling::Solved;
-use crate::geometry::Size;
+use crate::exec::{Program, Timing};
+use crate::grid::geometry::Size;
 use crate::puzzle::Rules;
-use crate::reader::write_file;
+use crate::puzzle::reader::write_file;
 use crate::report::BenchRow;
+use crate::system::interrupt;
+use crate::system::panics::catch;
 
 /// A workload has about this many cells, in enough puzzles that no branch predictor learns them.
 const WORKLOAD_CELLS: usize = 3_000_000;

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::geometry::Size;
+use crate::grid::geometry::Size;
+use crate::grid::rng::Rng;
 use crate::puzzle::{Family, Request, Rules, Scale};
-use crate::rng::Rng;
 
 /// What one file for an outside program holds at most.
 pub(crate) const MAX_FILE_CASES: usize = 1000;

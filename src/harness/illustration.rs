@@ -3,9 +3,9 @@
 use anyhow::{Result, ensure};
 
 use super::ruling::Solved;
+use crate::puzzle::scene::{MAX_DRAWN_SIDE, Scene};
 use crate::puzzle::{Flaw, Rules};
 use crate::report::Verdict;
-use crate::scene::{MAX_DRAWN_SIDE, Scene};
 use crate::text::{Tokens, counted};
 
 pub(crate) struct Illustration {

@@ -2,13 +2,13 @@
 
 use anyhow::{Result, anyhow};
 
-use super::interrupt;
-use super::process::{Program, Run, Timing};
 use super::ruling::{Objection, Solved};
-use super::testset::{Entry, Test};
+use crate::exec::{Program, Run, Timing};
 use crate::puzzle::Rules;
-use crate::reader::{clean_copy, is_judge_format};
+use crate::puzzle::reader::{clean_copy, is_judge_format};
 use crate::report::{Evidence, JudgedFile, Verdict};
+use crate::system::interrupt;
+use crate::testset::{Entry, Test};
 
 /// Inputs up to this size are kept in the report when they fail, for a picture.
 const MAX_EVIDENCE: usize = 2000;

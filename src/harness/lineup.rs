@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::bits::simd::Backend;
 use crate::puzzle::{BuiltIn, Puzzle, Rules, Solver};
+use crate::simd::Backend;
 
 pub(crate) type MakeSolver<P> = Arc<dyn Fn() -> Box<dyn Solver<P>> + Send + Sync>;
 

@@ -3,17 +3,12 @@
 pub(crate) mod audit;
 pub(crate) mod bench;
 pub(crate) mod campaign;
-pub(crate) mod files;
 pub(crate) mod fuzz;
 pub(crate) mod illustration;
-pub(crate) mod interrupt;
 pub(crate) mod judge;
 pub(crate) mod lineup;
-mod panics;
-pub(crate) mod process;
 pub(crate) mod ruling;
 pub(crate) mod shrink;
 pub(crate) mod solve;
 pub(crate) mod stress;
 pub(crate) mod suite;
-pub(crate) mod testset;

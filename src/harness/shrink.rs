@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::campaign::{Campaign, Options, total_cells};
-use crate::crop::stretches;
+use crate::grid::edits::stretches;
+use crate::puzzle::reader::{Reader, is_judge_format, write_file};
 use crate::puzzle::{Edit, Rules};
-use crate::reader::{Reader, is_judge_format, write_file};
 use crate::text::Input;
 
 /// Candidates tried between two looks at the budget.

@@ -10,9 +10,9 @@ use std::sync::{Condvar, Mutex};
 
 use super::campaign::MAX_FILE_CELLS;
 use super::lineup::Entrant;
-use super::panics;
+use crate::puzzle::reader::Reader;
 use crate::puzzle::{Rules, Solver};
-use crate::reader::Reader;
+use crate::system::panics;
 use crate::text::{Buffer, Input, Line, ParseError, Tokens};
 
 const FLUSH_BYTES: usize = 64 << 10;

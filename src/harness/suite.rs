@@ -10,8 +10,8 @@ use super::campaign::{Campaign, FIRST_QUIET, Options, cases_per_file, in_files, 
 use super::ruling::{Objection, Solved};
 use super::shrink::{Shrinker, Witness};
 use super::stress::blocks;
+use crate::puzzle::reader::parse_file;
 use crate::puzzle::{Rules, Scale};
-use crate::reader::parse_file;
 
 pub(crate) const MAX_FILES: usize = 40;
 /// Where a file holds one case, most files must go to cases that test many things at once.

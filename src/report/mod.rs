@@ -6,6 +6,7 @@ mod bench;
 mod fuzz;
 mod judge;
 mod merge;
+pub(crate) mod render;
 mod stress;
 
 use std::fmt;

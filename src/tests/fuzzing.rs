@@ -44,7 +44,7 @@ fn a_planted_panic_is_found_and_minimised() {
 #[test]
 fn the_cargo_fuzz_targets_hold_on_seeded_bytes() {
     for index in 0..200 {
-        let mut rng = crate::rng::Rng::new(1, "targets", index);
+        let mut rng = crate::grid::rng::Rng::new(1, "targets", index);
         let bytes: Vec<u8> = (0..9).map(|_| rng.bits() as u8).collect();
         crate::internals::check_recipe(&bytes);
         crate::internals::check_answers(&bytes);

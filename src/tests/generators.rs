@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::{for_each_puzzle, mixed, of_family};
-use crate::geometry::Size;
+use crate::grid::geometry::Size;
 use crate::harness::audit::{expose, highest_gauges};
 use crate::harness::campaign::total_cells;
 use crate::harness::ruling::Solved;
 use crate::harness::shrink::Shrinker;
 use crate::harness::suite::first_exposure;
+use crate::puzzle::reader::{is_judge_format, write_file};
 use crate::puzzle::{Faults, Rules};
-use crate::reader::{is_judge_format, write_file};
 use crate::{abbott::Abbott, guard::Guard, robot::Robot};
 
 for_each_puzzle!(

@@ -8,10 +8,10 @@ mod solvers;
 mod stressing;
 mod validating;
 
-use crate::geometry::Size;
+use crate::grid::geometry::Size;
 use crate::harness::campaign::{Campaign, Options};
+use crate::problems::registry::{Kind, Recognised, with_puzzle};
 use crate::puzzle::Rules;
-use crate::registry::{Kind, Recognised, with_puzzle};
 use crate::text::{Input, ParseError};
 
 /// Makes a test that calls a generic function once for each puzzle.
@@ -20,8 +20,8 @@ macro_rules! for_each_puzzle {
         mod every_puzzle {
             $(#[test]
             fn $name() {
-                for &kind in crate::registry::Kind::ALL {
-                    crate::registry::with_puzzle!(kind, P => super::$name::<P>());
+                for &kind in crate::problems::registry::Kind::ALL {
+                    crate::problems::registry::with_puzzle!(kind, P => super::$name::<P>());
                 }
             })+
         }

@@ -7,9 +7,9 @@ use crate::harness::campaign::cases_per_file;
 use crate::harness::lineup::built_in;
 use crate::harness::ruling::Solved;
 use crate::harness::solve::{SolveError, solve};
+use crate::problems::registry::{Kind, Recognised};
 use crate::puzzle::Rules;
-use crate::reader::write_file;
-use crate::registry::{Kind, Recognised};
+use crate::puzzle::reader::write_file;
 use crate::text::Input;
 
 for_each_puzzle!(
@@ -236,7 +236,7 @@ fn a_file_of_another_puzzle_says_which() {
     for (&actual, &chosen) in
         Kind::ALL.iter().flat_map(|a| Kind::ALL.iter().map(move |b| (a, b))).filter(|(a, b)| a != b)
     {
-        let sample = crate::registry::with_puzzle!(actual, P => sample::<P>().0);
+        let sample = crate::problems::registry::with_puzzle!(actual, P => sample::<P>().0);
         let error = solve_text(sample.as_bytes(), Some(chosen)).1.unwrap_err();
         assert!(
             error.message().contains(&format!("looks like a file of {}", actual.name())),

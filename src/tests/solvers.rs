@@ -4,14 +4,14 @@ use std::fs;
 use std::path::Path;
 
 use super::{for_each_puzzle, mixed, of_family};
-use crate::bits::simd::Backend;
-use crate::geometry::{Cell, Heading, Size, Symmetry};
+use crate::grid::geometry::{Cell, Heading, Size, Symmetry};
 use crate::harness::campaign::{WORD_EDGES, judge_size};
 use crate::harness::fuzz::properties::{check_input, check_solvers};
 use crate::harness::lineup::built_in;
 use crate::harness::ruling::Solved;
+use crate::puzzle::reader::write_file;
 use crate::puzzle::{Puzzle, Rules};
-use crate::reader::write_file;
+use crate::simd::Backend;
 use crate::{guard::Guard, robot::Robot};
 
 for_each_puzzle!(

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::mixed;
-use crate::harness::files::FailureFolder;
 use crate::harness::lineup::{Entrant, built_in};
 use crate::harness::stress::{Plan, Solvers, Subject, shrink_and_save, stress};
 use crate::puzzle::{Puzzle, Solver};
 use crate::report::{Failure, StressedPuzzle, Verdict};
 use crate::robot::{Case, Programs, Robot};
+use crate::system::files::FailureFolder;
 
 /// Right, but for what it does to the right answer.
 struct Planted(fn(&Case, Option<Programs>) -> Option<Programs>);

@@ -1,7 +1,7 @@
 //! The strict reading of a file.
 
 use crate::puzzle::Rules;
-use crate::reader::violations;
+use crate::puzzle::reader::violations;
 use crate::text::Input;
 use crate::{abbott::Abbott, guard::Guard, robot::Robot};
 

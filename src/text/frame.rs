@@ -2,7 +2,7 @@
 //! by the shape of a line alone, so that no puzzle of any kind is ever taken for either.
 
 use super::{Input, Line, ParseError};
-use crate::geometry::Heading;
+use crate::grid::geometry::Heading;
 
 pub(crate) const MAX_TITLES: usize = 3;
 

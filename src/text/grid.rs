@@ -1,9 +1,9 @@
 //! Reading and writing grids of one character per cell: `.`, a wall, or one of a few marks.
 
 use super::{Input, Line, ParseError, clean_line_end, counted};
-use crate::bits::simd::{Simd, Vector, with_simd};
-use crate::bits::{BitGrid, low_bits, ones};
-use crate::geometry::Cell;
+use crate::grid::geometry::Cell;
+use crate::grid::{BitGrid, low_bits, ones};
+use crate::simd::{Simd, Vector, with_simd};
 
 /// Why a character cannot stand in a cell.
 pub(crate) enum Rejected {

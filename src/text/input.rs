@@ -8,7 +8,7 @@ use std::ops::Range;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{Buffer, Line, LineEnd, OwnedLine, ParseError};
-use crate::bits::simd::Backend;
+use crate::simd::Backend;
 
 /// The longest line accepted, which bounds the reader's memory.
 const MAX_LINE: usize = 1 << 20;

@@ -11,14 +11,14 @@ use rayon::prelude::*;
 
 use self::properties::{Broken, SEPARATOR};
 use super::campaign::{Campaign, Options, cases_per_file};
-use super::interrupt;
-use super::panics::catch;
 use super::ruling::Solved;
-use crate::crop::stretches;
+use crate::grid::edits::stretches;
+use crate::grid::rng::Rng;
 use crate::puzzle::Rules;
-use crate::reader::{parse_file, write_file};
+use crate::puzzle::reader::{parse_file, write_file};
 use crate::report::FuzzedPuzzle;
-use crate::rng::Rng;
+use crate::system::interrupt;
+use crate::system::panics::catch;
 use crate::text::{ParseError, decoded};
 
 const MINIMISE_TIME: Duration = Duration::from_secs(10);

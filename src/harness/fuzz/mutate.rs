@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::rng::Rng;
+use crate::grid::rng::Rng;
 
 #[rustfmt::skip]
 const TOKENS: &[&[u8]] = &[

@@ -6,13 +6,13 @@ use std::io::{self, Read};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::bits::simd::Backend;
 use crate::harness::lineup::{built_in, fits_judge, solve_all};
 use crate::harness::ruling::Solved;
 use crate::harness::solve::{SolveError, solve};
+use crate::puzzle::reader::{Reader, clean_copy, violations, write_file};
 use crate::puzzle::{Puzzle, Rules};
-use crate::reader::{Reader, clean_copy, violations, write_file};
 use crate::report::Verdict;
+use crate::simd::Backend;
 use crate::text::{Input, ParseError, Tokens};
 
 pub(crate) const SEPARATOR: u8 = 0x1E;

@@ -6,14 +6,14 @@ use anyhow::Result;
 
 use super::subject::{Subject, Symptom};
 use crate::harness::campaign::total_cells;
-use crate::harness::files::FailureFolder;
-use crate::harness::interrupt;
 use crate::harness::lineup::second_opinion;
 use crate::harness::ruling::Solved;
 use crate::harness::shrink::{Shrinker, Witness};
 use crate::puzzle::Rules;
-use crate::reader::write_file;
+use crate::puzzle::reader::write_file;
 use crate::report::{Evidence, Failure, Verdict};
+use crate::system::files::FailureFolder;
+use crate::system::interrupt;
 
 pub(crate) struct Caught<P: Rules> {
     pub index: u64,

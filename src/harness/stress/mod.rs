@@ -24,10 +24,10 @@ pub(crate) use self::solvers::Solvers;
 use self::subject::{Pulse, Watch};
 pub(crate) use self::subject::{Subject, Symptom};
 use super::campaign::{Campaign, in_files, judge_size};
-use super::interrupt;
 use super::shrink::Witness;
 use crate::puzzle::Rules;
 use crate::report::{Shard, StressedPuzzle, Verdict};
+use crate::system::interrupt;
 
 const TICK: Duration = Duration::from_millis(50);
 const UNPOISONED: &str = "nothing panics under these locks";

@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::subject::{Exam, Subject, Symptom, Watch};
+use crate::exec::{Program, Run, Timing};
 use crate::harness::campaign::{cases_per_file, total_cells};
 use crate::harness::judge::rule_on_run;
-use crate::harness::process::{Program, Run, Timing};
 use crate::harness::ruling::Solved;
 use crate::puzzle::Rules;
-use crate::reader::{write_file, write_terminator};
+use crate::puzzle::reader::{write_file, write_terminator};
 use crate::report::Verdict;
 
 /// What a batch gets beyond the program's start-up. Short, so that a hang is cornered quickly.

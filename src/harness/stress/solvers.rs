@@ -9,11 +9,11 @@ use anyhow::Result;
 use super::subject::{Exam, Pulse, Subject, Symptom, Watch};
 use crate::harness::campaign::judge_size;
 use crate::harness::lineup::Entrant;
-use crate::harness::panics::catch;
 use crate::harness::ruling::Solved;
+use crate::puzzle::reader::write_file;
 use crate::puzzle::{Found, Rules};
-use crate::reader::write_file;
 use crate::report::{SolverTime, Verdict};
+use crate::system::panics::catch;
 use crate::text::{Input, Tokens};
 
 /// Few enough to stay in cache, and enough to time.

@@ -1,0 +1,238 @@
+//! Which cells of a grid are open, one bit each.
+
+use std::ops::Range;
+
+use super::{SPREAD_BITS, low_bits, ones, transpose};
+use crate::grid::geometry::{Axis, Cell, Size, Symmetry};
+
+/// Zero words after the last row, so that a small grid loads as one fixed-size block.
+const SLACK_WORDS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Terrain {
+    /// A search's frontier is wide, so a word operation advances many cells.
+    Roomy,
+    /// Straight passages one cell wide.
+    Corridors,
+    /// Narrow, with a turn or a junction at nearly every cell.
+    Cramped,
+}
+
+/// Row-major bits. Each row starts a word, and bits beyond the last column are zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct BitGrid {
+    size: Size,
+    stride: usize,
+    words: Vec<u64>,
+}
+
+impl BitGrid {
+    pub fn closed(size: Size) -> Self {
+        let mut grid = Self::default();
+        grid.reset(size);
+        grid
+    }
+
+    pub fn open(size: Size) -> Self {
+        Self::from_words(size, |_, _| !0)
+    }
+
+    /// A grid whose words come from `word(row, first column)`.
+    pub fn from_words(size: Size, mut word: impl FnMut(usize, usize) -> u64) -> Self {
+        let mut grid = Self::closed(size);
+        for row in 0..size.rows {
+            for (index, slot) in grid.row_mut(row).iter_mut().enumerate() {
+                *slot = word(row, index * 64) & low_bits(size.cols - index * 64);
+            }
+        }
+        grid
+    }
+
+    /// Makes this a closed grid of `size`, keeping the allocation.
+    pub fn reset(&mut self, size: Size) {
+        self.size = size;
+        self.stride = size.cols.div_ceil(64);
+        self.words.clear();
+        self.words.resize(size.rows * self.stride + SLACK_WORDS, 0);
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Words per row.
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    /// Every row, then at least 16 zero words.
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[u64] {
+        &self.words[row * self.stride..][..self.stride]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [u64] {
+        &mut self.words[row * self.stride..][..self.stride]
+    }
+
+    /// False for a cell off the grid.
+    #[inline(always)]
+    pub fn is_open(&self, cell: Cell) -> bool {
+        self.size.contains(cell)
+            && self.words[cell.row * self.stride + cell.col / 64] >> (cell.col % 64) & 1 == 1
+    }
+
+    /// Does nothing to a cell off the grid.
+    #[inline]
+    pub fn set(&mut self, cell: Cell, open: bool) {
+        if self.size.contains(cell) {
+            let word = &mut self.words[cell.row * self.stride + cell.col / 64];
+            *word = *word & !(1 << (cell.col % 64)) | u64::from(open) << (cell.col % 64);
+        }
+    }
+
+    pub fn count_open(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    pub fn open_cells(&self) -> impl Iterator<Item = Cell> {
+        (0..self.size.rows).flat_map(move |row| {
+            let words = self.row(row).iter().enumerate();
+            words.flat_map(move |(index, &word)| {
+                ones(word).map(move |bit| Cell::new(row, index * 64 + bit))
+            })
+        })
+    }
+
+    /// Writes a row as one byte per cell, and up to seven `closed` bytes beyond it.
+    #[inline(always)]
+    pub fn spread_row(&self, row: usize, out: &mut [u8], open: u8, closed: u8) {
+        let background = u64::from_le_bytes([closed; 8]);
+        let eights = out[..self.size.cols.next_multiple_of(8)].as_chunks_mut::<8>().0;
+        for (eights, &word) in eights.chunks_mut(8).zip(self.row(row)) {
+            let mut rest = word;
+            for eight in eights {
+                let spread = SPREAD_BITS[usize::from(rest as u8)] * u64::from(open ^ closed);
+                *eight = (spread ^ background).to_le_bytes();
+                rest >>= 8;
+            }
+        }
+    }
+
+    /// Writes the grid as one byte per cell inside a border of `closed` bytes, and gives the
+    /// width of a bordered row.
+    #[inline(always)]
+    pub fn spread_bordered(&self, out: &mut Vec<u8>, open: u8, closed: u8) -> usize {
+        // One column serves as the east border of a row and the west border of the next.
+        let width = self.size.cols + 1;
+        out.clear();
+        out.resize((self.size.rows + 2) * width + 8, closed);
+        for row in 0..self.size.rows {
+            self.spread_row(row, &mut out[(row + 1) * width + 1..], open, closed);
+        }
+        width
+    }
+
+    /// What the open ground is like, judged from a sample of rows. Only speed depends on it.
+    #[inline(always)]
+    pub fn terrain(&self) -> Terrain {
+        // An odd step meets both kinds of row in a maze.
+        let step = (self.size.rows / if self.size.rows < 32 { 4 } else { 8 }) | 1;
+        // Open cells, and those that are part of a 2x2 block or the middle of three in a line.
+        let (mut open, mut in_blocks, mut in_rows, mut in_columns) = (0, 0, 0, 0);
+        for row in (1..self.size.rows).step_by(step) {
+            let below = self.words[(row + 1) * self.stride..].iter();
+            for ((above, here), below) in self.row(row - 1).iter().zip(self.row(row)).zip(below) {
+                open += here.count_ones();
+                in_blocks += (above & here & (above & here) >> 1).count_ones();
+                in_rows += (here << 1 & here & here >> 1).count_ones();
+                in_columns += (above & here & below).count_ones();
+            }
+        }
+        match (in_blocks * 10 > open, in_rows * 6 > open, in_columns * 6 > open) {
+            _ if open < 20 => Terrain::Cramped,
+            (true, true, true) => Terrain::Roomy,
+            (true, ..) | (false, false, false) => Terrain::Cramped,
+            (false, ..) => Terrain::Corridors,
+        }
+    }
+
+    /// Calls `put(column, first row, bits)` with 64 rows of each column at a time.
+    #[inline(always)]
+    pub fn for_each_column_word(&self, mut put: impl FnMut(usize, usize, u64)) {
+        for top in (0..self.size.rows).step_by(64) {
+            for index in 0..self.stride {
+                let mut block = [0; 64];
+                for (slot, row) in block.iter_mut().zip(top..self.size.rows) {
+                    *slot = self.words[row * self.stride + index];
+                }
+                transpose(&mut block);
+                for (col, word) in (index * 64..self.size.cols).zip(block) {
+                    put(col, top, word);
+                }
+            }
+        }
+    }
+
+    pub fn transformed(&self, symmetry: Symmetry) -> Self {
+        let Size { rows, cols } = self.size;
+        let spare = self.stride * 64 - cols;
+        let flipped = Self::from_words(self.size, |row, first| {
+            let words = self.row(if symmetry.flip_rows { rows - 1 - row } else { row });
+            if !symmetry.flip_cols {
+                return words[first / 64];
+            }
+            let mirrored =
+                |index: usize| words.iter().rev().nth(index).map_or(0, |word| word.reverse_bits());
+            mirrored(first / 64) >> spare
+                | mirrored(first / 64 + 1).unbounded_shl(64 - spare as u32)
+        });
+        if !symmetry.transpose {
+            return flipped;
+        }
+        let mut transposed = Self::closed(self.size.transposed());
+        flipped.for_each_column_word(|col, top, word| transposed.row_mut(col)[top / 64] = word);
+        transposed
+    }
+
+    /// The grid with a band of rows or columns taken out.
+    pub fn without(&self, axis: Axis, band: &Range<usize>) -> Self {
+        let corner =
+            axis.cell(self.size.lines(axis) - band.len(), self.size.lines(axis.crossing()));
+        let mut rest = Self::closed(Size::new(corner.row, corner.col));
+        for cell in self.open_cells() {
+            let (line, along) = axis.locate(cell);
+            if !band.contains(&line) {
+                rest.set(
+                    axis.cell(if line < band.start { line } else { line - band.len() }, along),
+                    true,
+                );
+            }
+        }
+        rest
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::rng::Rng;
+
+    #[test]
+    fn symmetries_move_every_cell_as_geometry_says() {
+        let mut rng = Rng::new(1, "grid", 0);
+        for size in [Size::new(1, 7), Size::new(64, 65), Size::new(129, 63), Size::new(3, 128)] {
+            let grid = BitGrid::from_words(size, |_, _| rng.bits());
+            for symmetry in Symmetry::all() {
+                let moved = grid.transformed(symmetry);
+                assert_eq!(moved.count_open(), grid.count_open());
+                assert!(grid.open_cells().all(|cell| moved.is_open(symmetry.cell(size, cell))));
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The toolkit that all grid problems share: geometry, bit grids, sampling, floor plans and edits.
+
+mod bit_grid;
+pub(crate) mod edits;
+pub(crate) mod geometry;
+pub(crate) mod layouts;
+pub(crate) mod rng;
+pub(crate) mod tiles;
+mod words;
+
+pub(crate) use bit_grid::{BitGrid, Terrain};
+pub(crate) use words::{SPREAD_BITS, low_bits, ones, transpose};

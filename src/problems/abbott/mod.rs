@@ -1,0 +1,130 @@
+//! Abbott's Revenge (UVa 816): the shortest route through a maze whose signs allow different
+//! turns for each direction of travel.
+
+mod check;
+mod clean;
+mod draw;
+mod faults;
+mod generate;
+mod parse;
+mod shrink;
+mod signs;
+mod validate;
+mod write;
+
+mod solvers {
+    pub(super) mod packed;
+    pub(super) mod reference;
+    pub(super) mod scalar;
+}
+
+use std::ops::RangeInclusive;
+
+use self::signs::{Listing, Signs};
+use self::solvers::{packed::Packed, reference::Reference, scalar::Scalar};
+use crate::grid::geometry::{Cell, Heading, Route, Size};
+use crate::puzzle::{BuiltIn, Limits, Puzzle, Rules, Solver, corpus, sealed::Sealed};
+use crate::simd::Backend;
+use crate::text::ParseError;
+
+/// Every maze lies within this grid.
+const GRID: Size = Size::square(9);
+const MAX_JUDGE_NAME: usize = 20;
+const MAX_PRODUCT_NAME: usize = 1024;
+const POINTS_PER_LINE: usize = 10;
+const NO_SOLUTION: &[u8] = b"No Solution Possible";
+
+/// The puzzle. An answer is a shortest route, its forced first step included.
+#[derive(Clone, Copy, Debug)]
+pub struct Abbott;
+
+/// One maze on the 9x9 grid.
+#[derive(Clone, Debug)]
+pub struct Case {
+    name: Vec<u8>,
+    start: Cell,
+    heading: Heading,
+    goal: Cell,
+    signs: Signs,
+    listing: Listing,
+}
+
+impl Case {
+    /// The maze's name, as the file has it.
+    pub fn name(&self) -> &[u8] {
+        &self.name
+    }
+
+    /// Where the route begins.
+    pub fn start(&self) -> Cell {
+        self.start
+    }
+
+    /// The heading of the first step, whatever the start's sign says.
+    pub fn heading(&self) -> Heading {
+        self.heading
+    }
+
+    /// Where the route ends, after at least one step.
+    pub fn goal(&self) -> Cell {
+        self.goal
+    }
+
+    /// Whether someone who reaches `cell` travelling `arriving` may go on travelling `leaving`.
+    /// An arrow may point off the grid, where nothing is allowed.
+    pub fn allows(&self, cell: Cell, arriving: Heading, leaving: Heading) -> bool {
+        signs::Turn::between(arriving, leaving)
+            .is_some_and(|turn| self.signs.at(cell).allows(arriving, turn))
+    }
+}
+
+/// The order in which a file lists the signs is no part of the maze.
+impl PartialEq for Case {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.start, self.heading, self.goal, &self.signs)
+            == (&other.name, other.start, other.heading, other.goal, &other.signs)
+    }
+}
+
+impl Sealed for Abbott {}
+
+impl Puzzle for Abbott {
+    const NAME: &'static str = "abbott";
+    type Case = Case;
+    type Answer = Option<Route>;
+
+    fn parse(file: &[u8]) -> Result<Vec<Case>, ParseError> {
+        crate::puzzle::reader::parse_file::<Self>(file)
+    }
+
+    fn solver() -> Box<dyn Solver<Self>> {
+        Box::new(Packed::new(Backend::default()))
+    }
+}
+
+impl Rules for Abbott {
+    const SOLVERS: &'static [BuiltIn<Self>] = &[
+        ("reference", |_| Box::new(Reference)),
+        ("scalar", |_| Box::new(Scalar::new())),
+        ("packed", |backend| Box::new(Packed::new(backend))),
+    ];
+}
+
+impl Limits for Abbott {
+    const JUDGE_SIDES: RangeInclusive<usize> = 1..=GRID.rows;
+    const PRODUCT_SIDES: RangeInclusive<usize> = Self::JUDGE_SIDES;
+    const ALWAYS_SQUARE: bool = false;
+    const TERMINATOR: Option<&'static str> = Some("END");
+    const CORPUS: &'static [&'static [u8]] = corpus!("abbott": "sample", "start-is-goal", "ten-and-eleven-points", "intersection-listed-twice", "first-step-off-grid");
+
+    /// As far as the maze's coordinates go.
+    fn size(case: &Case) -> Size {
+        let ends = [case.start, case.goal].map(|cell| Size::new(cell.row + 1, cell.col + 1));
+        ends.into_iter()
+            .fold(case.signs.extent(), |a, b| Size::new(a.rows.max(b.rows), a.cols.max(b.cols)))
+    }
+
+    fn length(answer: &Option<Route>) -> Option<usize> {
+        answer.as_ref().map(|route| route.steps().len())
+    }
+}

@@ -1,0 +1,131 @@
+//! The hall monitors: walk from the entrance to the classroom through cells that no guard sees.
+
+mod check;
+mod draw;
+mod faults;
+mod generate;
+mod parse;
+mod shrink;
+mod validate;
+mod write;
+
+mod solvers {
+    mod board;
+    mod detours;
+    pub(super) mod packed;
+    pub(super) mod reference;
+    pub(super) mod scalar;
+}
+
+use std::ops::RangeInclusive;
+
+use self::solvers::{packed::Packed, reference::Reference, scalar::Scalar};
+use crate::grid::geometry::{Cell, Heading, Route, Size};
+use crate::grid::layouts::Layout;
+use crate::puzzle::{BuiltIn, Limits, Puzzle, Rules, Solver, corpus, sealed::Sealed};
+use crate::simd::Backend;
+use crate::text::ParseError;
+
+const MAX_JUDGE_GUARDS: usize = 9;
+const NO_ROUTE: &[u8] = b"-1";
+/// Among shortest routes, ours takes the earliest of these where they differ.
+const PREFERENCE: [Heading; 4] = [Heading::North, Heading::West, Heading::South, Heading::East];
+
+/// The puzzle. An answer is any legal walk that ends on the classroom.
+#[derive(Clone, Copy, Debug)]
+pub struct Guard;
+
+/// One guard. Its own cell is forbidden, and so is every cell ahead of it up to a wall.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Monitor {
+    /// The digit that marks it.
+    pub number: u8,
+    /// Where it stands.
+    pub cell: Cell,
+    /// Where it looks.
+    pub heading: Heading,
+}
+
+/// One school.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Case {
+    /// Every cell but a wall is open, a guard's too.
+    layout: Layout,
+    guards: Vec<Monitor>,
+}
+
+impl Case {
+    /// The school's extent, which is square.
+    pub fn size(&self) -> Size {
+        self.layout.floor.size()
+    }
+
+    /// Whether `cell` is a wall. Every cell off the grid is.
+    pub fn is_wall(&self, cell: Cell) -> bool {
+        !self.layout.floor.is_open(cell)
+    }
+
+    /// Where the walk begins.
+    pub fn entrance(&self) -> Cell {
+        self.layout.start
+    }
+
+    /// Where the walk must end.
+    pub fn classroom(&self) -> Cell {
+        self.layout.goal
+    }
+
+    /// The guards, in the order of their heading lines.
+    pub fn guards(&self) -> &[Monitor] {
+        &self.guards
+    }
+
+    /// The cells that `guard` forbids, its own first. No solver uses this.
+    fn sight(&self, guard: &Monitor) -> impl Iterator<Item = Cell> {
+        std::iter::once(guard.cell)
+            .chain(guard.cell.ray(guard.heading))
+            .take_while(|&cell| !self.is_wall(cell))
+    }
+}
+
+impl Sealed for Guard {}
+
+impl Puzzle for Guard {
+    const NAME: &'static str = "guard";
+    type Case = Case;
+    type Answer = Option<Route>;
+
+    fn parse(file: &[u8]) -> Result<Vec<Case>, ParseError> {
+        crate::puzzle::reader::parse_file::<Self>(file)
+    }
+
+    fn solver() -> Box<dyn Solver<Self>> {
+        Box::new(Packed::new(Backend::default()))
+    }
+}
+
+impl Rules for Guard {
+    const SOLVERS: &'static [BuiltIn<Self>] = &[
+        ("reference", |_| Box::new(Reference)),
+        ("scalar", |_| Box::new(Scalar::default())),
+        ("packed", |backend| Box::new(Packed::new(backend))),
+    ];
+}
+
+impl Limits for Guard {
+    const JUDGE_SIDES: RangeInclusive<usize> = 2..=13;
+    const PRODUCT_SIDES: RangeInclusive<usize> = 2..=4096;
+    const ALWAYS_SQUARE: bool = true;
+    const TERMINATOR: Option<&'static str> = None;
+    const CORPUS: &'static [&'static [u8]] =
+        corpus!("guard": "sample", "sight-lines-cross", "sight-passes-a-guard", "wall-stops-sight");
+
+    fn size(case: &Case) -> Size {
+        case.size()
+    }
+
+    fn length(answer: &Option<Route>) -> Option<usize> {
+        answer.as_ref().map(|route| route.steps().len())
+    }
+}

@@ -1,0 +1,94 @@
+//! Simpler variants of a school.
+
+use super::{Case, Guard, Monitor};
+use crate::grid::edits::{Band, stretches};
+use crate::grid::geometry::{Axis, Heading};
+use crate::puzzle::{Edit, Shrink};
+
+/// Up to this side every row is tried with every column.
+const ALL_PAIRS_SIDE: usize = 16;
+
+impl Case {
+    /// Numbers the guards from 1 again, in the order of their old numbers.
+    fn renumbered(mut self) -> Self {
+        let old: Vec<u8> = self.guards.iter().map(|guard| guard.number).collect();
+        for guard in &mut self.guards {
+            guard.number =
+                (1 + old.iter().filter(|&&number| number < guard.number).count() as u8) % 10;
+        }
+        self
+    }
+
+    fn without(&self, band: &Band) -> Option<Self> {
+        let layout = self.layout.without(band)?;
+        let kept = self.guards.iter().filter(|guard| !band.holds(guard.cell));
+        let guards = kept.map(|&guard| Monitor { cell: band.shift(guard.cell), ..guard }).collect();
+        Self { layout, guards }.if_valid()
+    }
+
+    /// None if a guard shares a cell with anything.
+    fn if_valid(self) -> Option<Self> {
+        let alone = |guard: &Monitor| {
+            self.guards.iter().filter(|other| other.cell == guard.cell).count() == 1
+        };
+        let fits = |guard: &Monitor| {
+            alone(guard) && !self.layout.is_end(guard.cell) && !self.is_wall(guard.cell)
+        };
+        self.guards.iter().all(fits).then_some(self)
+    }
+
+    fn changed(&self, change: impl FnOnce(&mut Self)) -> Option<Self> {
+        let mut changed = self.clone();
+        change(&mut changed);
+        changed.renumbered().if_valid()
+    }
+}
+
+impl Shrink for Guard {
+    fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
+        let mut edits: Vec<Edit<Case>> = Vec::new();
+        let side = case.size().rows;
+        let (rows, columns): (Vec<Band>, Vec<Band>) =
+            Band::all(case.size()).into_iter().partition(|band| band.axis == Axis::Row);
+        for rows in rows.into_iter().filter(|rows| side - rows.lines.len() >= 2) {
+            let pairs_with = |columns: &&Band| {
+                let at_edge = columns.lines.start == 0 || columns.lines.end == side;
+                columns.lines.len() == rows.lines.len()
+                    && (side <= ALL_PAIRS_SIDE || at_edge || columns.lines == rows.lines)
+            };
+            for columns in columns.iter().filter(pairs_with) {
+                let (rows, columns) = (rows.clone(), columns.clone());
+                edits.push(Box::new(move || {
+                    Some(case.without(&rows)?.without(&columns)?.renumbered())
+                }));
+            }
+        }
+        for range in stretches(case.guards.len()) {
+            edits.push(Box::new(move || {
+                case.changed(|case| drop(case.guards.drain(range.clone())))
+            }));
+        }
+        for tidy in case.layout.tidyings() {
+            edits.push(Box::new(move || {
+                Case { layout: tidy()?, guards: case.guards.clone() }.if_valid()
+            }));
+        }
+        for (index, guard) in case.guards.iter().enumerate() {
+            edits.push(Box::new(move || {
+                case.changed(|case| case.layout.close(case.guards.remove(index).cell))
+            }));
+            for heading in [Heading::North, Heading::West] {
+                edits.push(Box::new(move || {
+                    case.changed(|case| case.guards[index].cell = guard.cell.step(heading))
+                }));
+            }
+        }
+        edits
+    }
+
+    fn clutter(case: &Case) -> usize {
+        let span = 2 * case.size().rows;
+        let guards = case.guards.iter().map(|guard| 2 * span + guard.cell.row + guard.cell.col);
+        case.layout.clutter() + guards.sum::<usize>()
+    }
+}

@@ -1,0 +1,122 @@
+//! Robot Navigation (HDU 4230): the fewest commands that take a robot to its destination, and how
+//! many programs are that short.
+
+mod check;
+mod draw;
+mod faults;
+mod generate;
+mod ladders;
+mod parse;
+mod shrink;
+mod validate;
+mod write;
+
+mod solvers {
+    mod count;
+    mod first_move;
+    pub(super) mod packed;
+    pub(super) mod reference;
+    mod rows;
+    mod runs;
+    pub(super) mod scalar;
+    mod tiles;
+}
+
+use std::ops::RangeInclusive;
+
+use self::solvers::{packed::Packed, reference::Reference, scalar::Scalar};
+use crate::grid::geometry::{Cell, Heading, Size};
+use crate::grid::layouts::Layout;
+use crate::puzzle::{BuiltIn, Limits, Puzzle, Rules, Solver, corpus, sealed::Sealed};
+use crate::simd::Backend;
+use crate::text::ParseError;
+
+/// Programs are counted modulo this.
+pub const MODULUS: u32 = 1_000_000;
+
+/// The puzzle. An answer is the length and the number of the shortest programs.
+#[derive(Clone, Copy, Debug)]
+pub struct Robot;
+
+/// The shortest programs of a grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Programs {
+    /// Commands in each.
+    pub length: u32,
+    /// How many there are, modulo [`MODULUS`].
+    pub count: u32,
+}
+
+/// One grid.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Case {
+    layout: Layout,
+    heading: Heading,
+}
+
+impl Case {
+    /// The grid's extent.
+    pub fn size(&self) -> Size {
+        self.layout.floor.size()
+    }
+
+    /// Whether the robot may be on `cell`: it is inside the grid and no crater.
+    pub fn is_free(&self, cell: Cell) -> bool {
+        self.layout.floor.is_open(cell)
+    }
+
+    /// Where the robot stands.
+    pub fn start(&self) -> Cell {
+        self.layout.start
+    }
+
+    /// Where the robot faces.
+    pub fn heading(&self) -> Heading {
+        self.heading
+    }
+
+    /// Where the robot must stop.
+    pub fn destination(&self) -> Cell {
+        self.layout.goal
+    }
+}
+
+impl Sealed for Robot {}
+
+impl Puzzle for Robot {
+    const NAME: &'static str = "robot";
+    type Case = Case;
+    type Answer = Option<Programs>;
+
+    fn parse(file: &[u8]) -> Result<Vec<Case>, ParseError> {
+        crate::puzzle::reader::parse_file::<Self>(file)
+    }
+
+    fn solver() -> Box<dyn Solver<Self>> {
+        Box::new(Packed::new(Backend::default()))
+    }
+}
+
+impl Rules for Robot {
+    const SOLVERS: &'static [BuiltIn<Self>] = &[
+        ("reference", |_| Box::new(Reference)),
+        ("scalar", |_| Box::new(Scalar::default())),
+        ("packed", |backend| Box::new(Packed::new(backend))),
+    ];
+}
+
+impl Limits for Robot {
+    const JUDGE_SIDES: RangeInclusive<usize> = 2..=100;
+    const PRODUCT_SIDES: RangeInclusive<usize> = 1..=4096;
+    const ALWAYS_SQUARE: bool = false;
+    const TERMINATOR: Option<&'static str> = Some("0 0");
+    const CORPUS: &'static [&'static [u8]] = corpus!("robot": "sample", "about-turn-open", "count-multiple-of-million", "two-arrival-headings");
+
+    fn size(case: &Case) -> Size {
+        case.size()
+    }
+
+    fn length(answer: &Option<Programs>) -> Option<usize> {
+        answer.map(|programs| programs.length as usize)
+    }
+}

@@ -1,5 +1,0 @@
-//! The puzzles, a folder each. None imports another.
-
-pub mod abbott;
-pub mod guard;
-pub mod robot;

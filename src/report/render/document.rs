@@ -1,0 +1,92 @@
+//! What a report says, in blocks that the terminal and HTML each lay out in their own way.
+
+use crate::puzzle::scene::Scene;
+use crate::report::Evidence;
+
+/// Draws the failing case of some evidence, given its puzzle's name.
+pub(crate) type Illustrate<'a> = &'a dyn Fn(&str, &Evidence) -> Option<Scene>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Tone {
+    #[default]
+    Plain,
+    Good,
+    Bad,
+}
+
+impl Tone {
+    pub fn good_if(good: bool) -> Self {
+        if good { Self::Good } else { Self::Bad }
+    }
+}
+
+pub(crate) struct Text(pub String, pub Tone);
+
+impl<T: ToString> From<T> for Text {
+    fn from(value: T) -> Self {
+        Self(value.to_string(), Tone::Plain)
+    }
+}
+
+pub(crate) struct Table {
+    /// A title that starts with `>` heads a column of numbers, which is aligned right.
+    pub titles: Vec<&'static str>,
+    pub rows: Vec<Vec<Text>>,
+}
+
+impl Table {
+    pub fn title(&self, column: usize) -> &str {
+        self.titles[column].trim_start_matches('>')
+    }
+
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.titles[column].starts_with('>')
+    }
+}
+
+/// How many times faster than the slowest each contender is, workload by workload.
+pub(crate) struct Chart {
+    pub title: String,
+    pub groups: Vec<(String, Vec<Bar>)>,
+}
+
+pub(crate) struct Bar {
+    pub name: String,
+    pub nanoseconds: f64,
+}
+
+pub(crate) enum Block {
+    Heading(String),
+    Line(Text),
+    Table(Table),
+    /// Titled texts that belong side by side.
+    Listings(Vec<(&'static str, String)>),
+    /// A label, and something to copy.
+    Command(&'static str, String),
+    Picture(Scene),
+    /// For pages only: on a terminal the table is enough.
+    Chart(Chart),
+    /// For pages only: detail that would drown a terminal.
+    Folded(String, Vec<Block>),
+}
+
+/// Three significant digits and a unit.
+pub(crate) fn duration(nanoseconds: f64) -> String {
+    let (unit, scale) = [("s", 1e9), ("ms", 1e6), ("µs", 1e3)]
+        .into_iter()
+        .find(|&(_, scale)| nanoseconds >= scale)
+        .unwrap_or(("ns", 1.0));
+    format!("{} {unit}", three_digits(nanoseconds / scale))
+}
+
+pub(crate) fn three_digits(value: f64) -> String {
+    format!("{value:.*}", usize::from(value < 99.95) + usize::from(value < 9.995))
+}
+
+/// With commas between the thousands.
+pub(crate) fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}

@@ -1,0 +1,171 @@
+//! A scene in characters. Colour only repeats what the characters say.
+
+use super::terminal::Ink;
+use crate::grid::geometry::{Axis, Cell, Heading};
+use crate::puzzle::scene::{Ground, Role, Scene};
+
+fn arrow(heading: Heading) -> char {
+    ['↑', '→', '↓', '←'][heading as usize]
+}
+
+struct Canvas(Vec<Vec<(char, Ink)>>);
+
+impl Canvas {
+    fn write(&mut self, row: usize, col: usize, text: &str, ink: Ink) {
+        self.0.resize(self.0.len().max(row + 1), Vec::new());
+        let line = &mut self.0[row];
+        line.resize(line.len().max(col + text.chars().count()), (' ', Ink::PLAIN));
+        line[col..]
+            .iter_mut()
+            .zip(text.chars())
+            .for_each(|(slot, character)| *slot = (character, ink));
+    }
+
+    fn finish(self) -> String {
+        let paint = |run: &[(char, Ink)]| {
+            run[0].1.paint(&run.iter().map(|&(character, _)| character).collect::<String>())
+        };
+        let line = |line: &Vec<(char, Ink)>| {
+            line.chunk_by(|a, b| a.1 == b.1).map(paint).collect::<String>().trim_end().to_owned()
+                + "\n"
+        };
+        self.0.iter().map(line).collect()
+    }
+}
+
+pub(crate) fn render(scene: &Scene) -> String {
+    let mut canvas = Canvas(Vec::new());
+    let mut legend = if scene.ground.is_some() {
+        draw_grid(scene, &mut canvas)
+    } else {
+        draw_streets(scene, &mut canvas)
+    };
+    legend.extend(scene.misstep.map(|_| "! the first wrong step"));
+    let captions: String = scene.captions.iter().map(|caption| format!("{caption}\n")).collect();
+    format!(
+        "{}\n{}{}\n{captions}",
+        Ink::BOLD.paint(&scene.title),
+        canvas.finish(),
+        Ink::FAINT.paint(&legend.join("   "))
+    )
+}
+
+/// Where to mark the misstep: on its cell, or on the last good one if it is off the grid.
+fn misstep(scene: &Scene) -> Option<Cell> {
+    scene.misstep.and_then(|cell| {
+        if scene.size.contains(cell) { Some(cell) } else { scene.route.last().copied() }
+    })
+}
+
+fn draw_grid(scene: &Scene, canvas: &mut Canvas) -> Vec<&'static str> {
+    const MARGIN: usize = 4;
+    let width = if scene.size.cols > 30 { 2 } else { 3 };
+    for row in 0..scene.size.rows {
+        canvas.write(row + 1, 0, &format!("{:3}", row + 1), Ink::FAINT);
+    }
+    for col in (0..scene.size.cols).filter(|col| width == 3 || col % 5 == 4) {
+        canvas.write(0, MARGIN + col * width - 1, &format!("{:3}", col + 1), Ink::FAINT);
+    }
+    let mut put = |cell: Cell, offset: usize, text: &str, ink: Ink| {
+        canvas.write(cell.row + 1, MARGIN + cell.col * width + offset, text, ink)
+    };
+    let mut legend = Vec::new();
+    for cell in scene.size.cells() {
+        let (text, ink, meaning) = match scene.ground_at(cell) {
+            Ground::Floor => (" .", Ink::FAINT, None),
+            Ground::Wall => (&"###"[..width], Ink::PLAIN, Some("## blocked")),
+            Ground::Watched(heading) => (
+                if heading.axis() == Axis::Row { " -" } else { " |" },
+                Ink::YELLOW,
+                Some("- | watched"),
+            ),
+            Ground::Useful => (" +", Ink::CYAN, Some("+ on some shortest program")),
+        };
+        put(cell, 0, text, ink);
+        legend.extend(meaning.filter(|meaning| !legend.contains(meaning)));
+    }
+    for (cell, heading) in scene.steps() {
+        put(cell, 1, &arrow(heading).to_string(), Ink::GREEN);
+    }
+    for piece in &scene.pieces {
+        let facing = piece.heading.filter(|_| piece.role == Role::Watcher).map(arrow);
+        let text: String = [piece.label].into_iter().chain(facing).collect();
+        put(
+            piece.cell,
+            usize::from(width == 3 || facing.is_none()),
+            &text,
+            if facing.is_some() { Ink::YELLOW } else { Ink::BOLD },
+        );
+    }
+    if let Some(cell) = misstep(scene) {
+        put(cell, 0, "!", Ink::ALARM);
+    }
+    legend.extend((scene.route.len() > 2).then_some("→ the route"));
+    legend
+}
+
+/// Each intersection has its sign's arrows on the side that they are read from, and each street
+/// has the numbers of the steps along it, so a route stays clear however often it crosses itself.
+///
+/// ```text
+///     ←↓→   3>
+///  ↑→  o ←·····
+///      ↑    <8
+///   2^ · v10
+/// ```
+fn draw_streets(scene: &Scene, canvas: &mut Canvas) -> Vec<&'static str> {
+    const WIDTH: usize = 13;
+    const HEIGHT: usize = 4;
+    let centre = |cell: Cell| (2 + cell.row * HEIGHT, 7 + cell.col * WIDTH);
+    for cell in scene.size.cells() {
+        let (y, x) = centre(cell);
+        canvas.write(0, x, &(cell.col + 1).to_string(), Ink::FAINT);
+        canvas.write(y, 0, &(cell.row + 1).to_string(), Ink::FAINT);
+        canvas.write(y, x, "o", Ink::PLAIN);
+        if cell.col + 1 < scene.size.cols {
+            canvas.write(y, x + 5, "····", Ink::FAINT);
+        }
+        if cell.row + 1 < scene.size.rows {
+            canvas.write(y + 2, x, ":", Ink::FAINT);
+        }
+        for arriving in Heading::ALL {
+            let is_signed = |leaving: &Heading| {
+                scene.arrows.iter().any(|each| {
+                    (each.cell, each.arriving, each.leaving) == (cell, arriving, *leaving)
+                })
+            };
+            let arrows: String = [Heading::West, Heading::North, Heading::South, Heading::East]
+                .into_iter()
+                .filter(is_signed)
+                .map(arrow)
+                .collect();
+            let count = arrows.chars().count();
+            let (row, col) =
+                [(y + 1, x - count / 2), (y, x - 1 - count), (y - 1, x - count / 2), (y, x + 2)]
+                    [arriving as usize];
+            canvas.write(row, col, &arrows, Ink::CYAN);
+        }
+    }
+    for (number, (cell, heading)) in (1..).zip(scene.steps()) {
+        let (y, x) = centre(cell);
+        match heading {
+            Heading::North => canvas.write(y - 2, x - 5, &format!("{number:3}^"), Ink::GREEN),
+            Heading::South => canvas.write(y + 2, x + 2, &format!("v{number}"), Ink::GREEN),
+            Heading::East => canvas.write(y - 1, x + 5, &format!("{number:3}>"), Ink::GREEN),
+            Heading::West => canvas.write(y + 1, x - 8, &format!("<{number}"), Ink::GREEN),
+        }
+    }
+    for piece in &scene.pieces {
+        let (y, x) = centre(piece.cell);
+        let shares_start = piece.role == Role::Goal
+            && scene
+                .pieces
+                .iter()
+                .any(|other| other.role == Role::Start && other.cell == piece.cell);
+        canvas.write(y, x + usize::from(shares_start), &piece.label.to_string(), Ink::BOLD);
+    }
+    if let Some((y, x)) = misstep(scene).map(centre) {
+        canvas.write(y, x - 1, "!", Ink::ALARM);
+    }
+    vec!["S start", "G goal", "→ ways on, for who arrives from that side", "3> step 3"]
+}

@@ -1,0 +1,188 @@
+//! One 256-bit vector interface with two back ends, chosen at run time.
+//!
+//! Code that is generic over [`Simd`] must be `#[inline(always)]` all the way down from
+//! [`with_simd`]: only then is it compiled with the back end's instructions.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod portable;
+
+use std::ops::{BitAnd, BitOr, BitXor};
+use std::sync::LazyLock;
+
+#[cfg(target_arch = "x86_64")]
+use self::avx2::Avx2;
+pub(crate) use self::portable::Portable;
+
+/// Proof that a back end's instructions are present, and the source of its vectors.
+pub(crate) trait Simd: Copy {
+    type Vector: Vector;
+    /// Whether [`Vector::look_up`] is one instruction and not a loop.
+    const SHUFFLES_BYTES: bool;
+
+    fn words(self, words: [u64; 4]) -> Self::Vector;
+    fn bytes(self, bytes: &[u8; 32]) -> Self::Vector;
+    /// Sixteen words, each below 65,536, as sixteen 16-bit lanes.
+    fn narrow(self, words: &[u64; 16]) -> Self::Vector;
+    /// Deals the 128 bytes of `values` round-robin into four vectors.
+    fn deal_bytes(self, values: &[u16; 64]) -> [Self::Vector; 4];
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Self::Vector {
+        self.words([word; 4])
+    }
+
+    #[inline(always)]
+    fn splat_byte(self, byte: u8) -> Self::Vector {
+        self.splat(u64::from_le_bytes([byte; 8]))
+    }
+}
+
+/// 256 bits, seen as bytes, 16-bit lanes, words or 128-bit halves, always lowest first.
+pub(crate) trait Vector:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+    fn to_words(self) -> [u64; 4];
+    /// `self & !other`.
+    fn without(self, other: Self) -> Self;
+    fn intersects(self, other: Self) -> bool;
+
+    fn add_words(self, other: Self) -> Self;
+    /// Shifts each word by its own count; 64 or more clears it.
+    fn shl_words(self, counts: Self) -> Self;
+    fn shr_words(self, counts: Self) -> Self;
+    /// Words `[a, b, c, d]` become `[c, d, a, b]`.
+    fn swap_halves(self) -> Self;
+    /// Words `[a, b, c, d]` become `[b, a, d, c]`.
+    fn swap_pairs(self) -> Self;
+    /// The top bit of each half's low word, as the lowest bit of its high word.
+    fn carries(self) -> Self;
+    /// Reverses the 128 bits of each half.
+    fn mirror_halves(self) -> Self;
+
+    /// Shifts the bits within each 16-bit lane.
+    fn shl_lanes<const BITS: i32>(self) -> Self;
+    fn shr_lanes<const BITS: i32>(self) -> Self;
+    /// Moves every 16-bit lane 1, 2, 4 or 8 places higher.
+    fn lanes_higher<const LANES: usize>(self) -> Self;
+    fn lanes_lower<const LANES: usize>(self) -> Self;
+
+    /// 0xFF in each byte where the two agree.
+    fn equal_bytes(self, other: Self) -> Self;
+    /// Bit `BIT` of every byte.
+    fn byte_bits<const BIT: i32>(self) -> u32;
+    /// Replaces each byte by the entry for its low four bits, or by 0 if its top bit is set.
+    fn look_up(self, table: &[u8; 16]) -> Self;
+    /// The union of all bytes of `self` in the low byte, and of `high` in the high byte.
+    fn union_of_bytes(self, high: Self) -> u16;
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        self.intersects(self)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Backend {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+}
+
+impl Backend {
+    /// Every back end that this processor runs, the fastest last.
+    pub fn available() -> Vec<Self> {
+        let all = [
+            Some(Self::Portable),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Self::Avx2),
+        ];
+        all.into_iter().flatten().collect()
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+        }
+    }
+}
+
+impl Default for Backend {
+    /// The fastest back end, unless `MAZEBENCH_PORTABLE` is set to anything but `0` or nothing.
+    fn default() -> Self {
+        static CHOSEN: LazyLock<Backend> =
+            LazyLock::new(|| match std::env::var_os("MAZEBENCH_PORTABLE") {
+                Some(value) if !value.is_empty() && value != "0" => Backend::Portable,
+                _ => Backend::available().pop().unwrap_or(Backend::Portable),
+            });
+        *CHOSEN
+    }
+}
+
+/// Compiles `$body` once per back end, with `$simd` bound to it, and runs the one for `$backend`.
+macro_rules! with_simd {
+    ($backend:expr, $simd:ident => $body:expr) => {
+        match $backend {
+            $crate::simd::Backend::Portable => {
+                let $simd = $crate::simd::Portable;
+                $simd.run(
+                    #[inline(always)]
+                    || $body,
+                )
+            }
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Backend::Avx2($simd) => $simd.run(
+                #[inline(always)]
+                || $body,
+            ),
+        }
+    };
+}
+pub(crate) use with_simd;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::rng::Rng;
+
+    #[inline(always)]
+    fn every_operation<S: Simd>(simd: S, rng: &mut Rng) -> Vec<[u64; 4]> {
+        let a = simd.words(std::array::from_fn(|_| rng.biased_bits(3)));
+        let b = simd.bytes(&std::array::from_fn(|_| rng.bits() as u8));
+        let counts = simd.words(std::array::from_fn(|_| rng.below(70) as u64));
+        let mut vectors = vec![
+            a.without(b),
+            a.add_words(b),
+            b.shl_words(counts) ^ b.shr_words(counts),
+            b.swap_halves(),
+            b.swap_pairs(),
+            b.carries(),
+            b.mirror_halves(),
+            b.shl_lanes::<2>() ^ b.shr_lanes::<4>(),
+            b.lanes_higher::<1>() ^ b.lanes_higher::<2>() ^ b.lanes_higher::<4>(),
+            b.lanes_lower::<1>() ^ b.lanes_lower::<2>() ^ b.lanes_lower::<4>(),
+            b.lanes_higher::<8>() ^ a.lanes_lower::<8>(),
+            a.equal_bytes(a & b),
+            b.look_up(&std::array::from_fn(|_| rng.bits() as u8)),
+            simd.narrow(&std::array::from_fn(|_| rng.bits() >> 48)),
+            simd.splat(u64::from(b.byte_bits::<2>())),
+            simd.splat(u64::from(a.union_of_bytes(a & b))),
+            simd.splat(u64::from(a.intersects(a.swap_pairs()))),
+        ];
+        vectors.extend(simd.deal_bytes(&std::array::from_fn(|_| rng.bits() as u16)));
+        vectors.into_iter().map(Vector::to_words).collect()
+    }
+
+    #[test]
+    fn every_back_end_matches_the_portable_one() {
+        for backend in Backend::available() {
+            for index in 0..200 {
+                let rng = || Rng::new(1, "simd", index);
+                let actual = with_simd!(backend, simd => every_operation(simd, &mut rng()));
+                assert_eq!(actual, every_operation(Portable, &mut rng()), "{}", backend.name());
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! What any long-running command needs from the operating system: files, threads and Ctrl-C.
+
+pub(crate) mod files;
+pub(crate) mod interrupt;
+pub(crate) mod panics;
