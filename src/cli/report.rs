@@ -55,7 +55,7 @@ pub(super) fn run(options: &Options) -> Result<Status> {
         files::write(path, Existing::Replace, html::page(&sections).as_bytes())?;
     }
     if let Some(path) = &options.junit {
-        files::write(path, Existing::Replace, junit::document(&reports)?.as_bytes())?;
+        files::write(path, Existing::Replace, junit::document(&reports).as_bytes())?;
     }
     let mut status = Status::FINE;
     for (index, report) in reports.iter().enumerate() {

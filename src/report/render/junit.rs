@@ -1,137 +1,200 @@
 //! Reports as JUnit XML: a suite for each report, and a test for each thing that can fail.
 
-use std::time::Duration;
-
-use anyhow::Result;
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use maud::{Markup, html};
 
 use super::printable_lines;
-use crate::report::{Body, Evidence, Failure, Report, Verdict};
+use crate::report::{Audit, Bench, Body, Evidence, Failure, Fuzz, Judge, Report, Stress, Verdict};
 
-/// What went wrong: its type, a message and the details.
-struct Problem(String, String, String);
-
-fn test(class: &str, name: &str, seconds: f64, problem: Option<Problem>) -> TestCase {
-    let status = problem.map_or_else(TestCaseStatus::success, |Problem(kind, message, details)| {
-        // A JE is no fault of what was tested.
-        let is_error = kind == Verdict::JudgeError.to_string();
-        let mut status = TestCaseStatus::non_success(if is_error {
-            NonSuccessKind::Error
-        } else {
-            NonSuccessKind::Failure
-        });
-        status
-            .set_type(kind)
-            .set_message(printable_lines(&message))
-            .set_description(printable_lines(&details));
-        status
-    });
-    let mut test = TestCase::new(printable_lines(name), status);
-    test.set_classname(printable_lines(class))
-        .set_time(Duration::try_from_secs_f64(seconds).unwrap_or_default());
-    test
+struct Suite {
+    name: &'static str,
+    tests: Vec<TestCase>,
 }
 
-fn spelled_out(Evidence { input, expected, actual }: &Evidence) -> String {
+struct TestCase {
+    class: String,
+    name: String,
+    seconds: f64,
+    defect: Option<Defect>,
+}
+
+/// The content of a `failure` or `error` element.
+struct Defect {
+    kind: String,
+    message: String,
+    details: String,
+}
+
+impl TestCase {
+    fn new(class: &str, name: &str, seconds: f64, defect: Option<Defect>) -> Self {
+        Self { class: class.to_owned(), name: name.to_owned(), seconds, defect }
+    }
+}
+
+impl Defect {
+    fn new(kind: &str, message: &str) -> Self {
+        Self { kind: kind.to_owned(), message: message.to_owned(), details: String::new() }
+    }
+
+    fn of_failure(failure: &Failure) -> Self {
+        Self {
+            kind: failure.verdict.to_string(),
+            message: format!("{}: {}", failure.solver, failure.reason),
+            details: format!("{}\nreplay: {}", spelled_out(&failure.evidence), failure.replay),
+        }
+    }
+
+    /// A JE is no fault of what was tested.
+    fn is_error(&self) -> bool {
+        self.kind == Verdict::JudgeError.to_string()
+    }
+}
+
+fn spelled_out(evidence: &Evidence) -> String {
+    let Evidence { input, expected, actual, .. } = evidence;
     format!("input:\n{input}\nexpected:\n{expected}\nactual:\n{actual}\n")
 }
 
-fn problem_of(failure: &Failure) -> Problem {
-    let details = format!("{}\nreplay: {}", spelled_out(&failure.evidence), failure.replay);
-    Problem(failure.verdict.to_string(), format!("{}: {}", failure.solver, failure.reason), details)
+fn stress_tests(stress: &Stress) -> Vec<TestCase> {
+    let tests = stress.puzzles.iter().map(|each| {
+        let defect = each.failure.as_ref().map(Defect::of_failure);
+        TestCase::new("stress", &each.puzzle, each.seconds, defect)
+    });
+    tests.collect()
 }
 
-fn suite(report: &Report) -> TestSuite {
-    let plain =
-        |kind: &str, message: &str| Problem(kind.to_owned(), message.to_owned(), String::new());
-    let (name, mut tests): (&str, Vec<TestCase>) = match &report.body {
-        Body::Stress(stress) => {
-            let tests = stress.puzzles.iter().map(|each| {
-                test("stress", &each.puzzle, each.seconds, each.failure.as_ref().map(problem_of))
-            });
-            ("stress", tests.collect())
+fn judge_tests(judge: &Judge) -> Vec<TestCase> {
+    let tests = judge.files.iter().map(|file| {
+        let defect = (file.verdict != Verdict::Accepted).then(|| Defect {
+            kind: file.verdict.to_string(),
+            message: file.reason.clone().unwrap_or_default(),
+            details: file.evidence.as_ref().map(spelled_out).unwrap_or_default(),
+        });
+        TestCase::new("judge", &file.name, file.cpu_ms.unwrap_or(0.0) / 1e3, defect)
+    });
+    tests.collect()
+}
+
+fn bench_tests(bench: &Bench) -> Vec<TestCase> {
+    let mut tests = Vec::new();
+    for row in &bench.rows {
+        let baseline_ns = row.baseline_ns.unwrap_or(0.0);
+        let message = format!("{} ns, and {baseline_ns} ns in the baseline", row.median_ns);
+        let defect = row.regressed.then(|| Defect::new("regression", &message));
+        let class = format!("bench.{}", row.puzzle);
+        let name = format!("{} {} {}", row.family, row.size, row.solver);
+        tests.push(TestCase::new(&class, &name, row.median_ns / 1e9, defect));
+    }
+    for failure in &bench.failures {
+        tests.push(TestCase::new("bench", failure, 0.0, Some(Defect::new("wrong", failure))));
+    }
+    tests
+}
+
+fn fuzz_tests(fuzz: &Fuzz) -> Vec<TestCase> {
+    let tests = fuzz.puzzles.iter().map(|each| {
+        let defect = each.finding.as_ref().map(|found| Defect {
+            details: format!("{}\nreplay: {}", found.input, found.replay),
+            ..Defect::new("finding", &found.reason)
+        });
+        TestCase::new("fuzz", &each.puzzle, 0.0, defect)
+    });
+    tests.collect()
+}
+
+fn audit_tests(audit: &Audit) -> Vec<TestCase> {
+    let mut tests = Vec::new();
+    for each in &audit.puzzles {
+        let class = format!("audit.{}", each.puzzle);
+        for fault in &each.faults {
+            let survived = fault.caught_by.is_none();
+            let defect = survived.then(|| Defect::new("survived", &fault.description));
+            tests.push(TestCase::new(&class, &fault.name, 0.0, defect));
         }
-        Body::Shrink(shrink) => (
-            "shrink",
-            vec![test("shrink", &shrink.file, 0.0, shrink.failure.as_ref().map(problem_of))],
-        ),
-        Body::Judge(judge) => {
-            let tests = judge.files.iter().map(|file| {
-                let details = file.evidence.as_ref().map(spelled_out).unwrap_or_default();
-                let problem = Problem(
-                    file.verdict.to_string(),
-                    file.reason.clone().unwrap_or_default(),
-                    details,
-                );
-                test(
-                    "judge",
-                    &file.name,
-                    file.cpu_ms.unwrap_or(0.0) / 1e3,
-                    (file.verdict != Verdict::Accepted).then_some(problem),
-                )
-            });
-            ("judge", tests.collect())
+    }
+    tests
+}
+
+fn suite(report: &Report) -> Suite {
+    let (name, mut tests) = match &report.body {
+        Body::Stress(stress) => ("stress", stress_tests(stress)),
+        Body::Shrink(shrink) => {
+            let defect = shrink.failure.as_ref().map(Defect::of_failure);
+            ("shrink", vec![TestCase::new("shrink", &shrink.file, 0.0, defect)])
         }
-        Body::Bench(bench) => {
-            let timed = bench.rows.iter().map(|row| {
-                let message = format!(
-                    "{} ns, and {} ns in the baseline",
-                    row.median_ns,
-                    row.baseline_ns.unwrap_or(0.0)
-                );
-                let name = format!("{} {} {}", row.family, row.size, row.solver);
-                test(
-                    &format!("bench.{}", row.puzzle),
-                    &name,
-                    row.median_ns / 1e9,
-                    row.regressed.then(|| plain("regression", &message)),
-                )
-            });
-            (
-                "bench",
-                timed
-                    .chain(
-                        bench.failures.iter().map(|failure| {
-                            test("bench", failure, 0.0, Some(plain("wrong", failure)))
-                        }),
-                    )
-                    .collect(),
-            )
+        Body::Judge(judge) => ("judge", judge_tests(judge)),
+        Body::Bench(bench) => ("bench", bench_tests(bench)),
+        Body::Fuzz(fuzz) => ("fuzz", fuzz_tests(fuzz)),
+        Body::Audit(audit) => ("audit", audit_tests(audit)),
+    };
+    if report.interrupted {
+        let defect = Defect::new("interrupted", "the run was interrupted");
+        tests.push(TestCase::new(name, "ran to the end", 0.0, Some(defect)));
+    }
+    Suite { name, tests }
+}
+
+#[derive(Default)]
+struct Totals {
+    tests: usize,
+    failures: usize,
+    errors: usize,
+    seconds: f64,
+}
+
+fn totals<'a>(tests: impl IntoIterator<Item = &'a TestCase>) -> Totals {
+    let mut totals = Totals::default();
+    for test in tests {
+        totals.tests += 1;
+        totals.seconds += test.seconds;
+        match &test.defect {
+            Some(defect) if defect.is_error() => totals.errors += 1,
+            Some(_) => totals.failures += 1,
+            None => {}
         }
-        Body::Fuzz(fuzz) => {
-            let tests = fuzz.puzzles.iter().map(|each| {
-                let problem = each.finding.as_ref().map(|found| {
-                    Problem(
-                        "finding".to_owned(),
-                        found.reason.clone(),
-                        format!("{}\nreplay: {}", found.input, found.replay),
-                    )
-                });
-                test("fuzz", &each.puzzle, 0.0, problem)
-            });
-            ("fuzz", tests.collect())
+    }
+    totals
+}
+
+fn time(seconds: f64) -> String {
+    format!("{:.3}", seconds.max(0.0))
+}
+
+fn test_element(test: &TestCase) -> Markup {
+    html! {
+        testcase name=(printable_lines(&test.name)) classname=(printable_lines(&test.class))
+            time=(time(test.seconds)) {
+            @if let Some(defect) = &test.defect {
+                @let message = printable_lines(&defect.message);
+                // GitLab shows the body alone, so the message is there too.
+                @let body = format!("{message}\n{}", printable_lines(&defect.details));
+                @if defect.is_error() {
+                    error message=(message) type=(defect.kind) { (body) }
+                } @else {
+                    failure message=(message) type=(defect.kind) { (body) }
+                }
+            }
         }
-        Body::Audit(audit) => {
-            let tests = audit.puzzles.iter().flat_map(|each| {
-                each.faults.iter().map(|fault| {
-                    let problem =
-                        fault.caught_by.is_none().then(|| plain("survived", &fault.description));
-                    test(&format!("audit.{}", each.puzzle), &fault.name, 0.0, problem)
-                })
-            });
-            ("audit", tests.collect())
+        "\n"
+    }
+}
+
+pub(crate) fn document(reports: &[Report]) -> String {
+    let suites: Vec<Suite> = reports.iter().map(suite).collect();
+    let all = totals(suites.iter().flat_map(|suite| &suite.tests));
+    let root = html! {
+        testsuites name="mazebench" tests=(all.tests) failures=(all.failures) errors=(all.errors)
+            time=(time(all.seconds)) {
+            "\n"
+            @for suite in &suites {
+                @let own = totals(&suite.tests);
+                testsuite name=(suite.name) tests=(own.tests) skipped="0" errors=(own.errors)
+                    failures=(own.failures) time=(time(own.seconds)) {
+                    "\n"
+                    @for test in &suite.tests { (test_element(test)) }
+                }
+                "\n"
+            }
         }
     };
-    tests.extend(report.interrupted.then(|| {
-        test(name, "ran to the end", 0.0, Some(plain("interrupted", "the run was interrupted")))
-    }));
-    let mut suite = TestSuite::new(name);
-    suite.add_test_cases(tests);
-    suite
-}
-
-pub(crate) fn document(reports: &[Report]) -> Result<String> {
-    let mut document = quick_junit::Report::new("mazebench");
-    document.add_test_suites(reports.iter().map(suite));
-    Ok(document.to_string()?)
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", root.into_string())
 }
