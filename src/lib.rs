@@ -37,7 +37,9 @@ pub mod internals;
 mod tests;
 
 pub use cli::App;
+pub use grid::edits::Edit;
 pub use grid::geometry::{Cell, Heading, Route, Size};
+pub use grid::rng::Rng;
 pub use problems::{abbott, guard, robot};
-pub use puzzle::{Puzzle, Solver};
-pub use text::ParseError;
+pub use puzzle::{Checker, Family, Flaw, Framing, Puzzle, Request, Solver};
+pub use text::{ParseError, Tokens};

@@ -1,20 +1,15 @@
 //! `check`: a testlib checker and a Kattis output validator.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::context::Context;
 use super::{Status, console};
-use crate::harness::judge::check_answer_file;
-use crate::harness::ruling::Solved;
-use crate::problems::registry::with_puzzle;
-use crate::puzzle::Rules;
-use crate::report::Verdict;
+use crate::harness::check::{Checked, check};
+use crate::puzzle::{Rejection, Verdict};
 use crate::system::files::{self, Existing};
-use crate::testset::Entry;
 use crate::text::counted;
 
 const WRONG: Status = Status(1);
@@ -38,7 +33,7 @@ pub(super) struct Options {
     lenient: bool,
 }
 
-pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
+pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let (input, output, answer, feedback) = match (&options.files[..], options.kattis) {
         // Kattis passes a problem's `validator_flags` after these.
         ([input, answer, feedback, ..], true) => {
@@ -50,14 +45,16 @@ pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
         }
         _ => bail!("expected INPUT OUTPUT [ANSWER], or --kattis INPUT ANSWER FEEDBACK_DIR"),
     };
-    let ruling = context.open(&Entry::named(input), |source| {
-        with_puzzle!(source.kind(), P => rule(&context.solve::<P>(&source.cases::<P>()?)?, output, answer.map(PathBuf::as_path), options.lenient))
-    });
+    context.choices.lenient = options.lenient;
+    let mut setup = context.into_setup()?;
+    let ruling =
+        check(&mut setup, input, output, answer.map(PathBuf::as_path)).map(status_and_message);
     if let Some(path) = feedback {
-        let message = ruling
-            .as_ref()
-            .map_or_else(|error| format!("{error:#}"), |(_, message)| message.clone());
-        files::write(&path, Existing::Replace, (message + "\n").as_bytes())?;
+        let message = match &ruling {
+            Ok((_, message)) => format!("{message}\n"),
+            Err(error) => format!("{error:#}\n"),
+        };
+        files::write(&path, Existing::Replace, message.as_bytes())?;
     }
     let (status, message) = ruling?;
     if options.kattis {
@@ -67,31 +64,12 @@ pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
     Ok(status)
 }
 
-/// An error is the jury's fault, or ours.
-fn rule<P: Rules>(
-    solved: &Solved<P>,
-    output: &Path,
-    answer: Option<&Path>,
-    lenient: bool,
-) -> Result<(Status, String)> {
-    if let Some(answer) = answer.map(Entry::named) {
-        check_answer_file(solved, &answer, &|message| console::warn(&message))?;
-    }
-    let output = Entry::named(output);
-    let text = match output.source.load() {
-        Err(error) if error.kind() == ErrorKind::FileTooLarge => {
-            return Ok((WRONG, format!("wrong answer: {error}")));
+fn status_and_message(checked: Checked) -> (Status, String) {
+    match checked {
+        Checked::Right { answers } => (Status::FINE, format!("ok: {}", counted(answers, "answer"))),
+        Checked::Wrong(Rejection { verdict: Verdict::Presentation, reason, .. }) => {
+            (PRESENTATION, format!("presentation error: {reason}"))
         }
-        loaded => loaded.with_context(|| format!("cannot read {}", output.name))?,
-    };
-    let Err(objection) = solved.judge_output(&text, lenient) else {
-        return Ok((Status::FINE, format!("ok: {}", counted(solved.cases.len(), "answer"))));
-    };
-    ensure!(objection.verdict != Verdict::JudgeError, "{}", objection.reason);
-    let (status, kind) = if objection.verdict == Verdict::Presentation {
-        (PRESENTATION, "presentation error")
-    } else {
-        (WRONG, "wrong answer")
-    };
-    Ok((status, format!("{kind}: {}", objection.reason)))
+        Checked::Wrong(Rejection { reason, .. }) => (WRONG, format!("wrong answer: {reason}")),
+    }
 }

@@ -1,14 +1,18 @@
 //! Results on stdout; progress, warnings and errors on stderr.
 
 use std::io::{ErrorKind, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Status;
-use super::show::illustrate;
-use crate::report::render::{describe, printable_lines, terminal};
+use crate::harness::observer::Observer;
+use crate::harness::reports;
+use crate::harness::setup::Setup;
+use crate::problems::registry::Registry;
+use crate::report::render::{printable_lines, terminal};
 use crate::report::{Body, Report};
 use crate::system::interrupt;
 
@@ -25,53 +29,83 @@ pub(super) fn tell(message: &str) {
     let _ = std::io::stderr().write_all((printable_lines(message) + "\n").as_bytes());
 }
 
-pub(super) fn warn(message: &str) {
-    tell(&format!("warning: {message}"));
-}
-
 pub(super) fn error(error: &anyhow::Error) {
     tell(&format!("error: {error:#}"));
 }
 
-pub(super) fn print_report(report: &Report, json: bool) -> Result<Status> {
-    print(&if json {
+pub(super) fn print_report(report: &Report, json: bool, registry: &Registry) -> Result<Status> {
+    let text = if json {
         serde_json::to_string_pretty(report)? + "\n"
     } else {
-        terminal::render(&describe(report, &illustrate))
-    })?;
+        terminal::render(&reports::illustrated(report, registry))
+    };
+    print(&text)?;
     Ok(if report.found_something() { Status::FOUND } else { Status::FINE })
 }
 
 /// Prints what a command has just found.
-pub(super) fn conclude(body: Body, json: bool) -> Result<Status> {
-    print_report(&Report::new(body, interrupt::requested()), json)
+pub(super) fn conclude(setup: &Setup, body: Body, json: bool) -> Result<Status> {
+    let report = Report { problem: setup.record(), ..Report::new(body, interrupt::requested()) };
+    print_report(&report, json, &setup.registry)
 }
 
-/// A bar that shows on a terminal only, and clears itself.
-pub(super) fn bar(label: &str, length: usize) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{prefix} [{bar:30}] {percent:>3}% {elapsed} {wide_msg}");
-    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
-    let bar = ProgressBar::new(length as u64).with_style(style).with_prefix(label.to_owned());
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(200));
+const BAR_STEPS: u64 = 1000;
+
+/// Shows the harness's messages, and its progress if stderr is a terminal.
+#[derive(Default)]
+pub(super) struct Console {
+    bar: Mutex<Option<ProgressBar>>,
+}
+
+impl Console {
+    fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
+        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
     }
-    bar.with_finish(ProgressFinish::AndClear)
+
+    /// Keeps the bar out of the way while `write` prints.
+    pub fn above_bar<T>(&self, write: impl FnOnce() -> T) -> T {
+        match &*self.bar() {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
 }
 
-/// Progress through a search that ends at a count of `noun`, or at a time, whichever is first.
-pub(super) fn search_bar(
-    label: &str,
-    noun: &'static str,
-    most: Option<u64>,
-    time: Option<Duration>,
-) -> impl Fn(u64) + use<> {
-    const STEPS: usize = 1000;
-    let bar = bar(label, STEPS);
-    move |done: u64| {
-        let by_count = most.map_or(0.0, |most| done as f64 / most as f64);
-        let by_time = time.map_or(0.0, |time| bar.elapsed().div_duration_f64(time));
-        bar.set_position((by_count.max(by_time) * STEPS as f64) as u64);
-        bar.set_message(format!("{done} {noun}"));
+impl Observer for Console {
+    fn note(&self, message: &str) {
+        self.above_bar(|| tell(&format!("note: {message}")));
+    }
+
+    fn warn(&self, message: &str) {
+        self.above_bar(|| tell(&format!("warning: {message}")));
+    }
+
+    fn error(&self, failure: &anyhow::Error) {
+        self.above_bar(|| error(failure));
+    }
+
+    fn begin_stage(&self, label: &str) {
+        let template = "{prefix} [{bar:30}] {percent:>3}% {elapsed} {wide_msg}";
+        let style =
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::new(BAR_STEPS).with_style(style.progress_chars("=> "));
+        if !bar.is_hidden() {
+            bar.set_prefix(printable_lines(label));
+            bar.enable_steady_tick(Duration::from_millis(200));
+            *self.bar() = Some(bar);
+        }
+    }
+
+    fn advance(&self, fraction: f64, message: &str) {
+        if let Some(bar) = &*self.bar() {
+            bar.set_position((fraction * BAR_STEPS as f64) as u64);
+            bar.set_message(printable_lines(message));
+        }
+    }
+
+    fn end_stage(&self) {
+        if let Some(bar) = self.bar().take() {
+            bar.finish_and_clear();
+        }
     }
 }

@@ -1,23 +1,17 @@
 //! `gen`: valid puzzles, on stdout or as pairs of files.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
-use rayon::prelude::*;
 
 use super::context::Context;
 use super::{Status, console, options};
 use crate::grid::geometry::Size;
-use crate::harness::campaign::{self, Campaign};
-use crate::problems::registry::with_puzzle;
-use crate::puzzle::reader::{write_file, write_terminator};
-use crate::puzzle::{Generate, Rules};
-use crate::system::files::{self, Existing};
-
-/// About how many cells are generated between two writes.
-const ROUND_CELLS: usize = 4 << 20;
+use crate::harness::generate::{write_file, write_pairs};
+use crate::harness::setup::Setup;
+use crate::problems::generator;
+use crate::text::printable;
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -44,92 +38,35 @@ pub(super) struct Options {
     list: bool,
 }
 
-pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
+pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
+    context.choices.required_by = (!options.list).then_some("gen");
+    let setup = context.into_setup()?;
     if options.list {
-        for kind in context.puzzles() {
-            let lines: String = with_puzzle!(kind, P => P::FAMILIES.iter().map(|family| format!("  {:12} {}\n", family.name, family.description)).collect());
-            console::print(&format!("{}\n{lines}", kind.name()))?;
-        }
-    } else {
-        with_puzzle!(context.required_puzzle("gen")?, P => generate::<P>(context, options))?;
+        return list(&setup);
+    }
+    let wanted = generator::Options {
+        seed: options::seed(options.seed),
+        family: options.family.clone(),
+        size: options.size,
+        loose: options.loose,
+        ..generator::Options::default()
+    };
+    match &options.out {
+        Some(folder) => write_pairs(&setup, &wanted, options.count, folder)?,
+        None => write_file(&setup, &wanted, options.count, &mut std::io::stdout().lock())?,
     }
     Ok(Status::FINE)
 }
 
-fn generate<P: Rules>(context: &Context, options: &Options) -> Result<()> {
-    let fits = P::TERMINATOR.is_some() || options.count == 1 || options.out.is_some();
-    ensure!(
-        fits,
-        "a {} file holds one puzzle, so --count {} needs --out DIR",
-        P::NAME,
-        options.count
-    );
-    let (family, size, loose) = (options.family.clone(), options.size, options.loose);
-    let campaign = Campaign::<P>::new(&campaign::Options {
-        seed: options::seed(options.seed),
-        family,
-        size,
-        max_side: None,
-        loose,
-    })?;
-    if let Some(folder) = &options.out {
-        return write_pairs(context, &campaign, options.count, folder);
+fn list(setup: &Setup) -> Result<Status> {
+    for problem in setup.problems() {
+        console::print(&format!("{}\n", printable(problem.name().as_bytes())))?;
+        for family in problem.families() {
+            console::print(&format!("  {:12} {}\n", family.name, family.description))?;
+        }
+        if setup.generator.is_some() {
+            console::print(&format!("  {:12} the generator program\n", "generator"))?;
+        }
     }
-    let (mut out, round) = (
-        io::stdout().lock(),
-        (ROUND_CELLS / campaign.largest().area()).clamp(context.jobs, 1 << 13),
-    );
-    for first in (0..options.count).step_by(round) {
-        let write = |mut text: Vec<u8>, index: u64| {
-            P::write_case(&campaign.case(index), &mut text);
-            text
-        };
-        let texts: Vec<Vec<u8>> = (first..options.count.min(first + round as u64))
-            .into_par_iter()
-            .fold(Vec::new, write)
-            .collect();
-        texts.iter().try_for_each(|text| out.write_all(text))?;
-    }
-    let mut terminator = Vec::new();
-    write_terminator::<P>(&mut terminator);
-    out.write_all(&terminator)?;
-    Ok(out.flush()?)
-}
-
-fn write_pairs<P: Rules>(
-    context: &Context,
-    campaign: &Campaign<P>,
-    count: u64,
-    folder: &Path,
-) -> Result<()> {
-    let digits = count.to_string().len().max(3);
-    let stem = |index: u64| folder.join(format!("{}-{:0digits$}", P::NAME, index + 1));
-    refuse_to_overwrite((0..count).map(stem))?;
-    let bar = console::bar("gen", count as usize);
-    (0..count).into_par_iter().try_for_each(|index| {
-        write_pair::<P>(context, &stem(index), &[campaign.case(index)]).map(|()| bar.inc(1))
-    })
-}
-
-/// Checks before anything is written, so that a refusal leaves no mix of old and new.
-fn refuse_to_overwrite(stems: impl Iterator<Item = PathBuf>) -> Result<()> {
-    for path in stems.flat_map(|stem| ["in", "ans"].map(|extension| stem.with_extension(extension)))
-    {
-        ensure!(!path.exists(), "will not overwrite {}; give --out another folder", path.display());
-    }
-    Ok(())
-}
-
-/// The answer goes first, so that an interruption leaves no input without one.
-pub(super) fn write_pair<P: Rules>(
-    context: &Context,
-    stem: &Path,
-    cases: &[P::Case],
-) -> Result<()> {
-    files::write(
-        &stem.with_extension("ans"),
-        Existing::Keep,
-        &context.solve::<P>(cases)?.expected(),
-    )?;
-    files::write(&stem.with_extension("in"), Existing::Keep, &write_file::<P>(cases))
+    Ok(Status::FINE)
 }

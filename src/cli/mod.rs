@@ -14,23 +14,25 @@ mod show;
 mod shrink;
 mod signals;
 mod solve;
+mod status;
 mod stress;
 mod suite;
 mod validate;
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::console::Console;
 use self::context::{Context, Shared};
-use crate::harness::lineup::Entrant;
+use self::status::Status;
 use crate::problems::registry::Registry;
 use crate::puzzle::{Puzzle, Solver};
-use crate::system::interrupt;
+use crate::system::files::is_closed_pipe;
+use crate::system::{interrupt, temporary};
 
 /// The whole command line, with any solvers of your own beside the built-in ones.
 ///
@@ -67,17 +69,13 @@ impl App {
         name: &str,
         make: impl Fn() -> S + Send + Sync + 'static,
     ) -> Self {
-        self.registry.add::<P>(Entrant {
-            name: name.to_owned(),
-            make: Arc::new(move || Box::new(make())),
-            built_in: false,
-        });
+        self.registry.add_solver::<P>(name, Arc::new(move |_| Box::new(make())));
         self
     }
 
     /// Runs the command that the process's arguments name, and gives the exit status.
     ///
-    /// Call it first thing in `main`: to run outside programs, the process starts a copy of itself.
+    /// Call it first thing in `main`: to run programs, the process starts a copy of itself.
     pub fn run(self) -> ExitCode {
         let arguments: Vec<OsString> = std::env::args_os().collect();
         #[cfg(unix)]
@@ -97,21 +95,9 @@ impl App {
                 }
             }
         };
+        temporary::remove_all();
         ExitCode::from(if interrupt::requested() { Status::INTERRUPTED.0 } else { status.0 })
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Status(u8);
-
-impl Status {
-    const FINE: Self = Self(0);
-    const FOUND: Self = Self(1);
-    /// Bad usage, or an unreadable input.
-    const UNUSABLE: Self = Self(2);
-    const KATTIS_YES: Self = Self(42);
-    const KATTIS_NO: Self = Self(43);
-    const INTERRUPTED: Self = Self(130);
 }
 
 /// Stress-test, judge, benchmark and fuzz solutions to three judge maze problems: Abbott's Revenge
@@ -188,8 +174,9 @@ impl Cli {
         let on_error =
             if let Command::Check(_) = self.command { check::JURY_FAULT } else { Status::UNUSABLE };
         signals::install();
-        let context = Context::new(self.shared, registry);
-        context.and_then(|context| self.command.run(&context)).unwrap_or_else(|error| {
+        let console = Console::default();
+        let context = Context::new(self.shared, registry, &console);
+        context.and_then(|context| self.command.run(context)).unwrap_or_else(|error| {
             if is_closed_pipe(&error) {
                 return Status::FINE;
             }
@@ -199,17 +186,8 @@ impl Cli {
     }
 }
 
-/// Whether whoever reads our results has seen enough. Other pipes' errors come with a context.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .chain()
-        .next()
-        .and_then(|error| error.downcast_ref::<std::io::Error>())
-        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-}
-
 impl Command {
-    fn run(self, context: &Context) -> Result<Status> {
+    fn run(self, context: Context) -> Result<Status> {
         match self {
             Self::Solve(options) => solve::run(context, &options),
             Self::Gen(options) => generate::run(context, &options),
@@ -223,7 +201,7 @@ impl Command {
             Self::Bench(options) => bench::run(context, &options),
             Self::Fuzz(options) => fuzz::run(context, &options),
             Self::Show(options) => show::run(context, &options),
-            Self::Report(options) => report::run(&options),
+            Self::Report(options) => report::run(&context, &options),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "mazebench", &mut script);

@@ -1,17 +1,13 @@
 //! `report`: merge saved reports and render them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::Result;
 use clap::Args;
 
-use super::show::illustrate;
+use super::context::Context;
 use super::{Status, console};
-use crate::report::render::{describe, html, junit};
-use crate::report::{Report, merge};
-use crate::system::files::{self, Existing};
-use crate::testset::Entry;
-use crate::text::decoded;
+use crate::harness::reports::merge_and_render;
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -29,38 +25,15 @@ pub(super) struct Options {
     json: bool,
 }
 
-pub(super) fn load(path: &Path) -> Result<Report> {
-    // PowerShell's `>` saves a report as UTF-16.
-    let json = decoded(&Entry::named(path).load()?);
-    Report::from_json(&json).with_context(|| format!("cannot read {} as a report", path.display()))
-}
-
-pub(super) fn run(options: &Options) -> Result<Status> {
-    let reports = merge(
-        options
-            .reports
-            .iter()
-            .map(|path| Ok((path.display().to_string(), load(path)?)))
-            .collect::<Result<_>>()?,
-    )?;
-    for path in options.html.iter().chain(&options.junit) {
-        ensure!(
-            !options.reports.iter().any(|report| files::is_same(report, path)),
-            "will not overwrite the report {}",
-            path.display()
-        );
-    }
-    if let Some(path) = &options.html {
-        let sections: Vec<_> = reports.iter().map(|report| describe(report, &illustrate)).collect();
-        files::write(path, Existing::Replace, html::page(&sections).as_bytes())?;
-    }
-    if let Some(path) = &options.junit {
-        files::write(path, Existing::Replace, junit::document(&reports).as_bytes())?;
-    }
+pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
+    let Options { reports, html, junit, json } = options;
+    let reports = merge_and_render(reports, html.as_deref(), junit.as_deref(), &context.registry)?;
     let mut status = Status::FINE;
     for (index, report) in reports.iter().enumerate() {
-        console::print(if index > 0 { "\n" } else { "" })?;
-        status = status.max(console::print_report(report, options.json)?);
+        if index > 0 {
+            console::print("\n")?;
+        }
+        status = status.max(console::print_report(report, *json, &context.registry)?);
     }
     Ok(status)
 }

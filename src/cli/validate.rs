@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use clap::Args;
-use rayon::prelude::*;
 
-use super::context::{Context, find_tests, located};
+use super::context::Context;
 use super::{Status, console};
-use crate::problems::registry::{Recognised, with_puzzle};
-use crate::puzzle::reader::{MAX_VIOLATIONS, violations};
-use crate::testset::{Entry, Naming};
-use crate::text::{ParseError, counted};
+use crate::harness::validate::validate;
+use crate::text::counted;
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -23,61 +20,25 @@ pub(super) struct Options {
     kattis: bool,
 }
 
-pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
-    let set = find_tests(&options.paths, Naming::FullPath)?;
-    set.notes.iter().for_each(|note| console::warn(note));
-    let (mut invalid, mut unreadable) = (0, !set.errors.is_empty());
-    let results: Vec<_> = set.tests.par_iter().map(|test| validate(context, &test.input)).collect();
-    for (test, result) in set.tests.iter().zip(results) {
-        let found = result
-            .inspect_err(console::error)
-            .inspect_err(|_| unreadable = true)
-            .unwrap_or_default();
-        invalid += usize::from(!found.is_empty());
-        console::print(
-            &found
-                .iter()
-                .map(|violation| located(&test.input.name, violation) + "\n")
-                .collect::<String>(),
-        )?;
-        if found.len() >= MAX_VIOLATIONS {
-            console::warn(&format!(
-                "{}: stopped after {} violations",
-                test.input.name,
-                found.len()
-            ));
-        }
+pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
+    let validated = validate(&mut context.into_setup()?, &options.paths)?;
+    for violation in validated.files.iter().flatten() {
+        console::print(&format!("{violation}\n"))?;
     }
-    if unreadable {
+    if validated.has_unreadable {
         return Ok(Status::UNUSABLE);
     }
+    let total = validated.files.len();
+    let valid = validated.files.iter().filter(|violations| violations.is_empty()).count();
     console::print(&format!(
-        "{}: {} valid, {invalid} invalid\n",
-        counted(set.tests.len(), "file"),
-        set.tests.len() - invalid
+        "{}: {valid} valid, {} invalid\n",
+        counted(total, "file"),
+        total - valid
     ))?;
-    Ok(match (options.kattis, invalid) {
-        (false, 0) => Status::FINE,
-        (false, _) => Status::FOUND,
-        (true, 0) => Status::KATTIS_YES,
-        (true, _) => Status::KATTIS_NO,
+    Ok(match (options.kattis, valid == total) {
+        (false, true) => Status::FINE,
+        (false, false) => Status::FOUND,
+        (true, true) => Status::KATTIS_YES,
+        (true, false) => Status::KATTIS_NO,
     })
-}
-
-fn validate(context: &Context, entry: &Entry) -> Result<Vec<ParseError>> {
-    let mut opened = entry.source.open().with_context(|| format!("cannot read {}", entry.name))?;
-    let mark = opened.has_byte_order_mark().then(|| {
-        ParseError::new(1, &[], 0, "expected plain ASCII, found a byte-order mark".to_owned())
-    });
-    let mut input = opened.input().recording();
-    let mut found = match Recognised::new(&mut input, context.puzzle) {
-        Ok(recognised) => {
-            let mut found = with_puzzle!(recognised.kind, P => violations::<P>(input));
-            let last = found.pop().map(|violation| recognised.explain(violation));
-            found.into_iter().chain(last).collect()
-        }
-        Err(error) => vec![error],
-    };
-    found.splice(..0, mark);
-    Ok(found)
 }

@@ -2,56 +2,90 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{self, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use tempfile::TempDir;
 
 use super::Limits;
+use crate::system::temporary::Temporary;
 use crate::text::printable;
 
 const SOURCE_EXTENSIONS: [&str; 7] = ["cpp", "cc", "cxx", "c", "rs", "py", "java"];
 const MAX_COMPILER_LINES: usize = 30;
 
-pub(super) struct Command {
-    pub words: Vec<OsString>,
-    /// Present if the command was made from a source file.
-    pub build_folder: Option<TempDir>,
+/// A program as `--exec` takes it: a command line, or one source file.
+#[derive(Clone, Debug)]
+pub(crate) struct Exec {
+    pub text: String,
+    /// The folder that its paths are relative to, if that is not the working directory.
+    pub folder: Option<PathBuf>,
 }
 
-/// What the compiler said, made printable.
-#[derive(Clone, Debug)]
-pub(crate) struct CompileError(pub String);
+impl Exec {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.to_owned(), folder: None }
+    }
+
+    fn locate(&self, path: &str) -> PathBuf {
+        self.folder.as_deref().unwrap_or(Path::new("")).join(path)
+    }
+
+    /// The files that it names, by which two machines can tell that they ran the same program.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let words = shlex::split(&self.text).unwrap_or_default();
+        let whole = self.locate(&self.text);
+        if whole.is_file() {
+            return vec![whole];
+        }
+        words.iter().map(|word| self.locate(word)).filter(|path| path.is_file()).collect()
+    }
+}
+
+pub(super) struct Command {
+    pub words: Vec<OsString>,
+    /// Where a command line is run, if not in the working directory.
+    pub folder: Option<PathBuf>,
+    /// Present if the command was made from a source file.
+    pub build_folder: Option<Temporary>,
+}
+
+pub(super) enum Prepared {
+    Command(Command),
+    /// What the compiler said, made printable.
+    CompileError(String),
+}
 
 fn source_kind(path: &str) -> Option<String> {
     let extension = Path::new(path).extension()?.to_str()?.to_ascii_lowercase();
     SOURCE_EXTENSIONS.contains(&&*extension).then_some(extension)
 }
 
-pub(super) fn prepare(exec: &str, limits: &Limits) -> Result<Result<Command, CompileError>> {
+pub(super) fn prepare(exec: &Exec, limits: &Limits) -> Result<Prepared> {
+    let text = &exec.text;
     // A file whose name has a space or a quote in it needs no second layer of quoting.
-    let mut words = if Path::new(exec).is_file() {
-        vec![exec.to_owned()]
+    let mut words = if exec.locate(text).is_file() {
+        vec![text.clone()]
     } else {
-        shlex::split(exec).with_context(|| format!("--exec has an unclosed quote: {exec}"))?
+        shlex::split(text).with_context(|| format!("the command has an unclosed quote: {text}"))?
     };
     let is_shell_syntax = |word: &str| ["<", ">", "|", "&&"].contains(&word);
     if words.iter().any(|word| is_shell_syntax(word))
-        && exec.split_whitespace().any(is_shell_syntax)
+        && text.split_whitespace().any(is_shell_syntax)
     {
         bail!(
-            "--exec runs no shell, and supplies stdin and stdout itself; use `sh -c '...'` if you need one"
+            "mazebench runs no shell, and supplies stdin and stdout itself; use `sh -c '...'` if you need one"
         );
     }
-    let first = words.first().context("--exec is empty")?;
+    let first = words.first().context("the command is empty")?;
+    let path = exec.locate(first);
     if let (Some(kind), 1) = (source_kind(first), words.len()) {
-        ensure!(Path::new(first).is_file(), "cannot find the source file {first}");
-        return compile(&std::path::absolute(first)?, &kind, limits);
+        ensure!(path.is_file(), "cannot find the source file {}", path.display());
+        return compile(&std::path::absolute(path)?, &kind, limits);
     }
     let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
         .any(|folder| folder.join(first).is_file());
-    if !Path::new(first).is_file() && (first.contains('/') || !on_path) {
+    if !path.is_file() && (first.contains('/') || !on_path) {
         bail!("cannot find the program {first}");
     }
     if !first.contains('/') && !on_path {
@@ -59,11 +93,13 @@ pub(super) fn prepare(exec: &str, limits: &Limits) -> Result<Result<Command, Com
     }
     // An interpreter would report a missing script as the program's own crash.
     if let Some(script) =
-        words.get(1).filter(|word| word.ends_with(".py") && !Path::new(word).exists())
+        words.get(1).filter(|word| word.ends_with(".py") && !exec.locate(word).exists())
     {
         bail!("cannot find the script {script}");
     }
-    Ok(Ok(Command { words: words.into_iter().map(OsString::from).collect(), build_folder: None }))
+    let words = words.into_iter().map(OsString::from).collect();
+    let folder = exec.folder.as_deref().map(std::path::absolute).transpose()?;
+    Ok(Prepared::Command(Command { words, folder, build_folder: None }))
 }
 
 /// The words of an environment variable, as `make` would pass them on.
@@ -78,11 +114,8 @@ fn words<const N: usize>(parts: [&dyn AsRef<OsStr>; N]) -> Vec<OsString> {
     parts.map(|part| part.as_ref().to_owned()).to_vec()
 }
 
-fn compile(source: &Path, kind: &str, limits: &Limits) -> Result<Result<Command, CompileError>> {
-    let folder = tempfile::Builder::new()
-        .prefix("mazebench-")
-        .tempdir()
-        .context("cannot create a temporary folder")?;
+fn compile(source: &Path, kind: &str, limits: &Limits) -> Result<Prepared> {
+    let folder = Temporary::folder()?;
     let binary = folder.path().join("program");
     let native = |compiler: Vec<OsString>, flags: Vec<OsString>, language: &str| {
         // The judges define ONLINE_JUDGE, and many solutions read a local file without it.
@@ -134,11 +167,15 @@ fn compile(source: &Path, kind: &str, limits: &Limits) -> Result<Result<Command,
     if !built.status.success() {
         let lines = built.stderr.trim_ascii().split(|&byte| byte == b'\n').take(MAX_COMPILER_LINES);
         let said: Vec<String> = lines.map(|line| printable(&line[..line.len().min(400)])).collect();
-        return Ok(Err(CompileError(format!("{tool} could not build it\n{}", said.join("\n")))));
+        return Ok(Prepared::CompileError(format!(
+            "{tool} could not build it\n{}",
+            said.join("\n")
+        )));
     }
     let interpreter =
         (kind == "py").then(|| OsString::from(String::from_utf8_lossy(&built.stdout).trim()));
-    Ok(Ok(Command {
+    Ok(Prepared::Command(Command {
+        folder: None,
         words: interpreter.into_iter().chain(run).collect(),
         build_folder: Some(folder),
     }))

@@ -53,4 +53,7 @@ pub(super) struct Usage {
 pub(super) type Reply = Result<Usage, String>;
 
 /// How a run went, and its answer file if it left one.
-pub(super) type Finished = (Usage, Option<Vec<u8>>);
+pub(super) struct Finished {
+    pub usage: Usage,
+    pub output: Option<Vec<u8>>,
+}

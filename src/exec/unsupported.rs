@@ -2,22 +2,18 @@
 
 use anyhow::{Result, bail};
 
+use super::build::Command;
 use super::protocol::{Allowance, Finished};
-use super::{Limits, build::Command};
+use super::{FileIo, Job};
 
 pub(super) enum Workspace {}
 
 impl Workspace {
-    pub fn new(_: &Command, _: &Limits) -> Result<Self> {
-        bail!("running outside programs needs Unix; on Windows, use WSL")
+    pub fn new(_: &Command, _: &FileIo) -> Result<Self> {
+        bail!("running programs needs Unix; on Windows, use WSL")
     }
 
-    pub fn run(
-        &mut self,
-        _: &[u8],
-        _: Allowance,
-        _: &dyn Fn() -> bool,
-    ) -> Result<Option<Finished>> {
+    pub fn run(&mut self, _: Job, _: Allowance) -> Result<Finished> {
         match *self {}
     }
 }

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use crate::grid::geometry::{Axis, Cell, Heading, Size};
 use crate::grid::layouts::Layout;
-use crate::puzzle::Edit;
+
+/// Builds one simpler variant of a case, if that variant is a case at all. Most are never tried,
+/// so none is built until it is needed.
+pub type Edit<'a, Case> = Box<dyn Fn() -> Option<Case> + Send + Sync + 'a>;
 
 /// No grid is cut finer than this many parts a side; it gets finer cuts as it gets smaller.
 const MAX_PARTS: usize = 128;

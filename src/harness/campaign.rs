@@ -1,201 +1,251 @@
-//! The stream of generated cases. Case `i` depends on the options and on `i` alone.
+//! The stream of valid cases for a run: the problem's own families, and a generator program.
 
-use std::ops::RangeInclusive;
+use std::ffi::OsString;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
+use super::jury::Jury;
+use crate::exec::{Job, Timing, Tool};
 use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;
-use crate::puzzle::{Family, Request, Rules, Scale};
+use crate::problems::Case;
+use crate::problems::file::{self, FileLimits, Filling};
+use crate::problems::generator::{Generator, Options};
+use crate::system::interrupt::IsCancelled;
+use crate::text::Input;
 
-/// What one file for an outside program holds at most.
-pub(crate) const MAX_FILE_CASES: usize = 1000;
-pub(crate) const MAX_FILE_CELLS: usize = 200_000;
+/// What `--family` takes for the generator program.
+pub(crate) const GENERATOR_FAMILY: &str = "generator";
+/// Beside a problem's own families, the generator program makes one block in this many.
+const GENERATOR_EVERY: u64 = 4;
 
-/// Cases before this one are all small, so that a plain bug shows on a plain case.
-const WARM_UP: u64 = 24;
-/// One case in this many is enumerated.
-const ENUMERATED_EVERY: u64 = 8;
-/// One case in this many is of the greatest size, from each family in turn.
-const FULL_SIZE_EVERY: u64 = 16;
-/// The families' weights are drawn anew after this many cases.
-const SWARM_LENGTH: u64 = 64;
-/// Every fourth stretch of this many cases is quiet, where a file holds many: all small, but for
-/// one large case in 256 or 255. That is when a visit stamp of one byte comes round again.
-const QUIET_LENGTH: u64 = 1024;
-pub(crate) const FIRST_QUIET: u64 = 3 * QUIET_LENGTH;
-/// Sides on and beside the edges of the packed solvers' bytes, lanes and words.
-pub(crate) const WORD_EDGES: [usize; 13] = [1, 7, 8, 9, 15, 16, 17, 63, 64, 65, 127, 128, 129];
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Options {
-    pub seed: u64,
-    pub family: Option<String>,
-    /// Every case has this size.
-    pub size: Option<Size>,
-    pub max_side: Option<usize>,
-    pub loose: bool,
-}
-
-pub(crate) struct Campaign<P: Rules> {
+pub(crate) struct Campaign {
+    pub jury: Arc<Jury>,
     seed: u64,
-    /// The family that enumerates, if it is in use, and the others.
-    exhaustive: Option<&'static Family<P::Case>>,
-    families: Vec<&'static Family<P::Case>>,
-    size: Option<Size>,
-    sides: RangeInclusive<usize>,
-    loose: bool,
+    own: Option<Box<dyn Generator>>,
+    program: Option<Arc<Tool>>,
 }
 
-pub(crate) fn has_family<P: Rules>(name: &str) -> bool {
-    P::FAMILIES.iter().any(|family| family.name == name)
+/// The unit of work of a thread and of a shard.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub number: u64,
+    pub indices: Range<u64>,
 }
 
-pub(crate) fn check_size<P: Rules>(size: Size) -> Result<()> {
-    let (least, most) = P::PRODUCT_SIDES.into_inner();
-    let fits = [size.rows, size.cols].iter().all(|side| P::PRODUCT_SIDES.contains(side));
-    ensure!(fits, "a side of {} is {least} to {most}, so {size} cannot be", P::NAME);
-    ensure!(size.area() > 1, "a puzzle needs at least two cells");
-    ensure!(
-        size.rows == size.cols || !P::ALWAYS_SQUARE,
-        "{} is always square, so {size} cannot be",
-        P::NAME
-    );
-    Ok(())
+/// The cases of one file.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub indices: Vec<u64>,
+    pub cases: Vec<Case>,
 }
 
-pub(crate) fn judge_size<P: Rules>() -> Size {
-    Size::square(*P::JUDGE_SIDES.end())
+/// Cases that were made and not used.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Discards {
+    /// Those that break a guarantee of the statement.
+    pub invalid: u64,
+    pub why_invalid: Option<String>,
+    /// Those on which the generator or the reference failed.
+    pub broken: u64,
+    pub why_broken: Option<String>,
+    /// The first on which the reference failed.
+    pub broken_case: Option<Case>,
 }
 
-impl<P: Rules> Campaign<P> {
-    pub fn new(options: &Options) -> Result<Self> {
-        if let Some(name) = options.family.as_ref().filter(|name| !has_family::<P>(name)) {
-            let names: Vec<&str> = P::FAMILIES.iter().map(|family| family.name).collect();
-            bail!("{} has no family `{name}`; it has {}", P::NAME, names.join(", "));
+impl Discards {
+    pub fn add_invalid(&mut self, why: String) {
+        self.invalid += 1;
+        self.why_invalid.get_or_insert(why);
+    }
+
+    pub fn add_broken(&mut self, why: String, case: Option<&Case>) {
+        self.absorb(Self {
+            broken: 1,
+            why_broken: Some(why),
+            broken_case: case.cloned(),
+            ..Self::default()
+        });
+    }
+
+    pub fn absorb(&mut self, later: Self) {
+        self.invalid += later.invalid;
+        self.broken += later.broken;
+        self.why_invalid = self.why_invalid.take().or(later.why_invalid);
+        if self.why_broken.is_none() {
+            self.why_broken = later.why_broken;
+            self.broken_case = later.broken_case;
         }
-        options.size.map(check_size::<P>).transpose()?;
-        let most = options.max_side.unwrap_or(*P::JUDGE_SIDES.end()).min(*P::PRODUCT_SIDES.end());
-        ensure!(most >= 2, "--max-size must be at least 2");
-        let least = *if options.loose { P::PRODUCT_SIDES } else { P::JUDGE_SIDES }.start();
-        let wanted = |family: &&Family<P::Case>| match &options.family {
-            Some(name) => family.name == name,
-            None => family.scale != Scale::Exhaustive || options.size.is_none(),
-        };
-        let (exhaustive, families): (Vec<_>, Vec<_>) =
-            P::FAMILIES.iter().filter(wanted).partition(|family| family.scale == Scale::Exhaustive);
-        Ok(Self {
-            seed: options.seed,
-            exhaustive: exhaustive.first().copied(),
-            families,
-            size: options.size,
-            sides: least..=most,
-            loose: options.loose,
-        })
+    }
+
+    pub fn total(&self) -> u64 {
+        self.invalid + self.broken
+    }
+
+    pub fn why(&self) -> Option<&str> {
+        self.why_broken.as_deref().or(self.why_invalid.as_deref())
+    }
+}
+
+/// What drawing cases needs besides their place.
+pub(crate) struct Drawing<'a> {
+    pub is_cancelled: IsCancelled<'a>,
+    pub discards: Discards,
+}
+
+impl<'a> Drawing<'a> {
+    pub fn new(is_cancelled: IsCancelled<'a>) -> Self {
+        Self { is_cancelled, discards: Discards::default() }
+    }
+}
+
+impl Campaign {
+    pub fn new(jury: Arc<Jury>, options: &Options, program: Option<Arc<Tool>>) -> Result<Self> {
+        let wants_program =
+            options.family.as_deref() == Some(GENERATOR_FAMILY) && program.is_some();
+        let own = if wants_program { None } else { jury.problem.generator(options)? };
+        let is_narrowed = options.size.is_some() || options.max_side.is_some();
+        if own.is_none() {
+            ensure!(!is_narrowed, "a generator program chooses its own sizes");
+            if program.is_none() {
+                bail!("nothing makes cases for {}; give a --generator", jury.problem.name());
+            }
+        }
+        let program = program.filter(|_| own.is_none() || options.family.is_none() && !is_narrowed);
+        Ok(Self { jury, seed: options.seed, own, program })
     }
 
     pub fn largest(&self) -> Size {
-        self.size.unwrap_or(Size::square(*self.sides.end()))
+        self.own.as_ref().map_or(Size::default(), |own| own.largest())
     }
 
-    pub fn case(&self, index: u64) -> P::Case {
-        let mut rng = Rng::new(self.seed, P::NAME, index);
-        let (family, size, ordinal) = match self.exhaustive {
-            Some(family) if self.families.is_empty() => (family, self.largest(), index),
-            Some(family) if index.is_multiple_of(ENUMERATED_EVERY) => {
-                (family, self.largest(), index / ENUMERATED_EVERY)
-            }
-            _ if P::TERMINATOR.is_some()
-                && index / QUIET_LENGTH % 4 == 3
-                && self.size.is_none() =>
-            {
-                let is_large = index % (256 - index / QUIET_LENGTH / 4 % 2) == 1;
-                let small = Size::square(rng.within(2..=3).min(*self.sides.end()));
-                (self.families[0], if is_large { self.largest() } else { small }, index)
-            }
-            _ if index >= WARM_UP && index % FULL_SIZE_EVERY == FULL_SIZE_EVERY - 1 => (
-                self.families[(index / FULL_SIZE_EVERY % self.families.len() as u64) as usize],
-                self.largest(),
-                index,
-            ),
-            _ => {
-                let family = self.swarm_pick(&mut rng, index);
-                (
-                    family,
-                    self.size.unwrap_or_else(|| self.draw_size(&mut rng, index, family.scale)),
-                    index,
-                )
-            }
+    pub fn block(&self, number: u64) -> Block {
+        let indices = match &self.own {
+            Some(own) => own.block(number),
+            None => number..number.saturating_add(1),
         };
-        (family.build)(&mut rng, Request { size, ordinal, loose: self.loose })
+        Block { number, indices }
     }
 
-    /// Stretches that lean on a few families find what an even mix dilutes, such as a leak that
-    /// needs two alike cases in a row.
-    fn swarm_pick(&self, rng: &mut Rng, index: u64) -> &'static Family<P::Case> {
-        let weights = Rng::new(self.seed, "swarm", index / SWARM_LENGTH).bits();
-        loop {
-            let place = rng.below(self.families.len());
-            // `random` is the one family that assumes nothing, so it always has full weight.
-            if place == 0 || rng.below(4) <= (weights >> (2 * place % 64) & 3) as usize {
-                return self.families[place];
-            }
+    /// The problem's own generator, unless the block is the program's.
+    fn own_in(&self, block: u64) -> Option<&dyn Generator> {
+        let is_programs = self.program.is_some() && block % GENERATOR_EVERY == GENERATOR_EVERY - 1;
+        self.own.as_deref().filter(|_| !is_programs)
+    }
+
+    pub fn has_own_families(&self) -> bool {
+        self.own.is_some()
+    }
+
+    /// The case at `index` if it is valid, or all the cases of one generated file.
+    pub fn draw(&self, block: u64, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {
+        match self.own_in(block) {
+            Some(own) => Ok(self.draw_own(own, index, drawing)?.into_iter().collect()),
+            None => self.run_generator(index, drawing),
         }
     }
 
-    fn draw_size(&self, rng: &mut Rng, index: u64, scale: Scale) -> Size {
-        let (least, most) = (*self.sides.start(), *self.sides.end());
-        let up_to = |rng: &mut Rng, side: usize| rng.within(least..=side.min(most));
-        let is_cheap = most <= 16;
-        let (a, b) = match rng.below(100) {
-            _ if index < WARM_UP => {
-                (up_to(rng, 3 + index as usize / 8), up_to(rng, 3 + index as usize / 8))
-            }
-            0..50 if is_cheap && scale == Scale::Large => (most, most),
-            0..25 if is_cheap => (most, most),
-            // Long and thin reaches one limit at a small part of the cost.
-            0..20 if scale == Scale::Large && !P::ALWAYS_SQUARE => (most, up_to(rng, 7)),
-            0..3 => (rng.pick(&[most, most - 1]), up_to(rng, 3)),
-            3..5 => {
-                (rng.pick(&WORD_EDGES).clamp(least, most), rng.pick(&WORD_EDGES).clamp(least, most))
-            }
-            5..7 => (up_to(rng, most), up_to(rng, most)),
-            7..45 => (up_to(rng, 20), up_to(rng, 20)),
-            45..75 => (up_to(rng, 9), up_to(rng, 9)),
-            _ => (up_to(rng, 5), up_to(rng, 5)),
+    fn draw_own(
+        &self,
+        own: &dyn Generator,
+        index: u64,
+        drawing: &mut Drawing,
+    ) -> Result<Option<Case>> {
+        let case = own.try_case(index)?;
+        match self.jury.objection_to_case(&case, drawing.is_cancelled)? {
+            None => return Ok(Some(case)),
+            Some(why) => drawing.discards.add_invalid(why),
+        }
+        Ok(None)
+    }
+
+    fn run_generator(&self, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {
+        let tool = self.program.as_ref().expect("a campaign has a source of cases");
+        let program = tool.program()?;
+        let seed = Rng::new(self.seed, GENERATOR_FAMILY, index).below(1 << 31);
+        let arguments = [OsString::from(seed.to_string())];
+        let job = Job::new(&[], Timing::Trial(program.limits.time), drawing.is_cancelled);
+        let run = program.run(Job { arguments: &arguments, ..job })?;
+        let problem = &*self.jury.problem;
+        let made = match run.rejection {
+            Some(rejection) => Err(rejection.reason),
+            None if run.output.trim_ascii().is_empty() => Err("it printed nothing".to_owned()),
+            None => match file::read(problem, Input::from_file(&run.output).recording()) {
+                Ok(cases) if problem.is_valid(&cases) && !cases.is_empty() => Ok(cases),
+                Ok(_) => {
+                    let first =
+                        problem.violations(Input::from_file(&run.output)).into_iter().next();
+                    let why = first.map_or("it has no case".to_owned(), |error| error.to_string());
+                    Err(format!("its file is not valid: {why}"))
+                }
+                Err(error) => Err(format!("its file cannot be read: {error}")),
+            },
         };
-        match (a.max(least), b) {
-            (side, _) if P::ALWAYS_SQUARE => Size::square(side),
-            (1, 1) => Size::square(2),
-            (a, b) => rng.pick(&[Size::new(a, b), Size::new(b, a)]),
+        match made {
+            Err(why) => {
+                let why = format!("{} failed with seed {seed}: {why}", tool.title());
+                drawing.discards.add_broken(why, None);
+            }
+            Ok(cases) => match self.jury.objection_to_file(&cases, drawing.is_cancelled)? {
+                None => return Ok(cases),
+                Some(why) => drawing.discards.add_invalid(why),
+            },
         }
+        Ok(Vec::new())
     }
-}
 
-/// Cuts a stream of cases into files' worth.
-pub(crate) fn in_files<P: Rules>(
-    cases: impl Iterator<Item = P::Case>,
-    most_cases: usize,
-) -> impl Iterator<Item = Vec<P::Case>> {
-    let mut cases = cases.peekable();
-    std::iter::from_fn(move || {
-        let (mut file, mut cells) = (Vec::new(), 0);
-        while file.len() < most_cases
-            && let Some(case) = cases.next_if(|case| {
-                cells += P::size(case).area();
-                file.is_empty() || cells <= MAX_FILE_CELLS
-            })
-        {
-            file.push(case);
+    /// Hands the files of a block to `each`, one at a time, since a block of huge cases would not
+    /// fit in memory. Says whether it got to the end.
+    pub fn for_each_batch(
+        &self,
+        block: &Block,
+        limits: &FileLimits,
+        drawing: &mut Drawing,
+        each: &mut dyn FnMut(Batch) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
+        let Some(own) = self.own_in(block.number) else {
+            let cases = self.run_generator(block.indices.start, drawing)?;
+            let batch = Batch { indices: vec![block.indices.start; cases.len()], cases };
+            return if batch.cases.is_empty() {
+                Ok(ControlFlow::Continue(()))
+            } else {
+                each(batch)
+            };
+        };
+        let mut batch = Batch::default();
+        let mut filling = Filling::new(limits);
+        for index in block.indices.clone() {
+            let Some(case) = self.draw_own(own, index, drawing)? else { continue };
+            if !filling.admit(&case) {
+                if self.hand_over(std::mem::take(&mut batch), drawing, each)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+                filling = Filling::new(limits);
+                filling.admit(&case);
+            }
+            batch.indices.push(index);
+            batch.cases.push(case);
         }
-        (!file.is_empty()).then_some(file)
-    })
-}
+        self.hand_over(batch, drawing, each)
+    }
 
-pub(crate) fn cases_per_file<P: Rules>() -> usize {
-    if P::TERMINATOR.is_some() { MAX_FILE_CASES } else { 1 }
-}
-
-pub(crate) fn total_cells<P: Rules>(cases: &[P::Case]) -> usize {
-    cases.iter().map(|case| P::size(case).area()).sum()
+    fn hand_over(
+        &self,
+        batch: Batch,
+        drawing: &mut Drawing,
+        each: &mut dyn FnMut(Batch) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
+        if batch.cases.is_empty() {
+            return Ok(ControlFlow::Continue(()));
+        }
+        let Some(why) = self.jury.objection_to_file(&batch.cases, drawing.is_cancelled)? else {
+            return each(batch);
+        };
+        for _ in &batch.cases {
+            drawing.discards.add_invalid(why.clone());
+        }
+        Ok(ControlFlow::Continue(()))
+    }
 }

@@ -1,84 +1,129 @@
-//! Picks the case and the answer to draw.
+//! `show`, and the pictures in reports: picks the case and the answer to draw.
 
-use anyhow::{Result, ensure};
+use std::path::Path;
+use std::sync::Arc;
 
-use super::ruling::Solved;
+use anyhow::{Context, Result, bail, ensure};
+
+use super::jury::Jury;
+use super::setup::Setup;
+use crate::problems::Problem;
+use crate::problems::checker::{Drawing, TestText};
 use crate::puzzle::scene::{MAX_DRAWN_SIDE, Scene};
-use crate::puzzle::{Flaw, Rules};
-use crate::report::Verdict;
-use crate::text::{Tokens, counted};
+use crate::puzzle::{Rejection, Verdict};
+use crate::report::Evidence;
+use crate::report::render::svg;
+use crate::system::files::{self, Existing};
+use crate::system::interrupt;
+use crate::testset::Entry;
+use crate::text::{Input, counted};
 
 pub(crate) struct Illustration {
     pub scene: Scene,
     pub is_wrong: bool,
 }
 
-/// Draws case `index`; by default the first that `output` gets wrong, or else the first.
-pub(crate) fn draw<P: Rules>(
-    solved: &Solved<P>,
-    index: Option<usize>,
-    output: Option<&[u8]>,
-) -> Result<Illustration> {
-    let objection = output.and_then(|output| solved.judge_output(output, false).err());
-    let index = index.or(objection.as_ref().map(|objection| objection.case)).unwrap_or(0);
-    ensure!(
-        index < solved.cases.len(),
-        "there is no case {}: the file has {}",
-        index + 1,
-        counted(solved.cases.len(), "puzzle")
-    );
-    let (case, best) = (&solved.cases[index], &solved.answers[index]);
-    let size = P::size(case);
-    ensure!(
-        size.longer_side() <= MAX_DRAWN_SIDE,
-        "a {size} grid is too large to draw: the limit is {MAX_DRAWN_SIDE} a side (`shrink` makes a failing input small)"
-    );
-
-    let claimed = output.map(|output| claimed_answer(solved, index, output));
-    let (mut scene, remark) = match &claimed {
-        None => (P::draw(case, best, None), None),
-        Some(Err(flaw)) => (
-            P::draw(case, best, Some(flaw)),
-            Some(Err(format!("The output is wrong: {}.", flaw.reason))),
-        ),
-        Some(Ok(answer)) => {
-            // What is left to object to is the layout, or text after the last answer.
-            let remark = objection.filter(|objection| objection.case == index).map_or(
-                Ok("The output is right.".to_owned()),
-                |objection| {
-                    let lead = if objection.verdict == Verdict::Presentation {
-                        "The layout is wrong"
-                    } else {
-                        "The output is wrong"
-                    };
-                    Err(format!("{lead}: {}.", objection.reason))
-                },
-            );
-            (P::draw(case, answer, None), Some(remark))
-        }
-    };
-    let is_wrong = matches!(remark, Some(Err(_)));
-    scene.captions.extend(remark.map(|(Ok(text) | Err(text))| text));
-    if solved.cases.len() > 1 {
-        scene.title = format!("{} (case {} of {})", scene.title, index + 1, solved.cases.len());
-    }
-    Ok(Illustration { scene, is_wrong })
+pub(crate) struct Request<'a> {
+    pub input: &'a Path,
+    /// By default the first case that `output` gets wrong, or else the first.
+    pub index: Option<usize>,
+    pub output: Option<&'a Path>,
+    pub svg: Option<&'a Path>,
 }
 
-fn claimed_answer<P: Rules>(
-    solved: &Solved<P>,
-    index: usize,
-    output: &[u8],
-) -> Result<P::Answer, Box<Flaw>> {
-    let mut tokens = Tokens::exact(output);
-    let mut read = |index: usize| {
-        P::read_answer(&solved.cases[index], solved.cases.get(index + 1), &mut tokens)
+pub(crate) fn show(setup: &Setup, request: &Request) -> Result<Illustration> {
+    let output = request.output.map(|path| Entry::named(path).load()).transpose()?;
+    let loaded = setup.load_input(&Entry::named(request.input))?;
+    let jury = setup.jury(&loaded.problem)?;
+    let input = loaded.into_text_for(&jury)?;
+    let expected = jury.solve(&input)?.text;
+    let test = TestText { input: &input, expected: &expected };
+    let rejection = match &output {
+        Some(output) => jury.judge(test, output, &interrupt::requested)?,
+        None => None,
     };
-    for earlier in 0..index {
-        read(earlier).map_err(|flaw| {
-            Flaw::new(format!("it cannot be read past case {}: {}", earlier + 1, flaw.reason))
-        })?;
+    let illustration = draw(&*jury.problem, test, request.index, output.as_deref(), rejection)?;
+    if let Some(path) = request.svg {
+        let is_read = request
+            .output
+            .into_iter()
+            .chain([request.input])
+            .any(|read| files::is_same(read, path));
+        ensure!(!is_read, "will not overwrite {}", path.display());
+        files::write(path, Existing::Replace, svg::document(&illustration.scene).as_bytes())?;
     }
-    let answer = read(index)?;
-    P::check(&solved.cases[index], &answer, &solved.answers[index]).map(|()| answer)
+    Ok(illustration)
+}
+
+/// The picture of a failure that a report holds, if the report holds all of its input.
+pub(crate) fn of_evidence(problem: &Arc<dyn Problem>, evidence: &Evidence) -> Option<Scene> {
+    let input = Evidence::whole(&evidence.input)?;
+    let jury = Jury::plain(problem);
+    let expected = jury.solve(input).ok()?.text;
+    let test = TestText { input, expected: &expected };
+    // An output that is missing or cut short says nothing about where it went wrong.
+    let output = Evidence::whole(&evidence.actual);
+    let rejection = output.and_then(|output| jury.replay(test, output, false).err());
+    let last = count_cases(&**problem, input, None).ok()?.checked_sub(1)?;
+    let index = rejection.as_ref().and_then(|rejection| rejection.case).unwrap_or(last);
+    Some(draw(&**problem, test, Some(index), output, rejection).ok()?.scene)
+}
+
+/// An error if the case at `drawn` is too large to draw.
+fn count_cases(problem: &dyn Problem, input: &[u8], drawn: Option<usize>) -> Result<usize> {
+    let mut count = 0;
+    let mut drawn_size = None;
+    problem.read(Input::from_text(input), &mut |case| {
+        if drawn == Some(count) {
+            drawn_size = Some(case.size());
+        }
+        count += 1;
+    })?;
+    if let Some(size) =
+        drawn_size.filter(|size| problem.largest().is_some() && size.longer_side() > MAX_DRAWN_SIDE)
+    {
+        bail!(
+            "a {size} grid is too large to draw: the limit is {MAX_DRAWN_SIDE} a side (`shrink` makes a failing input small)"
+        );
+    }
+    Ok(count)
+}
+
+fn draw(
+    problem: &dyn Problem,
+    test: TestText,
+    index: Option<usize>,
+    output: Option<&[u8]>,
+    rejection: Option<Rejection>,
+) -> Result<Illustration> {
+    let index = index.or(rejection.as_ref().and_then(|rejection| rejection.case)).unwrap_or(0);
+    let count = count_cases(problem, test.input, Some(index))?;
+    ensure!(
+        index < count,
+        "there is no case {}: the file has {}",
+        index + 1,
+        counted(count, "puzzle")
+    );
+    let drawing = problem.draw(test, index, output);
+    let Drawing { mut scene, flaw } =
+        drawing.with_context(|| format!("there is no picture for {}", problem.name()))?;
+
+    // Without a flaw in this case, what is left is the layout, or text after the last answer.
+    let rejection = rejection.filter(|rejection| rejection.case.is_none_or(|case| case == index));
+    let complaint = match (flaw, rejection) {
+        (Some(flaw), _) => Some(format!("The output is wrong: {flaw}.")),
+        (None, Some(Rejection { verdict: Verdict::Presentation, reason, .. })) => {
+            Some(format!("The layout is wrong: {reason}."))
+        }
+        (None, Some(Rejection { reason, .. })) => Some(format!("The output is wrong: {reason}.")),
+        (None, None) => None,
+    };
+    let is_wrong = complaint.is_some();
+    if output.is_some() {
+        scene.captions.push(complaint.unwrap_or_else(|| "The output is right.".to_owned()));
+    }
+    if count > 1 {
+        scene.title = format!("{} (case {} of {count})", scene.title, index + 1);
+    }
+    Ok(Illustration { scene, is_wrong })
 }

@@ -1,121 +1,226 @@
-//! The verdict on one test: on its answer file, and on a program if there is one.
+//! `judge`: a verdict for each test, on a program or on the answer files themselves.
 
-use anyhow::{Result, anyhow};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
-use super::ruling::{Objection, Solved};
-use crate::exec::{Program, Run, Timing};
-use crate::puzzle::Rules;
-use crate::puzzle::reader::{clean_copy, is_judge_format};
-use crate::report::{Evidence, JudgedFile, Verdict};
-use crate::system::interrupt;
-use crate::testset::{Entry, Test};
+use anyhow::Result;
+
+use super::inputs::LoadedInput;
+use super::jury::{AnswerFile, Jury, answer_text};
+use super::observer::Stage;
+use super::setup::Setup;
+use crate::exec::{Built, Job, Program, Timing};
+use crate::problems::checker::TestText;
+use crate::problems::file;
+use crate::problems::oracle::Reply;
+use crate::puzzle::{Rejection, Verdict};
+use crate::report::{Evidence, Judge, JudgedFile};
+use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::parallel;
+use crate::testset::{Entry, Naming, Test};
+use crate::text::Input;
 
 /// Inputs up to this size are kept in the report when they fail, for a picture.
 const MAX_EVIDENCE: usize = 2000;
+/// A reference that only double-checks an answer file is not waited for longer.
+const DOUBLE_CHECK_TIME: Duration = Duration::from_secs(2);
 
-pub(crate) fn rule_on_run<P: Rules>(
-    solved: &Solved<P>,
-    run: &Run,
-    program: &Program,
-    lenient: bool,
-) -> Result<(), Objection> {
-    let ruling = match &run.mishap {
-        Some(mishap) => Err(Objection {
-            verdict: mishap.verdict,
-            reason: mishap.reason.clone(),
-            case: solved.cases.len().saturating_sub(1),
-        }),
-        None => solved.judge_output(&run.output, lenient),
-    };
-    ruling.map_err(|mut objection| {
-        if run.output.is_empty() && run.mishap.is_none() && program.limits.file_io.is_none() {
-            objection.reason +=
-                " (it printed nothing; if it opens files, name them with --file-io)";
+pub(crate) struct Judged {
+    pub report: Judge,
+    pub has_unreadable: bool,
+}
+
+pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], exec: Option<&str>) -> Result<Judged> {
+    let mut set = setup.find_tests(paths, Naming::Short)?;
+    let has_answer_files = set.tests.iter().any(|test| test.answer.is_some());
+    if setup.has_own_jury() || exec.is_some() && has_answer_files {
+        let mut inputs = set.tests.iter_mut().map(|test| &mut test.input);
+        if setup.fall_back_to_bare(&mut inputs)? && has_answer_files {
+            setup
+                .observer
+                .note("no test is a built-in puzzle, so outputs are judged by the answer files");
         }
-        objection
-    })
+    }
+    let mut report =
+        Judge { exec: exec.map(str::to_owned), files: Vec::new(), unpaired: set.notes };
+    let has_unreadable = AtomicBool::new(!set.errors.is_empty());
+    let program = match exec.map(|exec| setup.build(exec)).transpose()? {
+        None => None,
+        Some(Built::Ready(program)) => Some(program),
+        Some(Built::CompileError(said)) => {
+            report.files =
+                set.tests.iter().map(|test| row(test, Verdict::CompileError, None)).collect();
+            report.files[0].reason = Some(said);
+            return Ok(Judged { report, has_unreadable: false });
+        }
+    };
+
+    interrupt::allow_summing_up();
+    let setup = &*setup;
+    let stage = Stage::of_steps(setup.observer, "judge", set.tests.len());
+    let has_failed = AtomicBool::new(false);
+    let rows = parallel::map(set.tests.len(), &|index| {
+        if interrupt::requested() || has_failed.load(Relaxed) {
+            return Ok(None);
+        }
+        let test = &set.tests[index];
+        let judged = match setup.load_input(&test.input) {
+            Ok(input) => unless_cancelled(judge_test(setup, test, input, program.as_ref())),
+            Err(error) => {
+                has_unreadable.store(true, Relaxed);
+                setup.observer.error(&error);
+                let first_line = format!("{error:#}").lines().next().unwrap_or_default().to_owned();
+                Ok(Some(row(test, Verdict::JudgeError, Some(format!("bad input: {first_line}")))))
+            }
+        };
+        has_failed.fetch_or(judged.is_err(), Relaxed);
+        stage.step();
+        judged
+    });
+    for judged in rows {
+        report.files.extend(judged?);
+    }
+    Ok(Judged { report, has_unreadable: has_unreadable.into_inner() })
 }
 
-/// An error is the jury's fault: the file cannot be read, or is wrong.
-pub(crate) fn check_answer_file<P: Rules>(
-    solved: &Solved<P>,
-    answer: &Entry,
-    warn: &dyn Fn(String),
-) -> Result<()> {
-    let ignored = solved.judge_answer_file(&answer.load()?).map_err(|objection| {
-        anyhow!("the answer file {} is wrong: {}", answer.name, objection.reason)
-    })?;
-    ignored.iter().for_each(|line| warn(format!("{}: ignored the line {line}", answer.name)));
-    Ok(())
+fn row(test: &Test, verdict: Verdict, reason: Option<String>) -> JudgedFile {
+    JudgedFile {
+        name: test.input.name.clone(),
+        verdict,
+        puzzle: None,
+        reason,
+        cpu_ms: None,
+        memory_kib: None,
+        answer_file_missing: test.answer.is_none(),
+        evidence: None,
+    }
 }
 
-impl JudgedFile {
-    pub fn new(test: &Test, verdict: Verdict, reason: Option<String>) -> Self {
-        let (name, answer_file_missing) = (test.input.name.clone(), test.answer.is_none());
-        Self {
-            name,
-            verdict,
-            puzzle: None,
-            reason,
-            cpu_ms: None,
-            memory_kib: None,
-            answer_file_missing,
-            evidence: None,
+/// The right answer to a test.
+pub(super) enum Truth {
+    Known(Vec<u8>),
+    /// The jury's fault, with this reason.
+    Unknown(String),
+}
+
+/// Takes the oracle's answer if there is one, and checks the answer file against it. The answer
+/// file alone serves where there is no oracle, or the input is too large for the reference.
+pub(super) fn find_truth(
+    setup: &Setup,
+    jury: &Jury,
+    input: &[u8],
+    answer: Option<&Entry>,
+) -> Result<Truth> {
+    let saved = match answer.map(Entry::load).transpose() {
+        Ok(saved) => saved.as_deref().map(answer_text),
+        Err(error) => return Ok(Truth::Unknown(format!("{error:#}"))),
+    };
+    let Some(oracle) = &jury.oracle else {
+        return Ok(
+            saved.map_or(Truth::Unknown("its answer file is missing".to_owned()), Truth::Known)
+        );
+    };
+    let patience = saved.as_ref().map(|_| DOUBLE_CHECK_TIME);
+    let expected = match oracle.answer(input, patience, &interrupt::requested)? {
+        Reply::Answered(answers) => answers.text,
+        Reply::TooSlow => {
+            let why = format!(
+                "it has no answer file, and is too large for the reference {}",
+                oracle.name()
+            );
+            return Ok(saved.map_or(Truth::Unknown(why), Truth::Known));
+        }
+        Reply::Failed(why) => {
+            return Ok(Truth::Unknown(format!("the reference {} failed: {why}", oracle.name())));
+        }
+    };
+    let (Some(saved), Some(answer)) = (saved, answer) else {
+        if oracle.is_program() && expected.trim_ascii().is_empty() {
+            return Ok(Truth::Unknown(format!("the reference {} printed nothing", oracle.name())));
+        }
+        return Ok(Truth::Known(expected));
+    };
+    let test = TestText { input, expected: &expected };
+    match jury.check_answer_file(test, &saved, &interrupt::requested)? {
+        AnswerFile::Right { ignored } => {
+            for line in ignored {
+                setup.observer.warn(&format!("{}: ignored the line {line}", answer.name));
+            }
+            Ok(Truth::Known(expected))
+        }
+        AnswerFile::Wrong(Rejection { verdict: Verdict::JudgeError, reason, .. }) => {
+            Ok(Truth::Unknown(reason))
+        }
+        AnswerFile::Wrong(Rejection { reason, .. }) if oracle.is_program() => {
+            let (file, reference) = (&answer.name, oracle.name());
+            Ok(Truth::Unknown(format!(
+                "the answer file {file} and the reference {reference} disagree: {reason}"
+            )))
+        }
+        AnswerFile::Wrong(Rejection { reason, .. }) => {
+            Ok(Truth::Unknown(format!("the answer file {} is wrong: {reason}", answer.name)))
         }
     }
 }
 
-/// Judges a test whose input holds `solved`. None if Ctrl-C came first.
-pub(crate) fn judge<P: Rules>(
+fn judge_test(
+    setup: &Setup,
     test: &Test,
-    solved: &Solved<P>,
+    loaded: LoadedInput,
     program: Option<&Program>,
-    lenient: bool,
-    warn: &dyn Fn(String),
-) -> Result<Option<JudgedFile>> {
+) -> Result<JudgedFile> {
+    let jury = setup.jury(&loaded.problem)?;
     let ruled = |verdict: Verdict, reason: Option<String>| JudgedFile {
-        puzzle: Some(P::NAME.to_owned()),
-        ..JudgedFile::new(test, verdict, reason)
+        puzzle: Some(jury.problem.name().to_owned()),
+        ..row(test, verdict, reason)
     };
-    let jury_fault = match &test.answer {
-        None => program.is_none().then(|| "its answer file is missing".to_owned()),
-        Some(answer) => {
-            check_answer_file(solved, answer, warn).err().map(|error| format!("{error:#}"))
+    if program.is_none() {
+        jury.required_oracle()?;
+        if test.answer.is_none() {
+            return Ok(ruled(Verdict::JudgeError, Some("its answer file is missing".to_owned())));
         }
+    }
+    let input = match program {
+        Some(_) => loaded.into_clean_text()?,
+        None => loaded.into_text_for(&jury)?,
     };
-    let (None, Some(program)) = (&jury_fault, program) else {
-        return Ok(Some(ruled(
-            if jury_fault.is_some() { Verdict::JudgeError } else { Verdict::Accepted },
-            jury_fault,
-        )));
+    let expected = match find_truth(setup, &jury, &input, test.answer.as_ref())? {
+        Truth::Known(expected) => expected,
+        Truth::Unknown(why) => return Ok(ruled(Verdict::JudgeError, Some(why))),
     };
+    let Some(program) = program else { return Ok(ruled(Verdict::Accepted, None)) };
 
-    // A right program owes nothing to a file in UTF-16 or with a title, so it gets the clean form.
-    let input = clean_copy::<P>(test.input.source.open()?.input())?;
-    let Some(run) = program.run(&input, Timing::Fair, &interrupt::requested)? else {
-        return Ok(None);
-    };
-    let file = match rule_on_run(solved, &run, program, lenient) {
-        Ok(()) => ruled(Verdict::Accepted, None),
-        Err(Objection { verdict, reason, .. }) => {
-            let excuse = if is_judge_format::<P>(&input) {
-                ""
-            } else {
-                " (the input is outside the judge's limits: see `validate`)"
-            };
-            let evidence = (input.len() <= MAX_EVIDENCE).then(|| {
-                Evidence::new(
-                    &input,
-                    &solved.expected(),
-                    &run.output[..run.output.len().min(4 * MAX_EVIDENCE)],
-                )
-            });
-            JudgedFile { evidence, ..ruled(verdict, Some(reason + excuse)) }
+    let run = program.run(Job::new(&input, Timing::Fair, &interrupt::requested))?;
+    let text = TestText { input: &input, expected: &expected };
+    let mut judged = match jury.compare_run(text, &run, program, &interrupt::requested)? {
+        None => ruled(Verdict::Accepted, None),
+        Some(mut rejection) => {
+            // An answer file has vouched for the reference already.
+            if test.answer.is_none()
+                && jury.oracle.as_ref().is_some_and(|oracle| oracle.is_program())
+            {
+                let cases = file::read_in_order(&*jury.problem, &input)?;
+                rejection = jury.confirm_case_by_case(
+                    &cases,
+                    text,
+                    &run.output,
+                    rejection,
+                    &interrupt::requested,
+                )?;
+            }
+            let Rejection { verdict, mut reason, .. } =
+                jury.confirm(text, rejection, &interrupt::requested)?;
+            if !jury.problem.violations(Input::from_text(&input)).is_empty() {
+                reason += " (the input is outside the judge's limits: see `validate`)";
+            }
+            let shown = |text: &[u8]| text.len().min(4 * MAX_EVIDENCE);
+            let evidence = (input.len() <= MAX_EVIDENCE)
+                .then(|| Evidence::new(&input, &expected, &run.output[..shown(&run.output)]));
+            JudgedFile { evidence, ..ruled(verdict, Some(reason)) }
         }
     };
-    Ok(Some(JudgedFile {
-        cpu_ms: Some(run.cpu.as_micros() as f64 / 1e3),
-        memory_kib: Some(run.memory >> 10),
-        ..file
-    }))
+    judged.cpu_ms = Some(run.cpu.as_micros() as f64 / 1e3);
+    judged.memory_kib = Some(run.memory >> 10);
+    Ok(judged)
 }

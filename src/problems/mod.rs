@@ -1,6 +1,121 @@
-//! The puzzles, a folder each. None imports another.
+//! What the harness sees of a problem, [`Problem`], and everything that implements it.
+//!
+//! A problem knows its files and its cases, and runs no program. Right answers come from an
+//! [`Oracle`](oracle::Oracle).
 
 pub mod abbott;
+pub(crate) mod bare;
+pub(crate) mod built_in;
+mod case;
+pub(crate) mod checker;
+pub(crate) mod file;
+pub(crate) mod generator;
 pub mod guard;
+mod mix;
+pub(crate) mod mutants;
+pub(crate) mod oracle;
 pub(crate) mod registry;
 pub mod robot;
+pub(crate) mod settings;
+pub(crate) mod solver;
+mod typed;
+
+use std::any::Any;
+
+use anyhow::Result;
+
+pub(crate) use self::case::{Case, total_cells};
+use self::checker::{AnswerChecker, Drawing, TestText};
+use self::file::FileLimits;
+use self::generator::{FamilyInfo, Generator, Options};
+pub(crate) use self::mix::FIRST_QUIET;
+#[cfg(test)]
+pub(crate) use self::mix::WORD_EDGES;
+use self::mutants::Mutants;
+use self::solver::SolverEntry;
+use crate::grid::edits::Edit;
+use crate::grid::geometry::Size;
+use crate::puzzle::Framing;
+use crate::puzzle::reader::Format;
+use crate::text::{Input, Line, ParseError};
+
+/// What a parser ignored in a file, each with its position.
+pub(crate) type Warnings = Vec<ParseError>;
+
+pub(crate) trait Problem: Any + Send + Sync {
+    fn name(&self) -> &str;
+
+    fn format(&self) -> &dyn Format;
+
+    fn framing(&self) -> Framing<'_> {
+        self.format().framing()
+    }
+
+    /// Evidence that a file which starts with `lines` is of this problem, even if it is broken.
+    /// None if the problem must be named.
+    fn resemblance(&self, _lines: &[Line]) -> Option<usize> {
+        None
+    }
+
+    /// Hands each case of a file to `each`, up to an error if there is one.
+    fn read(&self, input: Input, each: &mut dyn FnMut(Case)) -> Result<Warnings, ParseError>;
+
+    fn write_case(&self, case: &Case, out: &mut Vec<u8>);
+
+    /// Every way in which a file leaves the judge's exact format and limits, in file order. A
+    /// byte-order mark is gone before `input` sees it, so that is for the caller to report.
+    fn violations(&self, input: Input) -> Vec<ParseError>;
+
+    /// Whether `cases` make a file that a judge may send.
+    fn is_valid(&self, cases: &[Case]) -> bool {
+        let text = file::write(self, cases);
+        self.violations(Input::from_text(&text)).is_empty()
+    }
+
+    fn file_limits(&self) -> FileLimits;
+
+    /// The statement's sample first, then other files worth mutating.
+    fn corpus(&self) -> &[&'static [u8]] {
+        &[]
+    }
+
+    /// The size of the largest case that a judge may send. None if cases have no grid.
+    fn largest(&self) -> Option<Size> {
+        None
+    }
+
+    fn families(&self) -> Vec<FamilyInfo> {
+        Vec::new()
+    }
+
+    /// An error says why no case can have `size`.
+    fn check_size(&self, size: Size) -> Result<()>;
+
+    /// None if the problem cannot make cases by itself.
+    fn generator(&self, options: &Options) -> Result<Option<Box<dyn Generator>>>;
+
+    /// Simpler variants of a case, the boldest first.
+    fn edits<'a>(&'a self, case: &'a Case) -> Vec<Edit<'a, Case>>;
+
+    /// Orders cases of one area from plain to busy.
+    fn clutter(&self, case: &Case) -> usize;
+
+    /// None if an output is right only when it has the very words of the right answer.
+    fn checker(&self) -> Option<&dyn AnswerChecker> {
+        None
+    }
+
+    /// Case number `index` of `test`, with its right answer or with the one in `output`.
+    fn draw(&self, _test: TestText, _index: usize, _output: Option<&[u8]>) -> Option<Drawing> {
+        None
+    }
+
+    /// The solvers that run in this process.
+    fn solvers(&self) -> &[SolverEntry] {
+        &[]
+    }
+
+    fn mutants(&self) -> Option<&dyn Mutants> {
+        None
+    }
+}

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::grid::geometry::Size;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Bench {
@@ -33,6 +35,10 @@ pub(crate) struct BenchRow {
 }
 
 impl BenchRow {
+    pub fn grid_size(&self) -> Size {
+        if self.rows == 0 { Size::square(self.size) } else { Size::new(self.rows, self.columns) }
+    }
+
     pub fn shares_workload(&self, other: &Self) -> bool {
         (&self.puzzle, &self.family, self.size) == (&other.puzzle, &other.family, other.size)
             && (self.rows == 0

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Body, Report, Stress};
+use super::{Body, Report, Stress, StressedPuzzle};
 
 /// Shards become one report, and so do runs of `fuzz`, and of `judge` on one program. Others stay
 /// as they are. Each comes with the name of its file, for messages.
@@ -10,28 +10,38 @@ pub(crate) fn merge(reports: Vec<(String, Report)>) -> Result<Vec<Report>> {
     let is_shard =
         |report: &Report| matches!(&report.body, Body::Stress(stress) if stress.shard.is_some());
     let has_shards = reports.iter().any(|(_, report)| is_shard(report));
-    let (mut merged, mut shards) = (Vec::<Report>::new(), Vec::new());
+    let mut merged: Vec<Report> = Vec::new();
+    let mut first_shard: Option<(String, Report)> = None;
+    let mut shards = Vec::new();
     for (name, report) in reports {
         if let (true, Body::Stress(stress)) = (has_shards, &report.body) {
             ensure!(!report.interrupted, "{name} is from an interrupted run; run that shard again");
-            shards.push((name, stress.clone(), report.mazebench));
+            let (first_name, first) =
+                first_shard.get_or_insert_with(|| (name.clone(), report.clone()));
+            let mismatch = format!("{name} does not match {first_name}");
+            ensure!(
+                first.mazebench == report.mazebench,
+                "{mismatch}: they come from different releases"
+            );
+            ensure!(
+                first.problem == report.problem,
+                "{mismatch}: the shards differ in their description, reference or other programs"
+            );
+            shards.push((name, stress.clone()));
         } else if !merged.iter_mut().any(|earlier| absorb(earlier, &report)) {
             merged.push(report);
         }
     }
-    if let Some((first_name, _, release)) = shards.first() {
-        if let Some((name, ..)) = shards.iter().find(|(.., other)| other != release) {
-            bail!("{name} does not match {first_name}: they come from different releases");
-        }
-        let mazebench = release.clone();
-        let whole =
-            merge_shards(shards.into_iter().map(|(name, stress, _)| (name, stress)).collect())?;
-        merged.insert(0, Report { mazebench, ..Report::new(Body::Stress(whole), false) });
+    if let Some((_, first)) = first_shard {
+        merged.insert(0, Report { body: Body::Stress(merge_shards(shards)?), ..first });
     }
     Ok(merged)
 }
 
 fn absorb(into: &mut Report, other: &Report) -> bool {
+    if into.problem != other.problem {
+        return false;
+    }
     match (&mut into.body, other.body.clone()) {
         (Body::Judge(into), Body::Judge(other)) if into.exec == other.exec => {
             into.files.extend(other.files);
@@ -63,7 +73,7 @@ fn mismatch(a: &Stress, b: &Stress) -> Option<&'static str> {
         ("--max-size", a.max_size != b.max_size),
         ("--loose", a.loose != b.loose),
         ("--exec", a.exec != b.exec),
-        ("limits or solver", a.options != b.options),
+        ("limits, solver or reference", a.options != b.options),
     ];
     differences.into_iter().find(|&(_, differs)| differs).map(|(what, _)| what)
 }
@@ -98,15 +108,18 @@ fn merge_shards(mut shards: Vec<(String, Stress)>) -> Result<Stress> {
     for (_, stress) in shards {
         whole.puzzles.iter_mut().zip(stress.puzzles).for_each(|(whole, part)| whole.absorb(part));
     }
+    // Reports of the first release do not say how many places were drawn.
+    let finished =
+        |puzzle: &StressedPuzzle| if puzzle.drawn == 0 { puzzle.cases } else { puzzle.drawn };
     // A shard stops at a failure, and only then may it fall short.
     let planned =
         whole.planned_cases.filter(|_| whole.puzzles.iter().all(|puzzle| puzzle.failure.is_none()));
     if let Some(planned) = planned
-        && let Some(short) = whole.puzzles.iter().find(|puzzle| puzzle.cases != planned)
+        && let Some(short) = whole.puzzles.iter().find(|puzzle| finished(puzzle) != planned)
     {
         bail!(
             "the shards ran {} of {planned} cases: --time cut one short, so cases are missing",
-            short.cases
+            finished(short)
         );
     }
     Ok(whole)

@@ -9,8 +9,6 @@ mod merge;
 pub(crate) mod render;
 mod stress;
 
-use std::fmt;
-
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +17,11 @@ pub(crate) use bench::{Bench, BenchRow};
 pub(crate) use fuzz::{Fuzz, FuzzFinding, FuzzedPuzzle};
 pub(crate) use judge::{Judge, JudgedFile};
 pub(crate) use merge::merge;
-pub(crate) use stress::{Evidence, Failure, Shard, Shrink, SolverTime, Stress, StressedPuzzle};
+pub(crate) use stress::{
+    Digest, Evidence, Failure, Shard, Shrink, SlowestRun, SolverTime, Stress, StressedPuzzle,
+};
+
+pub(crate) use crate::puzzle::Verdict;
 
 pub(crate) const FORMAT_VERSION: u32 = 1;
 
@@ -33,6 +35,19 @@ pub(crate) struct Report {
     /// The release that wrote it.
     #[serde(default)]
     pub mazebench: String,
+    /// Absent where a puzzle's own solver gave the answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub problem: Option<ProblemRecord>,
+}
+
+/// Which problem a report is about, for one whose answers do not come from this program.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ProblemRecord {
+    pub name: String,
+    pub reference: Option<String>,
+    /// A hash of the files of the reference, the generator, the validator and the checker.
+    pub fingerprint: Digest,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +68,7 @@ impl Report {
             body,
             interrupted,
             mazebench: env!("CARGO_PKG_VERSION").to_owned(),
+            problem: None,
         }
     }
 
@@ -82,34 +98,5 @@ impl Report {
             Body::Audit(audit) => !audit.survived.is_empty(),
             Body::Shrink(shrink) => shrink.failure.is_some(),
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Verdict {
-    #[serde(rename = "AC")]
-    Accepted,
-    #[serde(rename = "WA")]
-    WrongAnswer,
-    #[serde(rename = "PE")]
-    Presentation,
-    #[serde(rename = "TLE")]
-    TimeLimit,
-    #[serde(rename = "MLE")]
-    MemoryLimit,
-    #[serde(rename = "OLE")]
-    OutputLimit,
-    #[serde(rename = "RE")]
-    RuntimeError,
-    #[serde(rename = "CE")]
-    CompileError,
-    /// The answer file or our own solver is wrong.
-    #[serde(rename = "JE")]
-    JudgeError,
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
+use crate::puzzle::{Rejection, Verdict};
 
 /// A hash of a set of cases: the sum of theirs, so that order and sharding do not matter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +40,8 @@ pub(crate) struct Stress {
     pub exec: Option<String>,
     /// The other options that decide a verdict, as they would be typed.
     pub options: Vec<String>,
+    /// That of the program, if one was tested.
+    pub time_limit_ms: Option<f64>,
     /// Per puzzle, over all shards.
     pub planned_cases: Option<u64>,
     pub shard: Option<Shard>,
@@ -50,7 +52,16 @@ pub(crate) struct Stress {
 #[serde(default)]
 pub(crate) struct StressedPuzzle {
     pub puzzle: String,
+    /// Those that were run, checked or not.
     pub cases: u64,
+    /// Those that were run for crashes and limits only.
+    pub unchecked: u64,
+    /// Those that were made and not used: they were not valid, or the reference failed on them.
+    pub discarded: u64,
+    /// The reason for the first of them.
+    pub why_discarded: Option<String>,
+    /// How many of the planned places in the campaign were finished.
+    pub drawn: u64,
     pub solvable: u64,
     pub digest: Digest,
     pub most_rows: usize,
@@ -60,13 +71,34 @@ pub(crate) struct StressedPuzzle {
     pub judge_size_cases: u64,
     pub seconds: f64,
     pub solvers: Vec<SolverTime>,
+    /// The most CPU time that the program took for one file.
+    pub slowest_ms: Option<f64>,
+    pub slowest: Option<SlowestRun>,
     pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SlowestRun {
+    /// That of the file's first case.
+    pub index: u64,
+    pub cases: usize,
+    /// Of its largest grid.
+    pub size: Option<String>,
 }
 
 impl StressedPuzzle {
     /// Takes in other cases of the same campaign. The failure with the lower index stays.
     pub fn absorb(&mut self, other: Self) {
         self.cases = self.cases.saturating_add(other.cases);
+        self.unchecked = self.unchecked.saturating_add(other.unchecked);
+        self.discarded = self.discarded.saturating_add(other.discarded);
+        self.why_discarded = self.why_discarded.take().or(other.why_discarded);
+        self.drawn = self.drawn.saturating_add(other.drawn);
+        if other.slowest_ms > self.slowest_ms {
+            self.slowest_ms = other.slowest_ms;
+            self.slowest = other.slowest;
+        }
         self.solvable = self.solvable.saturating_add(other.solvable);
         self.judge_size_cases = self.judge_size_cases.saturating_add(other.judge_size_cases);
         self.digest.0 = self.digest.0.wrapping_add(other.digest.0);
@@ -120,23 +152,30 @@ pub(crate) struct Failure {
     pub evidence: Evidence,
     pub folder: String,
     pub replay: String,
+    /// No second solver could confirm the expected answer.
+    #[serde(default)]
+    pub unconfirmed: bool,
 }
 
 impl Failure {
-    pub fn of_compiling(exec: &str, reason: String) -> Self {
-        let (evidence, folder, replay) = Default::default();
-        let (solver, verdict) = (exec.to_owned(), Verdict::CompileError);
+    /// With no input yet.
+    pub fn new(solver: &str, rejection: Rejection) -> Self {
         Self {
             index: 0,
-            solver,
-            verdict,
-            reason,
+            solver: solver.to_owned(),
+            verdict: rejection.verdict,
+            reason: rejection.reason,
             original_cells: 0,
             minimal_cells: 0,
-            evidence,
-            folder,
-            replay,
+            evidence: Evidence::default(),
+            folder: String::new(),
+            replay: String::new(),
+            unconfirmed: false,
         }
+    }
+
+    pub fn of_compiling(exec: &str, said: String) -> Self {
+        Self::new(exec, Rejection::new(Verdict::CompileError, said))
     }
 }
 
@@ -157,5 +196,10 @@ impl Evidence {
             String::from_utf8_lossy(&bytes[..bytes.len().min(Self::MAX_TEXT)]).into_owned() + more
         };
         Self { input: text(input), expected: text(expected), actual: text(actual) }
+    }
+
+    /// One of the texts, unless it is empty or was cut short.
+    pub fn whole(text: &str) -> Option<&[u8]> {
+        (!text.is_empty() && !text.ends_with('…')).then_some(text.as_bytes())
     }
 }

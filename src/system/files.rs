@@ -3,26 +3,11 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
-/// Files being written, for an abrupt exit to remove.
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Removes every unfinished file and ends the process.
-#[cfg(unix)]
-pub(crate) fn abandon_and_exit(status: i32) -> ! {
-    // The lock stays held, so that no other thread starts another file.
-    let paths = unfinished();
-    paths.iter().for_each(|path| drop(fs::remove_file(path)));
-    std::process::exit(status)
-}
+use super::temporary::Temporary;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Existing {
@@ -43,30 +28,17 @@ pub(crate) fn write_with<T>(
     {
         return fill(&mut fs::OpenOptions::new().write(true).open(path).with_context(cannot)?);
     }
-    let mut file = start_beside(path).with_context(cannot)?;
-    let temporary = file.path().to_owned();
-    let outcome = fill(file.as_file_mut()).and_then(|value| {
-        let renamed = if existing == Existing::Replace {
-            file.persist(path)
-        } else {
-            file.persist_noclobber(path)
-        };
-        renamed.map(|_| value).map_err(|error| error.error).with_context(cannot)
-    });
-    unfinished().retain(|path| *path != temporary);
-    outcome
-}
-
-fn start_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = folder_of(path);
-    fs::create_dir_all(folder)?;
-    let mut paths = unfinished();
-    // Opened by hand, to get the usual permissions and not a temporary file's private ones.
-    let file = tempfile::Builder::new()
-        .prefix(".mazebench-")
-        .make_in(folder, |path| fs::File::create_new(path))?;
-    paths.push(file.path().to_owned());
-    Ok(file)
+    fs::create_dir_all(folder).with_context(cannot)?;
+    let (temporary, mut file) = Temporary::file_in(folder).with_context(cannot)?;
+    let value = fill(&mut file)?;
+    let written = TempPath::try_from_path(temporary.path()).with_context(cannot)?;
+    let renamed = match existing {
+        Existing::Replace => written.persist(path),
+        Existing::Keep => written.persist_noclobber(path),
+    };
+    renamed.map_err(|error| error.error).with_context(cannot)?;
+    Ok(value)
 }
 
 pub(crate) fn write(path: &Path, existing: Existing, bytes: &[u8]) -> Result<()> {
@@ -90,7 +62,8 @@ impl FailureFolder {
     pub fn create(parent: &Path, name: &str) -> Result<Self> {
         let cannot = || format!("cannot create a folder in {}", parent.display());
         fs::create_dir_all(parent).with_context(cannot)?;
-        let mut path = parent.join(name);
+        let name = safe_name(name);
+        let mut path = parent.join(&name);
         for attempt in 2_u64.. {
             match fs::create_dir(&path) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
@@ -109,4 +82,19 @@ impl FailureFolder {
     pub fn save(&self, name: &str, bytes: &[u8]) -> Result<()> {
         write(&self.0.join(name), Existing::Keep, bytes)
     }
+}
+
+/// `name` as one part of a path, whatever it holds.
+pub(crate) fn safe_name(name: &str) -> String {
+    let is_safe = |character: char| character.is_alphanumeric() || "-_+".contains(character);
+    name.chars()
+        .take(100)
+        .map(|character| if is_safe(character) { character } else { '_' })
+        .collect()
+}
+
+/// Whether whoever reads our results has seen enough. Other pipes' errors come with a context.
+pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let outermost = error.chain().next().and_then(|error| error.downcast_ref::<io::Error>());
+    outermost.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -3,3 +3,6 @@
 pub(crate) mod files;
 pub(crate) mod interrupt;
 pub(crate) mod panics;
+pub(crate) mod parallel;
+pub(crate) mod temporary;
+pub(crate) mod watchdog;

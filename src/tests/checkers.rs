@@ -1,19 +1,21 @@
 //! Verdicts and reasons for outputs.
 
-use crate::harness::ruling::Solved;
-use crate::puzzle::{Puzzle, Rules};
-use crate::report::Verdict;
-use crate::{abbott::Abbott, guard::Guard, robot::Robot};
+use super::named;
+use crate::grid::geometry::Size;
+use crate::harness::jury::Jury;
+use crate::problems::checker::TestText;
+use crate::puzzle::Verdict;
 
 /// Each output's verdict and reason must contain the words beside it.
-fn assert_rulings<P: Rules>(input: &str, rulings: &[(&str, &str)]) {
-    let cases = P::parse(input.as_bytes()).unwrap();
+fn assert_rulings(puzzle: &str, input: &str, rulings: &[(&str, &str)]) {
+    let jury = Jury::plain(&named(puzzle));
+    let expected = jury.solve(input.as_bytes()).unwrap().text;
+    let test = TestText { input: input.as_bytes(), expected: &expected };
     for (output, words) in rulings {
-        let ruling = Solved::<P>::new(&cases).replay_output(output.as_bytes(), false);
-        let said = ruling.map_or_else(
-            |objection| format!("{} {}", objection.verdict, objection.reason),
-            |()| "AC".to_owned(),
-        );
+        let said = match jury.replay(test, output.as_bytes(), false) {
+            Ok(()) => "AC".to_owned(),
+            Err(rejection) => format!("{} {}", rejection.verdict, rejection.reason),
+        };
         assert!(said.contains(words), "{output:?} got {said}");
     }
 }
@@ -21,7 +23,8 @@ fn assert_rulings<P: Rules>(input: &str, rulings: &[(&str, &str)]) {
 #[test]
 fn abbott_takes_any_shortest_route() {
     let maze = "M\n1 1 E 2 3\n1 2 EFR *\n1 3 ER *\n2 2 SLF *\n3 2 SL *\n3 3 EL *\n0\nEND\n";
-    assert_rulings::<Abbott>(
+    assert_rulings(
+        "abbott",
         maze,
         &[
             ("M\n  (1,1) (1,2) (1,3) (2,3)\n", "AC"),
@@ -41,7 +44,8 @@ fn abbott_takes_any_shortest_route() {
             ("m\n  (1,1) (1,2) (1,3) (2,3)\n", "WA expected the name `M`"),
         ],
     );
-    assert_rulings::<Abbott>(
+    assert_rulings(
+        "abbott",
         "A\n1 1 E 1 2\n0\n(1,3)\n1 1 E 1 1\n0\n",
         &[
             ("A\n  (1,1) (1,2)\n(1,3)\n  No Solution Possible\n", "AC"),
@@ -52,7 +56,8 @@ fn abbott_takes_any_shortest_route() {
 
 #[test]
 fn guard_takes_any_legal_walk() {
-    assert_rulings::<Guard>(
+    assert_rulings(
+        "guard",
         "3 1\nE.C\n..1\nX..\n1 W\n",
         &[
             ("E\nE\n", "AC"),
@@ -68,7 +73,8 @@ fn guard_takes_any_legal_walk() {
             ("-1\n", "WA it prints -1"),
         ],
     );
-    assert_rulings::<Guard>(
+    assert_rulings(
+        "guard",
         "2 1\nEC\n1.\n1 N\n",
         &[("-1", "AC"), ("E\n", "WA guard 1 watches the entrance"), ("-1\n-1\n", "WA")],
     );
@@ -76,7 +82,8 @@ fn guard_takes_any_legal_walk() {
 
 #[test]
 fn robot_takes_one_answer() {
-    assert_rulings::<Robot>(
+    assert_rulings(
+        "robot",
         "2 2\nWX\n..\n0 0\n",
         &[
             ("3 2", "AC"),
@@ -93,20 +100,25 @@ fn robot_takes_one_answer() {
 
 #[test]
 fn a_wrong_answer_of_ours_accuses_nobody() {
-    let cases = Robot::parse(b"2 2\nWX\n..\n").unwrap();
-    assert_eq!(
-        Solved::<Robot>::with_answers(&cases, &[None])
-            .judge_output(b"3 2\n", false)
-            .unwrap_err()
-            .verdict,
-        Verdict::JudgeError
-    );
-    let cases = Guard::parse(b"2 0\nEC\n..\n").unwrap();
-    assert_eq!(
-        Solved::<Guard>::with_answers(&cases, &[None])
-            .judge_output(b"E\n", false)
-            .unwrap_err()
-            .verdict,
-        Verdict::JudgeError
-    );
+    let verdict = |puzzle: &str, input: &str, expected: &str, output: &str| {
+        let test = TestText { input: input.as_bytes(), expected: expected.as_bytes() };
+        let rejection = Jury::plain(&named(puzzle)).judge(test, output.as_bytes(), &|| false);
+        rejection.unwrap().unwrap().verdict
+    };
+    assert_eq!(verdict("robot", "2 2\nWX\n..\n", "0 0\n", "3 2\n"), Verdict::JudgeError);
+    assert_eq!(verdict("guard", "2 0\nEC\n..\n", "-1\n", "E\n"), Verdict::JudgeError);
+}
+
+#[test]
+fn a_second_opinion_is_another_implementation() {
+    let robot = named("robot");
+    let asked = |first: &str, side: usize| -> Vec<&str> {
+        let solvers = robot.second_opinions(first, Size::square(side));
+        solvers.iter().map(|solver| &*solver.label).collect()
+    };
+    assert_eq!(asked("packed", 100), ["reference"]);
+    assert_eq!(asked("reference", 100), ["scalar", "tiles"]);
+    // On a cramped grid `packed` is `scalar`, so a kernel must be among those asked.
+    assert_eq!(asked("packed", 2000), ["scalar", "tiles"]);
+    assert_eq!(asked("scalar", 2000), ["tiles"]);
 }

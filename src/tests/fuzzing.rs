@@ -1,44 +1,36 @@
 //! The built-in fuzzer, and its canary.
 
-use super::for_each_puzzle;
-use crate::harness::fuzz::properties::{Broken, check_input};
-use crate::harness::fuzz::{fuzz, try_input};
-use crate::puzzle::Rules;
-use crate::robot::Robot;
-use crate::text::ParseError;
+use super::{Puzzle, for_each_puzzle, named};
+use crate::harness::fuzz::properties::check_input;
+use crate::harness::fuzz::search::{Inputs, minimise, search, try_input};
 
 for_each_puzzle!(finds_nothing_and_reaches_many_errors);
 
-fn finds_nothing_and_reaches_many_errors<P: Rules>() {
-    let (totals, finding) = fuzz::<P>(1, Some(3000), None, check_input::<P>, &|_| {}).unwrap();
-    assert_eq!(
-        finding.map(|finding| format!("{}: {}", finding.reason, finding.minimal.escape_ascii())),
-        None
-    );
+fn finds_nothing_and_reaches_many_errors(puzzle: &Puzzle) {
+    let inputs = Inputs::new(puzzle, 1).unwrap();
+    let (totals, broken) =
+        search(&inputs, Some(3000), None, &|bytes| check_input(puzzle, bytes), &|_| {});
+    assert_eq!(broken, None, "{}", inputs.get(totals.inputs - 1).escape_ascii());
     assert!(totals.error_kinds.len() >= 10 && (600..2400).contains(&totals.rejected), "{totals:?}");
 }
 
 #[test]
 fn a_planted_panic_is_found_and_minimised() {
-    /// Stands for a parser that panics on one of its rarer paths.
-    fn canary(bytes: &[u8]) -> Result<Option<ParseError>, Broken> {
-        let outcome = check_input::<Robot>(bytes)?;
-        assert!(
-            !outcome.as_ref().is_some_and(|error| error.message().contains("one destination")),
-            "the canary"
-        );
+    let robot = named("robot");
+    // Stands for a parser that panics on one of its rarer paths.
+    let canary = |bytes: &[u8]| {
+        let outcome = check_input(&robot, bytes)?;
+        let is_rare =
+            outcome.as_ref().is_some_and(|error| error.message().contains("one destination"));
+        assert!(!is_rare, "the canary");
         Ok(outcome)
-    }
-    let finding = fuzz::<Robot>(1, Some(3000), None, canary, &|_| {}).unwrap().1.unwrap();
-    assert!(
-        finding.reason.contains("the canary") && finding.minimal.len() <= 16,
-        "{}",
-        finding.minimal.escape_ascii()
-    );
-    assert!(
-        try_input(canary, &finding.minimal).is_err()
-            && try_input(canary, &finding.original).is_err()
-    );
+    };
+    let inputs = Inputs::new(&robot, 1).unwrap();
+    let (totals, broken) = search(&inputs, Some(3000), None, &canary, &|_| {});
+    let original = inputs.get(totals.inputs - 1);
+    let (minimal, reason) = minimise(&canary, original.clone(), broken.unwrap());
+    assert!(reason.contains("the canary") && minimal.len() <= 16, "{}", minimal.escape_ascii());
+    assert!(try_input(&canary, &minimal).is_err() && try_input(&canary, &original).is_err());
 }
 
 #[test]

@@ -8,51 +8,63 @@ mod solvers;
 mod stressing;
 mod validating;
 
+use std::sync::Arc;
+
 use crate::grid::geometry::Size;
-use crate::harness::campaign::{Campaign, Options};
-use crate::problems::registry::{Kind, Recognised, with_puzzle};
-use crate::puzzle::Rules;
+use crate::harness::solve::stream::{SolveError, solve};
+use crate::problems::generator::{Generator, Options};
+use crate::problems::registry::Registry;
+use crate::problems::solver::Role;
+use crate::problems::{Case, Problem, Warnings, file};
 use crate::text::{Input, ParseError};
 
-/// Makes a test that calls a generic function once for each puzzle.
+type Puzzle = Arc<dyn Problem>;
+
+/// Makes a test that calls a function once for each puzzle.
 macro_rules! for_each_puzzle {
     ($($name:ident),+ $(,)?) => {
         mod every_puzzle {
             $(#[test]
             fn $name() {
-                for &kind in crate::problems::registry::Kind::ALL {
-                    crate::problems::registry::with_puzzle!(kind, P => super::$name::<P>());
-                }
+                crate::problems::registry::Registry::default().all().iter().for_each(super::$name);
             })+
         }
     };
 }
 use for_each_puzzle;
 
-fn mixed<P: Rules>(seed: u64) -> Campaign<P> {
-    Campaign::new(&Options { seed, ..Options::default() }).unwrap()
+fn named(name: &str) -> Puzzle {
+    Arc::clone(Registry::default().named(name).unwrap())
+}
+
+fn parse(puzzle: &Puzzle, file: &[u8]) -> Vec<Case> {
+    file::read(&**puzzle, Input::from_file(file)).unwrap()
+}
+
+fn mixed(puzzle: &Puzzle, seed: u64) -> Box<dyn Generator> {
+    puzzle.own_generator(&Options { seed, ..Options::default() }).unwrap()
 }
 
 /// None if the puzzle cannot have that size.
-fn of_family<P: Rules>(family: &str, size: Size, loose: bool) -> Option<Campaign<P>> {
-    Campaign::new(&Options {
-        seed: 7,
-        family: Some(family.to_owned()),
-        size: Some(size),
-        max_side: None,
-        loose,
-    })
-    .ok()
+fn of_family(puzzle: &Puzzle, family: &str, size: Size, loose: bool) -> Option<Box<dyn Generator>> {
+    let family = Some(family.to_owned());
+    puzzle
+        .own_generator(&Options { seed: 7, family, size: Some(size), loose, ..Options::default() })
+        .ok()
+}
+
+fn first_cases(generator: &dyn Generator, count: u64) -> Vec<Case> {
+    (0..count).map(|index| generator.case(index)).collect()
 }
 
 /// What `solve` would print for a file, and how the file ended.
-fn solve_text(file: &[u8], chosen: Option<Kind>) -> (String, Result<Vec<ParseError>, ParseError>) {
-    use crate::harness::lineup::built_in;
-    use crate::harness::solve::{SolveError, solve};
-
-    let (mut input, mut out) = (Input::from_reader(file), Vec::new());
-    let ending = Recognised::new(&mut input, chosen).and_then(|recognised| {
-        match with_puzzle!(recognised.kind, P => solve(input, &built_in::<P>(Default::default())[2], 1, &mut out)) {
+fn solve_text(file: &[u8], chosen: Option<&Puzzle>) -> (String, Result<Warnings, ParseError>) {
+    let mut input = Input::from_reader(file);
+    let mut out = Vec::new();
+    let ending = Registry::default().recognise(&mut input, chosen).and_then(|recognised| {
+        let problem = &recognised.problem;
+        let solver = problem.solver_in_role(Role::Fastest).unwrap();
+        match solve(problem.format(), input, solver, 1, &mut out) {
             Err(SolveError::Parse(error)) => Err(recognised.explain(error)),
             other => Ok(other.unwrap()),
         }

@@ -2,14 +2,14 @@
 
 use std::io::Read;
 
-use super::{for_each_puzzle, mixed, solve_text};
-use crate::harness::campaign::cases_per_file;
-use crate::harness::lineup::built_in;
-use crate::harness::ruling::Solved;
-use crate::harness::solve::{SolveError, solve};
-use crate::problems::registry::{Kind, Recognised};
-use crate::puzzle::Rules;
-use crate::puzzle::reader::write_file;
+use super::{Puzzle, first_cases, for_each_puzzle, mixed, solve_text};
+use crate::harness::jury::{AnswerFile, Jury, answer_text};
+use crate::harness::solve::stream::{SolveError, solve};
+use crate::problems::checker::TestText;
+use crate::problems::file;
+use crate::problems::registry::Registry;
+use crate::problems::solver::Role;
+use crate::puzzle::Framing;
 use crate::text::Input;
 
 for_each_puzzle!(
@@ -67,34 +67,47 @@ fn saved_forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     forms.into_iter().map(|(name, text)| (name, text.into_bytes())).chain(encoded).collect()
 }
 
-fn sample<P: Rules>() -> (&'static str, String) {
-    (str::from_utf8(P::CORPUS[0]).unwrap(), solve_text(P::CORPUS[0], None).0)
+fn sample(puzzle: &Puzzle) -> (&'static str, String) {
+    (str::from_utf8(puzzle.corpus()[0]).unwrap(), solve_text(puzzle.corpus()[0], None).0)
 }
 
-fn every_saved_form_reads_the_same<P: Rules>() {
-    let (input, answers) = sample::<P>();
-    let unterminated =
-        P::TERMINATOR.map(|line| ("no terminator", input.trim_end().trim_end_matches(line).into()));
+/// The lines that are passed over, if `file` is a right answer file for the sample.
+fn judge_answer_file(puzzle: &Puzzle, file: &[u8]) -> Option<Vec<String>> {
+    let (input, answers) = sample(puzzle);
+    let test = TestText { input: input.as_bytes(), expected: answers.as_bytes() };
+    match Jury::plain(puzzle).check_answer_file(test, &answer_text(file), &|| false).unwrap() {
+        AnswerFile::Right { ignored } => Some(ignored),
+        AnswerFile::Wrong(_) => None,
+    }
+}
+
+fn every_saved_form_reads_the_same(puzzle: &Puzzle) {
+    let (input, answers) = sample(puzzle);
+    let unterminated = match puzzle.framing() {
+        Framing::Until(line) => {
+            Some(("no terminator", input.trim_end().trim_end_matches(line).into()))
+        }
+        _ => None,
+    };
     for (form, file) in saved_forms(input).into_iter().chain(unterminated) {
         assert_eq!(
             solve_text(&file, None),
             (answers.clone(), Ok(Vec::new())),
             "{}: {form}",
-            P::NAME
+            puzzle.name()
         );
     }
-    let cases = P::parse(P::CORPUS[0]).unwrap();
     for (form, file) in saved_forms(&answers) {
         assert!(
-            Solved::<P>::new(&cases).judge_answer_file(&file).is_ok_and(|titles| titles.is_empty()),
+            judge_answer_file(puzzle, &file).is_some_and(|titles| titles.is_empty()),
             "{}: {form}",
-            P::NAME
+            puzzle.name()
         );
     }
 }
 
-fn titles_and_stray_text_are_warnings<P: Rules>() {
-    let (input, answers) = sample::<P>();
+fn titles_and_stray_text_are_warnings(puzzle: &Puzzle) {
+    let (input, answers) = sample(puzzle);
     let (printed, ending) = solve_text(
         format!("Problem B\n\n输入\nSample Input\n{input}Sample Output\n{answers}").as_bytes(),
         None,
@@ -104,22 +117,19 @@ fn titles_and_stray_text_are_warnings<P: Rules>() {
     assert!(solve_text(format!("One\nTwo\nThree\nFour\n{input}").as_bytes(), None).1.is_err());
     assert!(solve_text(format!("..X..\n{input}").as_bytes(), None).1.is_err());
 
-    let cases = P::parse(P::CORPUS[0]).unwrap();
-    let judged = |top: &str| {
-        Solved::<P>::new(&cases).judge_answer_file(format!("{top}\n{answers}").as_bytes()).ok()
-    };
+    let judged = |top: &str| judge_answer_file(puzzle, format!("{top}\n{answers}").as_bytes());
     assert_eq!(judged("Sample Output"), Some(vec!["`Sample Output`".to_owned()]));
     assert_eq!((judged("-1"), judged("0 0")), (None, None));
-    let with_trailer = |text: &str| {
-        Solved::<P>::new(&cases).judge_answer_file(format!("{answers}{text}").as_bytes()).is_ok()
-    };
+    let with_trailer =
+        |text: &str| judge_answer_file(puzzle, format!("{answers}{text}").as_bytes()).is_some();
     assert_eq!([with_trailer("thanks"), with_trailer(&answers)], [true, false]);
 }
 
-fn joined_files_are_an_error<P: Rules>() {
-    let (input, answers) = sample::<P>();
+fn joined_files_are_an_error(puzzle: &Puzzle) {
+    let (input, answers) = sample(puzzle);
     let one_puzzle =
-        String::from_utf8(write_file::<P>(&P::parse(input.as_bytes()).unwrap()[..1])).unwrap();
+        String::from_utf8(file::write(&**puzzle, &super::parse(puzzle, input.as_bytes())[..1]))
+            .unwrap();
     for seam in ["", "\u{FEFF}", "\x1A"] {
         let (printed, ending) = solve_text(format!("{input}{seam}{one_puzzle}").as_bytes(), None);
         assert_eq!(printed, answers);
@@ -127,32 +137,32 @@ fn joined_files_are_an_error<P: Rules>() {
     }
 }
 
-fn generated_files_are_recognised<P: Rules>() {
-    let campaign = mixed::<P>(5);
+fn generated_files_are_recognised(puzzle: &Puzzle) {
+    let registry = Registry::default();
+    let campaign = mixed(puzzle, 5);
     for index in 0..3000 {
-        let text = write_file::<P>([&campaign.case(index)]);
+        let text = file::write_one(&**puzzle, &campaign.case(index));
         assert_eq!(
-            Recognised::new(&mut Input::from_text(&text), None).unwrap().kind.name(),
-            P::NAME,
+            registry.recognise(&mut Input::from_text(&text), None).unwrap().problem.name(),
+            puzzle.name(),
             "{}",
             text.escape_ascii()
         );
     }
 }
 
-fn many_cores_give_one_cores_result<P: Rules>() {
-    let campaign = mixed::<P>(6);
-    let clean = write_file::<P>(
-        &(0..cases_per_file::<P>() as u64).map(|index| campaign.case(index)).collect::<Vec<_>>(),
-    );
+fn many_cores_give_one_cores_result(puzzle: &Puzzle) {
+    let clean =
+        file::write(&**puzzle, &first_cases(&*mixed(puzzle, 6), puzzle.file_limits().cases as u64));
     let mut broken = clean.clone();
     broken.splice(clean.len() * 3 / 4..clean.len() * 3 / 4, *b"\n? ? ?\n? ? ?\n");
     for (file, is_sound) in [(clean, true), (broken, false)] {
         let run = |workers: usize| {
             let mut out = Vec::new();
             match solve(
+                puzzle.format(),
                 Input::in_reads_of(4096, &file[..]),
-                &built_in::<P>(Default::default())[2],
+                puzzle.solver_in_role(Role::Fastest).unwrap(),
                 workers,
                 &mut out,
             ) {
@@ -233,16 +243,26 @@ fn broken_files_get_a_position_and_what_was_expected() {
 
 #[test]
 fn a_file_of_another_puzzle_says_which() {
-    for (&actual, &chosen) in
-        Kind::ALL.iter().flat_map(|a| Kind::ALL.iter().map(move |b| (a, b))).filter(|(a, b)| a != b)
-    {
-        let sample = crate::problems::registry::with_puzzle!(actual, P => sample::<P>().0);
-        let error = solve_text(sample.as_bytes(), Some(chosen)).1.unwrap_err();
-        assert!(
-            error.message().contains(&format!("looks like a file of {}", actual.name())),
-            "{error}"
-        );
+    let registry = Registry::default();
+    for actual in registry.all() {
+        for chosen in registry.all().iter().filter(|chosen| chosen.name() != actual.name()) {
+            let error = solve_text(actual.corpus()[0], Some(chosen)).1.unwrap_err();
+            let hint = format!("looks like a file of {}", actual.name());
+            assert!(error.message().contains(&hint), "{error}");
+        }
     }
+}
+
+#[test]
+fn a_file_of_no_puzzle_says_how_it_was_read_and_how_to_go_on() {
+    let error = solve_text(b"2 4\n#A.#\n#.B#\n", None).1.unwrap_err();
+    assert!(error.message().contains("read as robot") && error.message().contains("--puzzle none"));
+}
+
+#[test]
+fn a_broken_puzzle_after_the_terminator_is_not_skipped() {
+    let error = solve_text(b"2 2\nEX\n..\n0 0\n2 2\nE?\n.X\n0 0\n", None).1.unwrap_err();
+    assert_eq!(error.line(), 5);
 }
 
 #[test]

@@ -1,16 +1,14 @@
-//! The solvers against fixed answers, against each other, and under symmetry.
+//! The solvers and each kernel alone: against fixed answers, each other, and under symmetry.
 
 use std::fs;
 use std::path::Path;
 
-use super::{for_each_puzzle, mixed, of_family};
+use super::{Puzzle, first_cases, for_each_puzzle, mixed, named, of_family, parse};
 use crate::grid::geometry::{Cell, Heading, Size, Symmetry};
-use crate::harness::campaign::{WORD_EDGES, judge_size};
 use crate::harness::fuzz::properties::{check_input, check_solvers};
-use crate::harness::lineup::built_in;
-use crate::harness::ruling::Solved;
-use crate::puzzle::reader::write_file;
-use crate::puzzle::{Puzzle, Rules};
+use crate::problems::solver::Role;
+use crate::problems::{Case, WORD_EDGES, file};
+use crate::puzzle::Puzzle as _;
 use crate::simd::Backend;
 use crate::{guard::Guard, robot::Robot};
 
@@ -21,60 +19,73 @@ for_each_puzzle!(
     agree_beyond_one_register
 );
 
-fn reproduce_the_corpus<P: Rules>() {
+fn reproduce_the_corpus(puzzle: &Puzzle) {
     let mut checked = 0;
-    for entry in
-        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(P::NAME)).unwrap()
-    {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(puzzle.name());
+    for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let file = fs::read(&path).unwrap();
-        assert_eq!(check_input::<P>(&file).err(), None, "{}", path.display());
-        if path.extension().is_some_and(|extension| extension == "in") {
-            let (cases, expected) =
-                (P::parse(&file).unwrap(), fs::read(path.with_extension("ans")).unwrap());
-            for entrant in Backend::available().into_iter().flat_map(built_in::<P>) {
-                assert_eq!(
-                    Solved::<P>::by(&mut *(entrant.make)(), &cases).expected(),
-                    expected,
-                    "{} on {}",
-                    entrant.name,
-                    path.display()
-                );
-            }
-            checked += 1;
+        assert_eq!(check_input(puzzle, &file).err(), None, "{}", path.display());
+        if path.extension().is_none_or(|extension| extension != "in") {
+            continue;
         }
+        let cases = parse(puzzle, &file);
+        let expected = fs::read(path.with_extension("ans")).unwrap();
+        for entry in puzzle
+            .solvers()
+            .iter()
+            .filter(|entry| cases.iter().all(|case| entry.supports(case.size())))
+        {
+            for backend in Backend::available() {
+                let mut solver = (entry.make)(backend);
+                let mut printed = Vec::new();
+                cases.iter().for_each(|case| solver.answer(case, &mut printed));
+                assert_eq!(printed, expected, "{} on {}", entry.name, path.display());
+            }
+        }
+        checked += 1;
     }
-    assert!(checked >= P::CORPUS.len());
+    assert!(checked >= puzzle.corpus().len());
 }
 
-fn agree_on_mixed_cases<P: Rules>() {
-    let campaign = mixed::<P>(1);
-    let cases: Vec<_> = (0..3000).map(|index| campaign.case(index)).collect();
-    assert_eq!(check_solvers::<P>(&cases), Ok(()), "{}", P::NAME);
+fn agree_on_mixed_cases(puzzle: &Puzzle) {
+    let cases = first_cases(&*mixed(puzzle, 1), 3000);
+    assert_eq!(check_solvers(puzzle, &cases), Ok(()), "{}", puzzle.name());
 }
 
-/// Large then small through one solver, so that stale scratch space would show.
-fn agree_at_word_edges<P: Rules>() {
-    for family in P::FAMILIES {
+/// Every kernel gets every family at every size that it has room for. Large cases come before
+/// small ones through one solver, so that stale scratch space would show.
+fn agree_at_word_edges(puzzle: &Puzzle) {
+    for family in puzzle.families() {
         let sides = WORD_EDGES.into_iter().rev();
-        let sizes =
-            sides.flat_map(|side| [Size::square(side), Size::new(side, 9), Size::new(2, side)]);
-        let campaigns = sizes.filter_map(|size| of_family::<P>(family.name, size, true));
-        let cases: Vec<_> =
-            campaigns.flat_map(|campaign| [campaign.case(0), campaign.case(1)]).collect();
-        assert_eq!(check_solvers::<P>(&cases), Ok(()), "{} {}", P::NAME, family.name);
+        let sizes = sides.flat_map(|side| {
+            [Size::square(side), Size::new(side, 9), Size::new(2, side), Size::new(side, 1)]
+        });
+        let generators = sizes.filter_map(|size| of_family(puzzle, family.name, size, true));
+        let cases: Vec<Case> =
+            generators.flat_map(|generator| first_cases(&*generator, 2)).collect();
+        let kernels: Vec<_> =
+            puzzle.solvers().iter().filter(|solver| solver.role == Role::Kernel).collect();
+        assert!(!kernels.is_empty());
+        assert!(kernels.iter().all(|kernel| cases.iter().any(|case| kernel.supports(case.size()))));
+        assert_eq!(check_solvers(puzzle, &cases), Ok(()), "{} {}", puzzle.name(), family.name);
     }
 }
 
-fn agree_beyond_one_register<P: Rules>() {
-    for family in P::FAMILIES {
-        let sizes =
-            [Size::square(300), Size::new(131, 700), Size::new(4096, 11), judge_size::<P>()];
-        let campaigns =
-            sizes.into_iter().filter_map(|size| of_family::<P>(family.name, size, false));
-        let cases: Vec<_> =
-            campaigns.flat_map(|campaign| (0..4).map(move |index| campaign.case(index))).collect();
-        assert_eq!(check_solvers::<P>(&cases), Ok(()), "{} {}", P::NAME, family.name);
+/// The reference is too slow here, so the kernels are what `scalar` is compared with.
+fn agree_beyond_one_register(puzzle: &Puzzle) {
+    for family in puzzle.families() {
+        let sizes = [
+            Size::square(300),
+            Size::new(131, 700),
+            Size::new(4096, 11),
+            puzzle.largest().unwrap(),
+        ];
+        let generators =
+            sizes.into_iter().filter_map(|size| of_family(puzzle, family.name, size, false));
+        let cases: Vec<Case> =
+            generators.flat_map(|generator| first_cases(&*generator, 4)).collect();
+        assert_eq!(check_solvers(puzzle, &cases), Ok(()), "{} {}", puzzle.name(), family.name);
     }
 }
 
@@ -101,17 +112,20 @@ fn turned(text: &[u8], symmetry: Symmetry, cells_have_headings: bool) -> Vec<u8>
 
 #[test]
 fn turning_a_grid_keeps_its_answer() {
-    let (robots, guards) = (mixed::<Robot>(2), mixed::<Guard>(2));
+    let (robot, guard) = (named("robot"), named("guard"));
+    let (robots, guards) = (mixed(&robot, 2), mixed(&guard, 2));
     for (index, symmetry) in
         (0..300).flat_map(|index| Symmetry::all().map(move |symmetry| (index, symmetry)))
     {
         let case = robots.case(index);
-        let other = Robot::parse(&turned(&write_file::<Robot>([&case]), symmetry, true)).unwrap();
-        assert_eq!(Robot::solver().solve(&case), Robot::solver().solve(&other[0]));
+        let other =
+            Robot::parse(&turned(&file::write_one(&*robot, &case), symmetry, true)).unwrap();
+        assert_eq!(Robot::solver().solve(case.content()), Robot::solver().solve(&other[0]));
 
         let case = guards.case(index);
-        let other = Guard::parse(&turned(&write_file::<Guard>([&case]), symmetry, false)).unwrap();
+        let other =
+            Guard::parse(&turned(&file::write_one(&*guard, &case), symmetry, false)).unwrap();
         let length = |case| Guard::solver().solve(case).map(|route| route.steps().len());
-        assert_eq!(length(&case), length(&other[0]));
+        assert_eq!(length(case.content()), length(&other[0]));
     }
 }

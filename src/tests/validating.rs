@@ -1,12 +1,11 @@
 //! The strict reading of a file.
 
-use crate::puzzle::Rules;
-use crate::puzzle::reader::violations;
+use super::named;
 use crate::text::Input;
-use crate::{abbott::Abbott, guard::Guard, robot::Robot};
 
-fn places<P: Rules>(file: &str) -> Vec<(usize, usize)> {
-    violations::<P>(Input::from_text(file.as_bytes()))
+fn places(puzzle: &str, file: &str) -> Vec<(usize, usize)> {
+    named(puzzle)
+        .violations(Input::from_text(file.as_bytes()))
         .iter()
         .map(|found| (found.line(), found.column()))
         .collect()
@@ -14,24 +13,24 @@ fn places<P: Rules>(file: &str) -> Vec<(usize, usize)> {
 
 #[test]
 fn layout_must_be_exact() {
-    assert_eq!(places::<Robot>("2 2\nN.\n.X\n0 0\n"), []);
-    assert_eq!(places::<Robot>("2  2\n N.\n\n.X \n0 0"), [(1, 2), (2, 1), (3, 1), (4, 3), (5, 4)]);
-    assert_eq!(places::<Robot>("2 2\r\nN.\r\n.X\r\n0 0\r\n"), [(1, 4)]);
-    assert_eq!(places::<Robot>("02 2\nn.\n. X\n"), [(1, 1), (2, 1), (3, 3), (4, 1)]);
-    assert_eq!(places::<Robot>("Title\n2 2\nN.\n.X\n0 0\nbye\n"), [(1, 1), (6, 1)]);
-    assert_eq!(places::<Guard>("2 0\nE.\n.C\n\n"), [(4, 1)]);
+    assert_eq!(places("robot", "2 2\nN.\n.X\n0 0\n"), []);
+    assert_eq!(places("robot", "2  2\n N.\n\n.X \n0 0"), [(1, 2), (2, 1), (3, 1), (4, 3), (5, 4)]);
+    assert_eq!(places("robot", "2 2\r\nN.\r\n.X\r\n0 0\r\n"), [(1, 4)]);
+    assert_eq!(places("robot", "02 2\nn.\n. X\n"), [(1, 1), (2, 1), (3, 3), (4, 1)]);
+    assert_eq!(places("robot", "Title\n2 2\nN.\n.X\n0 0\nbye\n"), [(1, 1), (6, 1)]);
+    assert_eq!(places("guard", "2 0\nE.\n.C\n\n"), [(4, 1)]);
 }
 
 #[test]
 fn limits_are_the_judges() {
-    assert_eq!(places::<Robot>("1 2\nNX\n0 0\n"), [(1, 1)]);
+    assert_eq!(places("robot", "1 2\nNX\n0 0\n"), [(1, 1)]);
     assert_eq!(
-        places::<Robot>(&format!("2 101\nNX{}\n{}\n0 0\n", ".".repeat(99), ".".repeat(101))),
+        places("robot", &format!("2 101\nNX{}\n{}\n0 0\n", ".".repeat(99), ".".repeat(101))),
         [(1, 3)]
     );
-    assert_eq!(places::<Guard>("2 1\nE2\n.C\n2 N\n"), [(4, 1)]);
+    assert_eq!(places("guard", "2 1\nE2\n.C\n2 N\n"), [(4, 1)]);
     assert_eq!(
-        places::<Guard>(&format!("14 0\nEC{}\n{}", ".".repeat(12), "..............\n".repeat(13))),
+        places("guard", &format!("14 0\nEC{}\n{}", ".".repeat(12), "..............\n".repeat(13))),
         [(1, 1)]
     );
 }
@@ -39,7 +38,7 @@ fn limits_are_the_judges() {
 #[test]
 fn every_rule_of_a_maze_is_enforced() {
     let maze = |name: &str, header: &str, signs: &str| {
-        places::<Abbott>(&format!("{name}\n{header}\n{signs}0\nEND\n"))
+        places("abbott", &format!("{name}\n{header}\n{signs}0\nEND\n"))
     };
     assert_eq!(maze("end", "1 1 E 1 2", "2 2 NLFR *\n"), []);
     assert_eq!(maze("a b", "1 1 N 1 2", ""), [(1, 2), (2, 5)]);
@@ -48,5 +47,5 @@ fn every_rule_of_a_maze_is_enforced() {
         maze("A", "1 1 E 1 2", "1 2 NF *\n2 2 NLL NR E *\n2 2 *\n"),
         [(3, 6), (4, 7), (4, 9), (4, 12), (5, 1), (5, 5)]
     );
-    assert_eq!(places::<Abbott>("A\n1 1 E 1 2\n0\nend\n"), [(4, 1)]);
+    assert_eq!(places("abbott", "A\n1 1 E 1 2\n0\nend\n"), [(4, 1)]);
 }

@@ -32,8 +32,12 @@ pub(super) fn is_passed_over(name: &str, is_folder: bool) -> bool {
 pub(super) fn classify(path: &str) -> Option<(Role, String)> {
     let mut parts: Vec<&str> = path.split('/').collect();
     let name = parts.pop()?;
-    let by_folder =
-        parts.iter_mut().rev().find_map(|part| Some((role_named(part)?, *part = "*").0));
+    // In `in/1` and `out/1` the folder gives the role, so it is no part of the key.
+    let role_folder = parts.iter().rposition(|part| role_named(part).is_some());
+    let by_folder = role_folder.and_then(|place| role_named(parts[place]));
+    if let Some(place) = role_folder {
+        parts[place] = "*";
+    }
     // Notepad adds `.txt` to whatever it saves.
     let name = name
         .rsplit_once('.')
@@ -52,11 +56,10 @@ pub(super) fn classify(path: &str) -> Option<(Role, String)> {
         _ if role_named(word).is_some() => {
             return Some((role_named(word)?, format!("{}/*{number}", parts.join("/"))));
         }
-        _ => (
-            by_folder.or((word.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit()))
-                .then_some(Role::Input))?,
-            name,
-        ),
+        _ if name.bytes().all(|byte| byte.is_ascii_digit()) => {
+            (by_folder.unwrap_or(Role::Input), name)
+        }
+        _ => (by_folder?, name),
     };
     // `input1.in` goes with `output1.out` as well.
     let letters = stem.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(stem.len());

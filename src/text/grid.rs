@@ -170,7 +170,7 @@ pub(crate) fn write_rows(
 /// The header's numbers and the rows below it, in upper case and without spaces, for telling one
 /// grid puzzle from another.
 pub(crate) fn glimpse(lines: &[Line]) -> Option<(Vec<usize>, Vec<Vec<u8>>)> {
-    let header = lines.iter().position(|&line| super::frame::starts_with_two_numbers(line))?;
+    let header = lines.iter().position(|&line| super::shapes::starts_with_two_numbers(line))?;
     let numbers: Vec<usize> =
         lines[header].words().map(|word| word.number()).collect::<Option<_>>()?;
     let cells =

@@ -14,6 +14,8 @@ use crate::simd::Backend;
 const MAX_LINE: usize = 1 << 20;
 /// Small enough to stay in the second-level cache between the read and the parse.
 const READ_BYTES: usize = 256 << 10;
+/// The most that [`Input::read_to_end`] takes.
+const MAX_WHOLE: usize = 1 << 30;
 const CTRL_Z: u8 = 0x1A;
 /// How far from the end of the file a Ctrl-Z may be, with only line ends after it.
 const CTRL_Z_REACH: usize = 16;
@@ -29,10 +31,28 @@ fn decoding<R: Read>(source: R) -> impl Read {
 
 /// A whole file from memory, decoded as a stream of it would be.
 pub(crate) fn decoded(file: &[u8]) -> Vec<u8> {
-    let mut text = Vec::new();
+    let mut text = Vec::with_capacity(file.len());
     // Reading from memory cannot fail.
     let _ = decoding(file).read_to_end(&mut text);
     text
+}
+
+/// Decoded text with LF after every line, and without a Ctrl-Z at its end. Spaces and blank lines
+/// stay, since in a format that we do not know they may be data.
+pub(crate) fn tidied(text: &[u8]) -> Vec<u8> {
+    let content = text.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |last| last + 1);
+    let mut rest = text[..content].strip_suffix(&[CTRL_Z]).unwrap_or(text);
+    let mut tidy = Vec::with_capacity(rest.len() + 1);
+    while let Some(at) = memchr::memchr(b'\r', rest) {
+        tidy.extend_from_slice(&rest[..at]);
+        tidy.push(b'\n');
+        rest = &rest[at + clean_line_end(&rest[at..]).unwrap_or(1)..];
+    }
+    tidy.extend_from_slice(rest);
+    if tidy.last().is_some_and(|&last| last != b'\n') {
+        tidy.push(b'\n');
+    }
+    tidy
 }
 
 /// For fast paths: the length of the LF or CRLF that `rest` starts with.
@@ -294,6 +314,22 @@ impl<'a> Input<'a> {
             });
         }
         self.peeked.iter().take(count).map(OwnedLine::line).collect()
+    }
+
+    /// Every byte not yet read, for a reader that needs the text whole. Nothing may be peeked at.
+    pub fn read_to_end(mut self) -> Result<Vec<u8>, ParseError> {
+        let mut text = Vec::new();
+        loop {
+            text.extend_from_slice(&self.bytes()[self.unread.clone()]);
+            self.unread.start = self.unread.end;
+            if text.len() > MAX_WHOLE {
+                let limit = MAX_WHOLE >> 20;
+                return Err(self.error_here(format!("expected a file of at most {limit} MiB")));
+            }
+            if !self.refill()? {
+                return Ok(text);
+            }
+        }
     }
 
     pub fn count_lines(mut self) -> usize {

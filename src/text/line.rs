@@ -42,6 +42,11 @@ impl Word<'_> {
         })
     }
 
+    /// The value of a word of digits with perhaps a sign, if it fits.
+    pub fn integer(self) -> Option<i64> {
+        str::from_utf8(self.text).ok()?.parse().ok()
+    }
+
     /// The byte of a one-byte word.
     pub fn single(self) -> Option<u8> {
         (self.text.len() == 1).then(|| self.text[0])

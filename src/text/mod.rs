@@ -2,16 +2,18 @@
 
 mod buffer;
 mod error;
-pub(crate) mod frame;
 pub(crate) mod grid;
 mod input;
 mod line;
+pub(crate) mod shapes;
 pub(crate) mod strict;
 mod tokens;
+pub(crate) mod units;
 
 pub(crate) use buffer::Buffer;
 pub use error::ParseError;
 pub(crate) use error::{counted, printable, quoted};
-pub(crate) use input::{Input, clean_line_end, decoded};
+pub(crate) use input::{Input, clean_line_end, decoded, tidied};
 pub(crate) use line::{Line, LineEnd, OwnedLine, Word};
-pub(crate) use tokens::{Tokens, first_layout_difference};
+pub use tokens::Tokens;
+pub(crate) use tokens::first_layout_difference;

@@ -5,7 +5,7 @@ use super::quoted;
 
 /// The words of a program's output or of an answer file.
 #[derive(Clone, Copy)]
-pub(crate) struct Tokens<'a> {
+pub struct Tokens<'a> {
     rest: &'a [u8],
     /// Answer files are saved by people: either case, and pasted spaces, are fine in them.
     forgiving: bool,
@@ -13,36 +13,45 @@ pub(crate) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     /// Reads as a judge reads a program's output.
-    pub fn exact(text: &'a [u8]) -> Self {
+    pub(crate) fn exact(text: &'a [u8]) -> Self {
         Self { rest: text, forgiving: false }
     }
 
-    pub fn forgiving(text: &'a [u8]) -> Self {
+    pub(crate) fn forgiving(text: &'a [u8]) -> Self {
         Self { rest: text, forgiving: true }
     }
 
+    /// How many bytes are left.
+    pub(crate) fn remaining(self) -> usize {
+        self.rest.len()
+    }
+
     /// Splits other text by the same rules.
-    pub fn of<'b>(self, text: &'b [u8]) -> Tokens<'b> {
+    pub(crate) fn of<'b>(self, text: &'b [u8]) -> Tokens<'b> {
         Tokens { rest: text, forgiving: self.forgiving }
     }
 
-    pub fn peek(mut self) -> Option<&'a [u8]> {
+    pub(crate) fn peek(mut self) -> Option<&'a [u8]> {
         self.next()
     }
 
     /// Whether `token` is the fixed `word` of the format.
-    pub fn is(self, token: &[u8], word: &[u8]) -> bool {
+    pub(crate) fn is(self, token: &[u8], word: &[u8]) -> bool {
         token == word || self.forgiving && token.eq_ignore_ascii_case(word)
     }
 
     /// Takes `expected`, word for word, or leaves the stream at the first that differs.
-    pub fn take_words(&mut self, expected: &[u8], same: impl Fn(&[u8], &[u8]) -> bool) -> bool {
+    pub(crate) fn take_words(
+        &mut self,
+        expected: &[u8],
+        same: impl Fn(&[u8], &[u8]) -> bool,
+    ) -> bool {
         self.of(expected)
             .all(|word| self.peek().is_some_and(|token| same(token, word)) && self.next().is_some())
     }
 
     /// "expected `what`, found" the next token.
-    pub fn expected(self, what: &str) -> String {
+    pub(crate) fn expected(self, what: &str) -> String {
         format!(
             "expected {what}, found {}",
             self.peek().map_or("the end of the output".to_owned(), quoted)

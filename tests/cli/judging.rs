@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{Desk, ROBOT_ANS, ROBOT_IN, ROOT};
+use super::{Folder, ROBOT_ANS, ROBOT_IN, ROOT};
 
 const FILES: [(&str, &str); 11] = [
     ("data/sample/1.in", ROBOT_IN),
@@ -29,16 +29,16 @@ fn verdicts(report: &serde_json::Value) -> Vec<String> {
 
 #[test]
 fn a_directory_and_a_zip_get_the_same_verdicts() {
-    let desk = Desk::new();
-    let mut zip = zip::ZipWriter::new(std::fs::File::create(desk.path("p.zip")).unwrap());
+    let home = Folder::new();
+    let mut zip = zip::ZipWriter::new(std::fs::File::create(home.path("p.zip")).unwrap());
     for (name, text) in FILES {
-        desk.write(&format!("p/{name}"), text);
+        home.write(&format!("p/{name}"), text);
         zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(text.as_bytes()).unwrap();
     }
     zip.finish().unwrap();
     for path in ["p", "p.zip"] {
-        let ran = desk
+        let ran = home
             .run(&format!("judge {path} --json --exec 'mazebench solve'"))
             .exits(1)
             .says("3.ans: unpaired");
@@ -46,25 +46,25 @@ fn a_directory_and_a_zip_get_the_same_verdicts() {
             verdicts(&ran.json()),
             ["data/sample/1.in AC", "data/secret/2.in AC", "data/secret/10.IN JE"]
         );
-        desk.run(&format!("judge {path}")).exits(1).says("2.in: JE: its answer file is missing");
-        desk.run(&format!("judge {path} --exec 'echo 0 0'"))
+        home.run(&format!("judge {path}")).exits(1).says("2.in: JE: its answer file is missing");
+        home.run(&format!("judge {path} --exec 'echo 0 0'"))
             .says("2.in: WA")
             .says("judged against our solver");
     }
-    desk.write("empty/readme.md", "").run("judge empty").exits(2).says("found no tests");
+    home.write("empty/readme.md", "").run("judge empty").exits(2).says("found no tests");
 }
 
 #[test]
 fn a_program_gets_the_clean_form_of_a_messy_input() {
-    let desk = Desk::new();
-    desk.write("t/1.in", "\u{FEFF}Sample Input\r\n2 2\r\nw x\r\n. .").write("clean", ROBOT_IN);
-    desk.run("judge t --exec 'sh -c \"cmp - clean && echo 3 2\"'").exits(0);
+    let home = Folder::new();
+    home.write("t/1.in", "\u{FEFF}Sample Input\r\n2 2\r\nw x\r\n. .").write("clean", ROBOT_IN);
+    home.run("judge t --exec 'sh -c \"cmp - clean && echo 3 2\"'").exits(0);
 }
 
 #[test]
 fn check_speaks_testlib_and_kattis() {
-    let desk = Desk::new();
-    desk.write("in", ROBOT_IN)
+    let home = Folder::new();
+    home.write("in", ROBOT_IN)
         .write("right", ROBOT_ANS)
         .write("wrong", "3 1\n")
         .write("split", "3\n2\n")
@@ -78,47 +78,47 @@ fn check_speaks_testlib_and_kattis() {
         ("wrong right", 3),
         ("in", 3),
     ] {
-        desk.run(&format!("check {files}")).exits(status);
+        home.run(&format!("check {files}")).exits(status);
     }
-    desk.feed("check --kattis in right feedback/", ROBOT_ANS).exits(42);
-    desk.feed("check --kattis in right feedback/", "3 1\n").exits(43);
-    assert!(desk.read("feedback/judgemessage.txt").contains("counts 1 program"));
-    desk.feed("check --kattis in wrong feedback/", ROBOT_ANS).exits(3);
+    home.feed("check --kattis in right feedback/", ROBOT_ANS).exits(42);
+    home.feed("check --kattis in right feedback/", "3 1\n").exits(43);
+    assert!(home.read("feedback/judgemessage.txt").contains("counts 1 program"));
+    home.feed("check --kattis in wrong feedback/", ROBOT_ANS).exits(3);
 }
 
 #[test]
 fn each_suite_is_valid_and_gets_full_marks() {
-    let desk = Desk::new();
+    let home = Folder::new();
     for puzzle in ["abbott", "guard", "robot"] {
-        desk.run(&format!("suite --puzzle {puzzle} --out {puzzle} --seed 1")).exits(0);
-        desk.run(&format!("validate {puzzle}")).exits(0);
-        let files = verdicts(&desk.run(&format!("judge {puzzle} --json")).exits(0).json());
+        home.run(&format!("suite --puzzle {puzzle} --out {puzzle} --seed 1")).exits(0);
+        home.run(&format!("validate {puzzle}")).exits(0);
+        let files = verdicts(&home.run(&format!("judge {puzzle} --json")).exits(0).json());
         assert!(
             (20..=40).contains(&files.len()) && files[0] == "data/sample/01-sample.in AC",
             "{files:?}"
         );
         assert_eq!(
-            desk.read(&format!("{puzzle}/manifest.json")).matches("\"purpose\"").count(),
+            home.read(&format!("{puzzle}/manifest.json")).matches("\"purpose\"").count(),
             files.len()
         );
-        let audit = desk.run(&format!("audit {puzzle} --json")).exits(0).json();
+        let audit = home.run(&format!("audit {puzzle} --json")).exits(0).json();
         assert!(
             audit["caught"].as_array().unwrap().len() >= 12
                 && audit["puzzles"][0]["remedy"].is_null(),
             "{audit}"
         );
     }
-    desk.run(&format!("judge guard --exec \"'{ROOT}/examples/faulty_guard.cpp'\""))
+    home.run(&format!("judge guard --exec \"'{ROOT}/examples/faulty_guard.cpp'\""))
         .exits(1)
         .says("WA");
-    desk.run("suite --puzzle guard --out guard").exits(2).says("will not overwrite");
+    home.run("suite --puzzle guard --out guard").exits(2).says("will not overwrite");
 }
 
 #[test]
 fn audit_flags_a_set_whose_answers_are_all_minus_one() {
-    let desk = Desk::new();
-    desk.write("t/1.in", "2 0\nEX\nXC\n").write("t/2.in", "2 1\nEC\n1.\n1 N\n");
-    desk.run("audit t")
+    let home = Folder::new();
+    home.write("t/1.in", "2 0\nEX\nXC\n").write("t/2.in", "2 1\nEC\n1.\n1 N\n");
+    home.run("audit t")
         .exits(1)
         .says("0 solvable, 2 unsolvable")
         .says("route-reversed")

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod judging;
+mod other_problems;
 mod programs;
 mod readme;
 mod reports;
@@ -21,7 +22,7 @@ const ROBOT_IN: &str = "2 2\nWX\n..\n0 0\n";
 const ROBOT_ANS: &str = "3 2\n";
 
 /// An empty folder to work in.
-struct Desk(TempDir);
+struct Folder(TempDir);
 
 #[derive(Debug)]
 struct Ran {
@@ -30,7 +31,7 @@ struct Ran {
     stderr: String,
 }
 
-impl Desk {
+impl Folder {
     fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
@@ -114,10 +115,10 @@ impl Ran {
 
 #[test]
 fn every_command_has_an_example_and_completions() {
-    let desk = Desk::new();
-    let completions = desk.run("completions bash").exits(0).stdout;
+    let home = Folder::new();
+    let completions = home.run("completions bash").exits(0).stdout;
     for command in "solve gen stress shrink judge check validate suite audit bench fuzz show report completions".split(' ') {
-        desk.run(&format!("{command} --help")).exits(0).says(&format!("Example:\n  mazebench {command} "));
+        home.run(&format!("{command} --help")).exits(0).says(&format!("Example:\n  mazebench {command} "));
         assert!(completions.contains(command));
     }
 }

@@ -1,12 +1,12 @@
 //! Runs the README's `console` examples. A line that ends in `…` stands for any that starts so.
 
-use super::{Desk, ROOT};
+use super::{Folder, ROOT};
 
 #[test]
 fn the_readmes_examples_print_what_it_says() {
-    let desk = Desk::new();
+    let home = Folder::new();
     for folder in ["corpus", "examples"] {
-        std::os::unix::fs::symlink(format!("{ROOT}/{folder}"), desk.path(folder)).unwrap();
+        std::os::unix::fs::symlink(format!("{ROOT}/{folder}"), home.path(folder)).unwrap();
     }
     let readme = std::fs::read_to_string(format!("{ROOT}/README.md")).unwrap();
     let blocks = readme.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
@@ -15,7 +15,7 @@ fn the_readmes_examples_print_what_it_says() {
     assert!(examples.len() >= 3);
     for example in examples {
         let (command, expected) = example.split_once('\n').unwrap_or((example, ""));
-        let ran = desk.run(command);
+        let ran = home.run(command);
         assert!(ran.status < 2, "{command}: {}", ran.stderr);
         let mut printed = ran.stdout.lines();
         for line in expected.lines() {

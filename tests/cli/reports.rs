@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Desk, ROOT};
+use super::{Folder, ROOT};
 
 const CAMPAIGN: &str = "stress --cases 1500 --seed 8 --max-size 12 --json";
 
@@ -15,36 +15,36 @@ fn totals(report: &Value) -> Vec<[Value; 4]> {
 
 #[test]
 fn three_shards_merge_to_the_unsharded_run() {
-    let desk = Desk::new();
+    let home = Folder::new();
     for shard in 1..=3 {
-        desk.write(
+        home.write(
             &shard.to_string(),
-            desk.run(&format!("{CAMPAIGN} --shard {shard}/3 --jobs {shard}")).exits(0).stdout,
+            home.run(&format!("{CAMPAIGN} --shard {shard}/3 --jobs {shard}")).exits(0).stdout,
         );
     }
-    let whole = totals(&desk.run(CAMPAIGN).exits(0).json());
+    let whole = totals(&home.run(CAMPAIGN).exits(0).json());
     assert!(whole.len() == 3 && whole[0][1] == 1500);
-    assert_eq!(totals(&desk.run("report 3 1 2 --json").exits(0).json()), whole);
+    assert_eq!(totals(&home.run("report 3 1 2 --json").exits(0).json()), whole);
 
-    desk.run("report 1 3").exits(2).says("shard 2/3 is missing");
-    desk.run("report 1 2 2 3").exits(2).says("shard 2/3 is repeated");
-    desk.write("other", desk.read("3").replace("\"seed\": 8", "\"seed\": 9"))
+    home.run("report 1 3").exits(2).says("shard 2/3 is missing");
+    home.run("report 1 2 2 3").exits(2).says("shard 2/3 is repeated");
+    home.write("other", home.read("3").replace("\"seed\": 8", "\"seed\": 9"))
         .run("report 1 2 other")
         .exits(2)
         .says("--seed");
-    desk.run("stress --shard 1/3 --cases 5").exits(2);
+    home.run("stress --shard 1/3 --cases 5").exits(2);
 }
 
 #[test]
 fn reports_of_format_version_1_load() {
-    let desk = Desk::new();
+    let home = Folder::new();
     let saved = |name: &str| format!("'{ROOT}/tests/data/format-1/{name}.json'");
-    desk.run(&format!("report {}", saved("stress"))).exits(1).says("which guard 1 watches");
-    desk.run(&format!("report {}", saved("judge"))).exits(1).says("1 WA");
-    desk.run(&format!("report {}", saved("bench"))).exits(0).says("packed");
-    desk.run(&format!("report {}", saved("fuzz"))).exits(0).says("0 findings in 20 inputs");
-    desk.run(&format!("report {}", saved("audit"))).exits(1).says("route-100");
-    desk.write("new", r#"{"format_version": 2}"#)
+    home.run(&format!("report {}", saved("stress"))).exits(1).says("which guard 1 watches");
+    home.run(&format!("report {}", saved("judge"))).exits(1).says("1 WA");
+    home.run(&format!("report {}", saved("bench"))).exits(0).says("packed");
+    home.run(&format!("report {}", saved("fuzz"))).exits(0).says("0 findings in 20 inputs");
+    home.run(&format!("report {}", saved("audit"))).exits(1).says("route-100");
+    home.write("new", r#"{"format_version": 2}"#)
         .run("report new")
         .exits(2)
         .says("format version is 2");
@@ -53,14 +53,14 @@ fn reports_of_format_version_1_load() {
 #[test]
 fn a_hostile_name_is_text_in_every_format() {
     const NAME: &str = "<script>&]]>\x1B[2J";
-    let desk = Desk::new();
-    desk.write("t/<script>&.in", format!("{NAME}\n1 1 E 1 2\n0\nEND\n"));
-    desk.write("r.json", desk.run("judge t --json --exec 'head -n 2'").exits(1).stdout);
-    let terminal = desk.run("report r.json --html r.html --junit r.xml").exits(1).stdout
-        + &desk.run("show t/<script>&.in --svg r.svg").exits(0).stdout;
+    let home = Folder::new();
+    home.write("t/<script>&.in", format!("{NAME}\n1 1 E 1 2\n0\nEND\n"));
+    home.write("r.json", home.run("judge t --json --exec 'head -n 2'").exits(1).stdout);
+    let terminal = home.run("report r.json --html r.html --junit r.xml").exits(1).stdout
+        + &home.run("show t/<script>&.in --svg r.svg").exits(0).stdout;
     assert!(terminal.contains("<script>&]]>\\u{1b}[2J") && !terminal.contains('\x1B'));
     for file in ["r.html", "r.xml", "r.svg"] {
-        let text = desk.read(file);
+        let text = home.read(file);
         assert!(
             !text.contains("<script")
                 && !text.contains('\x1B')
@@ -69,7 +69,7 @@ fn a_hostile_name_is_text_in_every_format() {
         );
     }
     for file in ["r.xml", "r.svg"] {
-        let text = desk.read(file);
+        let text = home.read(file);
         let document = roxmltree::Document::parse(&text).unwrap();
         assert!(
             document
@@ -78,18 +78,18 @@ fn a_hostile_name_is_text_in_every_format() {
             "{file}"
         );
     }
-    assert!(desk.read("r.html").contains("<svg"));
+    assert!(home.read("r.html").contains("<svg"));
 }
 
 #[test]
 fn show_marks_the_first_wrong_step_and_refuses_a_huge_grid() {
-    let desk = Desk::new();
-    desk.write("in", "3 1\nE.C\n..1\nX..\n1 W\n").write("out", "E\nS\nE\n");
-    desk.run("show in").exits(0).says("1  E  →  C");
-    desk.run("show in --output out").exits(1).says("2  - !-  1←").says("step 2 enters (2,2)");
-    desk.run("show in --case 2").exits(2).says("no case 2");
-    desk.run("show in --svg in").exits(2).says("will not overwrite");
-    desk.write("huge", desk.run("gen --puzzle robot --size 2x300").stdout)
+    let home = Folder::new();
+    home.write("in", "3 1\nE.C\n..1\nX..\n1 W\n").write("out", "E\nS\nE\n");
+    home.run("show in").exits(0).says("1  E  →  C");
+    home.run("show in --output out").exits(1).says("2  - !-  1←").says("step 2 enters (2,2)");
+    home.run("show in --case 2").exits(2).says("no case 2");
+    home.run("show in --svg in").exits(2).says("will not overwrite");
+    home.write("huge", home.run("gen --puzzle robot --size 2x300").stdout)
         .run("show huge")
         .exits(2)
         .says("too large to draw");
@@ -98,17 +98,17 @@ fn show_marks_the_first_wrong_step_and_refuses_a_huge_grid() {
 /// The baselines are a thousand times off, so no timing decides this test.
 #[test]
 fn bench_compares_with_a_baseline_and_rejects_a_wrong_program() {
-    let desk = Desk::new();
-    let report = desk.run("bench --puzzle guard --family random --size 4 --json").exits(0).json();
+    let home = Folder::new();
+    let report = home.run("bench --puzzle guard --family random --size 4 --json").exits(0).json();
     assert_eq!(report["rows"].as_array().unwrap().len(), 3);
     for (factor, status) in [(1000.0, 0), (0.001, 1)] {
         let mut baseline = report.clone();
         for row in baseline["rows"].as_array_mut().unwrap() {
             row["median_ns"] = (row["median_ns"].as_f64().unwrap() * factor).into();
         }
-        desk.write("old.json", baseline.to_string()).run("bench --baseline old.json").exits(status);
+        home.write("old.json", baseline.to_string()).run("bench --baseline old.json").exits(status);
     }
-    desk.run("bench --puzzle guard --family random --size 4 --solver packed --exec 'echo -1'")
+    home.run("bench --puzzle guard --family random --size 4 --solver packed --exec 'echo -1'")
         .exits(1)
         .says("WA: it prints -1");
 }

@@ -1,10 +1,10 @@
-//! `stress` and `shrink` on outside programs, and `fuzz`.
+//! `stress` and `shrink` on programs, and `fuzz`.
 
-use super::{Desk, ROBOT_IN};
+use super::{Folder, ROBOT_IN};
 
 /// A robot solution in Python that asks `mazebench` for the answers, with `twist` run for each.
-fn twisted(twist: &str) -> Desk {
-    let desk = Desk::new();
+fn twisted(twist: &str) -> Folder {
+    let home = Folder::new();
     let script = format!(
         "import subprocess, sys, time\n\
          text = sys.stdin.read()\n\
@@ -12,36 +12,36 @@ fn twisted(twist: &str) -> Desk {
          answers = subprocess.run(['mazebench', 'solve', '-j1'], input=text, text=True, capture_output=True).stdout\n\
          for index, answer in enumerate(answers.splitlines()):\n    {twist}\n    print(answer)\n"
     );
-    desk.write("sol.py", script);
-    desk
+    home.write("sol.py", script);
+    home
 }
 
-fn failure(desk: &Desk, options: &str) -> serde_json::Value {
+fn failure(home: &Folder, options: &str) -> serde_json::Value {
     let command = format!(
         "stress --puzzle robot --exec sol.py --seed 1 --cases 500 --max-size 6 --json {options}"
     );
-    desk.run(&command).exits(1).json()["puzzles"][0]["failure"].clone()
+    home.run(&command).exits(1).json()["puzzles"][0]["failure"].clone()
 }
 
 #[test]
 fn a_failure_gets_a_new_folder_and_a_replay_that_works() {
-    let desk = twisted("if sizes[index][0] == 3: answer = '0 7'");
-    let first = failure(&desk, "--shrink-time 10m");
+    let home = twisted("if sizes[index][0] == 3: answer = '0 7'");
+    let first = failure(&home, "--shrink-time 10m");
     let folder = first["folder"].as_str().unwrap();
-    assert!(desk.read(&format!("{folder}/minimal.in")).starts_with("3 2\n"));
-    assert_eq!(desk.read(&format!("{folder}/actual.out")), "0 7\n");
+    assert!(home.read(&format!("{folder}/minimal.in")).starts_with("3 2\n"));
+    assert_eq!(home.read(&format!("{folder}/actual.out")), "0 7\n");
     assert_eq!(
-        desk.run(&format!("solve {folder}/minimal.in")).stdout,
-        desk.read(&format!("{folder}/expected.out"))
+        home.run(&format!("solve {folder}/minimal.in")).stdout,
+        home.read(&format!("{folder}/expected.out"))
     );
     assert!(
-        desk.path(&format!("{folder}/original.in")).exists()
-            && desk.read(&format!("{folder}/minimal.svg")).contains("<svg")
+        home.path(&format!("{folder}/original.in")).exists()
+            && home.read(&format!("{folder}/minimal.svg")).contains("<svg")
     );
 
     let replay = first["replay"].as_str().unwrap();
     let replay = &replay[replay.find(" stress ").unwrap()..];
-    let again = &desk.run(&format!("{replay} --json --jobs 1 --shrink-time 0s")).exits(1).json()["puzzles"]
+    let again = &home.run(&format!("{replay} --json --jobs 1 --shrink-time 0s")).exits(1).json()["puzzles"]
         [0]["failure"];
     assert!(again["index"] == first["index"] && again["folder"] != first["folder"]);
 }
@@ -70,20 +70,20 @@ fn a_slow_batch_is_no_tle_but_a_hang_is() {
 
 #[test]
 fn shrink_works_on_a_users_file() {
-    let desk = twisted("if sizes[index][1] > 4: sys.exit(7)");
-    desk.write("big.in", desk.run("gen --puzzle robot --size 12 --count 4 --seed 1").stdout)
+    let home = twisted("if sizes[index][1] > 4: sys.exit(7)");
+    home.write("big.in", home.run("gen --puzzle robot --size 12 --count 4 --seed 1").stdout)
         .write("small.in", ROBOT_IN);
-    desk.run("shrink big.in --exec sol.py --shrink-time 10m").exits(1).says("status 7");
-    assert!(desk.read("mazebench-failures/robot-shrunk/minimal.in").starts_with("2 5\n"));
-    assert_eq!(desk.read("mazebench-failures/robot-shrunk/original.in"), desk.read("big.in"));
-    desk.run("shrink small.in --exec sol.py").exits(0).says("nothing to shrink");
+    home.run("shrink big.in --exec sol.py --shrink-time 10m").exits(1).says("status 7");
+    assert!(home.read("mazebench-failures/robot-shrunk/minimal.in").starts_with("2 5\n"));
+    assert_eq!(home.read("mazebench-failures/robot-shrunk/original.in"), home.read("big.in"));
+    home.run("shrink small.in --exec sol.py").exits(0).says("nothing to shrink");
 }
 
 #[test]
 fn fuzz_needs_no_files_and_follows_its_seed() {
-    let desk = Desk::new();
+    let home = Folder::new();
     let run = |jobs: usize| {
-        desk.run(&format!("fuzz --runs 300 --seed 2 --json --jobs {jobs}")).exits(0).json()
+        home.run(&format!("fuzz --runs 300 --seed 2 --json --jobs {jobs}")).exits(0).json()
     };
     let report = run(1);
     assert!(
@@ -92,5 +92,5 @@ fn fuzz_needs_no_files_and_follows_its_seed() {
             && report["rejected"].as_u64() > Some(100)
     );
     assert_eq!(run(3), report);
-    desk.write("saved", "2 2\nW").run("fuzz --replay saved").exits(0);
+    home.write("saved", "2 2\nW").run("fuzz --replay saved").exits(0);
 }

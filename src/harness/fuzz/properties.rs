@@ -3,24 +3,24 @@
 //! A fuzz input is a puzzle file, then perhaps a [`SEPARATOR`] and someone's output for it.
 
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::harness::lineup::{built_in, fits_judge, solve_all};
-use crate::harness::ruling::Solved;
-use crate::harness::solve::{SolveError, solve};
-use crate::puzzle::reader::{Reader, clean_copy, violations, write_file};
-use crate::puzzle::{Puzzle, Rules};
-use crate::report::Verdict;
+use crate::harness::jury::{AnswerFile, Jury, answer_text};
+use crate::harness::solve::stream::{SolveError, solve};
+use crate::problems::checker::TestText;
+use crate::problems::solver::{Author, Role, SolverEntry};
+use crate::problems::{Case, Problem, Warnings, file};
+use crate::puzzle::Verdict;
 use crate::simd::Backend;
-use crate::text::{Input, ParseError, Tokens};
+use crate::text::{Input, ParseError, Tokens, decoded};
 
 pub(crate) const SEPARATOR: u8 = 0x1E;
+/// The reference is too slow for cases of more cells.
+const MAX_REFERENCE_CELLS: usize = 40_000;
 
-/// A property that does not hold, and how.
-pub(crate) type Broken = String;
-
-fn require(holds: bool, property: &str) -> Result<(), Broken> {
+fn require(holds: bool, property: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(property.to_owned()) }
 }
 
@@ -38,126 +38,159 @@ impl Read for Trickle<'_> {
     }
 }
 
-/// The cases before an error count too, since their answers get printed.
-type Reading<P> = (Vec<<P as Puzzle>::Case>, Result<Vec<ParseError>, ParseError>);
-
-fn read<P: Rules>(input: Input) -> Reading<P> {
-    let (mut reader, mut cases, mut case) = (Reader::<P>::new(input), Vec::new(), P::blank());
-    loop {
-        match reader.next(&mut case) {
-            Ok(true) => cases.push(case.clone()),
-            ending => return (cases, ending.map(|_| reader.warnings)),
-        }
-    }
+#[derive(PartialEq)]
+struct Reading {
+    /// Those before an error count too, since their answers get printed.
+    cases: Vec<Case>,
+    ending: Result<Warnings, ParseError>,
 }
 
-/// Checks every property, and gives the error if the file is rejected.
-pub(crate) fn check_input<P: Rules>(bytes: &[u8]) -> Result<Option<ParseError>, Broken> {
+fn read(problem: &dyn Problem, input: Input) -> Reading {
+    let mut cases = Vec::new();
+    let ending = problem.read(input, &mut |case| cases.push(case));
+    Reading { cases, ending }
+}
+
+/// Each case's answer, from one solver that is used for all of them.
+fn answers(entry: &SolverEntry, backend: Backend, cases: &[Case]) -> Vec<Vec<u8>> {
+    let mut solver = (entry.make)(backend);
+    let answer = |case: &Case| {
+        let mut text = Vec::new();
+        solver.answer(case, &mut text);
+        text
+    };
+    cases.iter().map(answer).collect()
+}
+
+/// Checks every property, and gives the parser's error if the file is rejected. An error is the
+/// property that does not hold.
+pub(crate) fn check_input(
+    problem: &Arc<dyn Problem>,
+    bytes: &[u8],
+) -> Result<Option<ParseError>, String> {
     let (file, output) = match memchr::memchr(SEPARATOR, bytes) {
         Some(at) => (&bytes[..at], &bytes[at + 1..]),
         None => (bytes, bytes),
     };
-    let pattern = xxh3_64(file);
-    let general = read::<P>(Input::from_file(file).recording());
-    for backend in Backend::available() {
-        let mut input = Input::from_file(file);
-        input.backend = backend;
-        require(read::<P>(input) == general, "the fast and general parser paths disagree")?;
-    }
-    let trickle = Input::in_reads_of(64 + pattern as usize % 256, Trickle { rest: file, pattern });
-    require(read::<P>(trickle) == general, "the result depends on where reads are cut")?;
-    P::resemblance(&Input::from_file(file).peek(16));
-
-    let (cases, ending) = general;
-    let solved = Solved::<P>::new(&cases);
-    let (mut answers, lineup) = (Vec::new(), built_in::<P>(Backend::default()));
-    let split = solve(
-        Input::in_reads_of(32 + pattern as usize % 512, file),
-        &lineup[lineup.len() - 1],
-        2,
-        &mut answers,
-    );
-    let same_ending = match (split, &ending) {
-        (Ok(warnings), Ok(expected)) => warnings == *expected,
-        (Err(SolveError::Parse(error)), Err(expected)) => error == *expected,
-        _ => false,
-    };
-    require(
-        same_ending && answers == solved.expected(),
-        "the result depends on where chunks are cut",
-    )?;
-
-    let is_strict = violations::<P>(Input::from_file(file)).is_empty();
+    let general = read(&**problem, Input::from_file(file).recording());
+    check_paths_agree(&**problem, file, &general)?;
+    let is_strict = problem.violations(Input::from_file(file)).is_empty();
+    let Reading { cases, ending } = general;
     if let Err(error) = ending {
         require(!is_strict, "a strictly valid file does not parse")?;
-        require(
-            error.to_string().len() < 2000
-                && !error.to_string().contains(|c: char| c.is_control() && c != '\n'),
-            "an error is not short and printable",
-        )?;
+        let message = error.to_string();
+        let has_control =
+            message.contains(|character: char| character.is_control() && character != '\n');
+        require(message.len() < 2000 && !has_control, "an error is not short and printable")?;
         return Ok(Some(error));
     }
-    let clean = clean_copy::<P>(Input::from_file(file)).map_err(|error| error.to_string())?;
+    let clean = file::clean_copy(&**problem, &decoded(file)).map_err(|error| error.to_string())?;
+    let has_mark = !file[0].is_ascii();
     require(
-        !is_strict || clean == file || !file[0].is_ascii(),
+        !is_strict || clean == file || has_mark,
         "a strictly valid file is not written back as it was",
     )?;
     // Read without decoding: a name may start with what would be a byte-order mark in a file.
-    for text in [clean, write_file::<P>(&cases)] {
-        let again = Reader::<P>::new(Input::from_text(&text)).read_all();
+    for text in [&clean, &file::write(&**problem, &cases)] {
+        let again = file::read(&**problem, Input::from_text(text));
         require(
             again.as_ref() == Ok(&cases),
             "what parses does not survive writing and parsing again",
         )?;
     }
-    check_solvers::<P>(&cases)?;
-    check_output(&solved, output)?;
+    let jury = Jury::plain(problem);
+    // A user's solver owes nothing to a case outside the judge's limits.
+    let is_ours = problem.solvers().iter().any(|solver| solver.author == Author::Mazebench);
+    if jury.oracle.is_some() && (is_ours || problem.is_valid(&cases)) {
+        check_solvers(problem, &cases)?;
+        let expected = jury.solve(&clean).map_err(|error| error.to_string())?.text;
+        check_output(&jury, TestText { input: &clean, expected: &expected }, output)?;
+    }
     Ok(None)
 }
 
-/// All solvers agree on every back end, and the checker accepts them.
-pub(crate) fn check_solvers<P: Rules>(cases: &[P::Case]) -> Result<(), Broken> {
-    let solved = Solved::<P>::new(cases);
-    let backends = Backend::available();
-    // Only the last solver depends on the back end, and the reference is too slow for huge cases.
-    let plain = built_in::<P>(Backend::Portable).into_iter().skip(usize::from(
-        !cases.iter().all(|case| fits_judge::<P>(case) || P::size(case).area() < 40_000),
-    ));
-    for entrant in
-        plain.chain(backends[1..].iter().filter_map(|&backend| built_in::<P>(backend).pop()))
-    {
-        require(
-            solve_all(&mut *(entrant.make)(), cases) == *solved.answers,
-            &format!("{} disagrees with the other solvers", entrant.name),
-        )?;
+/// Neither the parser's path, nor the back end, nor where the file is cut changes the result.
+fn check_paths_agree(problem: &dyn Problem, file: &[u8], general: &Reading) -> Result<(), String> {
+    for backend in Backend::available() {
+        let mut input = Input::from_file(file);
+        input.backend = backend;
+        require(read(problem, input) == *general, "the fast and general parser paths disagree")?;
     }
-    let per_file = if P::TERMINATOR.is_some() { cases.len().max(1) } else { 1 };
-    for (cases, answers) in cases.chunks(per_file).zip(solved.answers.chunks(per_file)) {
-        let file = Solved::<P>::with_answers(cases, answers);
-        file.replay_output(&file.expected(), false)
-            .map_err(|objection| format!("the checker rejects our answer: {}", objection.reason))?;
+    let pattern = xxh3_64(file);
+    let trickle = Input::in_reads_of(64 + pattern as usize % 256, Trickle { rest: file, pattern });
+    require(read(problem, trickle) == *general, "the result depends on where reads are cut")?;
+    problem.resemblance(&Input::from_file(file).peek(16));
+
+    let Some(fastest) =
+        problem.solver_in_role(Role::Fastest).filter(|solver| solver.author == Author::Mazebench)
+    else {
+        return Ok(());
+    };
+    let mut printed = Vec::new();
+    let input = Input::in_reads_of(32 + pattern as usize % 512, file);
+    let same_ending =
+        match (solve(problem.format(), input, fastest, 2, &mut printed), &general.ending) {
+            (Ok(warnings), Ok(expected)) => warnings == *expected,
+            (Err(SolveError::Parse(error)), Err(expected)) => error == *expected,
+            _ => false,
+        };
+    let same_answers = printed == answers(fastest, Backend::default(), &general.cases).concat();
+    require(same_ending && same_answers, "the result depends on where chunks are cut")
+}
+
+/// All solvers and kernels agree on every back end, and the checker accepts them.
+pub(crate) fn check_solvers(problem: &Arc<dyn Problem>, cases: &[Case]) -> Result<(), String> {
+    let Some(fastest) = problem.solver_in_role(Role::Fastest) else { return Ok(()) };
+    let jury = Jury::plain(problem);
+    let best = answers(fastest, Backend::default(), cases);
+    let judged = |case: &Case, expected: &[u8], output: &[u8]| {
+        let input = file::write_one(&**problem, case);
+        jury.replay(TestText { input: &input, expected }, output, false)
+    };
+    for (case, answer) in cases.iter().zip(&best) {
+        judged(case, answer, answer)
+            .map_err(|found| format!("the checker rejects our answer: {}", found.reason))?;
+    }
+    for entry in problem.solvers().iter().filter(|solver| solver.role != Role::Registered) {
+        let is_quick =
+            |case: &Case| entry.role != Role::Reference || case.cells() < MAX_REFERENCE_CELLS;
+        let places = (0..cases.len())
+            .filter(|&place| entry.supports(cases[place].size()) && is_quick(&cases[place]));
+        let places: Vec<usize> = places.collect();
+        let own: Vec<Case> = places.iter().map(|&place| cases[place].clone()).collect();
+        let backends = match entry.role {
+            Role::Fastest | Role::Kernel => Backend::available(),
+            _ => vec![Backend::Portable],
+        };
+        for backend in backends {
+            for (&place, answer) in places.iter().zip(answers(entry, backend, &own)) {
+                let agrees = answer == best[place]
+                    || entry.author == Author::User
+                        && judged(&cases[place], &best[place], &answer).is_ok();
+                require(agrees, &format!("{} disagrees with the other solvers", entry.label))?;
+            }
+        }
     }
     Ok(())
 }
 
 /// The checker survives any output, and its verdicts fit together.
-pub(crate) fn check_output<P: Rules>(solved: &Solved<P>, output: &[u8]) -> Result<(), Broken> {
+pub(crate) fn check_output(jury: &Jury, test: TestText, output: &[u8]) -> Result<(), String> {
     let verdict = |lenient: bool| {
-        solved
-            .replay_output(output, lenient)
-            .map_or_else(|objection| objection.verdict, |()| Verdict::Accepted)
+        jury.replay(test, output, lenient)
+            .map_or_else(|found| found.verdict, |()| Verdict::Accepted)
     };
-    let (strict, lenient) = (verdict(false), verdict(true));
+    let strict = verdict(false);
+    let lenient = verdict(true);
     require(strict != Verdict::JudgeError, "an output refutes our solver")?;
-    require(
-        lenient == if strict == Verdict::Presentation { Verdict::Accepted } else { strict },
-        "--lenient changes more than PE",
-    )?;
-    let has_our_words = Tokens::exact(output).eq(Tokens::exact(&solved.expected()));
+    let forgiven = if strict == Verdict::Presentation { Verdict::Accepted } else { strict };
+    require(lenient == forgiven, "--lenient changes more than PE")?;
+    let has_our_words = Tokens::exact(output).eq(Tokens::exact(test.expected));
     require(!has_our_words || lenient == Verdict::Accepted, "our own words are rejected")?;
-    let as_answer_file = solved.judge_answer_file(output);
+    let as_answer_file = jury.check_answer_file(test, &answer_text(output), &|| false);
+    let is_right_as_file = matches!(as_answer_file, Ok(AnswerFile::Right { .. }));
     require(
-        lenient != Verdict::Accepted || !output.is_ascii() || as_answer_file.is_ok(),
+        lenient != Verdict::Accepted || !output.is_ascii() || is_right_as_file,
         "an accepted output is wrong as an answer file",
     )
 }

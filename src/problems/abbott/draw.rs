@@ -2,8 +2,9 @@
 
 use super::{Abbott, Case, GRID};
 use crate::grid::geometry::{Route, Size};
+use crate::problems::built_in::Draw;
 use crate::puzzle::scene::{Arrow, Piece, Role, Scene};
-use crate::puzzle::{Draw, Flaw, Limits};
+use crate::puzzle::{Flaw, Puzzle};
 use crate::text::{counted, printable};
 
 impl Draw for Abbott {

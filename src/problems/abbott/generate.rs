@@ -1,64 +1,57 @@
 //! Families of mazes.
 
 use super::signs::{Listing, Sign, SignLine, Signs, Turn};
-use super::{Abbott, Case, GRID, MAX_JUDGE_NAME};
+use super::{Case, GRID, MAX_JUDGE_NAME};
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::grid::layouts::enumerate;
 use crate::grid::rng::Rng;
-use crate::puzzle::{Family, Generate, Request, Scale};
+use crate::puzzle::{Family, Request, Scale};
 
-impl Generate for Abbott {
-    const FAMILIES: &'static [Family<Case>] = &[
-        Family {
-            name: "random",
-            description: "each arrow present with one chance, 35% to 65%",
-            scale: Scale::Any,
-            build: random,
-        },
-        Family {
-            name: "tiny",
-            description: "every 2x2 maze",
-            scale: Scale::Exhaustive,
-            build: tiny,
-        },
-        Family {
-            name: "sparse",
-            description: "few arrows, whole signs missing, or no signs at all",
-            scale: Scale::Any,
-            build: sparse,
-        },
-        Family {
-            name: "ties",
-            description: "nearly every arrow, so that many routes are shortest",
-            scale: Scale::Any,
-            build: ties,
-        },
-        Family {
-            name: "round-trip",
-            description: "the goal is the start, or right beside it",
-            scale: Scale::Any,
-            build: round_trip,
-        },
-        Family {
-            name: "trail",
-            description: "one winding route of any length, with decoy arrows",
-            scale: Scale::Any,
-            build: trail,
-        },
-        Family {
-            name: "tour",
-            description: "the longest route: every street once in each direction",
-            scale: Scale::Large,
-            build: tour,
-        },
-        Family {
-            name: "sealed",
-            description: "every arrow but those into the goal: the most states",
-            scale: Scale::Large,
-            build: sealed,
-        },
-    ];
-}
+pub(super) const FAMILIES: &[Family<Case>] = &[
+    Family {
+        name: "random",
+        description: "each arrow present with one chance, 35% to 65%",
+        scale: Scale::Plain,
+        build: random,
+    },
+    Family { name: "tiny", description: "every 2x2 maze", scale: Scale::Exhaustive, build: tiny },
+    Family {
+        name: "sparse",
+        description: "few arrows, whole signs missing, or no signs at all",
+        scale: Scale::Any,
+        build: sparse,
+    },
+    Family {
+        name: "ties",
+        description: "nearly every arrow, so that many routes are shortest",
+        scale: Scale::Any,
+        build: ties,
+    },
+    Family {
+        name: "round-trip",
+        description: "the goal is the start, or right beside it",
+        scale: Scale::Any,
+        build: round_trip,
+    },
+    Family {
+        name: "trail",
+        description: "one winding route of any length, with decoy arrows",
+        scale: Scale::Any,
+        build: trail,
+    },
+    Family {
+        name: "tour",
+        description: "the longest route: every street once in each direction",
+        scale: Scale::Large,
+        build: tour,
+    },
+    Family {
+        name: "sealed",
+        description: "every arrow but those into the goal: the most states",
+        scale: Scale::Large,
+        build: sealed,
+    },
+];
 
 /// A maze being built inside a rectangle at the grid's north-west corner.
 struct Draft {

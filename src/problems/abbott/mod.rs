@@ -22,10 +22,13 @@ use std::ops::RangeInclusive;
 
 use self::signs::{Listing, Signs};
 use self::solvers::{packed::Packed, reference::Reference, scalar::Scalar};
+use crate::grid::edits::Edit;
 use crate::grid::geometry::{Cell, Heading, Route, Size};
-use crate::puzzle::{BuiltIn, Limits, Puzzle, Rules, Solver, corpus, sealed::Sealed};
+use crate::problems::built_in::{self, BuiltIn, Solvers, corpus};
+use crate::puzzle::sealed::Sealed;
+use crate::puzzle::{Checker, Family, Framing, Puzzle, Solver};
 use crate::simd::Backend;
-use crate::text::ParseError;
+use crate::text::{Line, ParseError};
 
 /// Every maze lies within this grid.
 const GRID: Size = Size::square(9);
@@ -90,32 +93,29 @@ impl Sealed for Abbott {}
 
 impl Puzzle for Abbott {
     const NAME: &'static str = "abbott";
+    const FRAMING: Framing<'static> = Framing::Until("END");
+    const JUDGE_SIDES: RangeInclusive<usize> = 1..=GRID.rows;
+    const FAMILIES: &'static [Family<Case>] = generate::FAMILIES;
+    const CHECKER: Option<Checker<Self>> = Some(Checker::new(check::read_answer, check::check));
+
     type Case = Case;
     type Answer = Option<Route>;
 
     fn parse(file: &[u8]) -> Result<Vec<Case>, ParseError> {
-        crate::puzzle::reader::parse_file::<Self>(file)
+        built_in::parse::<Self>(file)
     }
 
     fn solver() -> Box<dyn Solver<Self>> {
         Box::new(Packed::new(Backend::default()))
     }
-}
 
-impl Rules for Abbott {
-    const SOLVERS: &'static [BuiltIn<Self>] = &[
-        ("reference", |_| Box::new(Reference)),
-        ("scalar", |_| Box::new(Scalar::new())),
-        ("packed", |backend| Box::new(Packed::new(backend))),
-    ];
-}
+    fn write_case(case: &Case, out: &mut Vec<u8>) {
+        write::write_case(case, out);
+    }
 
-impl Limits for Abbott {
-    const JUDGE_SIDES: RangeInclusive<usize> = 1..=GRID.rows;
-    const PRODUCT_SIDES: RangeInclusive<usize> = Self::JUDGE_SIDES;
-    const ALWAYS_SQUARE: bool = false;
-    const TERMINATOR: Option<&'static str> = Some("END");
-    const CORPUS: &'static [&'static [u8]] = corpus!("abbott": "sample", "start-is-goal", "ten-and-eleven-points", "intersection-listed-twice", "first-step-off-grid");
+    fn write_answer(case: &Case, answer: &Self::Answer, out: &mut Vec<u8>) {
+        write::write_answer(case, answer, out);
+    }
 
     /// As far as the maze's coordinates go.
     fn size(case: &Case) -> Size {
@@ -126,5 +126,29 @@ impl Limits for Abbott {
 
     fn length(answer: &Option<Route>) -> Option<usize> {
         answer.as_ref().map(|route| route.steps().len())
+    }
+
+    fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
+        shrink::edits(case)
+    }
+
+    fn clutter(case: &Case) -> usize {
+        shrink::clutter(case)
+    }
+}
+
+impl BuiltIn for Abbott {
+    const PRODUCT_SIDES: RangeInclusive<usize> = Self::JUDGE_SIDES;
+    const SAMPLE: &'static [u8] = corpus!("abbott": "sample")[0];
+    const CORPUS: &'static [&'static [u8]] = corpus!("abbott": "start-is-goal", "ten-and-eleven-points", "intersection-listed-twice", "first-step-off-grid");
+    const SOLVERS: Solvers<Self> = Solvers {
+        reference: |_| Box::new(Reference),
+        scalar: |_| Box::new(Scalar::new()),
+        packed: |backend| Box::new(Packed::new(backend)),
+        kernels: solvers::packed::KERNELS,
+    };
+
+    fn is_answer_phrase(line: Line) -> bool {
+        check::is_answer_phrase(line)
     }
 }

@@ -5,12 +5,22 @@ use super::clean::{read_clean_signs, read_clean_top};
 use super::signs::{Listing, Sign, SignLine, Signs, Turn};
 use super::{Abbott, Case, GRID, MAX_PRODUCT_NAME};
 use crate::grid::geometry::{Cell, Heading};
-use crate::puzzle::{Found, Parse};
+use crate::problems::built_in::Parse;
+use crate::puzzle::Puzzle;
+use crate::puzzle::reader::Found;
 use crate::simd::with_simd;
-use crate::text::frame::{MAX_TITLES, looks_like_maze_header, starts_with_two_numbers};
+use crate::text::shapes::{MAX_TITLES, starts_with_two_numbers};
 use crate::text::{Input, Line, ParseError, Word, clean_line_end, quoted};
 
 const HEADER: &str = "a start row, column and heading, then a goal row and column";
+
+/// Two numbers, a heading and two more numbers.
+fn looks_like_maze_header(line: Line) -> bool {
+    line.exactly().is_some_and(|[row, col, heading, goal_row, goal_col]| {
+        heading.single().and_then(Heading::from_letter).is_some()
+            && [row, col, goal_row, goal_col].iter().all(|word| word.number().is_some())
+    })
+}
 
 impl Parse for Abbott {
     const LINES_ABOVE_HEADER: usize = 1;
@@ -47,12 +57,20 @@ impl Parse for Abbott {
             + usize::from(lines.iter().any(is_end))
     }
 
+    fn is_data(line: Line) -> bool {
+        Self::FRAMING.is_terminator(line)
+    }
+
+    fn is_header(lines: &[Line]) -> bool {
+        lines.first().copied().is_some_and(looks_like_maze_header)
+    }
+
     fn opens_case(lines: &[Line]) -> bool {
         // A name may look like a header, but then the header follows it.
         matches!(*lines, [_, header, sign, ..] if looks_like_maze_header(header) && !looks_like_maze_header(sign))
     }
 
-    fn read_case(input: &mut Input, case: &mut Case) -> Result<Found, ParseError> {
+    fn read_into(input: &mut Input, case: &mut Case) -> Result<Found, ParseError> {
         if let Some(bytes) = read_clean_top(input.window(), case) {
             input.advance(bytes, 2);
         } else if read_any_top(input, case)? == Found::End {

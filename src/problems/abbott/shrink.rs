@@ -2,9 +2,9 @@
 
 use super::signs::{Listing, SignLine, Signs};
 use super::{Abbott, Case, GRID};
-use crate::grid::edits::{Band, stretches};
+use crate::grid::edits::{Band, Edit, stretches};
 use crate::grid::geometry::Heading;
-use crate::puzzle::{Edit, Limits, Shrink};
+use crate::puzzle::Puzzle;
 
 impl Case {
     fn lines(&self) -> Vec<SignLine> {
@@ -47,60 +47,54 @@ impl Case {
     }
 }
 
-impl Shrink for Abbott {
-    fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
-        let lines = case.lines();
-        let mut edits: Vec<Edit<Case>> = vec![Box::new(|| case.renamed(b"A".to_vec()))];
-        for range in stretches(lines.len()) {
+pub(super) fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
+    let lines = case.lines();
+    let mut edits: Vec<Edit<Case>> = vec![Box::new(|| case.renamed(b"A".to_vec()))];
+    for range in stretches(lines.len()) {
+        edits.push(Box::new(move || {
+            Some(case.with_lines(|lines| drop(lines.drain(range.clone()))))
+        }));
+    }
+    for band in Band::all(Abbott::size(case)) {
+        edits.push(Box::new(move || Some(case.without(&band))));
+    }
+    for (index, line) in lines.iter().enumerate() {
+        for (group, (heading, turns)) in line.groups.iter().enumerate() {
             edits.push(Box::new(move || {
-                Some(case.with_lines(|lines| drop(lines.drain(range.clone()))))
+                Some(case.with_lines(|lines| drop(lines[index].groups.remove(group))))
             }));
-        }
-        for band in Band::all(Self::size(case)) {
-            edits.push(Box::new(move || Some(case.without(&band))));
-        }
-        for (index, line) in lines.iter().enumerate() {
-            for (group, (heading, turns)) in line.groups.iter().enumerate() {
+            for turn in (0..turns.len()).filter(|_| turns.len() > 1) {
                 edits.push(Box::new(move || {
-                    Some(case.with_lines(|lines| drop(lines[index].groups.remove(group))))
+                    Some(case.with_lines(|lines| _ = lines[index].groups[group].1.remove(turn)))
                 }));
-                for turn in (0..turns.len()).filter(|_| turns.len() > 1) {
-                    edits.push(Box::new(move || {
-                        Some(case.with_lines(|lines| _ = lines[index].groups[group].1.remove(turn)))
-                    }));
-                }
-                // Move an end onto this sign, and drop the sign that it makes needless.
-                let (cell, exits) = (line.cell, turns.iter().map(|turn| turn.apply(*heading)));
-                for heading in exits.filter(|&way| GRID.contains(cell.step(way))) {
-                    let rest = move || case.with_lines(|lines| drop(lines.remove(index)));
-                    edits.push(Box::new(move || Some(Case { start: cell, heading, ..rest() })));
-                    edits.push(Box::new(move || Some(Case { goal: cell, ..rest() })));
-                }
+            }
+            // Move an end onto this sign, and drop the sign that it makes needless.
+            let (cell, exits) = (line.cell, turns.iter().map(|turn| turn.apply(*heading)));
+            for heading in exits.filter(|&way| GRID.contains(cell.step(way))) {
+                let rest = move || case.with_lines(|lines| drop(lines.remove(index)));
+                edits.push(Box::new(move || Some(Case { start: cell, heading, ..rest() })));
+                edits.push(Box::new(move || Some(Case { goal: cell, ..rest() })));
             }
         }
-        for heading in Heading::ALL {
-            let (start, goal) = (case.start.step(heading), case.goal.step(heading));
-            edits
-                .push(Box::new(move || GRID.contains(goal).then(|| Case { goal, ..case.clone() })));
-            edits.push(Box::new(move || {
-                GRID.contains(start).then(|| Case { start, ..case.clone() })
-            }));
-        }
-        for range in stretches(case.name.len()) {
-            edits.push(Box::new(move || {
-                case.renamed([&case.name[..range.start], &case.name[range.end..]].concat())
-            }));
-        }
-        edits
     }
+    for heading in Heading::ALL {
+        let (start, goal) = (case.start.step(heading), case.goal.step(heading));
+        edits.push(Box::new(move || GRID.contains(goal).then(|| Case { goal, ..case.clone() })));
+        edits.push(Box::new(move || GRID.contains(start).then(|| Case { start, ..case.clone() })));
+    }
+    for range in stretches(case.name.len()) {
+        edits.push(Box::new(move || {
+            case.renamed([&case.name[..range.start], &case.name[range.end..]].concat())
+        }));
+    }
+    edits
+}
 
-    fn clutter(case: &Case) -> usize {
-        let letters = |line: &SignLine| {
-            1 + line.groups.iter().map(|(_, turns)| 1 + turns.len()).sum::<usize>()
-        };
-        let text = case.lines().iter().map(letters).sum::<usize>()
-            + case.name.len()
-            + usize::from(case.name != b"A");
-        text * GRID.area() + case.start.row + case.start.col + case.goal.row + case.goal.col
-    }
+pub(super) fn clutter(case: &Case) -> usize {
+    let letters =
+        |line: &SignLine| 1 + line.groups.iter().map(|(_, turns)| 1 + turns.len()).sum::<usize>();
+    let text = case.lines().iter().map(letters).sum::<usize>()
+        + case.name.len()
+        + usize::from(case.name != b"A");
+    text * GRID.area() + case.start.row + case.start.col + case.goal.row + case.goal.col
 }

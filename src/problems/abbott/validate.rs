@@ -3,7 +3,7 @@
 use super::signs::Turn;
 use super::{Abbott, Case, GRID, MAX_JUDGE_NAME};
 use crate::grid::geometry::{Cell, Heading};
-use crate::puzzle::Validate;
+use crate::problems::built_in::Validate;
 use crate::text::strict::Violations;
 use crate::text::{Line, Word};
 

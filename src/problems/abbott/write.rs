@@ -1,57 +1,47 @@
 //! Writes mazes and answers in the judge's format.
 
 use super::signs::{Listing, SignLine, Signs, Turn};
-use super::{Abbott, Case, GRID, NO_SOLUTION, POINTS_PER_LINE};
+use super::{Case, GRID, NO_SOLUTION, POINTS_PER_LINE};
 use crate::grid::geometry::{Cell, Heading, Route};
 use crate::grid::rng::Rng;
-use crate::puzzle::Print;
 
 /// A cell off the grid, which only a wrong solver names, still gets one byte that is no coordinate.
 fn digit(coordinate: usize) -> u8 {
     b'0' + coordinate.wrapping_add(1).min(10) as u8
 }
 
-impl Print for Abbott {
-    fn write_case(case: &Case, out: &mut Vec<u8>) {
-        let Case { start, goal, .. } = *case;
-        out.extend_from_slice(&case.name);
-        out.extend([b'\n', digit(start.row), b' ', digit(start.col), b' ', case.heading.letter()]);
-        out.extend([b' ', digit(goal.row), b' ', digit(goal.col), b'\n']);
-        match &case.listing {
-            Listing::Sorted => write_signs(&case.signs, None, out),
-            Listing::Shuffled(seed) => {
-                write_signs(&case.signs, Some(Rng::new(*seed, "listing", 0)), out)
-            }
-            Listing::Lines(lines) => lines.iter().for_each(|line| write_line(line, out)),
+pub(super) fn write_case(case: &Case, out: &mut Vec<u8>) {
+    let Case { start, goal, .. } = *case;
+    out.extend_from_slice(&case.name);
+    out.extend([b'\n', digit(start.row), b' ', digit(start.col), b' ', case.heading.letter()]);
+    out.extend([b' ', digit(goal.row), b' ', digit(goal.col), b'\n']);
+    match &case.listing {
+        Listing::Sorted => write_signs(&case.signs, None, out),
+        Listing::Shuffled(seed) => {
+            write_signs(&case.signs, Some(Rng::new(*seed, "listing", 0)), out)
         }
-        out.extend_from_slice(b"0\n");
+        Listing::Lines(lines) => lines.iter().for_each(|line| write_line(line, out)),
     }
+    out.extend_from_slice(b"0\n");
+}
 
-    fn write_answer(case: &Case, answer: &Option<Route>, out: &mut Vec<u8>) {
-        out.extend_from_slice(&case.name);
-        match answer {
-            Some(route) => {
-                for (index, cell) in route.cells(case.start).enumerate() {
-                    if index % POINTS_PER_LINE == 0 {
-                        out.extend_from_slice(b"\n ");
-                    }
-                    out.extend_from_slice(&[
-                        b' ',
-                        b'(',
-                        digit(cell.row),
-                        b',',
-                        digit(cell.col),
-                        b')',
-                    ]);
+pub(super) fn write_answer(case: &Case, answer: &Option<Route>, out: &mut Vec<u8>) {
+    out.extend_from_slice(&case.name);
+    match answer {
+        Some(route) => {
+            for (index, cell) in route.cells(case.start).enumerate() {
+                if index % POINTS_PER_LINE == 0 {
+                    out.extend_from_slice(b"\n ");
                 }
-            }
-            None => {
-                out.extend_from_slice(b"\n  ");
-                out.extend_from_slice(NO_SOLUTION);
+                out.extend_from_slice(&[b' ', b'(', digit(cell.row), b',', digit(cell.col), b')']);
             }
         }
-        out.push(b'\n');
+        None => {
+            out.extend_from_slice(b"\n  ");
+            out.extend_from_slice(NO_SOLUTION);
+        }
     }
+    out.push(b'\n');
 }
 
 fn write_line(line: &SignLine, out: &mut Vec<u8>) {

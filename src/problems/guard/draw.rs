@@ -2,8 +2,9 @@
 
 use super::{Case, Guard};
 use crate::grid::geometry::Route;
+use crate::problems::built_in::Draw;
 use crate::puzzle::scene::{Ground, Piece, Role, Scene};
-use crate::puzzle::{Draw, Flaw, Limits};
+use crate::puzzle::{Flaw, Puzzle};
 use crate::text::counted;
 
 impl Draw for Guard {

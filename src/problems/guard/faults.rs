@@ -2,7 +2,9 @@
 
 use super::{Case, Guard, MAX_JUDGE_GUARDS, Monitor, PREFERENCE};
 use crate::grid::geometry::{Cell, Heading, Route};
-use crate::puzzle::{Fault, Faults, Gauge, Limits, Print};
+use crate::problems::built_in::Faults;
+use crate::problems::mutants::{Fault, Gauge};
+use crate::puzzle::Puzzle;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mistake {
@@ -35,20 +37,20 @@ pub(crate) enum Mistake {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Slip {
+pub(crate) struct Mutant {
     mistake: Mistake,
     /// Programs often have a loop per heading, and get just one of them wrong.
     only_facing: Option<Heading>,
 }
 
-const fn fault(name: &'static str, mistake: Mistake, description: &'static str) -> Fault<Slip> {
-    Fault { name, description, slip: Slip { mistake, only_facing: None } }
+const fn fault(name: &'static str, mistake: Mistake, description: &'static str) -> Fault<Mutant> {
+    Fault { name, description, mutant: Mutant { mistake, only_facing: None } }
 }
 
 impl Faults for Guard {
-    type Slip = Slip;
+    type Mutant = Mutant;
     #[rustfmt::skip]
-    const FAULTS: &'static [Fault<Slip>] = &[
+    const FAULTS: &'static [Fault<Mutant>] = &[
         fault("sight-stops-at-guard", Mistake::StopsAtGuard, "lets another guard block a guard's sight"),
         fault("sight-stops-at-sight", Mistake::StopsAtSight, "marks watched cells as walls, which then block sight"),
         fault("watched-guard-blind", Mistake::WatchedGuardIsBlind, "skips a guard whom another already watches"),
@@ -75,11 +77,11 @@ impl Faults for Guard {
         fault("silent-when-stuck", Mistake::SilentWhenStuck, "prints nothing when the search runs out"),
     ];
 
-    fn faulty_output(slip: Slip, cases: &[Case]) -> Vec<u8> {
+    fn faulty_output(mutant: Mutant, cases: &[&Case]) -> Vec<u8> {
         let mut out = Vec::new();
         for case in cases {
-            let Search { mut steps, searched, .. } = search(case, slip);
-            match (slip.mistake, &mut steps) {
+            let Search { mut steps, searched, .. } = search(case, mutant);
+            match (mutant.mistake, &mut steps) {
                 (Mistake::SilentWhenStuck, None) if searched > 0 => continue,
                 (Mistake::Reversed, Some(steps)) => steps.reverse(),
                 (Mistake::RouteBuffer(room), Some(steps)) => steps.truncate(room),
@@ -92,7 +94,7 @@ impl Faults for Guard {
 
     fn gauges(case: &Case) -> Vec<Gauge> {
         let Search { steps, searched, most_waiting } =
-            search(case, Slip { mistake: Mistake::None, only_facing: None });
+            search(case, Mutant { mistake: Mistake::None, only_facing: None });
         let (side, steps) = (case.size().rows, steps.map(|steps| steps.len()));
         let sight = case.guards.iter().map(|guard| case.sight(guard).count() - 1).max();
         vec![
@@ -117,7 +119,7 @@ impl Faults for Guard {
         ]
     }
 
-    fn narrow_slips() -> Vec<Slip> {
+    fn narrow_mutants() -> Vec<Mutant> {
         use Mistake::*;
         let of_sight = [
             StopsAtGuard,
@@ -133,10 +135,10 @@ impl Faults for Guard {
             OwnCellFree,
         ];
         let facings = |mistake: Mistake| {
-            Heading::ALL.map(|heading| Slip { mistake, only_facing: Some(heading) })
+            Heading::ALL.map(|heading| Mutant { mistake, only_facing: Some(heading) })
         };
         let rings =
-            [16, 20].map(|room| Slip { mistake: RingQueue(room), only_facing: Option::None });
+            [16, 20].map(|room| Mutant { mistake: RingQueue(room), only_facing: Option::None });
         of_sight.into_iter().flat_map(facings).chain(rings).collect()
     }
 }
@@ -159,12 +161,12 @@ fn guards_read(case: &Case, mistake: Mistake) -> Vec<Monitor> {
     guards
 }
 
-fn forbidden_cells(case: &Case, slip: Slip) -> Vec<bool> {
+fn forbidden_cells(case: &Case, mutant: Mutant) -> Vec<bool> {
     let size = case.size();
     let mut forbidden = vec![false; size.area()];
-    for guard in guards_read(case, slip.mistake) {
-        let mistake = if slip.only_facing.is_none_or(|heading| heading == guard.heading) {
-            slip.mistake
+    for guard in guards_read(case, mutant.mistake) {
+        let mistake = if mutant.only_facing.is_none_or(|heading| heading == guard.heading) {
+            mutant.mistake
         } else {
             Mistake::None
         };
@@ -204,12 +206,12 @@ struct Search {
     most_waiting: usize,
 }
 
-fn search(case: &Case, slip: Slip) -> Search {
+fn search(case: &Case, mutant: Mutant) -> Search {
     let (size, goal) = (case.size(), case.classroom());
-    let mut closed = forbidden_cells(case, slip);
-    closed[size.index(goal)] &= slip.mistake != Mistake::ClassroomUnchecked;
+    let mut closed = forbidden_cells(case, mutant);
+    closed[size.index(goal)] &= mutant.mistake != Mistake::ClassroomUnchecked;
     if std::mem::replace(&mut closed[size.index(case.entrance())], true)
-        && slip.mistake != Mistake::EntranceUnchecked
+        && mutant.mistake != Mistake::EntranceUnchecked
     {
         return Search::default();
     }
@@ -218,7 +220,7 @@ fn search(case: &Case, slip: Slip) -> Search {
     let mut queue = vec![(case.entrance(), Heading::North, 0)];
     let (mut head, mut most_waiting) = (0, 0);
     while head < queue.len() {
-        let entry = match slip.mistake {
+        let entry = match mutant.mistake {
             Mistake::RingQueue(room) => head + (queue.len() - 1 - head) / room * room,
             _ => head,
         };
@@ -231,11 +233,11 @@ fn search(case: &Case, slip: Slip) -> Search {
         }
         for step in PREFERENCE {
             let mut next = cell.step(step);
-            if slip.mistake == Mistake::WrapsAround && next.col == size.cols {
+            if mutant.mistake == Mistake::WrapsAround && next.col == size.cols {
                 next = Cell::new(next.row + 1, 0);
             }
             let refused = case.is_wall(next)
-                || match slip.mistake {
+                || match mutant.mistake {
                     Mistake::TwelveRows => next.row == 12,
                     Mistake::TwelveColumns => next.col == 12,
                     Mistake::NoDetours => distance(next) > distance(cell),

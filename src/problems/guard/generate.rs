@@ -1,78 +1,76 @@
 //! Families of schools. A program gets one per run, so each must be likely to test something.
 
 use super::solvers::packed::Packed;
-use super::{Case, Guard, MAX_JUDGE_GUARDS, Monitor};
+use super::{Case, MAX_JUDGE_GUARDS, Monitor};
 use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Heading, Route, Size};
 use crate::grid::layouts::{self, Layout, enumerate, open_cell};
 use crate::grid::rng::Rng;
-use crate::puzzle::{Family, Generate, Request, Scale, Solver};
+use crate::puzzle::{Family, Request, Scale, Solver};
 use crate::simd::Backend;
 
-impl Generate for Guard {
-    const FAMILIES: &'static [Family<Case>] = &[
-        Family {
-            name: "random",
-            description: "0% to 30% walls and 0 to 9 guards, who seldom see an end",
-            scale: Scale::Any,
-            build: random,
-        },
-        Family {
-            name: "tiny",
-            description: "every 2x2 school, then every 3x3 one with one guard",
-            scale: Scale::Exhaustive,
-            build: tiny,
-        },
-        Family {
-            name: "open",
-            description: "no walls, and the ends in corners",
-            scale: Scale::Any,
-            build: open,
-        },
-        Family {
-            name: "maze",
-            description: "a perfect maze, or one with loops, with guards in its walls",
-            scale: Scale::Any,
-            build: maze,
-        },
-        Family {
-            name: "fence",
-            description: "a line of guards, sight and walls across the school, whole or with one gap",
-            scale: Scale::Any,
-            build: fence,
-        },
-        Family {
-            name: "last-straw",
-            description: "guards added until the route is cut, with or without the last",
-            scale: Scale::Any,
-            build: last_straw,
-        },
-        Family {
-            name: "watched-end",
-            description: "a guard looks at an end, past other guards or into a wall",
-            scale: Scale::Any,
-            build: watched_end,
-        },
-        Family {
-            name: "snake",
-            description: "one winding corridor: the longest routes, 106 steps at 13x13",
-            scale: Scale::Large,
-            build: snake,
-        },
-        Family {
-            name: "sealed",
-            description: "an open school with the classroom walled in: the most cells searched",
-            scale: Scale::Large,
-            build: sealed,
-        },
-        Family {
-            name: "corners",
-            description: "25% walls and no guards, from corner to corner",
-            scale: Scale::Large,
-            build: corners,
-        },
-    ];
-}
+pub(super) const FAMILIES: &[Family<Case>] = &[
+    Family {
+        name: "random",
+        description: "0% to 30% walls and 0 to 9 guards, who seldom see an end",
+        scale: Scale::Plain,
+        build: random,
+    },
+    Family {
+        name: "tiny",
+        description: "every 2x2 school, then every 3x3 one with one guard",
+        scale: Scale::Exhaustive,
+        build: tiny,
+    },
+    Family {
+        name: "open",
+        description: "no walls, and the ends in corners",
+        scale: Scale::Any,
+        build: open,
+    },
+    Family {
+        name: "maze",
+        description: "a perfect maze, or one with loops, with guards in its walls",
+        scale: Scale::Any,
+        build: maze,
+    },
+    Family {
+        name: "fence",
+        description: "a line of guards, sight and walls across the school, whole or with one gap",
+        scale: Scale::Any,
+        build: fence,
+    },
+    Family {
+        name: "last-straw",
+        description: "guards added until the route is cut, with or without the last",
+        scale: Scale::Any,
+        build: last_straw,
+    },
+    Family {
+        name: "watched-end",
+        description: "a guard looks at an end, past other guards or into a wall",
+        scale: Scale::Any,
+        build: watched_end,
+    },
+    Family {
+        name: "snake",
+        description: "one winding corridor: the longest routes, 106 steps at 13x13",
+        scale: Scale::Large,
+        build: snake,
+    },
+    Family {
+        name: "sealed",
+        description: "an open school with the classroom walled in: the most cells searched",
+        scale: Scale::Large,
+        build: sealed,
+    },
+    Family {
+        name: "corners",
+        description: "25% walls and no guards, from corner to corner",
+        scale: Scale::Large,
+        build: corners,
+    },
+];
 
 /// The longest shortest route that simulated annealing found in 13x13. A serpentine has 96 steps,
 /// which would fit a program's array of 100.

@@ -20,9 +20,12 @@ mod solvers {
 use std::ops::RangeInclusive;
 
 use self::solvers::{packed::Packed, reference::Reference, scalar::Scalar};
+use crate::grid::edits::Edit;
 use crate::grid::geometry::{Cell, Heading, Route, Size};
 use crate::grid::layouts::Layout;
-use crate::puzzle::{BuiltIn, Limits, Puzzle, Rules, Solver, corpus, sealed::Sealed};
+use crate::problems::built_in::{self, BuiltIn, Solvers, corpus};
+use crate::puzzle::sealed::Sealed;
+use crate::puzzle::{Checker, Family, Framing, Puzzle, Solver};
 use crate::simd::Backend;
 use crate::text::ParseError;
 
@@ -93,33 +96,30 @@ impl Sealed for Guard {}
 
 impl Puzzle for Guard {
     const NAME: &'static str = "guard";
+    const FRAMING: Framing<'static> = Framing::Single;
+    const JUDGE_SIDES: RangeInclusive<usize> = 2..=13;
+    const FAMILIES: &'static [Family<Case>] = generate::FAMILIES;
+    const ALWAYS_SQUARE: bool = true;
+    const CHECKER: Option<Checker<Self>> = Some(Checker::new(check::read_answer, check::check));
+
     type Case = Case;
     type Answer = Option<Route>;
 
     fn parse(file: &[u8]) -> Result<Vec<Case>, ParseError> {
-        crate::puzzle::reader::parse_file::<Self>(file)
+        built_in::parse::<Self>(file)
     }
 
     fn solver() -> Box<dyn Solver<Self>> {
         Box::new(Packed::new(Backend::default()))
     }
-}
 
-impl Rules for Guard {
-    const SOLVERS: &'static [BuiltIn<Self>] = &[
-        ("reference", |_| Box::new(Reference)),
-        ("scalar", |_| Box::new(Scalar::default())),
-        ("packed", |backend| Box::new(Packed::new(backend))),
-    ];
-}
+    fn write_case(case: &Case, out: &mut Vec<u8>) {
+        write::write_case(case, out);
+    }
 
-impl Limits for Guard {
-    const JUDGE_SIDES: RangeInclusive<usize> = 2..=13;
-    const PRODUCT_SIDES: RangeInclusive<usize> = 2..=4096;
-    const ALWAYS_SQUARE: bool = true;
-    const TERMINATOR: Option<&'static str> = None;
-    const CORPUS: &'static [&'static [u8]] =
-        corpus!("guard": "sample", "sight-lines-cross", "sight-passes-a-guard", "wall-stops-sight");
+    fn write_answer(case: &Case, answer: &Self::Answer, out: &mut Vec<u8>) {
+        write::write_answer(case, answer, out);
+    }
 
     fn size(case: &Case) -> Size {
         case.size()
@@ -128,4 +128,25 @@ impl Limits for Guard {
     fn length(answer: &Option<Route>) -> Option<usize> {
         answer.as_ref().map(|route| route.steps().len())
     }
+
+    fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
+        shrink::edits(case)
+    }
+
+    fn clutter(case: &Case) -> usize {
+        shrink::clutter(case)
+    }
+}
+
+impl BuiltIn for Guard {
+    const PRODUCT_SIDES: RangeInclusive<usize> = 2..=4096;
+    const SAMPLE: &'static [u8] = corpus!("guard": "sample")[0];
+    const CORPUS: &'static [&'static [u8]] =
+        corpus!("guard": "sight-lines-cross", "sight-passes-a-guard", "wall-stops-sight");
+    const SOLVERS: Solvers<Self> = Solvers {
+        reference: |_| Box::new(Reference),
+        scalar: |_| Box::new(Scalar::default()),
+        packed: |backend| Box::new(Packed::new(backend)),
+        kernels: solvers::packed::KERNELS,
+    };
 }

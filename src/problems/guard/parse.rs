@@ -3,13 +3,17 @@
 use super::{Case, Guard, Monitor};
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::grid::layouts::Layout;
-use crate::puzzle::{Found, Limits, Parse};
-use crate::text::frame::{looks_like_row, opens_grid, two_numbers};
+use crate::problems::built_in::{BuiltIn, Parse};
+use crate::puzzle::reader::Found;
 use crate::text::grid::{Marks, Rejected, glimpse, place_once, read_rows};
+use crate::text::shapes::{is_row_of, opens_grid, two_numbers};
 use crate::text::{Input, Line, ParseError, counted};
 
 const DIGITS: usize = 10;
 const HEADER: &str = "the side of the school and the number of guards";
+
+/// Every character that a row may hold.
+const CELLS: &[u8] = b".XEC0123456789";
 
 #[derive(Default)]
 struct Places {
@@ -60,11 +64,19 @@ impl Parse for Guard {
             + 2 * usize::from(lines.iter().copied().any(is_heading_line))
     }
 
-    fn opens_case(lines: &[Line]) -> bool {
-        opens_grid(lines)
+    fn is_data(line: Line) -> bool {
+        is_row_of(line, CELLS)
     }
 
-    fn read_case(input: &mut Input, case: &mut Case) -> Result<Found, ParseError> {
+    fn is_header(lines: &[Line]) -> bool {
+        opens_grid(lines, CELLS)
+    }
+
+    fn opens_case(lines: &[Line]) -> bool {
+        opens_grid(lines, CELLS)
+    }
+
+    fn read_into(input: &mut Input, case: &mut Case) -> Result<Found, ParseError> {
         let line = input.expect_line(|| HEADER.to_owned())?;
         let [side, count] = line.fields(HEADER)?;
         let side = line.number_in(side, Self::PRODUCT_SIDES, "a side")?;
@@ -88,8 +100,10 @@ impl Parse for Guard {
         // Text after the puzzle is only a warning, so more of the puzzle must not pass for it.
         if let Some(&line) = input.peek(1).first() {
             let cells: usize = line.words().map(|word| word.text.len()).sum();
-            let is_row =
-                looks_like_row(line) && cells == side && two_numbers(line).is_none() && count == 0;
+            let is_row = is_row_of(line, CELLS)
+                && cells == side
+                && two_numbers(line).is_none()
+                && count == 0;
             if is_heading_line(line) || is_row {
                 let what = format!(
                     "the end after {} and {}",

@@ -1,9 +1,8 @@
 //! Simpler variants of a school.
 
-use super::{Case, Guard, Monitor};
-use crate::grid::edits::{Band, stretches};
+use super::{Case, Monitor};
+use crate::grid::edits::{Band, Edit, stretches};
 use crate::grid::geometry::{Axis, Heading};
-use crate::puzzle::{Edit, Shrink};
 
 /// Up to this side every row is tried with every column.
 const ALL_PAIRS_SIDE: usize = 16;
@@ -44,51 +43,46 @@ impl Case {
     }
 }
 
-impl Shrink for Guard {
-    fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
-        let mut edits: Vec<Edit<Case>> = Vec::new();
-        let side = case.size().rows;
-        let (rows, columns): (Vec<Band>, Vec<Band>) =
-            Band::all(case.size()).into_iter().partition(|band| band.axis == Axis::Row);
-        for rows in rows.into_iter().filter(|rows| side - rows.lines.len() >= 2) {
-            let pairs_with = |columns: &&Band| {
-                let at_edge = columns.lines.start == 0 || columns.lines.end == side;
-                columns.lines.len() == rows.lines.len()
-                    && (side <= ALL_PAIRS_SIDE || at_edge || columns.lines == rows.lines)
-            };
-            for columns in columns.iter().filter(pairs_with) {
-                let (rows, columns) = (rows.clone(), columns.clone());
-                edits.push(Box::new(move || {
-                    Some(case.without(&rows)?.without(&columns)?.renumbered())
-                }));
-            }
+pub(super) fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
+    let mut edits: Vec<Edit<Case>> = Vec::new();
+    let side = case.size().rows;
+    let (rows, columns): (Vec<Band>, Vec<Band>) =
+        Band::all(case.size()).into_iter().partition(|band| band.axis == Axis::Row);
+    for rows in rows.into_iter().filter(|rows| side - rows.lines.len() >= 2) {
+        let pairs_with = |columns: &&Band| {
+            let at_edge = columns.lines.start == 0 || columns.lines.end == side;
+            columns.lines.len() == rows.lines.len()
+                && (side <= ALL_PAIRS_SIDE || at_edge || columns.lines == rows.lines)
+        };
+        for columns in columns.iter().filter(pairs_with) {
+            let (rows, columns) = (rows.clone(), columns.clone());
+            edits
+                .push(Box::new(move || Some(case.without(&rows)?.without(&columns)?.renumbered())));
         }
-        for range in stretches(case.guards.len()) {
-            edits.push(Box::new(move || {
-                case.changed(|case| drop(case.guards.drain(range.clone())))
-            }));
-        }
-        for tidy in case.layout.tidyings() {
-            edits.push(Box::new(move || {
-                Case { layout: tidy()?, guards: case.guards.clone() }.if_valid()
-            }));
-        }
-        for (index, guard) in case.guards.iter().enumerate() {
-            edits.push(Box::new(move || {
-                case.changed(|case| case.layout.close(case.guards.remove(index).cell))
-            }));
-            for heading in [Heading::North, Heading::West] {
-                edits.push(Box::new(move || {
-                    case.changed(|case| case.guards[index].cell = guard.cell.step(heading))
-                }));
-            }
-        }
-        edits
     }
+    for range in stretches(case.guards.len()) {
+        edits.push(Box::new(move || case.changed(|case| drop(case.guards.drain(range.clone())))));
+    }
+    for tidy in case.layout.tidyings() {
+        edits.push(Box::new(move || {
+            Case { layout: tidy()?, guards: case.guards.clone() }.if_valid()
+        }));
+    }
+    for (index, guard) in case.guards.iter().enumerate() {
+        edits.push(Box::new(move || {
+            case.changed(|case| case.layout.close(case.guards.remove(index).cell))
+        }));
+        for heading in [Heading::North, Heading::West] {
+            edits.push(Box::new(move || {
+                case.changed(|case| case.guards[index].cell = guard.cell.step(heading))
+            }));
+        }
+    }
+    edits
+}
 
-    fn clutter(case: &Case) -> usize {
-        let span = 2 * case.size().rows;
-        let guards = case.guards.iter().map(|guard| 2 * span + guard.cell.row + guard.cell.col);
-        case.layout.clutter() + guards.sum::<usize>()
-    }
+pub(super) fn clutter(case: &Case) -> usize {
+    let span = 2 * case.size().rows;
+    let guards = case.guards.iter().map(|guard| 2 * span + guard.cell.row + guard.cell.col);
+    case.layout.clutter() + guards.sum::<usize>()
 }

@@ -1,7 +1,7 @@
 //! Compares a claimed length and count. There is no route to replay, and one right answer.
 
-use super::{Case, MODULUS, Programs, Robot};
-use crate::puzzle::{Check, Flaw};
+use super::{Case, MODULUS, Programs};
+use crate::puzzle::Flaw;
 use crate::text::{Tokens, counted};
 
 /// A number as `printf` writes it: `06` and `+6` are other tokens to a judge.
@@ -13,50 +13,48 @@ fn read_number(tokens: &mut Tokens, what: &str) -> Result<u32, Box<Flaw>> {
     Ok(number)
 }
 
-impl Check for Robot {
-    fn read_answer(
-        _: &Case,
-        _: Option<&Case>,
-        tokens: &mut Tokens,
-    ) -> Result<Option<Programs>, Box<Flaw>> {
-        let length = read_number(tokens, "the number of commands")?;
-        let count = read_number(tokens, "the number of programs, modulo 1,000,000")?;
-        Ok(((length, count) != (0, 0)).then_some(Programs { length, count }))
-    }
+pub(super) fn read_answer(
+    _: &Case,
+    _: Option<&Case>,
+    tokens: &mut Tokens,
+) -> Result<Option<Programs>, Box<Flaw>> {
+    let length = read_number(tokens, "the number of commands")?;
+    let count = read_number(tokens, "the number of programs, modulo 1,000,000")?;
+    Ok(((length, count) != (0, 0)).then_some(Programs { length, count }))
+}
 
-    fn check(
-        _: &Case,
-        claimed: &Option<Programs>,
-        best: &Option<Programs>,
-    ) -> Result<(), Box<Flaw>> {
-        let commands = |programs: Programs| counted(programs.length, "command");
-        let reason = match (*claimed, *best) {
-            (None, None) => return Ok(()),
-            (None, Some(best)) => {
-                format!("it says X cannot be reached, but {} will do it", commands(best))
-            }
-            (Some(Programs { length, count }), None) => {
-                format!("it prints {length} {count}, but X cannot be reached, which is 0 0")
-            }
-            (Some(claimed), Some(best)) if claimed == best => return Ok(()),
-            (Some(claimed), Some(best)) if claimed.length != best.length => {
-                format!("it says {}, but a shortest program has {}", commands(claimed), best.length)
-            }
-            (Some(claimed), Some(best)) if claimed.count >= MODULUS => {
-                format!(
-                    "it counts {} programs, but the count modulo 1,000,000 is {}",
-                    claimed.count, best.count
-                )
-            }
-            (Some(claimed), Some(best)) => {
-                format!(
-                    "it counts {} of {}, but the count is {}",
-                    counted(claimed.count, "program"),
-                    commands(best),
-                    best.count
-                )
-            }
-        };
-        Err(Flaw::new(reason))
-    }
+pub(super) fn check(
+    _: &Case,
+    claimed: &Option<Programs>,
+    best: &Option<Programs>,
+) -> Result<(), Box<Flaw>> {
+    let commands = |programs: Programs| counted(programs.length, "command");
+    let reason = match (*claimed, *best) {
+        (None, None) => return Ok(()),
+        (None, Some(best)) => {
+            format!("it says X cannot be reached, but {} will do it", commands(best))
+        }
+        (Some(Programs { length, count }), None) => {
+            format!("it prints {length} {count}, but X cannot be reached, which is 0 0")
+        }
+        (Some(claimed), Some(best)) if claimed == best => return Ok(()),
+        (Some(claimed), Some(best)) if claimed.length != best.length => {
+            format!("it says {}, but a shortest program has {}", commands(claimed), best.length)
+        }
+        (Some(claimed), Some(best)) if claimed.count >= MODULUS => {
+            format!(
+                "it counts {} programs, but the count modulo 1,000,000 is {}",
+                claimed.count, best.count
+            )
+        }
+        (Some(claimed), Some(best)) => {
+            format!(
+                "it counts {} of {}, but the count is {}",
+                counted(claimed.count, "program"),
+                commands(best),
+                best.count
+            )
+        }
+    };
+    Err(Flaw::new(reason))
 }

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use super::{Case, Programs, Robot};
 use crate::grid::geometry::{Cell, Heading};
+use crate::problems::built_in::Draw;
+use crate::puzzle::Flaw;
 use crate::puzzle::scene::{Ground, Piece, Role, Scene};
-use crate::puzzle::{Draw, Flaw};
 use crate::text::counted;
 
 type State = (Cell, Heading);

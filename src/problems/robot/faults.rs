@@ -6,10 +6,12 @@ use std::io::Write;
 use super::{Case, MODULUS, Robot};
 use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Heading, Size};
-use crate::puzzle::{Fault, Faults, Gauge, Limits};
+use crate::problems::built_in::Faults;
+use crate::problems::mutants::{Fault, Gauge};
+use crate::puzzle::Puzzle;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Slip {
+pub(crate) enum Mutant {
     None,
     LongestMove(usize),
     JumpsCraters,
@@ -36,54 +38,54 @@ pub(crate) enum Slip {
 }
 
 impl Faults for Robot {
-    type Slip = Slip;
+    type Mutant = Mutant;
     #[rustfmt::skip]
-    const FAULTS: &'static [Fault<Slip>] = &[
-        Fault::new("single-steps", Slip::LongestMove(1), "moves one cell per command"),
-        Fault::new("move-98", Slip::LongestMove(98), "moves at most 98 cells, not 99"),
-        Fault::new("jumps-craters", Slip::JumpsCraters, "checks only the cell where a move ends"),
-        Fault::new("stops-at-visited", Slip::StopsAtVisited, "ends a move at a state that it has seen"),
-        Fault::new("slides-to-the-end", Slip::SlidesToTheEnd, "stops only at an obstacle or on X"),
-        Fault::new("about-turn-once", Slip::AboutTurnOnce, "counts left-left and right-right as one program"),
-        Fault::new("about-turn-one-command", Slip::AboutTurnIsOneCommand, "turns to any heading in one command"),
-        Fault::new("first-arrival-only", Slip::FirstArrivalOnly, "counts the programs of one final heading"),
-        Fault::new("every-arrival", Slip::EveryArrival, "adds the counts of final headings that take longer"),
-        Fault::new("wrong-modulus", Slip::Modulus(1_000_007), "reduces modulo 1,000,007"),
-        Fault::new("no-modulus", Slip::Modulus(u64::MAX), "never reduces the count"),
-        Fault::new("overflow-32", Slip::ReducedLate(32), "reduces only at the end, from 32 bits"),
-        Fault::new("overflow-64", Slip::ReducedLate(64), "reduces only at the end, from 64 bits"),
-        Fault::new("sum-not-reduced", Slip::SumNotReduced, "does not reduce the sum over final headings"),
-        Fault::new("exact-million", Slip::SubtractsAboveModulus, "reduces a count above the modulus, but not one equal to it"),
-        Fault::new("zero-count-unreachable", Slip::ZeroMeansUnreachable, "prints 0 0 when the count is a multiple of the modulus"),
-        Fault::new("zero-count-unvisited", Slip::ZeroMeansUnvisited, "does not go on from a state whose count is 0"),
-        Fault::new("sides-swapped", Slip::SidesSwapped, "bounds columns by the number of rows"),
-        Fault::new("rows-99", Slip::Rows99, "has arrays too small for row 100"),
-        Fault::new("columns-99", Slip::Columns99, "has arrays too small for column 100"),
-        Fault::new("length-255", Slip::Infinity(255), "keeps lengths in a byte"),
-        Fault::new("infinity-10000", Slip::Infinity(10_000), "takes 10,000 commands for infinity"),
-        Fault::new("queue-32768", Slip::Queue(32_768), "has a queue of 32,768 states"),
-        Fault::new("stale-grid", Slip::StaleGrid, "drives on rows left over from a larger grid"),
-        Fault::new("minus-one", Slip::MinusOne, "prints -1 when X cannot be reached"),
+    const FAULTS: &'static [Fault<Mutant>] = &[
+        Fault::new("single-steps", Mutant::LongestMove(1), "moves one cell per command"),
+        Fault::new("move-98", Mutant::LongestMove(98), "moves at most 98 cells, not 99"),
+        Fault::new("jumps-craters", Mutant::JumpsCraters, "checks only the cell where a move ends"),
+        Fault::new("stops-at-visited", Mutant::StopsAtVisited, "ends a move at a state that it has seen"),
+        Fault::new("slides-to-the-end", Mutant::SlidesToTheEnd, "stops only at an obstacle or on X"),
+        Fault::new("about-turn-once", Mutant::AboutTurnOnce, "counts left-left and right-right as one program"),
+        Fault::new("about-turn-one-command", Mutant::AboutTurnIsOneCommand, "turns to any heading in one command"),
+        Fault::new("first-arrival-only", Mutant::FirstArrivalOnly, "counts the programs of one final heading"),
+        Fault::new("every-arrival", Mutant::EveryArrival, "adds the counts of final headings that take longer"),
+        Fault::new("wrong-modulus", Mutant::Modulus(1_000_007), "reduces modulo 1,000,007"),
+        Fault::new("no-modulus", Mutant::Modulus(u64::MAX), "never reduces the count"),
+        Fault::new("overflow-32", Mutant::ReducedLate(32), "reduces only at the end, from 32 bits"),
+        Fault::new("overflow-64", Mutant::ReducedLate(64), "reduces only at the end, from 64 bits"),
+        Fault::new("sum-not-reduced", Mutant::SumNotReduced, "does not reduce the sum over final headings"),
+        Fault::new("exact-million", Mutant::SubtractsAboveModulus, "reduces a count above the modulus, but not one equal to it"),
+        Fault::new("zero-count-unreachable", Mutant::ZeroMeansUnreachable, "prints 0 0 when the count is a multiple of the modulus"),
+        Fault::new("zero-count-unvisited", Mutant::ZeroMeansUnvisited, "does not go on from a state whose count is 0"),
+        Fault::new("sides-swapped", Mutant::SidesSwapped, "bounds columns by the number of rows"),
+        Fault::new("rows-99", Mutant::Rows99, "has arrays too small for row 100"),
+        Fault::new("columns-99", Mutant::Columns99, "has arrays too small for column 100"),
+        Fault::new("length-255", Mutant::Infinity(255), "keeps lengths in a byte"),
+        Fault::new("infinity-10000", Mutant::Infinity(10_000), "takes 10,000 commands for infinity"),
+        Fault::new("queue-32768", Mutant::Queue(32_768), "has a queue of 32,768 states"),
+        Fault::new("stale-grid", Mutant::StaleGrid, "drives on rows left over from a larger grid"),
+        Fault::new("minus-one", Mutant::MinusOne, "prints -1 when X cannot be reached"),
     ];
 
-    fn faulty_output(slip: Slip, cases: &[Case]) -> Vec<u8> {
+    fn faulty_output(mutant: Mutant, cases: &[&Case]) -> Vec<u8> {
         let mut out = Vec::new();
         let largest = cases.iter().map(|case| case.size().longer_side()).max().unwrap_or(0);
         let mut leftovers = BitGrid::closed(Size::square(largest));
         for case in cases {
-            let floor = if slip == Slip::StaleGrid {
+            let floor = if mutant == Mutant::StaleGrid {
                 (0..case.size().rows).for_each(|row| leftovers.row_mut(row).fill(0));
                 case.layout.floor.open_cells().for_each(|cell| leftovers.set(cell, true));
                 &leftovers
             } else {
                 &case.layout.floor
             };
-            let _ = match search(case, floor, slip).arrival {
-                Some(State { count: 0, .. }) if slip == Slip::ZeroMeansUnreachable => {
+            let _ = match search(case, floor, mutant).arrival {
+                Some(State { count: 0, .. }) if mutant == Mutant::ZeroMeansUnreachable => {
                     writeln!(out, "0 0")
                 }
                 Some(State { length, count, .. }) => writeln!(out, "{length} {count}"),
-                None if slip == Slip::MinusOne => writeln!(out, "-1"),
+                None if mutant == Mutant::MinusOne => writeln!(out, "-1"),
                 None => writeln!(out, "0 0"),
             };
         }
@@ -92,7 +94,7 @@ impl Faults for Robot {
 
     fn gauges(case: &Case) -> Vec<Gauge> {
         let Search { arrival, final_headings, states, longest_move } =
-            search(case, &case.layout.floor, Slip::None);
+            search(case, &case.layout.floor, Mutant::None);
         let (size, side) = (case.size(), *Self::JUDGE_SIDES.end());
         vec![
             Gauge::new("rows", size.rows, side),
@@ -138,7 +140,7 @@ struct Search {
     longest_move: usize,
 }
 
-impl Slip {
+impl Mutant {
     fn add(self, a: u64, b: u64) -> u64 {
         let (sum, modulus) = (a.wrapping_add(b), u64::from(MODULUS));
         match self {
@@ -159,7 +161,7 @@ impl Slip {
     }
 }
 
-fn search(case: &Case, floor: &BitGrid, slip: Slip) -> Search {
+fn search(case: &Case, floor: &BitGrid, mutant: Mutant) -> Search {
     let index = |cell: Cell, heading: Heading| floor.size().index(cell) * 4 + heading as usize;
     let mut reached: Vec<Option<State>> = vec![None; floor.size().area() * 4];
     reached[index(case.start(), case.heading)] =
@@ -168,12 +170,12 @@ fn search(case: &Case, floor: &BitGrid, slip: Slip) -> Search {
     let (mut states, mut longest_move) = (1, 0);
     while let Some((cell, heading)) = queue.pop_front() {
         let Some(here) = reached[index(cell, heading)] else { continue };
-        if cell == case.destination() && slip != Slip::EveryArrival {
+        if cell == case.destination() && mutant != Mutant::EveryArrival {
             break;
         }
         if cell == case.destination()
-            || slip == Slip::Infinity(here.length + 1)
-            || slip == Slip::ZeroMeansUnvisited && here.count == 0
+            || mutant == Mutant::Infinity(here.length + 1)
+            || mutant == Mutant::ZeroMeansUnvisited && here.count == 0
         {
             continue;
         }
@@ -183,11 +185,11 @@ fn search(case: &Case, floor: &BitGrid, slip: Slip) -> Search {
                 Some(there) => {
                     if there.length == here.length + 1 && adds {
                         (there.count, there.unreduced) =
-                            (slip.add(there.count, here.count), there.unreduced + here.unreduced);
+                            (mutant.add(there.count, here.count), there.unreduced + here.unreduced);
                     }
                     false
                 }
-                None if slip == Slip::Queue(states) => false,
+                None if mutant == Mutant::Queue(states) => false,
                 unseen => {
                     *unseen = Some(State { length: here.length + 1, ..here });
                     queue.push_back((cell, heading));
@@ -195,25 +197,27 @@ fn search(case: &Case, floor: &BitGrid, slip: Slip) -> Search {
                     true
                 }
             };
-        let adds = slip != Slip::AboutTurnOnce || cell != case.start();
+        let adds = mutant != Mutant::AboutTurnOnce || cell != case.start();
         command(cell, heading.left(), adds);
         command(cell, heading.right(), adds);
-        if slip == Slip::AboutTurnIsOneCommand {
+        if mutant == Mutant::AboutTurnIsOneCommand {
             command(cell, heading.back(), true);
         }
         let ray = cell
             .ray(heading)
-            .take_while(|&stop| floor.size().contains(stop) && !slip.misses(case.size(), stop));
+            .take_while(|&stop| floor.size().contains(stop) && !mutant.misses(case.size(), stop));
         for (distance, stop) in (1..).zip(ray) {
-            if !floor.is_open(stop) && slip != Slip::JumpsCraters {
+            if !floor.is_open(stop) && mutant != Mutant::JumpsCraters {
                 break;
             }
-            let slides_past = slip == Slip::SlidesToTheEnd
+            let slides_past = mutant == Mutant::SlidesToTheEnd
                 && stop != case.destination()
                 && floor.is_open(stop.step(heading));
             let is_new = floor.is_open(stop) && !slides_past && command(stop, heading, true);
             longest_move = longest_move.max(distance);
-            if slip == Slip::LongestMove(distance) || slip == Slip::StopsAtVisited && !is_new {
+            if mutant == Mutant::LongestMove(distance)
+                || mutant == Mutant::StopsAtVisited && !is_new
+            {
                 break;
             }
         }
@@ -224,19 +228,19 @@ fn search(case: &Case, floor: &BitGrid, slip: Slip) -> Search {
         .collect();
     arrivals.sort_by_key(|state| state.length);
     let final_headings = arrivals.iter().filter(|state| state.length == arrivals[0].length).count();
-    let arrival = arrivals.into_iter().reduce(|sum, state| match slip {
-        Slip::FirstArrivalOnly => sum,
-        _ if state.length > sum.length && slip != Slip::EveryArrival => sum,
-        Slip::SumNotReduced => State { count: sum.count + state.count, ..sum },
+    let arrival = arrivals.into_iter().reduce(|sum, state| match mutant {
+        Mutant::FirstArrivalOnly => sum,
+        _ if state.length > sum.length && mutant != Mutant::EveryArrival => sum,
+        Mutant::SumNotReduced => State { count: sum.count + state.count, ..sum },
         _ => State {
-            count: slip.add(sum.count, state.count),
+            count: mutant.add(sum.count, state.count),
             unreduced: sum.unreduced + state.unreduced,
             ..sum
         },
     });
     let reduce = |state: State| State { count: state.count % u64::from(MODULUS), ..state };
     Search {
-        arrival: if let Slip::ReducedLate(_) = slip { arrival.map(reduce) } else { arrival },
+        arrival: if let Mutant::ReducedLate(_) = mutant { arrival.map(reduce) } else { arrival },
         final_headings,
         states,
         longest_move,

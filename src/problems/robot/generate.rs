@@ -1,90 +1,83 @@
 //! Families of grids.
 
+use super::Case;
 use super::ladders::{fork, ladder, trident};
-use super::{Case, Robot};
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::grid::layouts::{self, Layout, enumerate};
 use crate::grid::rng::Rng;
 use crate::grid::{BitGrid, low_bits};
-use crate::puzzle::{Family, Generate, Request, Scale};
+use crate::puzzle::{Family, Request, Scale};
 
-impl Generate for Robot {
-    const FAMILIES: &'static [Family<Case>] = &[
-        Family {
-            name: "random",
-            description: "0% to 30% craters",
-            scale: Scale::Any,
-            build: random,
-        },
-        Family {
-            name: "tiny",
-            description: "every grid of 2x2, 2x3, 3x2 and 3x3",
-            scale: Scale::Exhaustive,
-            build: tiny,
-        },
-        Family {
-            name: "dense",
-            description: "30% to 50% craters, where routes wind and often fail",
-            scale: Scale::Any,
-            build: dense,
-        },
-        Family {
-            name: "open",
-            description: "next to no craters, and the ends in corners: the longest moves",
-            scale: Scale::Any,
-            build: open,
-        },
-        Family { name: "maze", description: "a perfect maze", scale: Scale::Any, build: maze },
-        Family {
-            name: "loops",
-            description: "a maze with walls knocked out, or a lattice of pillars",
-            scale: Scale::Any,
-            build: loops,
-        },
-        Family {
-            name: "snake",
-            description: "one serpentine or spiral corridor",
-            scale: Scale::Large,
-            build: snake,
-        },
-        Family {
-            name: "staircase",
-            description: "one corridor that turns at every cell: the longest programs",
-            scale: Scale::Large,
-            build: staircase,
-        },
-        Family {
-            name: "sealed",
-            description: "open ground with X walled in: the most states searched",
-            scale: Scale::Large,
-            build: sealed,
-        },
-        Family {
-            name: "diagonal",
-            description: "a narrow diagonal band: counts past 32 and 64 bits",
-            scale: Scale::Large,
-            build: diagonal,
-        },
-        Family {
-            name: "ladder",
-            description: "counts built factor by factor: huge, or multiples of 1,000,000 or 2^64",
-            scale: Scale::Large,
-            build: ladder,
-        },
-        Family {
-            name: "fork",
-            description: "two ladders meet at X, so their counts add up to the modulus or past it",
-            scale: Scale::Large,
-            build: fork,
-        },
-        Family {
-            name: "trident",
-            description: "three ladders of one length reach X in three headings",
-            scale: Scale::Large,
-            build: trident,
-        },
-    ];
-}
+pub(super) const FAMILIES: &[Family<Case>] = &[
+    Family { name: "random", description: "0% to 30% craters", scale: Scale::Plain, build: random },
+    Family {
+        name: "tiny",
+        description: "every grid of 2x2, 2x3, 3x2 and 3x3",
+        scale: Scale::Exhaustive,
+        build: tiny,
+    },
+    Family {
+        name: "dense",
+        description: "30% to 50% craters, where routes wind and often fail",
+        scale: Scale::Any,
+        build: dense,
+    },
+    Family {
+        name: "open",
+        description: "next to no craters, and the ends in corners: the longest moves",
+        scale: Scale::Any,
+        build: open,
+    },
+    Family { name: "maze", description: "a perfect maze", scale: Scale::Any, build: maze },
+    Family {
+        name: "loops",
+        description: "a maze with walls knocked out, or a lattice of pillars",
+        scale: Scale::Any,
+        build: loops,
+    },
+    Family {
+        name: "snake",
+        description: "one serpentine or spiral corridor",
+        scale: Scale::Large,
+        build: snake,
+    },
+    Family {
+        name: "staircase",
+        description: "one corridor that turns at every cell: the longest programs",
+        scale: Scale::Large,
+        build: staircase,
+    },
+    Family {
+        name: "sealed",
+        description: "open ground with X walled in: the most states searched",
+        scale: Scale::Large,
+        build: sealed,
+    },
+    Family {
+        name: "diagonal",
+        description: "a narrow diagonal band: counts past 32 and 64 bits",
+        scale: Scale::Large,
+        build: diagonal,
+    },
+    Family {
+        name: "ladder",
+        description: "counts built factor by factor: huge, or multiples of 1,000,000 or 2^64",
+        scale: Scale::Large,
+        build: ladder,
+    },
+    Family {
+        name: "fork",
+        description: "two ladders meet at X, so their counts add up to the modulus or past it",
+        scale: Scale::Large,
+        build: fork,
+    },
+    Family {
+        name: "trident",
+        description: "three ladders of one length reach X in three headings",
+        scale: Scale::Large,
+        build: trident,
+    },
+];
 
 fn facing_anywhere(layout: Layout, rng: &mut Rng) -> Case {
     Case { layout, heading: rng.heading() }

@@ -25,9 +25,12 @@ mod solvers {
 use std::ops::RangeInclusive;
 
 use self::solvers::{packed::Packed, reference::Reference, scalar::Scalar};
+use crate::grid::edits::Edit;
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::grid::layouts::Layout;
-use crate::puzzle::{BuiltIn, Limits, Puzzle, Rules, Solver, corpus, sealed::Sealed};
+use crate::problems::built_in::{self, BuiltIn, Solvers, corpus};
+use crate::puzzle::sealed::Sealed;
+use crate::puzzle::{Checker, Family, Framing, Puzzle, Solver};
 use crate::simd::Backend;
 use crate::text::ParseError;
 
@@ -85,32 +88,29 @@ impl Sealed for Robot {}
 
 impl Puzzle for Robot {
     const NAME: &'static str = "robot";
+    const FRAMING: Framing<'static> = Framing::Until("0 0");
+    const JUDGE_SIDES: RangeInclusive<usize> = 2..=100;
+    const FAMILIES: &'static [Family<Case>] = generate::FAMILIES;
+    const CHECKER: Option<Checker<Self>> = Some(Checker::new(check::read_answer, check::check));
+
     type Case = Case;
     type Answer = Option<Programs>;
 
     fn parse(file: &[u8]) -> Result<Vec<Case>, ParseError> {
-        crate::puzzle::reader::parse_file::<Self>(file)
+        built_in::parse::<Self>(file)
     }
 
     fn solver() -> Box<dyn Solver<Self>> {
         Box::new(Packed::new(Backend::default()))
     }
-}
 
-impl Rules for Robot {
-    const SOLVERS: &'static [BuiltIn<Self>] = &[
-        ("reference", |_| Box::new(Reference)),
-        ("scalar", |_| Box::new(Scalar::default())),
-        ("packed", |backend| Box::new(Packed::new(backend))),
-    ];
-}
+    fn write_case(case: &Case, out: &mut Vec<u8>) {
+        write::write_case(case, out);
+    }
 
-impl Limits for Robot {
-    const JUDGE_SIDES: RangeInclusive<usize> = 2..=100;
-    const PRODUCT_SIDES: RangeInclusive<usize> = 1..=4096;
-    const ALWAYS_SQUARE: bool = false;
-    const TERMINATOR: Option<&'static str> = Some("0 0");
-    const CORPUS: &'static [&'static [u8]] = corpus!("robot": "sample", "about-turn-open", "count-multiple-of-million", "two-arrival-headings");
+    fn write_answer(case: &Case, answer: &Self::Answer, out: &mut Vec<u8>) {
+        write::write_answer(case, answer, out);
+    }
 
     fn size(case: &Case) -> Size {
         case.size()
@@ -119,4 +119,25 @@ impl Limits for Robot {
     fn length(answer: &Option<Programs>) -> Option<usize> {
         answer.map(|programs| programs.length as usize)
     }
+
+    fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
+        shrink::edits(case)
+    }
+
+    fn clutter(case: &Case) -> usize {
+        shrink::clutter(case)
+    }
+}
+
+impl BuiltIn for Robot {
+    const PRODUCT_SIDES: RangeInclusive<usize> = 1..=4096;
+    const SAMPLE: &'static [u8] = corpus!("robot": "sample")[0];
+    const CORPUS: &'static [&'static [u8]] =
+        corpus!("robot": "about-turn-open", "count-multiple-of-million", "two-arrival-headings");
+    const SOLVERS: Solvers<Self> = Solvers {
+        reference: |_| Box::new(Reference),
+        scalar: |_| Box::new(Scalar::default()),
+        packed: |backend| Box::new(Packed::new(backend)),
+        kernels: solvers::packed::KERNELS,
+    };
 }

@@ -3,10 +3,14 @@
 use super::{Case, Robot};
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::grid::layouts::Layout;
-use crate::puzzle::{Found, Limits, Parse};
-use crate::text::frame::{opens_grid, two_numbers};
+use crate::problems::built_in::{BuiltIn, Parse};
+use crate::puzzle::reader::Found;
 use crate::text::grid::{Marks, Rejected, glimpse, place_once, read_rows};
+use crate::text::shapes::{is_row_of, opens_grid, two_numbers};
 use crate::text::{Input, Line, ParseError, Word};
+
+/// Every character that a row may hold.
+const CELLS: &[u8] = b".*XNESW";
 
 #[derive(Default)]
 struct Places {
@@ -51,11 +55,19 @@ impl Parse for Robot {
             + 3 * usize::from(has(b"NSW"))
     }
 
-    fn opens_case(lines: &[Line]) -> bool {
-        opens_grid(lines)
+    fn is_data(line: Line) -> bool {
+        is_row_of(line, CELLS)
     }
 
-    fn read_case(input: &mut Input, case: &mut Case) -> Result<Found, ParseError> {
+    fn is_header(lines: &[Line]) -> bool {
+        opens_grid(lines, CELLS)
+    }
+
+    fn opens_case(lines: &[Line]) -> bool {
+        opens_grid(lines, CELLS)
+    }
+
+    fn read_into(input: &mut Input, case: &mut Case) -> Result<Found, ParseError> {
         let Some(line) = input.next_line()? else { return Ok(Found::End) };
         let header_number = line.number;
         let Some(size) = read_header(line)? else { return Ok(Found::End) };

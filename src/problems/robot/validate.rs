@@ -1,7 +1,8 @@
 //! The judge's exact format and limits for a grid.
 
 use super::{Case, Robot};
-use crate::puzzle::{Limits, Validate};
+use crate::problems::built_in::Validate;
+use crate::puzzle::Puzzle;
 use crate::text::Line;
 use crate::text::strict::Violations;
 

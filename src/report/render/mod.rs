@@ -2,7 +2,7 @@
 //! `printable`, so a name or an output can never be markup or a terminal code.
 
 mod describe;
-mod document;
+pub(crate) mod document;
 pub(crate) mod html;
 pub(crate) mod junit;
 pub(crate) mod picture;

@@ -16,6 +16,7 @@ use super::scalar::Scalar;
 use crate::grid::geometry::{Heading, Route};
 use crate::problems::abbott::signs::{SLOT_WIDTH, Sign, slot};
 use crate::problems::abbott::{Abbott, Case};
+use crate::problems::built_in::Kernel;
 use crate::puzzle::Solver;
 use crate::simd::{Backend, Simd, Vector, with_simd};
 
@@ -50,6 +51,22 @@ impl Solver<Abbott> for Packed {
             return self.scalar.solve(case);
         }
         with_simd!(self.backend, simd => search(simd, case))
+    }
+}
+
+pub(crate) const KERNELS: &[Kernel<Abbott>] =
+    &[Kernel { name: "layers", max_side: None, make: |backend| Box::new(LayersAlone(backend)) }];
+
+/// The search with no short cut and no handing over.
+struct LayersAlone(Backend);
+
+impl Solver<Abbott> for LayersAlone {
+    fn solve(&mut self, case: &Case) -> Option<Route> {
+        // The search looks for a state after the first step, so it cannot see this route.
+        if case.start.step(case.heading) == case.goal {
+            return Some(Route::from_iter([case.heading]));
+        }
+        with_simd!(self.0, simd => search(simd, case))
     }
 }
 

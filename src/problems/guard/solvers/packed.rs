@@ -6,6 +6,7 @@ use super::detours::Detours;
 use super::scalar::Scalar;
 use crate::grid::Terrain;
 use crate::grid::geometry::Route;
+use crate::problems::built_in::Kernel;
 use crate::problems::guard::{Case, Guard};
 use crate::puzzle::Solver;
 use crate::simd::{Backend, with_simd};
@@ -36,5 +37,34 @@ impl Solver<Guard> for Packed {
         } else {
             with_simd!(self.backend, _simd => self.detours.solve(case))
         }
+    }
+}
+
+pub(crate) const KERNELS: &[Kernel<Guard>] = &[
+    Kernel {
+        name: "board",
+        max_side: Some(board::MAX_SIDE),
+        make: |backend| Box::new(BoardAlone(backend)),
+    },
+    Kernel {
+        name: "detours",
+        max_side: None,
+        make: |backend| Box::new(DetoursAlone(backend, Detours::default())),
+    },
+];
+
+struct BoardAlone(Backend);
+
+impl Solver<Guard> for BoardAlone {
+    fn solve(&mut self, case: &Case) -> Option<Route> {
+        with_simd!(self.0, simd => board::solve(simd, case))
+    }
+}
+
+struct DetoursAlone(Backend, Detours);
+
+impl Solver<Guard> for DetoursAlone {
+    fn solve(&mut self, case: &Case) -> Option<Route> {
+        with_simd!(self.0, _simd => self.1.solve(case))
     }
 }

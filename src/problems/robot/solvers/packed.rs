@@ -12,6 +12,7 @@ use super::scalar::Scalar;
 use super::tiles::Tiles;
 use crate::grid::Terrain;
 use crate::grid::geometry::Size;
+use crate::problems::built_in::Kernel;
 use crate::problems::robot::{Case, Programs, Robot};
 use crate::puzzle::Solver;
 use crate::simd::{Backend, with_simd};
@@ -22,6 +23,8 @@ const FEW_CELLS: usize = 160;
 const FEW_LINES: usize = 4;
 /// From this many cells, jumping along corridors repays transposing the grid.
 const MANY_CELLS: usize = 1600;
+/// A flood of rows gives up after this many sweeps of each: by then a queue is cheaper.
+const SWEEPS_PER_ROW: usize = 80;
 
 pub(crate) struct Packed {
     backend: Backend,
@@ -38,17 +41,33 @@ impl Packed {
         Self { backend, rows, tiles, counter, runs, scalar }
     }
 
-    fn flood(&mut self, case: &Case) -> Flooded<Programs> {
-        let Self { rows, tiles, counter, .. } = self;
+    /// It gives up after `sweeps_per_row` sweeps of each row.
+    fn flood_rows(&mut self, case: &Case, sweeps_per_row: usize) -> Flooded<Programs> {
+        let Self { rows, counter, .. } = self;
         with_simd!(self.backend, simd => {
-            if case.size().longer_side() <= rows::MAX_SIDE {
-                let flooded = rows.flood(simd, case);
-                counter.count(case, rows, flooded)
-            } else {
-                let flooded = tiles.flood(case);
-                counter.count(case, tiles, flooded)
-            }
+            let flooded = rows.flood(simd, case, sweeps_per_row);
+            counter.count(case, rows, flooded)
         })
+    }
+
+    fn flood_tiles(&mut self, case: &Case) -> Flooded<Programs> {
+        let Self { tiles, counter, .. } = self;
+        with_simd!(self.backend, _simd => {
+            let flooded = tiles.flood(case);
+            counter.count(case, tiles, flooded)
+        })
+    }
+
+    fn flood(&mut self, case: &Case) -> Flooded<Programs> {
+        if case.size().longer_side() <= rows::MAX_SIDE {
+            self.flood_rows(case, SWEEPS_PER_ROW)
+        } else {
+            self.flood_tiles(case)
+        }
+    }
+
+    fn follow_runs(&mut self, case: &Case) -> Option<Programs> {
+        with_simd!(self.backend, _simd => self.runs.solve(case))
     }
 }
 
@@ -64,10 +83,47 @@ impl Solver<Robot> for Packed {
                 Flooded::Exhausted => None,
                 Flooded::GaveUp => self.scalar.solve(case),
             },
-            Terrain::Corridors if rows * cols >= MANY_CELLS => {
-                with_simd!(self.backend, _simd => self.runs.solve(case))
-            }
+            Terrain::Corridors if rows * cols >= MANY_CELLS => self.follow_runs(case),
             Terrain::Corridors | Terrain::Cramped => self.scalar.solve(case),
         }
+    }
+}
+
+pub(crate) const KERNELS: &[Kernel<Robot>] = &[
+    Kernel {
+        name: "rows",
+        max_side: Some(rows::MAX_SIDE),
+        make: |backend| {
+            alone(backend, |packed, case| finished(packed.flood_rows(case, usize::MAX)))
+        },
+    },
+    Kernel {
+        name: "tiles",
+        max_side: None,
+        make: |backend| alone(backend, |packed, case| finished(packed.flood_tiles(case))),
+    },
+    Kernel { name: "runs", max_side: None, make: |backend| alone(backend, Packed::follow_runs) },
+];
+
+type Search = fn(&mut Packed, &Case) -> Option<Programs>;
+
+/// One of the searches, whatever the grid is like.
+struct Alone(Packed, Search);
+
+fn alone(backend: Backend, search: Search) -> Box<dyn Solver<Robot>> {
+    Box::new(Alone(Packed::new(backend), search))
+}
+
+impl Solver<Robot> for Alone {
+    fn solve(&mut self, case: &Case) -> Option<Programs> {
+        self.1(&mut self.0, case)
+    }
+}
+
+fn finished(flooded: Flooded<Programs>) -> Option<Programs> {
+    match flooded {
+        Flooded::Reached(programs) => Some(programs),
+        Flooded::Exhausted => None,
+        Flooded::GaveUp => unreachable!("a flood with no bound on its work does not give up"),
     }
 }

@@ -17,8 +17,6 @@ use crate::problems::robot::Case;
 use crate::simd::{Simd, Vector};
 
 pub(super) const MAX_SIDE: usize = 128;
-/// A flood gives up after this many sweeps of each row: by then a queue is cheaper.
-const SWEEPS_PER_ROW: usize = 80;
 
 /// A row in the first two words, and its mirror image in the last two.
 type Bits = [u64; 4];
@@ -55,7 +53,12 @@ fn slide_sideways<V: Vector>(seeds: V, unseen: V) -> V {
 
 impl Rows {
     #[inline(always)]
-    pub fn flood<S: Simd>(&mut self, simd: S, case: &Case) -> Flooded<usize> {
+    pub fn flood<S: Simd>(
+        &mut self,
+        simd: S,
+        case: &Case,
+        sweeps_per_row: usize,
+    ) -> Flooded<usize> {
         let (floor, start, goal) = (&case.layout.floor, case.start(), case.destination());
         let count = floor.size().rows;
         self.rows.resize(self.rows.len().max(count + 2), Row::default());
@@ -75,7 +78,7 @@ impl Rows {
             (seed.to_words(), seed.to_words(), simd.words(row.free).without(seed).to_words());
 
         let (mut top, mut bottom) = (goal.row + 1, goal.row + 1);
-        let mut budget = SWEEPS_PER_ROW * count;
+        let mut budget = sweeps_per_row.saturating_mul(count);
         for level in 1.. {
             (top, bottom) = sweep(simd, rows, top, bottom, level % 3);
             if rows[start.row + 1].unseen[start.col / 64] >> (start.col % 64) & 1 == 0 {

@@ -2,6 +2,7 @@
 
 mod audit;
 mod bench;
+mod failure;
 mod fuzz;
 mod judge;
 mod stress;
@@ -16,13 +17,13 @@ use row;
 
 pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
     let mut blocks = match &report.body {
-        Body::Stress(body) => stress::describe(body, illustrate),
+        Body::Stress(body) => stress::describe(body, report.problem.as_ref(), illustrate),
         Body::Judge(body) => judge::describe(body, illustrate),
         Body::Bench(body) => bench::describe(body),
         Body::Fuzz(body) => fuzz::describe(body),
         Body::Audit(body) => audit::describe(body),
         Body::Shrink(body) => match &body.failure {
-            Some(found) => stress::failure(&body.puzzle, found, illustrate),
+            Some(found) => failure::describe(&body.puzzle, found, illustrate),
             None if report.interrupted => Vec::new(),
             None => vec![line(
                 format!("The program is right on {}, so there is nothing to shrink.", body.file),

@@ -1,35 +1,76 @@
 //! A report of `stress` in words and tables.
 
-use super::{evidence, line, percent, ratio, row, table};
+use super::{failure, line, percent, ratio, row, table};
 use crate::report::render::document::{Block, Illustrate, Text, Tone, duration, grouped};
-use crate::report::{Failure, Stress, StressedPuzzle, Verdict};
+use crate::report::{ProblemRecord, SolverTime, Stress, StressedPuzzle};
 use crate::text::counted;
 
-pub(super) fn describe(stress: &Stress, illustrate: Illustrate) -> Vec<Block> {
-    let shard = stress
-        .shard
-        .map_or(String::new(), |shard| format!(", shard {}/{}", shard.index, shard.count));
-    let subject = stress.exec.as_ref().map_or(String::new(), |exec| format!(" of {exec}"));
-    let mut blocks = vec![Block::Heading(format!("stress{subject}, seed {}{shard}", stress.seed))];
-    let reach = |each: &StressedPuzzle| {
-        let failed = Text(
-            usize::from(each.failure.is_some()).to_string(),
-            Tone::good_if(each.failure.is_none()),
-        );
-        let rate = grouped((each.cases as f64 / each.seconds.max(1e-6)) as u64);
-        let largest = if each.most_rows == 0 {
-            "-".to_owned()
-        } else {
-            format!("{}x{}", each.most_rows, each.most_columns)
-        };
+pub(super) fn describe(
+    stress: &Stress,
+    problem: Option<&ProblemRecord>,
+    illustrate: Illustrate,
+) -> Vec<Block> {
+    let mut blocks = vec![Block::Heading(heading(stress, problem))];
+    blocks.extend(match problem {
+        Some(_) => counts_table(stress),
+        None => reach_table(stress),
+    });
+    blocks.extend(times_table(stress));
+    for each in &stress.puzzles {
+        if let Some(found) = &each.failure {
+            blocks.extend(failure::describe(&each.puzzle, found, illustrate));
+        }
+    }
+    if stress.puzzles.iter().all(|each| each.failure.is_none()) {
+        blocks.extend(summary_of_pass(stress));
+    }
+    blocks
+}
+
+fn heading(stress: &Stress, problem: Option<&ProblemRecord>) -> String {
+    let mut heading = "stress".to_owned();
+    if let Some(exec) = &stress.exec {
+        heading += &format!(" of {exec}");
+    }
+    if let Some(reference) = problem.and_then(|problem| problem.reference.as_ref()) {
+        heading += &format!(" against {reference}");
+    }
+    heading += &format!(", seed {}", stress.seed);
+    if let Some(shard) = stress.shard {
+        heading += &format!(", shard {}/{}", shard.index, shard.count);
+    }
+    heading
+}
+
+fn failures(each: &StressedPuzzle) -> Text {
+    Text(usize::from(each.failure.is_some()).to_string(), Tone::good_if(each.failure.is_none()))
+}
+
+fn largest(each: &StressedPuzzle) -> String {
+    if each.most_rows == 0 {
+        "-".to_owned()
+    } else {
+        format!("{}x{}", each.most_rows, each.most_columns)
+    }
+}
+
+fn rate(each: &StressedPuzzle) -> String {
+    grouped((each.cases as f64 / each.seconds.max(1e-6)) as u64)
+}
+
+/// For puzzles with a solver of their own, which knows what each answer means.
+fn reach_table(stress: &Stress) -> Option<Block> {
+    let cells = |each: &StressedPuzzle| {
+        let solvable = percent(each.solvable, each.cases);
+        let longest = grouped(each.longest_answer as u64);
         row![
             &each.puzzle,
             grouped(each.cases),
-            percent(each.solvable, each.cases),
-            failed,
-            largest,
-            grouped(each.longest_answer as u64),
-            rate
+            solvable,
+            failures(each),
+            largest(each),
+            longest,
+            rate(each)
         ]
     };
     let titles = [
@@ -41,63 +82,64 @@ pub(super) fn describe(stress: &Stress, illustrate: Illustrate) -> Vec<Block> {
         ">longest answer",
         ">cases/s",
     ];
-    blocks.extend(table(&titles, stress.puzzles.iter().map(reach)));
-    let times = stress.puzzles.iter().flat_map(|each| {
-        each.solvers.iter().map(move |time| {
-            let mean = |total: u64, cases: u64| {
-                if cases == 0 { "-".to_owned() } else { duration(total as f64 / cases as f64) }
-            };
-            let (all, full, slowest) = (
-                mean(time.total_ns, each.cases),
-                mean(time.judge_size_ns, each.judge_size_cases),
-                &each.solvers[0],
-            );
-            let full_ratio = ratio(
-                slowest.judge_size_ns as f64,
-                if each.judge_size_cases == 0 { 0.0 } else { time.judge_size_ns as f64 },
-            );
-            row![
-                &each.puzzle,
-                &time.solver,
-                all,
-                ratio(slowest.total_ns as f64, time.total_ns as f64),
-                full,
-                full_ratio
-            ]
-        })
-    });
-    blocks.extend(table(
-        &["puzzle", "solver", ">per case", ">speed-up", ">at judge size", ">speed-up"],
-        times,
-    ));
-    for each in &stress.puzzles {
-        blocks
-            .extend(each.failure.iter().flat_map(|found| failure(&each.puzzle, found, illustrate)));
-    }
-    if stress.puzzles.iter().all(|each| each.failure.is_none()) {
-        let cases = stress.puzzles.iter().fold(0, |sum: u64, each| sum.saturating_add(each.cases));
-        blocks
-            .push(line(format!("No failure in {}.", counted(grouped(cases), "case")), Tone::Good));
-    }
-    blocks
+    table(&titles, stress.puzzles.iter().map(cells))
 }
 
-pub(super) fn failure(puzzle: &str, failure: &Failure, illustrate: Illustrate) -> Vec<Block> {
-    let mut blocks = vec![line(
-        format!("{} from {} on {puzzle}: {}", failure.verdict, failure.solver, failure.reason),
-        Tone::Bad,
-    )];
-    if failure.verdict != Verdict::CompileError {
-        if failure.minimal_cells < failure.original_cells {
-            let [before, after] =
-                [failure.original_cells, failure.minimal_cells].map(|cells| grouped(cells as u64));
-            blocks.push(line(format!("Shrunk from {before} cells to {after}."), Tone::Plain));
+fn counts_table(stress: &Stress) -> Option<Block> {
+    let cells = |each: &StressedPuzzle| {
+        let checked = grouped(each.cases.saturating_sub(each.unchecked));
+        let [unchecked, discarded] = [each.unchecked, each.discarded].map(grouped);
+        row![&each.puzzle, checked, unchecked, discarded, failures(each), largest(each), rate(each)]
+    };
+    let titles =
+        ["problem", ">checked", ">unchecked", ">discarded", ">failures", ">largest", ">cases/s"];
+    table(&titles, stress.puzzles.iter().map(cells))
+}
+
+fn times_table(stress: &Stress) -> Option<Block> {
+    let rows = stress
+        .puzzles
+        .iter()
+        .flat_map(|each| each.solvers.iter().map(move |time| time_row(each, time)));
+    table(&["puzzle", "solver", ">per case", ">speed-up", ">at judge size", ">speed-up"], rows)
+}
+
+fn time_row(each: &StressedPuzzle, time: &SolverTime) -> Vec<Text> {
+    let mean = |total: u64, cases: u64| {
+        if cases == 0 { "-".to_owned() } else { duration(total as f64 / cases as f64) }
+    };
+    let reference = &each.solvers[0];
+    let full_size_ns = if each.judge_size_cases == 0 { 0.0 } else { time.judge_size_ns as f64 };
+    row![
+        &each.puzzle,
+        &time.solver,
+        mean(time.total_ns, each.cases),
+        ratio(reference.total_ns as f64, time.total_ns as f64),
+        mean(time.judge_size_ns, each.judge_size_cases),
+        ratio(reference.judge_size_ns as f64, full_size_ns)
+    ]
+}
+
+fn summary_of_pass(stress: &Stress) -> Vec<Block> {
+    let total = |count: fn(&StressedPuzzle) -> u64| {
+        stress.puzzles.iter().map(count).fold(0, u64::saturating_add)
+    };
+    let cases = total(|each| each.cases);
+    let unchecked = total(|each| each.unchecked);
+    let mut blocks = Vec::new();
+    for each in &stress.puzzles {
+        if let Some(why) = &each.why_discarded {
+            let discarded = counted(grouped(each.discarded), "case");
+            blocks.push(line(format!("Discarded {discarded}. For the first, {why}"), Tone::Plain));
         }
-        blocks.extend(evidence(puzzle, &failure.evidence, illustrate));
-        blocks.extend([
-            Block::Command("saved in", failure.folder.clone()),
-            Block::Command("replay", failure.replay.clone()),
-        ]);
     }
+    if unchecked > 0 {
+        let count = counted(grouped(unchecked), "case");
+        let remark = format!(
+            "No reference checked the answers to {count}; those were run for crashes and limits only."
+        );
+        blocks.push(line(remark, Tone::Plain));
+    }
+    blocks.push(line(format!("No failure in {}.", counted(grouped(cases), "case")), Tone::Good));
     blocks
 }

@@ -6,13 +6,13 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::sync::{Condvar, Mutex};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::campaign::MAX_FILE_CELLS;
-use super::lineup::Entrant;
-use crate::puzzle::reader::Reader;
-use crate::puzzle::{Rules, Solver};
-use crate::system::panics;
+use crate::problems::file::FileLimits;
+use crate::problems::solver::{AnySolver, SolverEntry};
+use crate::problems::{Case, Warnings};
+use crate::puzzle::reader::{Format, Reader};
+use crate::system::{panics, parallel};
 use crate::text::{Buffer, Input, Line, ParseError, Tokens};
 
 const FLUSH_BYTES: usize = 64 << 10;
@@ -27,18 +27,20 @@ pub(crate) enum SolveError {
 }
 
 /// Writes the answers to `out`, up to an error if there is one, and gives the warnings.
-pub(crate) fn solve<P: Rules>(
+pub(crate) fn solve(
+    format: &dyn Format,
     input: Input,
-    entrant: &Entrant<P>,
+    solver: &SolverEntry,
     workers: usize,
     out: &mut (dyn Write + Send),
-) -> Result<Vec<ParseError>, SolveError> {
-    let reader = Reader::<P>::new(input);
-    if workers == 1 || P::TERMINATOR.is_none() {
-        return panics::catch(|| solve_in_turn(reader, &mut *(entrant.make)(), out))
+) -> Result<Warnings, SolveError> {
+    let reader = Reader::new(format, input);
+    if workers == 1 || !format.framing().holds_many() {
+        return panics::catch(|| solve_in_turn(reader, &mut *solver.start(), out))
             .map_err(SolveError::Panic)?;
     }
     let shared = Shared {
+        format,
         feed: Mutex::new(Feed { reader, next_piece: 0, exhausted: false }),
         drain: Mutex::new(Drain {
             out,
@@ -49,35 +51,32 @@ pub(crate) fn solve<P: Rules>(
         }),
         drained: Condvar::new(),
     };
-    rayon::scope(|scope| {
-        for _ in 0..workers {
-            scope.spawn(|_| {
-                // A worker that died in silence would leave the others waiting for its piece.
-                if let Err(message) =
-                    panics::catch(|| shared.work(&mut *(entrant.make)(), workers * PIECES_AHEAD))
-                {
-                    shared.drain.lock().expect(UNPOISONED).outcome =
-                        Err(SolveError::Panic(message));
-                    shared.drained.notify_all();
-                }
-            });
+    parallel::for_each(workers, &|_| {
+        let worked = panics::catch(|| shared.work(&mut *solver.start(), workers * PIECES_AHEAD));
+        // A worker that died in silence would leave the others waiting for its piece.
+        if let Err(message) = worked {
+            locked(&shared.drain).outcome = Err(SolveError::Panic(message));
+            shared.drained.notify_all();
         }
     });
-    shared.drain.into_inner().expect(UNPOISONED).outcome
+    shared.drain.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
 }
 
-const UNPOISONED: &str = "no solver runs under a lock";
+/// A user's parser runs under a lock and may panic there, which ends the run in any case.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
-fn solve_in_turn<P: Rules>(
-    mut reader: Reader<P>,
-    solver: &mut dyn Solver<P>,
+fn solve_in_turn(
+    mut reader: Reader,
+    solver: &mut dyn AnySolver,
     out: &mut dyn Write,
-) -> Result<Vec<ParseError>, SolveError> {
-    let (mut case, mut text) = (P::blank(), Vec::new());
+) -> Result<Warnings, SolveError> {
+    let mut text = Vec::new();
     loop {
-        let more = reader.next(&mut case);
+        let more = reader.next(&mut |input| solver.read(input));
         if more == Ok(true) {
-            P::write_answer(&case, &solver.solve(&case), &mut text);
+            solver.answer_last(&mut text);
         }
         if more != Ok(true) || text.len() >= FLUSH_BYTES {
             out.write_all(&text).map_err(SolveError::Write)?;
@@ -95,12 +94,12 @@ struct Piece {
     answers: Vec<u8>,
     /// Lines from the last cut to this piece's own, if it has one.
     lines: usize,
-    warnings: Vec<ParseError>,
+    warnings: Warnings,
     error: Option<ParseError>,
 }
 
-struct Feed<'a, P> {
-    reader: Reader<'a, P>,
+struct Feed<'a> {
+    reader: Reader<'a>,
     next_piece: usize,
     exhausted: bool,
 }
@@ -110,71 +109,80 @@ struct Drain<'a> {
     next_piece: usize,
     waiting: BTreeMap<usize, Piece>,
     lines: usize,
-    outcome: Result<Vec<ParseError>, SolveError>,
+    outcome: Result<Warnings, SolveError>,
 }
 
-struct Shared<'a, 'b, P> {
-    feed: Mutex<Feed<'a, P>>,
+struct Shared<'a, 'b> {
+    format: &'a dyn Format,
+    feed: Mutex<Feed<'a>>,
     drain: Mutex<Drain<'b>>,
     drained: Condvar,
 }
 
-impl<P: Rules> Shared<'_, '_, P> {
-    fn work(&self, solver: &mut dyn Solver<P>, most_waiting: usize) {
+impl Shared<'_, '_> {
+    fn work(&self, solver: &mut dyn AnySolver, most_waiting: usize) {
         let mut spare: Option<Buffer> = None;
-        loop {
-            let mut feed = self.feed.lock().expect(UNPOISONED);
-            if feed.exhausted {
-                return;
-            }
-            let number = feed.next_piece;
-            feed.next_piece += 1;
-            feed.reader.input.top_up(&mut spare);
-            let lines_before = feed.reader.input.lines_read();
-            let cut = last_case_start::<P>(feed.reader.input.window())
-                .filter(|_| feed.reader.is_between_cases());
-            let piece = match cut
-                .and_then(|cut| Some((cut, feed.reader.input.hand_over(cut, &mut spare)?)))
-            {
-                Some((cut, text)) => {
-                    drop(feed);
-                    solve_up_to::<P>(text, cut, lines_before, solver)
-                }
-                None => {
-                    let (cases, mut piece) = feed.parse_some();
-                    drop(feed);
-                    cases.iter().for_each(|case| {
-                        P::write_answer(case, &solver.solve(case), &mut piece.answers)
-                    });
-                    piece
-                }
-            };
-
-            let mut drain = self.drain.lock().expect(UNPOISONED);
+        while let Some((number, piece)) = self.solve_piece(solver, &mut spare) {
+            let mut drain = locked(&self.drain);
             drain.accept(number, piece);
             self.drained.notify_all();
             let is_far_ahead =
                 |drain: &mut Drain| drain.outcome.is_ok() && drain.waiting.len() >= most_waiting;
-            if self.drained.wait_while(drain, is_far_ahead).expect(UNPOISONED).outcome.is_err() {
+            let drain = self.drained.wait_while(drain, is_far_ahead);
+            if !drain.is_ok_and(|drain| drain.outcome.is_ok()) {
                 return;
             }
         }
     }
+
+    /// Takes the next stretch of the file, and solves it with the lock released.
+    fn solve_piece(
+        &self,
+        solver: &mut dyn AnySolver,
+        spare: &mut Option<Buffer>,
+    ) -> Option<(usize, Piece)> {
+        let mut feed = self.feed.lock().ok().filter(|feed| !feed.exhausted)?;
+        let number = feed.next_piece;
+        feed.next_piece += 1;
+        feed.reader.input.top_up(spare);
+        let lines_before = feed.reader.input.lines_read();
+        if feed.reader.can_be_cut()
+            && let Some(cut) = last_case_start(self.format, feed.reader.input.window())
+            && let Some(text) = feed.reader.input.hand_over(cut, spare)
+        {
+            drop(feed);
+            return Some((number, solve_up_to(self.format, text, cut, lines_before, solver)));
+        }
+        let (cases, mut piece) = feed.parse_some(solver);
+        drop(feed);
+        for case in &cases {
+            solver.answer(case, &mut piece.answers);
+        }
+        Some((number, piece))
+    }
 }
 
-impl<P: Rules> Feed<'_, P> {
-    /// For where no cut can be made: the top and the end of the file, and cases larger than a read.
-    fn parse_some(&mut self) -> (Vec<P::Case>, Piece) {
-        let budget = if self.reader.input.window().is_empty() { 1 } else { MAX_FILE_CELLS };
-        let (mut cases, mut piece, mut cells) = (Vec::new(), Piece::default(), 0);
-        while cells < budget && !self.exhausted {
-            let mut case = P::blank();
-            match self.reader.next(&mut case) {
+impl Feed<'_> {
+    /// For where no cut can be made: the top and the end of the file, cases larger than a read,
+    /// and formats in which the start of a case cannot be told.
+    fn parse_some(&mut self, parser: &mut dyn AnySolver) -> (Vec<Case>, Piece) {
+        let limits = FileLimits::USUAL;
+        // With nothing at hand, one case is enough to reach a place where a cut can be tried.
+        let most = if self.reader.input.window().is_empty() { 1 } else { limits.cases };
+        let mut cases = Vec::new();
+        let mut piece = Piece::default();
+        let mut cells = 0;
+        while cases.len() < most && cells < limits.cells && !self.exhausted {
+            match self.reader.next(&mut |input| parser.read(input)) {
                 Ok(true) => {
-                    cells += P::size(&case).area().max(MAX_FILE_CELLS / 1000);
+                    let case = parser.last_read();
+                    cells += case.cells();
                     cases.push(case);
                 }
-                ending => (self.exhausted, piece.error) = (true, ending.err()),
+                ending => {
+                    self.exhausted = true;
+                    piece.error = ending.err();
+                }
             }
         }
         piece.warnings = std::mem::take(&mut self.reader.warnings);
@@ -203,7 +211,7 @@ impl Drain<'_> {
 }
 
 /// Where the last case whose opening lines are all in `text` starts, unless that is the very top.
-fn last_case_start<P: Rules>(text: &[u8]) -> Option<usize> {
+fn last_case_start(format: &dyn Format, text: &[u8]) -> Option<usize> {
     let mut following: Vec<Line> = Vec::with_capacity(4);
     let mut newlines = memchr::memrchr_iter(b'\n', text);
     let mut end = newlines.next()?;
@@ -216,7 +224,7 @@ fn last_case_start<P: Rules>(text: &[u8]) -> Option<usize> {
         } else if !line.is_blank() {
             following.insert(0, line);
             following.truncate(3);
-            if P::opens_case(&following) {
+            if format.opens_case(&following) {
                 return Some(newline + 1);
             }
         }
@@ -224,13 +232,14 @@ fn last_case_start<P: Rules>(text: &[u8]) -> Option<usize> {
     None
 }
 
-fn solve_up_to<P: Rules>(
+fn solve_up_to(
+    format: &dyn Format,
     text: &[u8],
     cut: usize,
     lines_before: usize,
-    solver: &mut dyn Solver<P>,
+    solver: &mut dyn AnySolver,
 ) -> Piece {
-    let (mut reader, mut case) = (Reader::<P>::resuming(Input::from_text(text)), P::blank());
+    let mut reader = Reader::resuming(format, Input::from_text(text));
     let mut piece = Piece { answers: Vec::with_capacity(FLUSH_BYTES / 2), ..Piece::default() };
     loop {
         let left = text.get(text.len() - reader.input.window().len()..cut);
@@ -239,9 +248,9 @@ fn solve_up_to<P: Rules>(
                 lines_before + reader.input.lines_read() + Input::from_text(blank).count_lines();
             return piece;
         }
-        let error = match reader.next(&mut case) {
+        let error = match reader.next(&mut |input| solver.read(input)) {
             Ok(true) => {
-                P::write_answer(&case, &solver.solve(&case), &mut piece.answers);
+                solver.answer_last(&mut piece.answers);
                 continue;
             }
             Ok(false) => {

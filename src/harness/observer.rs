@@ -1,0 +1,72 @@
+//! How the harness tells its user what is going on, without printing.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+pub(crate) trait Observer: Sync {
+    fn note(&self, message: &str);
+    fn warn(&self, message: &str);
+    /// An error that does not stop the command.
+    fn error(&self, error: &anyhow::Error);
+    fn begin_stage(&self, label: &str);
+    /// `fraction` runs from 0 to 1.
+    fn advance(&self, fraction: f64, message: &str);
+    fn end_stage(&self);
+}
+
+/// A stretch of work with a progress bar, which goes when this is dropped.
+pub(crate) struct Stage<'a> {
+    observer: &'a dyn Observer,
+    started: Instant,
+    steps: Option<u64>,
+    time: Option<Duration>,
+    done: AtomicUsize,
+}
+
+impl<'a> Stage<'a> {
+    pub fn of_steps(observer: &'a dyn Observer, label: &str, steps: usize) -> Self {
+        Self::of_search(observer, label, Some(steps as u64), None)
+    }
+
+    /// It ends after some `steps` or some `time`, whichever is first.
+    pub fn of_search(
+        observer: &'a dyn Observer,
+        label: &str,
+        steps: Option<u64>,
+        time: Option<Duration>,
+    ) -> Self {
+        observer.begin_stage(label);
+        Self { observer, started: Instant::now(), steps, time, done: AtomicUsize::new(0) }
+    }
+
+    pub fn step(&self) {
+        let done = self.done.fetch_add(1, Relaxed) + 1;
+        self.show(done as u64, "");
+    }
+
+    pub fn show(&self, done: u64, message: &str) {
+        let by_steps = self.steps.map_or(0.0, |steps| done as f64 / steps as f64);
+        let by_time = self.time.map_or(0.0, |time| self.started.elapsed().div_duration_f64(time));
+        self.observer.advance(by_steps.max(by_time), message);
+    }
+}
+
+impl Drop for Stage<'_> {
+    fn drop(&mut self) {
+        self.observer.end_stage();
+    }
+}
+
+/// Hears nothing.
+#[cfg(test)]
+pub(crate) struct Silent;
+
+#[cfg(test)]
+impl Observer for Silent {
+    fn note(&self, _: &str) {}
+    fn warn(&self, _: &str) {}
+    fn error(&self, _: &anyhow::Error) {}
+    fn begin_stage(&self, _: &str) {}
+    fn advance(&self, _: f64, _: &str) {}
+    fn end_stage(&self) {}
+}

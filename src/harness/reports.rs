@@ -1,0 +1,53 @@
+//! `report`: loads saved reports, and puts any report into words and pictures.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::illustration;
+use crate::problems::registry::Registry;
+use crate::report::render::document::Block;
+use crate::report::render::{describe, html, junit};
+use crate::report::{Evidence, Report, merge};
+use crate::system::files::{self, Existing};
+use crate::testset::Entry;
+use crate::text::decoded;
+
+pub(crate) fn load(path: &Path) -> Result<Report> {
+    // PowerShell's `>` saves a report as UTF-16.
+    let json = decoded(&Entry::named(path).load()?);
+    Report::from_json(&json).with_context(|| format!("cannot read {} as a report", path.display()))
+}
+
+pub(crate) fn illustrated(report: &Report, registry: &Registry) -> Vec<Block> {
+    let illustrate = |puzzle: &str, evidence: &Evidence| {
+        illustration::of_evidence(registry.named(puzzle)?, evidence)
+    };
+    describe(report, &illustrate)
+}
+
+/// Merges the reports at `paths`, and writes the forms that are asked for.
+pub(crate) fn merge_and_render(
+    paths: &[PathBuf],
+    page: Option<&Path>,
+    xml: Option<&Path>,
+    registry: &Registry,
+) -> Result<Vec<Report>> {
+    let mut named = Vec::new();
+    for path in paths {
+        named.push((path.display().to_string(), load(path)?));
+    }
+    let reports = merge(named)?;
+    for output in page.into_iter().chain(xml) {
+        let is_a_report = paths.iter().any(|path| files::is_same(path, output));
+        ensure!(!is_a_report, "will not overwrite the report {}", output.display());
+    }
+    if let Some(path) = page {
+        let sections: Vec<_> = reports.iter().map(|report| illustrated(report, registry)).collect();
+        files::write(path, Existing::Replace, html::page(&sections).as_bytes())?;
+    }
+    if let Some(path) = xml {
+        files::write(path, Existing::Replace, junit::document(&reports).as_bytes())?;
+    }
+    Ok(reports)
+}

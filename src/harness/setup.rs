@@ -1,0 +1,320 @@
+//! Turns what the user chose into problems, juries and programs.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::command_line::Arguments;
+use super::jury::{CheckerProgram, Comparison, Jury, Protocol, Validity, WordRules};
+use super::observer::Observer;
+use crate::exec::{Built, Exec, FileIo, Limits, Program, Tool};
+use crate::problems::Problem;
+use crate::problems::bare::{self, Bare};
+use crate::problems::oracle::{ProgramOracle, SolverOracle};
+use crate::problems::registry::Registry;
+use crate::problems::settings::Settings;
+use crate::problems::solver::{Role, SolverEntry};
+use crate::report::{Digest, ProblemRecord};
+use crate::system::parallel;
+
+const REFERENCE_TIME: Duration = Duration::from_secs(10);
+/// For a generator, a validator or a checker.
+const TOOL_TIME: Duration = Duration::from_secs(60);
+const TOOL_MEMORY: u64 = 2 << 30;
+const TOOL_OUTPUT: u64 = 256 << 20;
+
+/// The options as the user gave them.
+#[derive(Clone, Default)]
+pub(crate) struct Choices {
+    pub puzzle: Option<PathBuf>,
+    /// The command or option that cannot do without a problem, if there is one.
+    pub required_by: Option<&'static str>,
+    pub solvers: Vec<String>,
+    pub jobs: usize,
+    pub settings: Settings,
+    pub output_limit: Option<u64>,
+    pub file_io: Option<String>,
+    pub lenient: bool,
+}
+
+pub(crate) struct Setup<'a> {
+    pub observer: &'a dyn Observer,
+    pub registry: Registry,
+    pub choices: Choices,
+    /// None if each file is to show which puzzle it is.
+    pub chosen: Option<Arc<dyn Problem>>,
+    /// For the program under test.
+    pub limits: Limits,
+    pub generator: Option<Arc<Tool>>,
+    settings: Settings,
+    reference: Option<Arc<Tool>>,
+    validator: Option<Arc<Tool>>,
+    checker: Option<CheckerProgram>,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(choices: Choices, registry: Registry, observer: &'a dyn Observer) -> Result<Self> {
+        parallel::start(choices.jobs)?;
+        let settings = choices.settings.clone();
+        let chosen = choose(&choices, &registry)?;
+        let limits = program_limits(&choices, &settings);
+        let tool = |role: &'static str, exec: &Option<Exec>, limits: Limits| {
+            exec.clone().map(|exec| Arc::new(Tool::new(role, exec, limits)))
+        };
+        let tool_limits = Limits {
+            time: TOOL_TIME,
+            memory: limits.memory.max(TOOL_MEMORY),
+            output: limits.output.max(TOOL_OUTPUT),
+            files: FileIo::default(),
+        };
+        let reference_limits = Limits {
+            time: settings.reference_time_limit.unwrap_or(REFERENCE_TIME),
+            files: FileIo { either_way: true, ..limits.files.clone() },
+            ..tool_limits.clone()
+        };
+        let checker = |exec: &Option<Exec>, protocol: Protocol| {
+            tool("checker", exec, tool_limits.clone()).map(|tool| CheckerProgram { tool, protocol })
+        };
+        let setup = Self {
+            observer,
+            generator: tool("generator", &settings.generator, tool_limits.clone()),
+            reference: tool("reference", &settings.reference, reference_limits),
+            validator: tool("validator", &settings.validator, tool_limits.clone()),
+            checker: checker(&settings.checker, Protocol::Testlib)
+                .or_else(|| checker(&settings.kattis_checker, Protocol::Kattis)),
+            registry,
+            choices,
+            chosen,
+            limits,
+            settings,
+        };
+        setup.check_solver_names()?;
+        Ok(setup)
+    }
+
+    fn check_solver_names(&self) -> Result<()> {
+        let problems = self.problems();
+        if problems.iter().any(|problem| self.chosen_solvers(&**problem).is_ok()) {
+            return Ok(());
+        }
+        self.chosen_solvers(&*problems[0]).map(drop)
+    }
+
+    /// Whether the user gave a program or an option that only another problem would need.
+    pub fn has_own_jury(&self) -> bool {
+        self.tools().next().is_some() || self.word_rules() != WordRules::default()
+    }
+
+    /// From now on files are read as no puzzle.
+    pub fn choose_bare(&mut self) {
+        self.chosen = Some(bare_problem(&self.settings));
+    }
+
+    /// The one chosen, or all the puzzles.
+    pub fn problems(&self) -> Vec<Arc<dyn Problem>> {
+        match &self.chosen {
+            Some(problem) => vec![Arc::clone(problem)],
+            None => self.registry.all().to_vec(),
+        }
+    }
+
+    /// For a command whose choices say that it requires one.
+    pub fn problem(&self) -> &Arc<dyn Problem> {
+        self.chosen.as_ref().expect("a required problem has been chosen")
+    }
+
+    /// Those of [`Self::problems`] that have the chosen solvers, and one of `families` if any is
+    /// named.
+    pub fn problems_with(&self, families: &[String]) -> Result<Vec<Arc<dyn Problem>>> {
+        let has = |problem: &Arc<dyn Problem>, name: &String| {
+            problem.has_family(name)
+                || name == super::campaign::GENERATOR_FAMILY && self.generator.is_some()
+        };
+        let mut problems = self.problems();
+        problems.retain(|problem| self.chosen_solvers(&**problem).is_ok());
+        for name in families {
+            let of = self
+                .chosen
+                .as_ref()
+                .map_or(String::new(), |chosen| format!(" of {}", chosen.name()));
+            ensure!(
+                problems.iter().any(|problem| has(problem, name)),
+                "there is no family `{name}`{of}; `mazebench gen --list` describes them"
+            );
+        }
+        problems.retain(|problem| {
+            families.is_empty() || families.iter().any(|name| has(problem, name))
+        });
+        Ok(problems)
+    }
+
+    /// What `--solver` selects, in the order of the problem's solvers. By default that is all but
+    /// the kernels.
+    pub fn chosen_solvers(&self, problem: &dyn Problem) -> Result<Vec<SolverEntry>> {
+        let names = &self.choices.solvers;
+        for name in names {
+            problem.solvers_named(name)?;
+        }
+        let is_chosen = |solver: &&SolverEntry| match names[..] {
+            [] => solver.role != Role::Kernel,
+            _ => names.contains(&solver.name),
+        };
+        Ok(problem.solvers().iter().filter(is_chosen).cloned().collect())
+    }
+
+    /// Whether `solve` runs a solver, and not a reference program.
+    pub fn solves_in_process(&self) -> bool {
+        let has_solvers = self.chosen.as_ref().is_none_or(|problem| !problem.solvers().is_empty());
+        has_solvers && (self.reference.is_none() || !self.choices.solvers.is_empty())
+    }
+
+    /// The solver that `solve` runs.
+    pub fn solver(&self, problem: &dyn Problem) -> Result<SolverEntry> {
+        let solver = match self.choices.solvers.last() {
+            Some(name) => problem.solvers_named(name)?.pop(),
+            None => problem.solver_in_role(Role::Fastest),
+        };
+        solver.cloned().with_context(|| format!("{} has no solver", problem.name()))
+    }
+
+    /// With the answers of `--solver`, if that is given.
+    pub fn jury(&self, problem: &Arc<dyn Problem>) -> Result<Jury> {
+        let mut jury = self.jury_of_solvers(problem);
+        if let Some(name) = self.choices.solvers.last() {
+            // Ours comes first, so a user's solver never becomes the jury by taking its name.
+            let solver = problem.solvers_named(name)?[0].clone();
+            let time_per_case = jury.time_per_case;
+            let problem = Arc::clone(problem);
+            jury.oracle = Some(Arc::new(SolverOracle { problem, solver, time_per_case }));
+        }
+        Ok(jury)
+    }
+
+    /// For a command in which `--solver` names what is tested, and not who judges.
+    pub fn jury_of_solvers(&self, problem: &Arc<dyn Problem>) -> Jury {
+        let mut jury = Jury::plain(problem);
+        jury.lenient = self.choices.lenient;
+        jury.time_per_case = self.limits.wall_time();
+        jury.validity = Validity::new(self.validator.clone());
+        if let Some(reference) = &self.reference {
+            jury.oracle = Some(Arc::new(ProgramOracle(Arc::clone(reference))));
+        }
+        if let Some(checker) = &self.checker {
+            jury.comparison = Comparison::Program(checker.clone());
+        } else if problem.checker().is_none() {
+            jury.comparison = Comparison::Words(self.word_rules());
+        }
+        jury
+    }
+
+    fn word_rules(&self) -> WordRules {
+        WordRules { tolerance: self.settings.tolerance, ignore_case: self.settings.ignore_case }
+    }
+
+    fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
+        let checker = self.checker.as_ref().map(|checker| &checker.tool);
+        let tools =
+            [self.reference.as_ref(), self.generator.as_ref(), self.validator.as_ref(), checker];
+        tools.into_iter().flatten()
+    }
+
+    /// Builds the program under test, and the jury's programs beside it.
+    pub fn build(&self, exec: &str) -> Result<Built> {
+        let tools: Vec<&Arc<Tool>> = self.tools().collect();
+        let mut built = parallel::map(tools.len() + 1, &|index| match index.checked_sub(1) {
+            None => Program::build(&Exec::new(exec), self.limits.clone()).map(Some),
+            Some(tool) => tools[tool].program().map(|_| None),
+        });
+        let program = built.remove(0)?;
+        built.into_iter().try_for_each(|tool| tool.map(drop))?;
+        Ok(program.expect("the first one built is the program"))
+    }
+
+    /// What `--puzzle` takes to choose `problem` again.
+    pub fn puzzle_argument(&self, problem: &dyn Problem) -> String {
+        problem.name().to_owned()
+    }
+
+    /// The other options that decide a verdict, where they differ from their defaults.
+    pub fn arguments(&self) -> Arguments {
+        let Choices { settings, output_limit, file_io, lenient, solvers, .. } = &self.choices;
+        let usual = Limits::default();
+        let text = |exec: &Option<Exec>| exec.as_ref().map(|exec| exec.text.clone());
+        let mut arguments = Arguments::default();
+        arguments.duration("--time-limit", settings.time_limit.filter(|&time| time != usual.time));
+        arguments
+            .bytes("--memory-limit", settings.memory_limit.filter(|&bytes| bytes != usual.memory));
+        arguments.bytes("--output-limit", output_limit.filter(|&bytes| bytes != usual.output));
+        arguments.option("--file-io", file_io.as_ref());
+        arguments.flag("--lenient", *lenient);
+        for name in solvers {
+            arguments.option("--solver", Some(name));
+        }
+        arguments.option("--reference", text(&settings.reference));
+        arguments.duration("--reference-time-limit", settings.reference_time_limit);
+        arguments.option("--generator", text(&settings.generator));
+        arguments.option("--validator", text(&settings.validator));
+        arguments.option("--checker", text(&settings.checker));
+        arguments.option("--kattis-checker", text(&settings.kattis_checker));
+        arguments.option("--tolerance", settings.tolerance);
+        arguments.flag("--ignore-case", settings.ignore_case);
+        arguments
+    }
+
+    /// What a report keeps of a problem that has no solver of its own.
+    pub fn record(&self) -> Option<ProblemRecord> {
+        let problem = self.chosen.as_ref()?;
+        if !problem.solvers().is_empty() && self.reference.is_none() {
+            return None;
+        }
+        let mut hash = Xxh3::new();
+        for path in self.tools().flat_map(|tool| tool.exec().files()) {
+            hash.update(&std::fs::read(path).unwrap_or_default());
+        }
+        Some(ProblemRecord {
+            name: problem.name().to_owned(),
+            reference: self.reference.as_ref().map(|reference| reference.name().to_owned()),
+            fingerprint: Digest(hash.digest()),
+        })
+    }
+}
+
+fn bare_problem(settings: &Settings) -> Arc<dyn Problem> {
+    Arc::new(Bare { name: bare::NAME.to_owned(), has_validator: settings.validator.is_some() })
+}
+
+fn choose(choices: &Choices, registry: &Registry) -> Result<Option<Arc<dyn Problem>>> {
+    let names = registry.names().join("|");
+    let Some(puzzle) = &choices.puzzle else {
+        return match choices.required_by {
+            None => Ok(None),
+            Some(_) if choices.settings.generator.is_some() => {
+                Ok(Some(bare_problem(&choices.settings)))
+            }
+            Some(by) => bail!("{by} needs --puzzle {names}, or for another problem a --generator"),
+        };
+    };
+    let name = puzzle.to_string_lossy();
+    if name.eq_ignore_ascii_case(bare::NAME) {
+        return Ok(Some(bare_problem(&choices.settings)));
+    }
+    match registry.named(&name) {
+        Some(problem) => Ok(Some(Arc::clone(problem))),
+        None => bail!("there is no puzzle `{name}`; --puzzle takes {names}|{}", bare::NAME),
+    }
+}
+
+fn program_limits(choices: &Choices, settings: &Settings) -> Limits {
+    let usual = Limits::default();
+    let named =
+        |extension: &str| choices.file_io.as_ref().map(|stem| format!("{stem}.{extension}"));
+    Limits {
+        time: settings.time_limit.unwrap_or(usual.time),
+        memory: settings.memory_limit.unwrap_or(usual.memory),
+        output: choices.output_limit.unwrap_or(usual.output),
+        files: FileIo { input: named("in"), output: named("out"), either_way: false },
+    }
+}

@@ -1,0 +1,277 @@
+//! Runs a campaign against a subject on every core, and stops at its first failure.
+//!
+//! Cases are dealt out in blocks whose bounds depend on the index alone, and tallied in order. So
+//! neither the number of threads nor sharding changes which cases run together, or which fails.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+
+use super::tally::{Located, Tally};
+use crate::harness::campaign::{Batch, Block, Campaign, Drawing};
+use crate::harness::counterexample::Counterexample;
+use crate::harness::subject::{Subject, Watch};
+use crate::problems::file::Written;
+use crate::puzzle::{Rejection, Verdict};
+use crate::report::Shard;
+use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::watchdog::{Heartbeat, Place, StallTimer, TICK};
+use crate::system::{panics, parallel};
+
+const UNPOISONED: &str = "nothing panics under these locks";
+/// How long past the deadline a solver may go on with a huge case that may yet be right.
+const OVERTIME: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Plan {
+    pub cases: Option<u64>,
+    pub deadline: Option<Instant>,
+    pub shard: Option<Shard>,
+    /// How long a solver in this process may take over one case of the judge's size.
+    pub patience: Duration,
+    pub workers: usize,
+}
+
+/// What a worker is doing, for the watchdog.
+#[derive(Default)]
+struct Worker {
+    heartbeat: Heartbeat,
+    /// With the end of its block.
+    batch: Mutex<Option<(Arc<Batch>, u64)>>,
+}
+
+/// A block's place among those that this shard runs.
+type Turn = u64;
+
+struct Shared {
+    campaign: Arc<Campaign>,
+    subject: Arc<dyn Subject>,
+    plan: Plan,
+    next_turn: AtomicU64,
+    /// The earliest turn known to fail.
+    failing_from: AtomicU64,
+    is_abandoned: AtomicBool,
+    done: AtomicU64,
+    workers: Vec<Worker>,
+}
+
+/// Gives the totals up to the first failure, and that failure. `progress` gets the cases done.
+pub(crate) fn run(
+    campaign: Arc<Campaign>,
+    subject: Arc<dyn Subject>,
+    plan: Plan,
+    progress: &dyn Fn(u64),
+) -> Result<Tally> {
+    let shared = Arc::new(Shared {
+        campaign,
+        subject,
+        plan,
+        next_turn: AtomicU64::new(0),
+        failing_from: AtomicU64::new(u64::MAX),
+        is_abandoned: AtomicBool::new(false),
+        done: AtomicU64::new(0),
+        workers: (0..plan.workers).map(|_| Worker::default()).collect(),
+    });
+    // Not scoped, so that this thread can return while a worker is stuck in a solver.
+    let pool = parallel::private_pool(plan.workers)?;
+    let (sender, tallies) = mpsc::channel();
+    for worker in 0..plan.workers {
+        let shared = Arc::clone(&shared);
+        let sender = sender.clone();
+        pool.spawn(move || shared.work(&shared.workers[worker], &sender));
+    }
+    drop(sender);
+
+    let mut whole = Tally::default();
+    let mut waiting: BTreeMap<Turn, Tally> = BTreeMap::new();
+    let mut next = 0;
+    let mut error = None;
+    let mut watchdog = Watchdog::new(&shared);
+    let mut hung = None;
+    loop {
+        match tallies.recv_timeout(TICK) {
+            Ok((turn, Ok(tally))) => drop(waiting.insert(turn, tally)),
+            Ok((_, Err(failed))) => drop(error.get_or_insert(failed)),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
+        while let Some(tally) = waiting.remove(&next) {
+            whole.absorb(tally);
+            if whole.failure.is_some() || whole.is_hopeless() {
+                shared.failing_from.fetch_min(next, Relaxed);
+            }
+            next += 1;
+        }
+        progress(shared.done.load(Relaxed));
+        hung = hung.or_else(|| watchdog.look(&shared));
+        if hung.is_some() || shared.may_leave_solvers(&whole) {
+            shared.abandon();
+            break;
+        }
+    }
+    if let Some(error) = error {
+        return Err(error);
+    }
+    for tally in waiting.into_values() {
+        whole.absorb(tally);
+    }
+    whole.failure = hung.or(whole.failure);
+    Ok(whole)
+}
+
+impl Shared {
+    fn abandon(&self) {
+        self.is_abandoned.store(true, Relaxed);
+        for worker in &self.workers {
+            worker.heartbeat.abandon();
+        }
+    }
+
+    /// A solver cannot be interrupted, and one huge case may take it minutes.
+    fn may_leave_solvers(&self, whole: &Tally) -> bool {
+        let is_solving = self.workers.iter().any(|worker| worker.heartbeat.place().is_some());
+        let is_overdue =
+            self.plan.deadline.is_some_and(|deadline| Instant::now() > deadline + OVERTIME);
+        // Within the judge's sizes, a case that takes so long is for the watchdog to report.
+        let may_be_slow = slowdown(&self.campaign) > 1 && whole.totals.cases > 0;
+        is_solving && (interrupt::requested() || is_overdue && may_be_slow)
+    }
+
+    fn is_cancelled(&self, turn: Turn) -> bool {
+        interrupt::requested()
+            || self.is_abandoned.load(Relaxed)
+            || self.failing_from.load(Relaxed) < turn
+    }
+
+    /// The very first block always runs, so that no pass rests on nothing.
+    fn deadline(&self, turn: Turn) -> Option<Instant> {
+        self.plan.deadline.filter(|_| turn > 0)
+    }
+
+    fn should_stop(&self, turn: Turn) -> bool {
+        self.is_cancelled(turn)
+            || self.deadline(turn).is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    fn block(&self, turn: Turn) -> Option<Block> {
+        let Shard { index, count } = self.plan.shard.unwrap_or(Shard { index: 1, count: 1 });
+        let mut block = self.campaign.block(turn.checked_mul(count)?.checked_add(index - 1)?);
+        block.indices.end = block.indices.end.min(self.plan.cases.unwrap_or(u64::MAX));
+        (!block.indices.is_empty()).then_some(block)
+    }
+
+    fn work(&self, worker: &Worker, tallies: &Sender<(Turn, Result<Tally>)>) {
+        loop {
+            let turn = self.next_turn.fetch_add(1, Relaxed);
+            let Some(block) = self.block(turn).filter(|_| !self.should_stop(turn)) else { return };
+            let tally =
+                panics::catch(|| self.run_block(worker, turn, &block)).unwrap_or_else(|panic| {
+                    Err(anyhow!("JE: {} {panic}", self.campaign.jury.problem.name()))
+                });
+            match &tally {
+                Ok(Tally { failure: Some(_), .. }) => {
+                    self.failing_from.fetch_min(turn, Relaxed);
+                }
+                Ok(_) => {}
+                Err(_) => self.abandon(),
+            }
+            // Nobody listens once the watchdog has spoken.
+            let _ = tallies.send((turn, tally));
+        }
+    }
+
+    fn run_block(&self, worker: &Worker, turn: Turn, block: &Block) -> Result<Tally> {
+        let problem = &*self.campaign.jury.problem;
+        let mut tally = Tally::default();
+        let watch = Watch {
+            is_cancelled: &|| self.is_cancelled(turn),
+            deadline: self.deadline(turn),
+            heartbeat: &worker.heartbeat,
+        };
+        let mut examine = |mut batch: Batch| {
+            if self.should_stop(turn) {
+                return Ok(ControlFlow::Break(()));
+            }
+            if self.subject.puts_full_size_first() {
+                batch = self.full_size_first(batch);
+            }
+            let batch = Arc::new(batch);
+            let written = Written::new(problem, &batch.cases);
+            *worker.batch.lock().expect(UNPOISONED) = Some((Arc::clone(&batch), block.indices.end));
+            let result = self.subject.examine(&batch.cases, &written, &watch)?;
+            self.done.fetch_add(result.outcomes.len() as u64, Relaxed);
+            let is_whole = result.outcomes.len() == batch.cases.len();
+            tally.add_batch(problem, &batch, &written, result, block.indices.end);
+            Ok(if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        };
+        let should_stop = || self.should_stop(turn);
+        let mut drawing = Drawing::new(&should_stop);
+        let limits = self.subject.batch_limits();
+        let ending = self.campaign.for_each_batch(block, &limits, &mut drawing, &mut examine);
+        if unless_cancelled(ending)?.is_some_and(|ending| ending.is_continue()) {
+            tally.totals.drawn = block.indices.end - block.indices.start;
+        }
+        tally.discards.absorb(drawing.discards);
+        Ok(tally)
+    }
+
+    fn full_size_first(&self, batch: Batch) -> Batch {
+        let largest = self.campaign.jury.problem.largest();
+        let pairs = batch.indices.into_iter().zip(batch.cases);
+        let (full_size, others): (Vec<_>, Vec<_>) =
+            pairs.partition(|(_, case)| Some(case.size()) == largest);
+        let (indices, cases) = full_size.into_iter().chain(others).unzip();
+        Batch { indices, cases }
+    }
+}
+
+/// How many times longer than at the judge's size a solver may take on the campaign's cases.
+fn slowdown(campaign: &Campaign) -> u32 {
+    campaign.jury.problem.slowdown_at(campaign.largest())
+}
+
+/// Notices a solver that stays on one case for too long.
+struct Watchdog {
+    patience: Duration,
+    looked: Instant,
+    timers: Vec<StallTimer>,
+}
+
+impl Watchdog {
+    fn new(shared: &Shared) -> Self {
+        Self {
+            patience: shared.plan.patience.saturating_mul(slowdown(&shared.campaign)),
+            looked: Instant::now(),
+            timers: vec![StallTimer::default(); shared.workers.len()],
+        }
+    }
+
+    fn look(&mut self, shared: &Shared) -> Option<Located> {
+        if self.looked.elapsed() < TICK {
+            return None;
+        }
+        self.looked = Instant::now();
+        for (worker, timer) in shared.workers.iter().zip(&mut self.timers) {
+            let Some(Place { solver, case, .. }) = timer.look(&worker.heartbeat, self.patience)
+            else {
+                continue;
+            };
+            let (batch, block_end) = worker.batch.lock().expect(UNPOISONED).clone()?;
+            let reason = format!("it gave no answer in {:.1?}", self.patience);
+            let rejection = Rejection::new(Verdict::TimeLimit, reason);
+            let found = Counterexample::new(
+                batch.cases.get(case..=case)?,
+                shared.subject.name(solver),
+                rejection,
+            );
+            let counterexample = Counterexample { is_hung: true, ..found };
+            return Some(Located { index: batch.indices[case], block_end, counterexample });
+        }
+        None
+    }
+}

@@ -1,0 +1,53 @@
+//! A case of any problem.
+
+use std::any::Any;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use crate::grid::geometry::Size;
+
+/// Only its own problem can look inside it. A clone is cheap.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    size: Size,
+    content: Arc<dyn Content>,
+}
+
+trait Content: Any + Debug + Send + Sync {
+    fn equals(&self, other: &dyn Any) -> bool;
+}
+
+impl<T: Any + Debug + PartialEq + Send + Sync> Content for T {
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+}
+
+impl Case {
+    pub fn new<T: Any + Debug + PartialEq + Send + Sync>(size: Size, content: T) -> Self {
+        Self { size, content: Arc::new(content) }
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    pub fn cells(&self) -> usize {
+        self.size.area()
+    }
+
+    pub fn content<T: Any>(&self) -> &T {
+        let content: &dyn Any = &*self.content;
+        content.downcast_ref().expect("a case goes only to its own problem")
+    }
+}
+
+impl PartialEq for Case {
+    fn eq(&self, other: &Self) -> bool {
+        self.content.equals(&*other.content)
+    }
+}
+
+pub(crate) fn total_cells(cases: &[Case]) -> usize {
+    cases.iter().map(Case::cells).sum()
+}

@@ -1,0 +1,53 @@
+//! A catalogue of deliberately wrong solvers, by which a test set is scored.
+
+use super::Case;
+
+/// A mistake that people make, and the mutant of the model program that makes it.
+pub(crate) struct Fault<Mutant> {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub mutant: Mutant,
+}
+
+impl<Mutant> Fault<Mutant> {
+    pub const fn new(name: &'static str, mutant: Mutant, description: &'static str) -> Self {
+        Self { name, description, mutant }
+    }
+}
+
+/// Names a mutant to its catalogue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct MutantId(pub usize);
+
+/// How far one case drives a quantity that a program might store or bound.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gauge {
+    pub name: &'static str,
+    pub value: usize,
+    /// What a strong test set reaches.
+    pub limit: usize,
+}
+
+impl Gauge {
+    pub fn new(name: &'static str, value: usize, limit: usize) -> Self {
+        Self { name, value, limit }
+    }
+
+    /// For something that a test set either has or lacks.
+    pub fn whether(name: &'static str, present: bool) -> Self {
+        Self::new(name, present.into(), 1)
+    }
+}
+
+pub(crate) trait Mutants: Send + Sync {
+    fn faults(&self) -> Vec<Fault<MutantId>>;
+
+    /// Narrower forms of the faults, for a puzzle whose suite has room for few cases.
+    fn narrow_mutants(&self) -> Vec<MutantId>;
+
+    /// What `mutant` prints for a file of `cases`.
+    fn output(&self, mutant: MutantId, cases: &[Case]) -> Vec<u8>;
+
+    /// The same gauges in the same order for every case.
+    fn gauges(&self, case: &Case) -> Vec<Gauge>;
+}

@@ -1,0 +1,71 @@
+//! Verdicts, and the reason for one that is not AC.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Verdict {
+    #[serde(rename = "AC")]
+    Accepted,
+    #[serde(rename = "WA")]
+    WrongAnswer,
+    #[serde(rename = "PE")]
+    Presentation,
+    #[serde(rename = "TLE")]
+    TimeLimit,
+    #[serde(rename = "MLE")]
+    MemoryLimit,
+    #[serde(rename = "OLE")]
+    OutputLimit,
+    #[serde(rename = "RE")]
+    RuntimeError,
+    #[serde(rename = "CE")]
+    CompileError,
+    /// The fault is the jury's: an answer file, a reference, a checker or a generator.
+    #[serde(rename = "JE")]
+    JudgeError,
+}
+
+impl Verdict {
+    pub fn is_limit(self) -> bool {
+        matches!(self, Self::TimeLimit | Self::MemoryLimit | Self::OutputLimit)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Why a run on one file is not accepted.
+#[derive(Clone, Debug)]
+pub(crate) struct Rejection {
+    pub verdict: Verdict,
+    pub reason: String,
+    /// The first case that is wrong, counted from 0, if that can be told.
+    pub case: Option<usize>,
+    /// The signal that killed the program.
+    pub signal: Option<i32>,
+}
+
+impl Rejection {
+    pub fn new(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self { verdict, reason: reason.into(), case: None, signal: None }
+    }
+
+    pub fn judge_error(reason: impl Into<String>) -> Self {
+        Self::new(Verdict::JudgeError, reason)
+    }
+
+    pub fn at_case(self, case: usize) -> Self {
+        Self { case: Some(case), ..self }
+    }
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.verdict, self.reason)
+    }
+}

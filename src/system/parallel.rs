@@ -1,0 +1,93 @@
+//! Loops that use every core. They share one function that is not generic, so rayon's code is
+//! compiled once.
+
+use std::error::Error as _;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use anyhow::{Result, anyhow};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
+/// A user's solver may recurse.
+pub(crate) const STACK_BYTES: usize = 64 << 20;
+const UNPOISONED: &str = "nothing panics under this lock";
+
+fn builder(threads: usize) -> ThreadPoolBuilder {
+    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES)
+}
+
+fn cannot_start(threads: usize, error: &dyn std::error::Error) -> anyhow::Error {
+    anyhow!("cannot start {threads} threads: {error}; try a lower --jobs")
+}
+
+/// Starts the threads that the loops run on. If a user's `main` has made a pool, that one serves.
+pub(crate) fn start(threads: usize) -> Result<()> {
+    match builder(threads).build_global() {
+        Err(error) if error.source().is_some() => Err(cannot_start(threads, &error)),
+        _ => Ok(()),
+    }
+}
+
+/// Threads apart from those of the loops, for work that may have to be abandoned.
+pub(crate) fn private_pool(threads: usize) -> Result<ThreadPool> {
+    builder(threads).build().map_err(|error| cannot_start(threads, &error))
+}
+
+pub(crate) fn threads() -> usize {
+    rayon_core::current_num_threads()
+}
+
+/// Calls `work` for each index below `count`. The calls start in order.
+pub(crate) fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    if count == 1 {
+        return work(0);
+    }
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        loop {
+            let index = next.fetch_add(1, Relaxed);
+            if index >= count {
+                return;
+            }
+            work(index);
+        }
+    };
+    rayon_core::scope(|scope| {
+        for _ in 0..threads().min(count) {
+            scope.spawn(|_| take_turns());
+        }
+    });
+}
+
+/// The result of `work` for each index below `count`, in order.
+pub(crate) fn map<T: Send>(count: usize, work: &(dyn Fn(usize) -> T + Sync)) -> Vec<T> {
+    let slots: Vec<Mutex<Option<T>>> = (0..count).map(|_| Mutex::new(None)).collect();
+    for_each(count, &|index| {
+        let result = work(index);
+        *slots[index].lock().expect(UNPOISONED) = Some(result);
+    });
+    slots.into_iter().filter_map(|slot| slot.into_inner().expect(UNPOISONED)).collect()
+}
+
+/// The lowest index below `count` for which `work` finds something, whatever the number of
+/// threads. `work` also gets a test of whether a lower index has already won.
+pub(crate) fn find_first<T: Send>(
+    count: usize,
+    work: &(dyn Fn(usize, super::interrupt::IsCancelled) -> Option<T> + Sync),
+) -> Option<(usize, T)> {
+    let earliest = AtomicUsize::new(usize::MAX);
+    let best = Mutex::new(None);
+    for_each(count, &|index| {
+        let is_beaten = || earliest.load(Relaxed) < index;
+        if is_beaten() {
+            return;
+        }
+        if let Some(found) = work(index, &is_beaten) {
+            let mut best = best.lock().expect(UNPOISONED);
+            if index < earliest.fetch_min(index, Relaxed) {
+                *best = Some((index, found));
+            }
+        }
+    });
+    best.into_inner().expect(UNPOISONED)
+}

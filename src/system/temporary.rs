@@ -1,0 +1,69 @@
+//! Temporary files and folders, which are removed however the process ends.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+
+/// Every temporary path that exists, for an abrupt exit to remove.
+static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn live() -> MutexGuard<'static, Vec<PathBuf>> {
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A file or folder that is removed when this is dropped, unless it has been renamed by then.
+pub(crate) struct Temporary(PathBuf);
+
+impl Temporary {
+    /// A new, private folder in the system's temporary folder.
+    pub fn folder() -> Result<Self> {
+        let mut live = live();
+        let folder = tempfile::Builder::new().prefix("mazebench-").tempdir();
+        let path = folder.context("cannot create a temporary folder")?.keep();
+        live.push(path.clone());
+        Ok(Self(path))
+    }
+
+    /// A new file in `folder`, with the usual permissions and not a temporary file's private ones.
+    pub fn file_in(folder: &Path) -> io::Result<(Self, fs::File)> {
+        let mut live = live();
+        let mut builder = tempfile::Builder::new();
+        let file =
+            builder.prefix(".mazebench-").make_in(folder, |path| fs::File::create_new(path))?;
+        let (file, path) = file.keep()?;
+        live.push(path.clone());
+        Ok((Self(path), file))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        remove(&self.0);
+        live().retain(|path| *path != self.0);
+    }
+}
+
+fn remove(path: &Path) {
+    // What cannot be removed is no reason to fail a command that has done its work.
+    let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+}
+
+/// Removes what abandoned threads still hold.
+pub(crate) fn remove_all() {
+    live().drain(..).for_each(|path| remove(&path));
+}
+
+#[cfg(unix)]
+pub(crate) fn remove_all_and_exit(status: i32) -> ! {
+    // The lock stays held, so that no other thread makes another.
+    let live = live();
+    live.iter().for_each(|path| remove(path));
+    std::process::exit(status)
+}
