@@ -1,7 +1,8 @@
-//! Stress-test, judge, benchmark and fuzz solutions to three judge maze problems.
+//! Stress-test, judge, benchmark and fuzz solutions to maze problems from programming judges.
 //!
-//! Most people want the `mazebench` command. The library is for two things: calling the fast
-//! solvers, and putting a solver of your own behind the whole command line with [`App`].
+//! Most people want the `mazebench` command. The library is for calling the fast solvers of the
+//! built-in puzzles, and for putting a solver or a [`Puzzle`] of your own behind the whole command
+//! line with [`App`].
 //!
 //! ```
 //! use mazebench::Puzzle;
@@ -41,5 +42,5 @@ pub use grid::edits::Edit;
 pub use grid::geometry::{Cell, Heading, Route, Size};
 pub use grid::rng::Rng;
 pub use problems::{abbott, guard, robot};
-pub use puzzle::{Checker, Family, Flaw, Framing, Puzzle, Request, Solver};
+pub use puzzle::{Checker, Family, Flaw, Framing, Lines, Puzzle, Request, Solver};
 pub use text::{ParseError, Tokens};

@@ -19,8 +19,8 @@ const MAX_JOBS: usize = 1024;
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
 pub(super) struct Shared {
-    /// abbott, guard, robot, or none; optional where a file shows which it is
-    #[arg(long, global = true, value_name = "NAME")]
+    /// abbott, guard or robot; a problem.toml or its folder; or none. Optional where a file shows which it is
+    #[arg(long, global = true, value_name = "NAME|FILE|DIR")]
     puzzle: Option<PathBuf>,
     /// reference, scalar or packed [default: packed]; stress and bench take a list [default: all]
     #[arg(long, global = true, value_name = "S", value_delimiter = ',')]
@@ -41,6 +41,9 @@ struct JuryOptions {
     /// The reference's CPU time for one file [default: 10s]
     #[arg(long, global = true, value_name = "D", value_parser = units::positive_duration)]
     reference_time_limit: Option<Duration>,
+    /// A sample input or a folder of tests, from which the problem is guessed if nothing describes it; may be repeated
+    #[arg(long, global = true, value_name = "PATH")]
+    sample: Vec<PathBuf>,
     /// A program that prints a valid input, given a seed as its argument
     #[arg(long, global = true, value_name = "CMD")]
     generator: Option<String>,
@@ -85,6 +88,7 @@ impl<'a> Context<'a> {
             kattis_checker: exec(jury.kattis_checker),
             tolerance: jury.tolerance,
             ignore_case: jury.ignore_case,
+            samples: jury.sample,
             ..Settings::default()
         };
         let choices = Choices { puzzle, solvers: solver, jobs, settings, ..Choices::default() };

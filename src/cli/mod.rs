@@ -7,6 +7,7 @@ mod console;
 mod context;
 mod fuzz;
 mod generate;
+mod init;
 mod judge;
 mod options;
 mod report;
@@ -34,7 +35,7 @@ use crate::puzzle::{Puzzle, Solver};
 use crate::system::files::is_closed_pipe;
 use crate::system::{interrupt, temporary};
 
-/// The whole command line, with any solvers of your own beside the built-in ones.
+/// The whole command line, with any solvers and puzzles of your own beside the built-in ones.
 ///
 /// ```no_run
 /// # use mazebench::{App, Solver, robot::{Case, Programs, Robot}};
@@ -59,6 +60,14 @@ impl App {
     /// The command line with the built-in solvers only.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Adds a puzzle, which `--puzzle` then takes by its name. `stress`, `bench`, `fuzz`, `solve`,
+    /// `judge`, `gen`, `check`, `validate` and `shrink` work on it.
+    #[must_use]
+    pub fn puzzle<P: Puzzle>(mut self) -> Self {
+        self.registry.add_puzzle::<P>();
+        self
     }
 
     /// Adds a solver that `stress` checks, `bench` times and `--solver NAME` selects. `make` is
@@ -100,8 +109,8 @@ impl App {
     }
 }
 
-/// Stress-test, judge, benchmark and fuzz solutions to three judge maze problems: Abbott's Revenge
-/// (abbott), the hall monitors (guard) and Robot Navigation (robot).
+/// Stress-test, judge, benchmark and fuzz solutions to maze problems: your own, or the built-in
+/// Abbott's Revenge (abbott), hall monitors (guard) and Robot Navigation (robot).
 #[derive(Parser)]
 #[command(
     name = "mazebench",
@@ -129,8 +138,11 @@ enum Command {
     #[command(after_help = example!("gen --puzzle robot --family maze --size 9x21 --count 3", "gen --list"))]
     Gen(generate::Options),
     /// Generate cases, check a program or the built-in solvers on them, and shrink what fails
-    #[command(after_help = example!("stress --puzzle robot --exec sol.cpp", "stress --cases 100000 --seed 1"))]
+    #[command(after_help = example!("stress --exec sol.cpp --reference brute.cpp --sample 1.in", "stress --puzzle robot --exec sol.cpp", "stress --cases 100000 --seed 1"))]
     Stress(stress::Options),
+    /// Draft the description of a problem from its samples
+    #[command(after_help = example!("init sample.in --reference brute.cpp --out problem.toml"))]
+    Init(init::Options),
     /// Minimise an input on which a program fails
     #[command(after_help = example!("shrink big.in --exec ./sol"))]
     Shrink(shrink::Options),
@@ -192,6 +204,7 @@ impl Command {
             Self::Solve(options) => solve::run(context, &options),
             Self::Gen(options) => generate::run(context, &options),
             Self::Stress(options) => stress::run(context, &options),
+            Self::Init(options) => init::run(&context, &options),
             Self::Shrink(options) => shrink::run(context, &options),
             Self::Judge(options) => judge::run(context, &options),
             Self::Check(options) => check::run(context, &options),

@@ -34,6 +34,6 @@ pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
         svg: options.svg.as_deref(),
     };
     let illustration = show(&context.into_setup()?, &request)?;
-    console::print(&picture::render(&illustration.scene))?;
+    console::print(&picture::render(&illustration.with_verdict()))?;
     Ok(if illustration.is_wrong { Status::FOUND } else { Status::FINE })
 }

@@ -9,6 +9,7 @@ use super::context::Context;
 use super::options::{self, LimitOptions, ShrinkOptions};
 use super::{Status, console};
 use crate::harness::stress::{Request, stress};
+use crate::problems::pace::Pace;
 use crate::report::{Body, Shard};
 use crate::text::units;
 
@@ -41,6 +42,9 @@ pub(super) struct Options {
     /// Run part I of N of the campaign, for `report` to merge
     #[arg(long, value_name = "I/N", requires_all = ["cases", "seed"], value_parser = options::shard)]
     shard: Option<Shard>,
+    /// For a described problem, the sizes that the reference can take, as a replay or a report gives them [default: measured]
+    #[arg(long, value_name = "PACE")]
+    pace: Option<Pace>,
     /// Print a report in place of the table
     #[arg(long)]
     json: bool,
@@ -64,6 +68,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         max_size: options.max_size,
         loose: options.loose,
         shard: options.shard,
+        pace: options.pace,
         shrinking: options.shrinking.plan(),
     };
     console::conclude(&setup, Body::Stress(stress(&setup, &request)?), options.json)

@@ -23,6 +23,16 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// For a reference, a generator, a validator or a checker.
+    pub fn for_jury() -> Self {
+        Self {
+            time: Duration::from_secs(60),
+            memory: 2 << 30,
+            output: 256 << 20,
+            files: FileIo::default(),
+        }
+    }
+
     /// How long a program that uses little CPU time may take.
     pub fn wall_time(&self) -> Duration {
         self.time.mul_f64(1.5) + Duration::from_millis(500)

@@ -27,6 +27,30 @@ fn parts(length: usize, width: usize) -> impl Iterator<Item = Range<usize>> {
     (0..length).step_by(width).map(move |start| start..length.min(start + width))
 }
 
+/// A rectangle of cells.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    rows: Range<usize>,
+    cols: Range<usize>,
+}
+
+impl Block {
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        self.rows.clone().flat_map(|row| self.cols.clone().map(move |col| Cell::new(row, col)))
+    }
+}
+
+/// The whole grid, then its quarters, and so on down to single cells.
+pub(crate) fn blocks(size: Size) -> impl Iterator<Item = Block> {
+    let longer = size.longer_side();
+    let sides = widths(longer).take_while(move |side| side * MAX_PARTS >= longer);
+    sides.flat_map(move |side| {
+        parts(size.rows, side).flat_map(move |rows| {
+            parts(size.cols, side).map(move |cols| Block { rows: rows.clone(), cols })
+        })
+    })
+}
+
 /// Some neighbouring rows, or columns, to take out.
 #[derive(Clone, Debug)]
 pub(crate) struct Band {
@@ -83,26 +107,14 @@ impl Layout {
     pub fn tidyings(&self) -> Vec<Edit<'_, Self>> {
         let size = self.floor.size();
         let mut edits: Vec<Edit<Self>> = Vec::new();
-        for side in
-            widths(size.longer_side()).take_while(|side| side * MAX_PARTS >= size.longer_side())
+        for block in
+            blocks(size).filter(|block| block.cells().any(|cell| !self.floor.is_open(cell)))
         {
-            for rows in parts(size.rows, side) {
-                for cols in parts(size.cols, side) {
-                    let rows = rows.clone();
-                    let block = move || {
-                        let cols = cols.clone();
-                        rows.clone()
-                            .flat_map(move |row| cols.clone().map(move |col| Cell::new(row, col)))
-                    };
-                    if block().any(|cell| !self.floor.is_open(cell)) {
-                        edits.push(Box::new(move || {
-                            let mut cleared = self.clone();
-                            block().for_each(|cell| cleared.floor.set(cell, true));
-                            Some(cleared)
-                        }));
-                    }
-                }
-            }
+            edits.push(Box::new(move || {
+                let mut cleared = self.clone();
+                block.cells().for_each(|cell| cleared.floor.set(cell, true));
+                Some(cleared)
+            }));
         }
         for heading in Heading::ALL {
             for (start, goal) in

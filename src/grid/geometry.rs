@@ -178,6 +178,15 @@ impl Size {
         cell.row < self.rows && cell.col < self.cols
     }
 
+    /// Whether `cell` is in the first or last row or column.
+    pub(crate) const fn is_on_edge(self, cell: Cell) -> bool {
+        self.contains(cell)
+            && (cell.row == 0
+                || cell.col == 0
+                || cell.row + 1 == self.rows
+                || cell.col + 1 == self.cols)
+    }
+
     pub(crate) const fn area(self) -> usize {
         self.rows * self.cols
     }

@@ -2,8 +2,10 @@
 
 mod bit_grid;
 pub(crate) mod edits;
+pub(crate) mod flood;
 pub(crate) mod geometry;
 pub(crate) mod layouts;
+pub(crate) mod plans;
 pub(crate) mod rng;
 pub(crate) mod tiles;
 mod words;

@@ -39,15 +39,17 @@ impl Rng {
 
     /// A number in `0..bound`, or 0 if that is empty.
     #[inline]
-    pub(crate) fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.bits()) * bound as u128) >> 64) as usize
     }
 
-    pub(crate) fn within(&mut self, range: RangeInclusive<usize>) -> usize {
+    /// A number in `range`, or its start if that is empty.
+    pub fn within(&mut self, range: RangeInclusive<usize>) -> usize {
         range.start() + self.below((range.end() + 1).saturating_sub(*range.start()))
     }
 
-    pub(crate) fn percent(&mut self, chance: usize) -> bool {
+    /// True so many times in a hundred.
+    pub fn percent(&mut self, chance: usize) -> bool {
         self.below(100) < chance
     }
 
@@ -55,7 +57,8 @@ impl Rng {
         choices[self.below(choices.len())]
     }
 
-    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+    /// Puts `items` in a random order.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
         }

@@ -13,6 +13,8 @@ use crate::grid::rng::Rng;
 use crate::problems::Case;
 use crate::problems::file::{self, FileLimits, Filling};
 use crate::problems::generator::{Generator, Options};
+use crate::problems::oracle::Reply;
+use crate::problems::steering::{Corpus, Guide};
 use crate::system::interrupt::IsCancelled;
 use crate::text::Input;
 
@@ -20,6 +22,9 @@ use crate::text::Input;
 pub(crate) const GENERATOR_FAMILY: &str = "generator";
 /// Beside a problem's own families, the generator program makes one block in this many.
 const GENERATOR_EVERY: u64 = 4;
+
+/// Looking at the clock for every tiny case would show in the rate.
+const POLL_EVERY: u64 = 64;
 
 pub(crate) struct Campaign {
     pub jury: Arc<Jury>,
@@ -92,12 +97,13 @@ impl Discards {
 /// What drawing cases needs besides their place.
 pub(crate) struct Drawing<'a> {
     pub is_cancelled: IsCancelled<'a>,
+    pub corpus: Option<&'a Corpus>,
     pub discards: Discards,
 }
 
 impl<'a> Drawing<'a> {
     pub fn new(is_cancelled: IsCancelled<'a>) -> Self {
-        Self { is_cancelled, discards: Discards::default() }
+        Self { is_cancelled, corpus: None, discards: Discards::default() }
     }
 }
 
@@ -105,7 +111,14 @@ impl Campaign {
     pub fn new(jury: Arc<Jury>, options: &Options, program: Option<Arc<Tool>>) -> Result<Self> {
         let wants_program =
             options.family.as_deref() == Some(GENERATOR_FAMILY) && program.is_some();
-        let own = if wants_program { None } else { jury.problem.generator(options)? };
+        let own = if wants_program {
+            None
+        } else {
+            jury.problem.generator(&Options {
+                is_costly: options.is_costly || jury.validity.is_costly(),
+                ..options.clone()
+            })?
+        };
         let is_narrowed = options.size.is_some() || options.max_side.is_some();
         if own.is_none() {
             ensure!(!is_narrowed, "a generator program chooses its own sizes");
@@ -135,6 +148,10 @@ impl Campaign {
         self.own.as_deref().filter(|_| !is_programs)
     }
 
+    pub fn is_steered(&self) -> bool {
+        self.own.as_ref().is_some_and(|own| own.is_steered())
+    }
+
     pub fn has_own_families(&self) -> bool {
         self.own.is_some()
     }
@@ -153,12 +170,28 @@ impl Campaign {
         index: u64,
         drawing: &mut Drawing,
     ) -> Result<Option<Case>> {
-        let case = own.try_case(index)?;
-        match self.jury.objection_to_case(&case, drawing.is_cancelled)? {
-            None => return Ok(Some(case)),
-            Some(why) => drawing.discards.add_invalid(why),
+        let Drawing { is_cancelled, corpus, .. } = *drawing;
+        let ask = |case: &Case| self.answer_if_valid(case, is_cancelled);
+        let guide = corpus.map(|corpus| Guide { corpus, ask: &ask });
+        for attempt in 0..own.attempts() {
+            let case = own.try_attempt(index, attempt, guide.as_ref())?;
+            match self.jury.objection_to_case(&case, is_cancelled)? {
+                None => return Ok(Some(case)),
+                Some(why) => drawing.discards.add_invalid(why),
+            }
         }
         Ok(None)
+    }
+
+    fn answer_if_valid(&self, case: &Case, is_cancelled: IsCancelled) -> Option<Vec<u8>> {
+        let oracle = self.jury.oracle.as_ref()?;
+        if self.jury.objection_to_case(case, is_cancelled).ok()?.is_some() {
+            return None;
+        }
+        match oracle.answer(&file::write_one(&*self.jury.problem, case), None, is_cancelled).ok()? {
+            Reply::Answered(answers) => Some(answers.text),
+            Reply::TooSlow | Reply::Failed(_) => None,
+        }
     }
 
     fn run_generator(&self, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {
@@ -215,14 +248,17 @@ impl Campaign {
             };
         };
         let mut batch = Batch::default();
-        let mut filling = Filling::new(limits);
+        let mut filling = Filling::new(&*self.jury.problem, limits);
         for index in block.indices.clone() {
+            if index.is_multiple_of(POLL_EVERY) && (drawing.is_cancelled)() {
+                return Ok(ControlFlow::Break(()));
+            }
             let Some(case) = self.draw_own(own, index, drawing)? else { continue };
             if !filling.admit(&case) {
                 if self.hand_over(std::mem::take(&mut batch), drawing, each)?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
-                filling = Filling::new(limits);
+                filling = Filling::new(&*self.jury.problem, limits);
                 filling.admit(&case);
             }
             batch.indices.push(index);

@@ -70,7 +70,7 @@ impl<'a> Catalogue<'a> {
             (0..).map(|number| generator.block(number)).take_while(|block| block.start < MAX_SEARCH)
         {
             let mut cases = block.map(|index| generator.case(index));
-            for cases in file::in_files(&mut cases, &limits) {
+            for cases in file::in_files(&*self.jury.problem, &mut cases, &limits) {
                 tried += cases.len() as u64;
                 if let Some(found) = self.counterexample(mutant, &cases) {
                     return Some((found, tried));

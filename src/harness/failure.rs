@@ -51,8 +51,9 @@ impl Reducer<'_> {
         let problem = &*self.jury.problem;
         let input = file::write(problem, &minimal.cases);
         let expected = self.expected(&minimal, &input);
-        let evidence =
+        let mut evidence =
             Evidence::new(&input, expected.as_deref().unwrap_or_default(), &minimal.output);
+        evidence.case = minimal.rejection.case;
         folder.save("minimal.in", &input)?;
         if let Some(expected) = &expected {
             folder.save("minimal.ans", expected)?;

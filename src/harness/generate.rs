@@ -10,6 +10,7 @@ use super::campaign::{Campaign, Discards, Drawing};
 use super::jury::Jury;
 use super::observer::Stage;
 use super::setup::Setup;
+use crate::problems::file::{Filling, Origin};
 use crate::problems::generator::Options;
 use crate::problems::{Case, file};
 use crate::system::files::{self, Existing};
@@ -24,7 +25,8 @@ const CHUNKS_PER_THREAD: usize = 8;
 const MAX_MISSES: usize = 300;
 
 fn campaign(setup: &Setup, options: &Options) -> Result<Campaign> {
-    Campaign::new(Arc::new(setup.jury(setup.problem())?), options, setup.generator.clone())
+    let options = Options { one_per_file: true, ..options.clone() };
+    Campaign::new(Arc::new(setup.jury(setup.problem())?), &options, setup.generator.clone())
 }
 
 /// The cases of a campaign in order, made on every core. Each item is one of the problem's own
@@ -90,6 +92,10 @@ pub(crate) fn write_file(
         "a {} file holds one puzzle, so --count {count} needs --out DIR",
         problem.name()
     );
+    if problem.file_limits().origin != Origin::Batching {
+        out.write_all(&file::write(problem, &limited_file(setup, options, count)?))?;
+        return Ok(out.flush()?);
+    }
     let campaign = campaign(setup, options)?;
     let mut stream = Stream::new(&campaign);
     let mut text = Vec::new();
@@ -111,6 +117,41 @@ pub(crate) fn write_file(
     framing.write_closing(&mut text);
     out.write_all(&text)?;
     Ok(out.flush()?)
+}
+
+/// `count` cases that fit one file together, for a problem whose files are limited.
+fn limited_file(setup: &Setup, options: &Options, count: u64) -> Result<Vec<Case>> {
+    let problem = &**setup.problem();
+    let limits = problem.file_limits();
+    let too_many =
+        || format!("{count} such cases of {} do not fit one file; give --out DIR", problem.name());
+    ensure!(count <= limits.cases as u64, "{} (a file has at most {})", too_many(), limits.cases);
+    let count = count as usize;
+    let share = if count == 1 { usize::MAX } else { limits.cells / count };
+    let campaign = campaign(setup, &Options { max_cells: Some(share), ..options.clone() })?;
+    let mut stream = Stream::new(&campaign);
+    let mut filling = Filling::new(problem, &limits);
+    let mut cases = Vec::new();
+    let mut skipped = 0;
+    while cases.len() < count {
+        ensure!(skipped < MAX_MISSES + count, too_many());
+        for case in
+            stream.next_round((count - cases.len()) as u64, &|cases| cases)?.into_iter().flatten()
+        {
+            // A long list could leave no room for the cases after it.
+            let is_modest =
+                case.cells() <= share.max(2 * case.size().area()) || skipped >= MAX_MISSES / 2;
+            if cases.len() < count && is_modest && filling.admit(&case) {
+                cases.push(case);
+            } else {
+                skipped += 1;
+            }
+        }
+    }
+    match campaign.jury.objection_to_file(&cases, &interrupt::requested)? {
+        Some(why) => bail!("{}: {why}", too_many()),
+        None => Ok(cases),
+    }
 }
 
 /// Writes `count` numbered inputs, each with its answer.

@@ -19,8 +19,22 @@ use crate::testset::Entry;
 use crate::text::{Input, counted};
 
 pub(crate) struct Illustration {
-    pub scene: Scene,
+    scene: Scene,
+    /// What is said of the output, if one was drawn.
+    verdict: Option<String>,
     pub is_wrong: bool,
+}
+
+impl Illustration {
+    pub fn with_verdict(&self) -> Scene {
+        let mut scene = self.scene.clone();
+        scene.captions.extend(self.verdict.clone());
+        scene
+    }
+
+    fn without_verdict(self) -> Scene {
+        self.scene
+    }
 }
 
 pub(crate) struct Request<'a> {
@@ -36,12 +50,17 @@ pub(crate) fn show(setup: &Setup, request: &Request) -> Result<Illustration> {
     let loaded = setup.load_input(&Entry::named(request.input))?;
     let jury = setup.jury(&loaded.problem)?;
     let input = loaded.into_text_for(&jury)?;
-    let expected = jury.solve(&input)?.text;
+    // Only a problem that can read an answer draws one.
+    let needs_answer =
+        output.is_some() || jury.problem.checker().is_some() && jury.oracle.is_some();
+    let expected = if needs_answer { jury.solve(&input)?.text } else { Vec::new() };
     let test = TestText { input: &input, expected: &expected };
-    let rejection = match &output {
-        Some(output) => jury.judge(test, output, &interrupt::requested)?,
-        None => None,
-    };
+    let mut rejection = None;
+    if let Some(output) = &output
+        && let Some(found) = jury.compare(test, output, &interrupt::requested)?
+    {
+        rejection = Some(jury.confirm_in_file(test, output, found, &interrupt::requested)?);
+    }
     let illustration = draw(&*jury.problem, test, request.index, output.as_deref(), rejection)?;
     if let Some(path) = request.svg {
         let is_read = request
@@ -50,7 +69,11 @@ pub(crate) fn show(setup: &Setup, request: &Request) -> Result<Illustration> {
             .chain([request.input])
             .any(|read| files::is_same(read, path));
         ensure!(!is_read, "will not overwrite {}", path.display());
-        files::write(path, Existing::Replace, svg::document(&illustration.scene).as_bytes())?;
+        files::write(
+            path,
+            Existing::Replace,
+            svg::document(&illustration.with_verdict()).as_bytes(),
+        )?;
     }
     Ok(illustration)
 }
@@ -59,14 +82,22 @@ pub(crate) fn show(setup: &Setup, request: &Request) -> Result<Illustration> {
 pub(crate) fn of_evidence(problem: &Arc<dyn Problem>, evidence: &Evidence) -> Option<Scene> {
     let input = Evidence::whole(&evidence.input)?;
     let jury = Jury::plain(problem);
-    let expected = jury.solve(input).ok()?.text;
+    let expected = match jury.oracle {
+        Some(_) => jury.solve(input).ok()?.text,
+        None => evidence.expected.clone().into_bytes(),
+    };
     let test = TestText { input, expected: &expected };
     // An output that is missing or cut short says nothing about where it went wrong.
     let output = Evidence::whole(&evidence.actual);
-    let rejection = output.and_then(|output| jury.replay(test, output, false).err());
     let last = count_cases(&**problem, input, None).ok()?.checked_sub(1)?;
+    if jury.oracle.is_none() {
+        // The report's reason says what is wrong, by rules that are not all in the description.
+        let index = evidence.case.unwrap_or(last).min(last);
+        return Some(draw(&**problem, test, Some(index), output, None).ok()?.without_verdict());
+    }
+    let rejection = output.and_then(|output| jury.replay(test, output, false).err());
     let index = rejection.as_ref().and_then(|rejection| rejection.case).unwrap_or(last);
-    Some(draw(&**problem, test, Some(index), output, rejection).ok()?.scene)
+    Some(draw(&**problem, test, Some(index), output, rejection).ok()?.with_verdict())
 }
 
 /// An error if the case at `drawn` is too large to draw.
@@ -119,11 +150,9 @@ fn draw(
         (None, None) => None,
     };
     let is_wrong = complaint.is_some();
-    if output.is_some() {
-        scene.captions.push(complaint.unwrap_or_else(|| "The output is right.".to_owned()));
-    }
+    let verdict = output.map(|_| complaint.unwrap_or_else(|| "The output is right.".to_owned()));
     if count > 1 {
         scene.title = format!("{} (case {} of {count})", scene.title, index + 1);
     }
-    Ok(Illustration { scene, is_wrong })
+    Ok(Illustration { scene, verdict, is_wrong })
 }

@@ -12,7 +12,7 @@ use super::observer::Stage;
 use super::setup::Setup;
 use crate::exec::{Built, Job, Program, Timing};
 use crate::problems::checker::TestText;
-use crate::problems::file;
+
 use crate::problems::oracle::Reply;
 use crate::puzzle::{Rejection, Verdict};
 use crate::report::{Evidence, Judge, JudgedFile};
@@ -195,28 +195,22 @@ fn judge_test(
     let text = TestText { input: &input, expected: &expected };
     let mut judged = match jury.compare_run(text, &run, program, &interrupt::requested)? {
         None => ruled(Verdict::Accepted, None),
-        Some(mut rejection) => {
+        Some(rejection) => {
             // An answer file has vouched for the reference already.
-            if test.answer.is_none()
-                && jury.oracle.as_ref().is_some_and(|oracle| oracle.is_program())
-            {
-                let cases = file::read_in_order(&*jury.problem, &input)?;
-                rejection = jury.confirm_case_by_case(
-                    &cases,
-                    text,
-                    &run.output,
-                    rejection,
-                    &interrupt::requested,
-                )?;
-            }
-            let Rejection { verdict, mut reason, .. } =
-                jury.confirm(text, rejection, &interrupt::requested)?;
+            let Rejection { verdict, mut reason, case, .. } = match test.answer {
+                Some(_) => jury.confirm(text, rejection, &interrupt::requested)?,
+                None => {
+                    jury.confirm_in_file(text, &run.output, rejection, &interrupt::requested)?
+                }
+            };
             if !jury.problem.violations(Input::from_text(&input)).is_empty() {
                 reason += " (the input is outside the judge's limits: see `validate`)";
             }
             let shown = |text: &[u8]| text.len().min(4 * MAX_EVIDENCE);
-            let evidence = (input.len() <= MAX_EVIDENCE)
-                .then(|| Evidence::new(&input, &expected, &run.output[..shown(&run.output)]));
+            let evidence = (input.len() <= MAX_EVIDENCE).then(|| Evidence {
+                case,
+                ..Evidence::new(&input, &expected, &run.output[..shown(&run.output)])
+            });
             JudgedFile { evidence, ..ruled(verdict, Some(reason)) }
         }
     };

@@ -11,6 +11,7 @@ pub(crate) mod failure;
 pub(crate) mod fuzz;
 pub(crate) mod generate;
 pub(crate) mod illustration;
+pub(crate) mod init;
 pub(crate) mod inputs;
 pub(crate) mod judge;
 pub(crate) mod jury;

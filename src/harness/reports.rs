@@ -1,10 +1,12 @@
 //! `report`: loads saved reports, and puts any report into words and pictures.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::illustration;
+use crate::problems::described::Description;
 use crate::problems::registry::Registry;
 use crate::report::render::document::Block;
 use crate::report::render::{describe, html, junit};
@@ -20,8 +22,15 @@ pub(crate) fn load(path: &Path) -> Result<Report> {
 }
 
 pub(crate) fn illustrated(report: &Report, registry: &Registry) -> Vec<Block> {
+    // A description is only parsed here, so none of the programs that it names is run.
+    let described = LazyCell::new(|| {
+        let record = report.problem.as_ref()?;
+        let description = Description::parse(record.description.as_ref()?, Path::new("")).ok()?;
+        let settings = description.settings.clone();
+        Some(description.into_problem(&record.name, &settings))
+    });
     let illustrate = |puzzle: &str, evidence: &Evidence| {
-        illustration::of_evidence(registry.named(puzzle)?, evidence)
+        illustration::of_evidence(described.as_ref().or_else(|| registry.named(puzzle))?, evidence)
     };
     describe(report, &illustrate)
 }

@@ -54,7 +54,7 @@ pub(crate) fn shrink(
     let mut replay = Arguments::default();
     replay.word("judge");
     replay.word(Path::new(&failure.folder).join("minimal.in").display());
-    replay.option("--puzzle", setup.chosen.as_ref().map(|_| setup.puzzle_argument(problem)));
+    replay.option("--puzzle", setup.chosen.as_ref().and_then(|_| setup.puzzle_argument(problem)));
     replay.option("--exec", Some(exec));
     replay.extend(setup.arguments());
     Ok(report(Some(Failure { index, replay: replay.command_line(), ..failure })))

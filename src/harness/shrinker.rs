@@ -30,22 +30,30 @@ pub(crate) struct Shrinker<'a> {
     pub fresh: Option<FreshFiles<'a>>,
 }
 
+/// Makes file number `index`, given the case that could be shrunk no further.
+type MakeFile<'a> = Box<dyn Fn(&Case, u64) -> Option<Vec<Case>> + Sync + 'a>;
+
 /// Newly generated files, to try where edits get stuck: a quite different small case may show the
 /// same failure.
 pub(crate) struct FreshFiles<'a> {
-    pub make: Box<dyn Fn(u64) -> Option<Vec<Case>> + Sync + 'a>,
+    pub make: MakeFile<'a>,
     /// How many to try without a gain before giving up.
     pub patience: usize,
     /// A result of this many cells is not worth more runs.
     pub small_enough: usize,
 }
 
-impl FreshFiles<'_> {
+impl<'a> FreshFiles<'a> {
     /// The problem's own smallest cases.
-    pub fn tiny(jury: &Jury) -> Option<Self> {
+    pub fn tiny(jury: &'a Jury) -> Option<Self> {
+        if jury.problem.solvers().is_empty() {
+            let make =
+                |stuck: &Case, index: u64| Some(vec![jury.problem.smaller_variant(stuck, index)?]);
+            return Some(Self { make: Box::new(make), patience: 500, small_enough: 4 });
+        }
         let options = Options { max_side: Some(3), ..Options::default() };
         let generator = jury.problem.generator(&options).ok()??;
-        let make = move |index: u64| Some(vec![generator.try_case(index).ok()?]);
+        let make = move |_: &Case, index: u64| Some(vec![generator.case(index)]);
         Some(Self { make: Box::new(make), patience: 600, small_enough: 9 })
     }
 }
@@ -198,7 +206,7 @@ impl Search<'_> {
         }
         let make = &fresh.make;
         let smaller = |cases: &[Case], index: usize| {
-            make(index as u64).filter(|fresh| total_cells(fresh) < total_cells(cases))
+            make(&cases[0], index as u64).filter(|fresh| total_cells(fresh) < total_cells(cases))
         };
         let start = self.next_fresh;
         let found = self.adopt_first(start..start + fresh.patience, &smaller);

@@ -10,6 +10,7 @@ use crate::grid::geometry::Size;
 #[derive(Clone, Debug)]
 pub(crate) struct Case {
     size: Size,
+    cells: usize,
     content: Arc<dyn Content>,
 }
 
@@ -25,7 +26,12 @@ impl<T: Any + Debug + PartialEq + Send + Sync> Content for T {
 
 impl Case {
     pub fn new<T: Any + Debug + PartialEq + Send + Sync>(size: Size, content: T) -> Self {
-        Self { size, content: Arc::new(content) }
+        Self { size, cells: size.area(), content: Arc::new(content) }
+    }
+
+    /// For a case that has more to it than its grid.
+    pub fn with_cells(self, cells: usize) -> Self {
+        Self { cells, ..self }
     }
 
     pub fn size(&self) -> Size {
@@ -33,7 +39,7 @@ impl Case {
     }
 
     pub fn cells(&self) -> usize {
-        self.size.area()
+        self.cells
     }
 
     pub fn content<T: Any>(&self) -> &T {

@@ -80,13 +80,33 @@ impl Written {
 #[derive(Clone, Debug)]
 pub(crate) struct FileLimits {
     pub cases: usize,
+    /// It may have this many cells, or `times_largest` those of its largest case if that is more.
     pub cells: usize,
+    pub times_largest: usize,
+    /// The most for each sum that the statement limits.
+    pub sums: Vec<i128>,
+    pub origin: Origin,
+}
+
+/// Whose limits they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// They only say how we batch cases, and a user may ask for a longer file.
+    Batching,
+    /// The statement sets none, and no generated file goes beyond ours.
+    Convention,
+    /// A program must manage any file within them in its time limit.
+    Statement,
 }
 
 impl FileLimits {
     /// For a statement that sets no limit.
-    pub const USUAL: Self = Self { cases: 1000, cells: 200_000 };
-    pub const ONE_CASE: Self = Self { cases: 1, ..Self::USUAL };
+    pub const USUAL: Self = Self::batches(1000, 200_000);
+    pub const ONE_CASE: Self = Self::batches(1, 200_000);
+
+    pub const fn batches(cases: usize, cells: usize) -> Self {
+        Self { cases, cells, times_largest: 0, sums: Vec::new(), origin: Origin::Batching }
+    }
 
     pub fn with_at_most(self, cases: usize) -> Self {
         Self { cases: self.cases.min(cases), ..self }
@@ -95,14 +115,17 @@ impl FileLimits {
 
 /// A file that is being filled.
 pub(crate) struct Filling<'a> {
+    problem: &'a dyn Problem,
     limits: &'a FileLimits,
     cases: usize,
     cells: usize,
+    largest: usize,
+    sums: Vec<i128>,
 }
 
 impl<'a> Filling<'a> {
-    pub fn new(limits: &'a FileLimits) -> Self {
-        Self { limits, cases: 0, cells: 0 }
+    pub fn new(problem: &'a dyn Problem, limits: &'a FileLimits) -> Self {
+        Self { problem, limits, cases: 0, cells: 0, largest: 0, sums: vec![0; limits.sums.len()] }
     }
 
     pub fn is_full(&self) -> bool {
@@ -112,23 +135,31 @@ impl<'a> Filling<'a> {
     /// Counts `case` in if there is room for it.
     pub fn admit(&mut self, case: &Case) -> bool {
         let cells = self.cells + case.cells();
-        if self.cases > 0 && (self.is_full() || cells > self.limits.cells) {
+        let largest = self.largest.max(case.cells());
+        let mut sums = if self.sums.is_empty() { Vec::new() } else { self.problem.sum_terms(case) };
+        for (sum, earlier) in sums.iter_mut().zip(&self.sums) {
+            *sum = sum.saturating_add(*earlier);
+        }
+        let fits = !self.is_full()
+            && cells <= self.limits.cells.max(self.limits.times_largest * largest)
+            && sums.iter().zip(&self.limits.sums).all(|(sum, most)| sum <= most);
+        if self.cases > 0 && !fits {
             return false;
         }
-        self.cases += 1;
-        self.cells = cells;
+        *self = Self { cases: self.cases + 1, cells, largest, sums, ..*self };
         true
     }
 }
 
 /// Cuts a stream of cases into files' worth.
 pub(crate) fn in_files<'a>(
+    problem: &'a dyn Problem,
     cases: &'a mut dyn Iterator<Item = Case>,
     limits: &'a FileLimits,
 ) -> impl Iterator<Item = Vec<Case>> {
     let mut cases = cases.peekable();
     std::iter::from_fn(move || {
-        let mut filling = Filling::new(limits);
+        let mut filling = Filling::new(problem, limits);
         let mut file = Vec::new();
         while !filling.is_full()
             && let Some(case) = cases.next_if(|case| filling.admit(case))

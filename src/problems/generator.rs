@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail};
 
+use super::pace::Pace;
+use super::steering::Guide;
 use super::{Case, Problem};
 use crate::grid::geometry::Size;
 use crate::puzzle::Scale;
@@ -24,6 +26,13 @@ pub(crate) struct Options {
     pub size: Option<Size>,
     pub max_side: Option<usize>,
     pub loose: bool,
+    /// The rest is for described problems only.
+    pub max_cells: Option<usize>,
+    pub pace: Pace,
+    /// Each case is to be used alone, so no block needs more than one.
+    pub one_per_file: bool,
+    /// Each case costs a run of a program before it is even used.
+    pub is_costly: bool,
 }
 
 /// A stream of cases, each of which depends only on the options and on its place.
@@ -34,13 +43,28 @@ pub(crate) trait Generator: Send + Sync {
 
     fn case(&self, index: u64) -> Case;
 
+    /// How many different cases it can offer for one index, in case the first is not valid.
+    fn attempts(&self) -> u32 {
+        1
+    }
+
+    /// With a `guide`, the case depends on that too.
+    fn attempt(&self, index: u64, _attempt: u32, _guide: Option<&Guide>) -> Case {
+        self.case(index)
+    }
+
+    /// Whether it makes any use of a guide.
+    fn is_steered(&self) -> bool {
+        false
+    }
+
     fn largest(&self) -> Size;
 }
 
 impl dyn Generator + '_ {
     /// A panic in the generator is an error.
-    pub fn try_case(&self, index: u64) -> Result<Case> {
-        panics::catch(|| self.case(index))
+    pub fn try_attempt(&self, index: u64, attempt: u32, guide: Option<&Guide>) -> Result<Case> {
+        panics::catch(|| self.attempt(index, attempt, guide))
             .map_err(|panic| anyhow!("the generator of case {index} {panic}"))
     }
 }

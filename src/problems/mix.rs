@@ -106,7 +106,7 @@ impl Mix {
                 _ if !is_wanted => {}
                 Scale::Exhaustive => exhaustive = Some(index),
                 Scale::Plain => families.insert(0, index),
-                Scale::Any | Scale::Large => families.push(index),
+                Scale::Any | Scale::Large | Scale::OwnSize => families.push(index),
             }
         }
         Ok(Self {

@@ -8,17 +8,21 @@ pub(crate) mod bare;
 pub(crate) mod built_in;
 mod case;
 pub(crate) mod checker;
+pub(crate) mod described;
 pub(crate) mod file;
 pub(crate) mod generator;
 pub mod guard;
 mod mix;
 pub(crate) mod mutants;
 pub(crate) mod oracle;
+pub(crate) mod pace;
 pub(crate) mod registry;
 pub mod robot;
 pub(crate) mod settings;
 pub(crate) mod solver;
+pub(crate) mod steering;
 mod typed;
+pub(crate) mod words;
 
 use std::any::Any;
 
@@ -33,6 +37,7 @@ pub(crate) use self::mix::FIRST_QUIET;
 pub(crate) use self::mix::WORD_EDGES;
 use self::mutants::Mutants;
 use self::solver::SolverEntry;
+pub(crate) use self::typed::user::parse;
 use crate::grid::edits::Edit;
 use crate::grid::geometry::Size;
 use crate::puzzle::Framing;
@@ -74,6 +79,11 @@ pub(crate) trait Problem: Any + Send + Sync {
 
     fn file_limits(&self) -> FileLimits;
 
+    /// A case's part of each of the sums in [`Self::file_limits`].
+    fn sum_terms(&self, _case: &Case) -> Vec<i128> {
+        Vec::new()
+    }
+
     /// The statement's sample first, then other files worth mutating.
     fn corpus(&self) -> &[&'static [u8]] {
         &[]
@@ -94,8 +104,24 @@ pub(crate) trait Problem: Any + Send + Sync {
     /// None if the problem cannot make cases by itself.
     fn generator(&self, options: &Options) -> Result<Option<Box<dyn Generator>>>;
 
+    /// Cases of about so many `cells` by which to measure a reference. None if the problem's cases
+    /// do not depend on a [`Pace`](pace::Pace).
+    fn probes(&self, _cells: usize, _magnitude: u64) -> Option<Vec<Case>> {
+        None
+    }
+
+    /// How large the numbers in a case are, which may cost a brute force as much as its cells do.
+    fn magnitude(&self, _case: &Case) -> u64 {
+        0
+    }
+
     /// Simpler variants of a case, the boldest first.
     fn edits<'a>(&'a self, case: &'a Case) -> Vec<Edit<'a, Case>>;
+
+    /// Attempt number `index` at a case that is smaller than `stuck`, and not one edit away from it.
+    fn smaller_variant(&self, _stuck: &Case, _index: u64) -> Option<Case> {
+        None
+    }
 
     /// Orders cases of one area from plain to busy.
     fn clutter(&self, case: &Case) -> usize;

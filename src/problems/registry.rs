@@ -42,17 +42,23 @@ impl Registry {
     }
 
     pub fn named(&self, name: &str) -> Option<&Arc<dyn Problem>> {
-        self.puzzles.iter().find(|puzzle| puzzle.name().eq_ignore_ascii_case(name))
+        self.puzzles.iter().rfind(|puzzle| puzzle.name().eq_ignore_ascii_case(name))
     }
 
-    /// Call it before any puzzle has been handed out.
-    pub fn add_solver<P: Puzzle>(&mut self, name: &str, make: MakeSolver<P>) {
-        let typed = self.puzzles.iter_mut().find_map(|puzzle| {
-            let puzzle: &mut dyn Any = Arc::get_mut(puzzle)?;
-            puzzle.downcast_mut::<Typed<P>>()
+    /// Adds `P` unless it is there. Call it before any puzzle has been handed out.
+    pub fn add_puzzle<P: Puzzle>(&mut self) -> &mut Typed<P> {
+        let is_own = |puzzle: &Arc<dyn Problem>| (&**puzzle as &dyn Any).is::<Typed<P>>();
+        let place = self.puzzles.iter().position(is_own).unwrap_or_else(|| {
+            self.puzzles.push(Arc::new(Typed::<P>::of_user()));
+            self.puzzles.len() - 1
         });
-        let typed = typed.expect("every puzzle is registered");
-        typed.add_solver(name, Role::Registered, Author::User, None, make);
+        let puzzle: &mut dyn Any =
+            Arc::get_mut(&mut self.puzzles[place]).expect("it has not been handed out");
+        puzzle.downcast_mut().expect("it was found by its type")
+    }
+
+    pub fn add_solver<P: Puzzle>(&mut self, name: &str, make: MakeSolver<P>) {
+        self.add_puzzle::<P>().add_solver(name, Role::Registered, Author::User, None, make);
     }
 
     /// Looks at the top of `input`, which stays to be read. What the user has `chosen` wins.

@@ -11,6 +11,18 @@ pub struct Family<Case> {
     pub(crate) build: fn(&mut Rng, Request) -> Case,
 }
 
+impl<Case> Family<Case> {
+    /// `build` makes a valid case of the size that it is asked for, and draws only from the given
+    /// [`Rng`], so that a seed always gives the same case.
+    pub const fn new(
+        name: &'static str,
+        description: &'static str,
+        build: fn(&mut Rng, Request) -> Case,
+    ) -> Self {
+        Self { name, description, scale: Scale::Any, build }
+    }
+}
+
 /// What a family is asked for.
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
@@ -32,4 +44,6 @@ pub(crate) enum Scale {
     Any,
     /// It drives something to an extreme, which takes room.
     Large,
+    /// It stands for a shape of grid, so it has no row in a benchmark of one size.
+    OwnSize,
 }

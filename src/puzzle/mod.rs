@@ -3,6 +3,7 @@
 mod family;
 mod flaw;
 mod framing;
+mod lines;
 pub(crate) mod reader;
 pub(crate) mod scene;
 mod verdict;
@@ -14,18 +15,16 @@ pub(crate) use self::family::Scale;
 pub use self::family::{Family, Request};
 pub use self::flaw::{Checker, Flaw};
 pub use self::framing::Framing;
+pub use self::lines::Lines;
 pub(crate) use self::verdict::{Rejection, Verdict};
 use crate::grid::edits::Edit;
 use crate::grid::geometry::Size;
 use crate::text::ParseError;
 
-pub(crate) mod sealed {
-    pub trait Sealed {}
-}
-
-/// One of the judge problems: [`Abbott`](crate::abbott::Abbott), [`Guard`](crate::guard::Guard)
-/// or [`Robot`](crate::robot::Robot). It cannot be implemented outside this crate.
-pub trait Puzzle: sealed::Sealed + Sized + 'static {
+/// A judge problem with its solvers: [`Abbott`](crate::abbott::Abbott),
+/// [`Guard`](crate::guard::Guard), [`Robot`](crate::robot::Robot), or one of your own for
+/// [`App::puzzle`](crate::App::puzzle), as in `examples/custom_puzzle.rs`.
+pub trait Puzzle: Sized + 'static {
     /// The name that `--puzzle` takes.
     const NAME: &'static str;
     /// How a file holds its cases.
@@ -36,6 +35,8 @@ pub trait Puzzle: sealed::Sealed + Sized + 'static {
     const FAMILIES: &'static [Family<Self::Case>];
     /// Whether a grid always has as many rows as columns.
     const ALWAYS_SQUARE: bool = false;
+    /// The statement's sample input, which a program gets first and the fuzzer starts from.
+    const SAMPLE: &'static [u8] = b"";
     /// For a puzzle with many right answers. Without one, an output must have the very words of
     /// the right answer.
     const CHECKER: Option<Checker<Self>> = None;
@@ -50,10 +51,25 @@ pub trait Puzzle: sealed::Sealed + Sized + 'static {
     /// # Errors
     ///
     /// The first thing wrong with the file, with its position.
-    fn parse(file: &[u8]) -> Result<Vec<Self::Case>, ParseError>;
+    fn parse(file: &[u8]) -> Result<Vec<Self::Case>, ParseError> {
+        crate::problems::parse::<Self>(file)
+    }
 
-    /// The fastest solver. Keep it for many cases: it reuses its memory.
+    /// Reads one case. The count before the cases, or the line after them, is not its concern.
+    ///
+    /// # Errors
+    ///
+    /// The first thing wrong with the case. It must refuse any that a solver cannot take.
+    fn read_case(lines: &mut Lines) -> Result<Self::Case, ParseError>;
+
+    /// The fastest solver, which `--solver` calls `packed`. Keep it for many cases: it reuses its memory.
     fn solver() -> Box<dyn Solver<Self>>;
+
+    /// A plain solver that shares no code with the fastest. The others are checked against it, and
+    /// it confirms the expected answer before a program is accused.
+    fn reference() -> Option<Box<dyn Solver<Self>>> {
+        None
+    }
 
     /// Appends `case` as a judge writes it, with a newline after every line.
     fn write_case(case: &Self::Case, out: &mut Vec<u8>);

@@ -38,6 +38,23 @@ pub(crate) struct Arrow {
     pub leaving: Heading,
 }
 
+/// The symbol in one cell of a grid whose meaning is not known.
+#[derive(Clone, Debug)]
+pub(crate) struct Glyph {
+    pub text: String,
+    /// It is the only floor symbol or the only wall symbol, so a picture can leave it out.
+    pub is_background: bool,
+    /// It is neither floor nor wall.
+    pub is_marked: bool,
+}
+
+/// A cell that the input names by its row and column.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Marker {
+    pub cell: Cell,
+    pub label: char,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scene {
     /// Printable, like every other text here.
@@ -45,6 +62,9 @@ pub(crate) struct Scene {
     pub size: Size,
     /// In reading order. None for a street map, which has `arrows` in its place.
     pub ground: Option<Vec<Ground>>,
+    /// In reading order, or none.
+    pub glyphs: Vec<Glyph>,
+    pub markers: Vec<Marker>,
     pub arrows: Vec<Arrow>,
     pub pieces: Vec<Piece>,
     /// Neighbouring cells, all inside the grid.

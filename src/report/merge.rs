@@ -78,6 +78,10 @@ fn mismatch(a: &Stress, b: &Stress) -> Option<&'static str> {
     differences.into_iter().find(|&(_, differs)| differs).map(|(what, _)| what)
 }
 
+fn pace(stress: &Stress) -> Option<&str> {
+    stress.puzzles.first()?.pace.as_deref()
+}
+
 fn merge_shards(mut shards: Vec<(String, Stress)>) -> Result<Stress> {
     let index = |stress: &Stress| stress.shard.map_or(0, |shard| shard.index);
     shards.sort_by_key(|(_, stress)| index(stress));
@@ -86,6 +90,13 @@ fn merge_shards(mut shards: Vec<(String, Stress)>) -> Result<Stress> {
     for (name, stress) in &shards {
         if let Some(what) = mismatch(first, stress) {
             bail!("{name} does not match {first_name}: the shards differ in {what}");
+        }
+        if pace(stress) != pace(first)
+            && let (Some(one), Some(other)) = (pace(first), pace(stress))
+        {
+            bail!(
+                "{name} does not match {first_name}: they measured the paces {other} and {one}; give every shard `--pace {one}`"
+            );
         }
         ensure!(
             (1..=count).contains(&index(stress)),

@@ -48,6 +48,10 @@ pub(crate) struct ProblemRecord {
     pub reference: Option<String>,
     /// A hash of the files of the reference, the generator, the validator and the checker.
     pub fingerprint: Digest,
+    /// The whole `problem.toml`, so that a saved report can be drawn without it.
+    pub description: Option<String>,
+    /// The rules in it that are still marked as guesses.
+    pub guesses: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

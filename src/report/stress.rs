@@ -62,6 +62,8 @@ pub(crate) struct StressedPuzzle {
     pub why_discarded: Option<String>,
     /// How many of the planned places in the campaign were finished.
     pub drawn: u64,
+    /// What `--pace` takes to give the same cases again.
+    pub pace: Option<String>,
     pub solvable: u64,
     pub digest: Digest,
     pub most_rows: usize,
@@ -185,6 +187,9 @@ pub(crate) struct Evidence {
     pub input: String,
     pub expected: String,
     pub actual: String,
+    /// The first wrong case, counted from 0, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub case: Option<usize>,
 }
 
 impl Evidence {
@@ -195,7 +200,7 @@ impl Evidence {
             let more = if bytes.len() > Self::MAX_TEXT { "…" } else { "" };
             String::from_utf8_lossy(&bytes[..bytes.len().min(Self::MAX_TEXT)]).into_owned() + more
         };
-        Self { input: text(input), expected: text(expected), actual: text(actual) }
+        Self { input: text(input), expected: text(expected), actual: text(actual), case: None }
     }
 
     /// One of the texts, unless it is empty or was cut short.

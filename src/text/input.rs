@@ -87,6 +87,7 @@ pub(crate) struct Input<'a> {
     peeked: VecDeque<OwnedLine>,
     current: Option<OwnedLine>,
     recorded: Option<Vec<OwnedLine>>,
+    keeps_lines_of_spaces: bool,
 }
 
 impl<'a> Input<'a> {
@@ -127,6 +128,7 @@ impl<'a> Input<'a> {
             peeked: VecDeque::new(),
             current: None,
             recorded: None,
+            keeps_lines_of_spaces: false,
         }
     }
 
@@ -134,6 +136,15 @@ impl<'a> Input<'a> {
     pub fn recording(mut self) -> Self {
         self.recorded.get_or_insert_default();
         self
+    }
+
+    /// For a grid in which the space is a symbol: only an empty line is blank.
+    pub fn keeping_lines_of_spaces(self) -> Self {
+        Self { keeps_lines_of_spaces: true, ..self }
+    }
+
+    pub fn keeps_lines_of_spaces(&self) -> bool {
+        self.keeps_lines_of_spaces
     }
 
     pub fn is_recording(&self) -> bool {
@@ -269,7 +280,8 @@ impl<'a> Input<'a> {
             let place = self.unread.start..self.unread.start + length;
             self.advance(length + end_length, 1);
             let line = Line { number: self.lines_read, text: &self.bytes()[place.clone()] };
-            let blank = line.is_blank();
+            let blank =
+                if self.keeps_lines_of_spaces { line.text.is_empty() } else { line.is_blank() };
             if self.recorded.as_ref().is_some_and(|lines| lines.len() < MAX_RECORDED) {
                 let copy = OwnedLine { number: line.number, text: line.text.to_vec(), end };
                 self.recorded.get_or_insert_default().push(copy);
@@ -316,9 +328,19 @@ impl<'a> Input<'a> {
         self.peeked.iter().take(count).map(OwnedLine::line).collect()
     }
 
-    /// Every byte not yet read, for a reader that needs the text whole. Nothing may be peeked at.
+    /// Every byte not yet read, for a reader that needs the text whole. Lines that were
+    /// peeked at are among them only if they were recorded.
     pub fn read_to_end(mut self) -> Result<Vec<u8>, ParseError> {
         let mut text = Vec::new();
+        for line in self.take_recorded() {
+            text.extend(line.text);
+            text.extend_from_slice(match line.end {
+                LineEnd::Newline => b"\n",
+                LineEnd::Return => b"\r\n",
+                LineEnd::CtrlZ => &[CTRL_Z],
+                LineEnd::EndOfFile => b"",
+            });
+        }
         loop {
             text.extend_from_slice(&self.bytes()[self.unread.clone()]);
             self.unread.start = self.unread.end;

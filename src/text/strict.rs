@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Line, LineEnd, OwnedLine, ParseError, Word};
+use super::{Line, LineEnd, OwnedLine, ParseError, Word, quoted};
 
 /// Everything found wrong with a file so far.
 #[derive(Default)]
@@ -76,4 +76,30 @@ impl Violations {
             self.add(line.error(second.offset, "expected no space between cells"));
         }
     }
+}
+
+/// Where `text` first leaves `proper`, the same cases as a judge would write them.
+pub(crate) fn first_difference(text: &[u8], proper: &[u8]) -> Option<ParseError> {
+    if text == proper {
+        return None;
+    }
+    let at = text.iter().zip(proper).take_while(|(a, b)| a == b).count();
+    let start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
+    let line_of = |text: &[u8]| {
+        text[start..].split(|&byte| byte == b'\n').next().unwrap_or_default().to_vec()
+    };
+    let (found, wanted) = (line_of(text), line_of(proper));
+    let message = match (text.get(at), proper.get(at)) {
+        (Some(b'\r'), _) => "expected a newline (LF), found CR".to_owned(),
+        (None, Some(b'\n')) => "expected a newline (LF), found the end of the file".to_owned(),
+        (None, _) => format!("expected {}, found the end of the file", quoted(&wanted)),
+        _ if found.trim_ascii().is_empty() => "expected no blank line".to_owned(),
+        (_, None) => format!("expected the end of the file, found {}", quoted(&found)),
+        (Some(b' ' | b'\t'), _) => {
+            "expected single spaces between words, and none elsewhere".to_owned()
+        }
+        _ => format!("expected {}, found {}", quoted(&wanted), quoted(&found)),
+    };
+    let number = memchr::memchr_iter(b'\n', &text[..start]).count() + 1;
+    Some(ParseError::new(number, &found, at - start, message))
 }

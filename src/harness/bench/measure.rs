@@ -9,7 +9,7 @@ use super::workload::Workload;
 use crate::exec::{Job, Program, Timing};
 use crate::harness::jury::Jury;
 use crate::problems::checker::TestText;
-use crate::problems::file::{self, FileLimits};
+use crate::problems::file::{self, FileLimits, Origin};
 use crate::problems::solver::{AnySolver, Role, SolverEntry, Timer};
 use crate::puzzle::{Rejection, Verdict};
 use crate::report::BenchRow;
@@ -176,13 +176,13 @@ impl Contest {
             return Ok(Vec::new());
         }
         let problem = &*self.jury.problem;
-        let limits = match problem.framing().holds_many() {
-            true => FileLimits { cases: usize::MAX, cells: usize::MAX },
-            false => problem.file_limits(),
-        };
+        let mut limits = problem.file_limits();
+        if limits.origin == Origin::Batching && problem.framing().holds_many() {
+            limits = FileLimits::batches(usize::MAX, usize::MAX);
+        }
         let mut cases = self.workload.cases.iter().cloned();
         let mut tests = Vec::new();
-        for cases in file::in_files(&mut cases, &limits).take(MAX_FILES) {
+        for cases in file::in_files(problem, &mut cases, &limits).take(MAX_FILES) {
             let input = file::write(problem, &cases);
             let expected = self.jury.solve(&input)?.text;
             tests.push(Test { input, expected, cases: cases.len() });

@@ -87,7 +87,9 @@ fn plan(setup: &Setup, request: &Request, problem: &Arc<dyn Problem>) -> Result<
         bail!("bench needs families and sizes, which {} does not have", problem.name());
     };
     ensure!(
-        !problem.solvers().is_empty() || !request.execs.is_empty(),
+        !problem.solvers().is_empty()
+            || !request.execs.is_empty()
+            || setup.settings.reference.is_some(),
         "{} has no solver of its own to time; give --exec",
         problem.name()
     );
@@ -110,7 +112,9 @@ fn plan(setup: &Setup, request: &Request, problem: &Arc<dyn Problem>) -> Result<
                     .filter(is_wanted)
                     .collect()
             }
-            None if family.scale == Scale::Exhaustive && !is_named => continue,
+            None if matches!(family.scale, Scale::Exhaustive | Scale::OwnSize) && !is_named => {
+                continue;
+            }
             None if request.sizes.is_empty() => vec![largest],
             None => request.sizes.clone(),
         };
@@ -133,6 +137,18 @@ fn programs(setup: &Setup, request: &Request, failures: &mut Vec<String>) -> Res
         match setup.build(exec)? {
             Built::Ready(program) => programs.push(program),
             Built::CompileError(said) => failures.push(format!("{exec}: CE: {said}")),
+        }
+    }
+    if request.execs.is_empty()
+        && let Some(reference) = &setup.settings.reference
+        && setup.chosen.as_ref().is_some_and(|problem| problem.solvers().is_empty())
+    {
+        match Program::build(
+            reference,
+            Limits { time: setup.reference_time_limit(), ..setup.limits.clone() },
+        )? {
+            Built::Ready(program) => programs.push(program),
+            Built::CompileError(said) => failures.push(format!("{}: CE: {said}", reference.text)),
         }
     }
     if !programs.is_empty() && !setup.problem().solvers().is_empty() {

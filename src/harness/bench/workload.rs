@@ -33,11 +33,12 @@ impl Workload {
             seed,
             family: Some(family.name.to_owned()),
             size: Some(size),
+            one_per_file: true,
             ..Options::default()
         };
         let campaign = Campaign::new(Arc::clone(jury), &options, None)?;
-        let mut count = (WORKLOAD_CELLS / size.area()).clamp(*CASES.start(), *CASES.end());
-        if jury.validity.is_costly() {
+        let mut count = (WORKLOAD_CELLS / size.area().max(1)).clamp(*CASES.start(), *CASES.end());
+        if jury.validity.is_costly() || size.area() == 0 {
             count = count.min(COSTLY_CASES);
         }
         // A search that fails at once would flatter nobody, so plain cases are all solvable.

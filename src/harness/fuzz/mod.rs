@@ -102,7 +102,7 @@ fn finding(
 ) -> FuzzFinding {
     let mut replay = Arguments::default();
     replay.word("fuzz");
-    replay.option("--puzzle", Some(setup.puzzle_argument(problem)));
+    replay.option("--puzzle", setup.puzzle_argument(problem));
     replay.option("--replay", Some(path.display()));
     FuzzFinding {
         index: 0,

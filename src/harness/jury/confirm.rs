@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Comparison, Jury, WordRules};
+use super::{Comparison, Jury};
 use crate::problems::checker::TestText;
 use crate::problems::oracle::{Oracle, Reply, SolverOracle};
+use crate::problems::words::WordRules;
 use crate::problems::{Case, file};
 use crate::puzzle::{Rejection, Verdict};
 use crate::system::interrupt::IsCancelled;
@@ -45,6 +46,24 @@ impl Jury {
         let objection = self.ask_second_opinions(doubted, is_cancelled)?;
         Ok(objection
             .map_or(rejection.clone(), |objection| Rejection { case: rejection.case, ..objection }))
+    }
+
+    /// Every confirmation, for a file whose cases are not at hand.
+    pub fn confirm_in_file(
+        &self,
+        test: TestText,
+        output: &[u8],
+        mut rejection: Rejection,
+        is_cancelled: IsCancelled,
+    ) -> Result<Rejection> {
+        if rejection.case.is_none()
+            && self.problem.framing().holds_many()
+            && file::count(&*self.problem, test.input)?.0 <= MAX_CASES_ALONE
+        {
+            let cases = file::read_in_order(&*self.problem, test.input)?;
+            rejection = self.confirm_case_by_case(&cases, test, output, rejection, is_cancelled)?;
+        }
+        self.confirm(test, rejection, is_cancelled)
     }
 
     /// Whether anything but the oracle can vouch for an answer.

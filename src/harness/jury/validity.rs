@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Jury;
 use super::checker::one_line;
 use crate::exec::{Job, Timing, Tool};
+use crate::problems::oracle::Reply;
 use crate::problems::{Case, file};
 use crate::system::interrupt::IsCancelled;
+use crate::text::Tokens;
 
 /// The memory of earlier results is emptied when it has this many.
 const MAX_REMEMBERED: usize = 100_000;
@@ -18,19 +20,21 @@ const MAX_REMEMBERED: usize = 100_000;
 #[derive(Default)]
 pub(crate) struct Validity {
     pub validator: Option<Arc<Tool>>,
+    /// The words that the reference's answer to a valid case does not end with.
+    pub discard: Option<String>,
     /// By the hash of a case as a file: why it is not valid, if it is not. The shrinker and the
     /// generators use the same cases many times.
     remembered: Mutex<HashMap<u128, Option<String>>>,
 }
 
 impl Validity {
-    pub fn new(validator: Option<Arc<Tool>>) -> Self {
-        Self { validator, remembered: Mutex::default() }
+    pub fn new(validator: Option<Arc<Tool>>, discard: Option<String>) -> Self {
+        Self { validator, discard, remembered: Mutex::default() }
     }
 
     /// Whether checking a case takes a run of a program.
     pub fn is_costly(&self) -> bool {
-        self.validator.is_some()
+        self.validator.is_some() || self.discard.is_some()
     }
 
     fn remembered(&self) -> MutexGuard<'_, HashMap<u128, Option<String>>> {
@@ -71,13 +75,39 @@ impl Jury {
         if let Some(known) = self.validity.remembered().get(&key) {
             return Ok(known.clone());
         }
-        let objection = self.validity.ask_validator(&text, is_cancelled)?;
+        let objection = match self.validity.ask_validator(&text, is_cancelled)? {
+            None => self.objection_to_answer(&text, is_cancelled)?,
+            refusal => refusal,
+        };
         let mut remembered = self.validity.remembered();
         if remembered.len() >= MAX_REMEMBERED {
             remembered.clear();
         }
         remembered.insert(key, objection.clone());
         Ok(objection)
+    }
+
+    /// A case on which the reference crashes passes here, to be counted as such when it is used.
+    fn objection_to_answer(
+        &self,
+        file: &[u8],
+        is_cancelled: IsCancelled,
+    ) -> Result<Option<String>> {
+        let Some(discard) = &self.validity.discard else { return Ok(None) };
+        let oracle = self.oracle.as_ref().context("`discard` needs a reference")?;
+        Ok(match oracle.answer(file, None, is_cancelled)? {
+            Reply::Answered(answers) => {
+                let words: Vec<&[u8]> = Tokens::exact(&answers.text).collect();
+                let ending: Vec<&[u8]> = Tokens::exact(discard.as_bytes()).collect();
+                words
+                    .ends_with(&ending)
+                    .then(|| format!("the reference's answer ends with `{discard}`"))
+            }
+            Reply::TooSlow => {
+                Some("it is too large for the reference to say whether it has an answer".to_owned())
+            }
+            Reply::Failed(_) => None,
+        })
     }
 
     /// The same for each case alone, and then for the whole file.

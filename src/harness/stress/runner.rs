@@ -12,11 +12,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 
+use super::steering::Snapshots;
 use super::tally::{Located, Tally};
 use crate::harness::campaign::{Batch, Block, Campaign, Drawing};
 use crate::harness::counterexample::Counterexample;
 use crate::harness::subject::{Subject, Watch};
 use crate::problems::file::Written;
+use crate::problems::steering::Corpus;
 use crate::puzzle::{Rejection, Verdict};
 use crate::report::Shard;
 use crate::system::interrupt::{self, unless_cancelled};
@@ -58,6 +60,8 @@ struct Shared {
     is_abandoned: AtomicBool,
     done: AtomicU64,
     workers: Vec<Worker>,
+    /// None unless the campaign is steered.
+    snapshots: Option<Snapshots>,
 }
 
 /// Gives the totals up to the first failure, and that failure. `progress` gets the cases done.
@@ -65,9 +69,11 @@ pub(crate) fn run(
     campaign: Arc<Campaign>,
     subject: Arc<dyn Subject>,
     plan: Plan,
+    mut corpus: Corpus,
     progress: &dyn Fn(u64),
 ) -> Result<Tally> {
     let shared = Arc::new(Shared {
+        snapshots: campaign.is_steered().then(|| Snapshots::new(&corpus)),
         campaign,
         subject,
         plan,
@@ -100,12 +106,18 @@ pub(crate) fn run(
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break,
         }
-        while let Some(tally) = waiting.remove(&next) {
+        while let Some(mut tally) = waiting.remove(&next) {
+            for (signature, case) in std::mem::take(&mut tally.kept) {
+                corpus.add(signature, case);
+            }
             whole.absorb(tally);
             if whole.failure.is_some() || whole.is_hopeless() {
                 shared.failing_from.fetch_min(next, Relaxed);
             }
             next += 1;
+            if let Some(snapshots) = &shared.snapshots {
+                snapshots.offer(next, &corpus);
+            }
         }
         progress(shared.done.load(Relaxed));
         hung = hung.or_else(|| watchdog.look(&shared));
@@ -188,7 +200,14 @@ impl Shared {
     fn run_block(&self, worker: &Worker, turn: Turn, block: &Block) -> Result<Tally> {
         let problem = &*self.campaign.jury.problem;
         let mut tally = Tally::default();
+        let should_stop = || self.should_stop(turn);
+        let corpus =
+            self.snapshots.as_ref().and_then(|snapshots| snapshots.wait_for(turn, &should_stop));
+        if self.snapshots.is_some() && corpus.is_none() {
+            return Ok(tally);
+        }
         let watch = Watch {
+            corpus: corpus.as_deref(),
             is_cancelled: &|| self.is_cancelled(turn),
             deadline: self.deadline(turn),
             heartbeat: &worker.heartbeat,
@@ -209,8 +228,7 @@ impl Shared {
             tally.add_batch(problem, &batch, &written, result, block.indices.end);
             Ok(if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         };
-        let should_stop = || self.should_stop(turn);
-        let mut drawing = Drawing::new(&should_stop);
+        let mut drawing = Drawing { corpus: corpus.as_deref(), ..Drawing::new(&should_stop) };
         let limits = self.subject.batch_limits();
         let ending = self.campaign.for_each_batch(block, &limits, &mut drawing, &mut examine);
         if unless_cancelled(ending)?.is_some_and(|ending| ending.is_continue()) {

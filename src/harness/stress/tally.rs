@@ -6,8 +6,10 @@ use crate::harness::campaign::{Batch, Discards};
 use crate::harness::counterexample::Counterexample;
 use crate::harness::jury::Jury;
 use crate::harness::subject::{BatchResult, Outcome};
+use crate::problems::Case;
 use crate::problems::Problem;
 use crate::problems::file::Written;
+use crate::problems::steering::Signature;
 use crate::puzzle::Rejection;
 use crate::report::{SlowestRun, StressedPuzzle};
 
@@ -28,6 +30,8 @@ pub(crate) struct Located {
 pub(crate) struct Tally {
     pub totals: StressedPuzzle,
     pub discards: Discards,
+    /// Cases to steer by.
+    pub kept: Vec<(Signature, Case)>,
     pub failure: Option<Located>,
 }
 
@@ -62,7 +66,7 @@ impl Tally {
             }
             totals.cases += 1;
             totals.digest.0 = totals.digest.0.wrapping_add(xxh3_64(written.text(place..place + 1)));
-            if largest.is_some() {
+            if largest.is_some_and(|largest| largest.area() > 0) {
                 let size = batch.cases[place].size();
                 totals.judge_size_cases += u64::from(Some(size) == largest);
                 totals.most_rows = totals.most_rows.max(size.rows);
@@ -71,7 +75,9 @@ impl Tally {
         }
         if let Some(slowest) = result.slowest {
             let size = batch.cases[slowest.cases.clone()].iter().map(|case| case.size());
-            let size = size.max_by_key(|size| size.area()).filter(|_| largest.is_some());
+            let size = size
+                .max_by_key(|size| size.area())
+                .filter(|size| largest.is_some() && size.area() > 0);
             totals.slowest_ms = Some(slowest.cpu.as_micros() as f64 / 1e3);
             totals.slowest = Some(SlowestRun {
                 index: batch.indices[slowest.cases.start],
@@ -86,6 +92,7 @@ impl Tally {
         }
         self.totals.absorb(totals);
         self.discards.absorb(result.discards);
+        self.kept.extend(result.kept);
     }
 
     fn is_mostly_broken(&self) -> bool {

@@ -13,6 +13,7 @@ use super::campaign::Discards;
 use super::counterexample::Counterexample;
 use crate::problems::Case;
 use crate::problems::file::{FileLimits, Written};
+use crate::problems::steering::{Corpus, Signature};
 use crate::report::SolverTime;
 use crate::system::interrupt::IsCancelled;
 use crate::system::watchdog::Heartbeat;
@@ -44,6 +45,8 @@ pub(crate) struct BatchResult {
     pub discards: Discards,
     pub times: Vec<SolverTime>,
     pub slowest: Option<Slowest>,
+    /// Cases to steer by, with the kind of their answer.
+    pub kept: Vec<(Signature, Case)>,
     /// With the place of its first case in the batch.
     pub failure: Option<(usize, Counterexample)>,
 }
@@ -55,6 +58,8 @@ pub(crate) struct Watch<'a> {
     /// After this, only a suspicion is followed up.
     pub deadline: Option<Instant>,
     pub heartbeat: &'a Heartbeat,
+    /// None unless the run is steered.
+    pub corpus: Option<&'a Corpus>,
 }
 
 impl Watch<'_> {

@@ -4,19 +4,22 @@
 //! judge's files may be smaller. So such a batch is halved until it fits, or one case is to blame.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{BatchResult, Care, Outcome, Slowest, Subject, Watch};
 use crate::exec::{Job, Program, Run, Timing};
 use crate::harness::counterexample::Counterexample;
 use crate::harness::jury::Jury;
 use crate::problems::checker::TestText;
-use crate::problems::file::{self, FileLimits, Written};
+use crate::problems::file::{self, FileLimits, Origin, Written};
 use crate::problems::oracle::{Answers, Reply};
+use crate::problems::pace::{Checking, Pace};
+use crate::problems::steering::{Signature, is_worth_keeping};
 use crate::problems::{Case, total_cells};
 use crate::puzzle::{Rejection, Verdict};
 use crate::system::interrupt::IsCancelled;
@@ -25,12 +28,16 @@ use crate::system::interrupt::IsCancelled;
 const SHORT_TIME: Duration = Duration::from_millis(200);
 /// No right answer takes this many bytes for each cell of the input.
 const FLOOD_PER_CELL: u64 = 1000;
+/// Of the files that a slow reference gets only for a new answer, it gets one in this many anyway.
+const SPOT_CHECK_EVERY: u64 = 32;
 
 pub(crate) struct ProgramSubject {
     program: Program,
     jury: Arc<Jury>,
-    /// The quickest run so far, in microseconds: about what starting costs.
+    /// The CPU time of the quickest run so far, in microseconds: about what starting costs.
     quickest: AtomicU64,
+    /// Until it is set, the reference gets every file.
+    pub pace: OnceLock<Pace>,
 }
 
 /// One file that the program is run on.
@@ -70,21 +77,32 @@ enum Next {
 
 impl ProgramSubject {
     pub fn new(program: Program, jury: Arc<Jury>) -> Self {
-        Self { program, jury, quickest: AtomicU64::new(u64::MAX) }
+        Self { program, jury, quickest: AtomicU64::new(u64::MAX), pace: OnceLock::new() }
+    }
+
+    pub fn start_time(&self) -> Duration {
+        match self.quickest.load(Relaxed) {
+            u64::MAX => Duration::ZERO,
+            micros => Duration::from_micros(micros),
+        }
     }
 
     fn short_time(&self) -> Duration {
-        let start_up = match self.quickest.load(Relaxed) {
-            u64::MAX => Duration::ZERO,
-            micros => Duration::from_micros(micros),
-        };
-        (SHORT_TIME + 4 * start_up).min(self.program.limits.time)
+        (SHORT_TIME + 4 * self.start_time()).min(self.program.limits.time)
+    }
+
+    fn checking(&self, cases: &[Case]) -> Checking {
+        let Some(pace) = self.pace.get() else { return Checking::Always };
+        let cells = cases.iter().map(|case| case.size().area()).max().unwrap_or(0);
+        let magnitude =
+            cases.iter().map(|case| self.jury.problem.magnitude(case)).max().unwrap_or(0);
+        pace.checking(cells, magnitude)
     }
 
     fn run(&self, file: &File, timing: Timing, is_cancelled: IsCancelled) -> Result<Run> {
         let run = self.program.run(Job::new(&file.text, timing, is_cancelled))?;
         if run.rejection.is_none() {
-            self.quickest.fetch_min(run.wall.as_micros() as u64, Relaxed);
+            self.quickest.fetch_min(run.cpu.as_micros() as u64, Relaxed);
         }
         Ok(run)
     }
@@ -179,12 +197,10 @@ impl ProgramSubject {
         match self.try_file(cases, Timing::Fair, Care::Full, is_cancelled)? {
             Ruling::Passed(_) => Ok(None),
             Ruling::Failed { counterexample, .. } => Ok(Some(*counterexample)),
-            Ruling::Unjudged(why) => anyhow::bail!("JE: {why}"),
+            Ruling::Unjudged(why) => bail!("JE: {why}"),
             Ruling::Unchecked => {
                 self.jury.required_oracle()?;
-                anyhow::bail!(
-                    "JE: the input is too large for the reference; see --reference-time-limit"
-                )
+                bail!("JE: the input is too large for the reference; see --reference-time-limit")
             }
         }
     }
@@ -220,7 +236,7 @@ impl Examination<'_> {
 
     fn try_part(&mut self, part: &Range<usize>) -> Result<Next> {
         let limits = &self.subject.program.limits;
-        if part.len() == 1 {
+        if part.len() == 1 || self.subject.batch_limits().origin == Origin::Statement {
             let run = self.run(part, Timing::Fair)?;
             return self.conclude(part, run);
         }
@@ -266,16 +282,39 @@ impl Examination<'_> {
         Ok(if self.result.failure.is_some() { Next::Stop } else { Next::Halve })
     }
 
+    fn is_worth_checking(&self, file: &File, run: &Run) -> bool {
+        match (self.subject.checking(file.cases), self.watch.corpus) {
+            _ if self.subject.jury.oracle.is_none() => false,
+            (Checking::Never, _) => false,
+            (Checking::IfNovel, Some(corpus)) => {
+                let signatures = Signature::of_each(&run.output, file.cases.len());
+                run.rejection.is_some()
+                    || signatures.iter().any(|signature| !corpus.has(signature))
+                    || xxh3_64(&file.text).is_multiple_of(SPOT_CHECK_EVERY)
+            }
+            _ => true,
+        }
+    }
+
     fn conclude(&mut self, part: &Range<usize>, run: Run) -> Result<Next> {
         let Watch { is_cancelled, .. } = *self.watch;
         let file = self.file(part);
         let cpu = run.cpu;
         let has_suspicion = run.rejection.is_some();
         let gives_up = || is_cancelled() || !has_suspicion && self.watch.is_late();
-        let reply = self.subject.ask_oracle(&file, &gives_up)?;
-        if part.len() > 1 && self.subject.jury.oracle.is_some() && matches!(reply, Reply::TooSlow) {
+        let is_checked = self.is_worth_checking(&file, &run);
+        let reply =
+            if is_checked { self.subject.ask_oracle(&file, &gives_up)? } else { Reply::TooSlow };
+        if part.len() > 1 && is_checked && matches!(reply, Reply::TooSlow) {
             return Ok(Next::Halve);
         }
+        // If the run passes, its output is as good as the reference's.
+        let signatures = match self.watch.corpus {
+            Some(_) if file.cases.iter().any(is_worth_keeping) => {
+                Signature::of_each(&run.output, part.len())
+            }
+            _ => Vec::new(),
+        };
         let checked = |lengths: &[Option<usize>], index: usize| Outcome::Checked {
             length: lengths.get(index).copied().flatten(),
         };
@@ -302,6 +341,8 @@ impl Examination<'_> {
                 return Ok(Next::Stop);
             }
         }
+        let answered = signatures.into_iter().zip(self.cases[part.clone()].iter().cloned());
+        result.kept.extend(answered.filter(|(_, case)| is_worth_keeping(case)));
         if result.slowest.as_ref().is_none_or(|slowest| cpu > slowest.cpu) {
             result.slowest = Some(Slowest { cpu, cases: part.clone() });
         }
@@ -346,11 +387,11 @@ impl Subject for ProgramSubject {
         if run.rejection.is_none() && !is_about_output {
             return Ok(None);
         }
-        // A file that was too large for the reference is likely to be so still.
-        let reply = match original.expected {
-            None if care == Care::Quick => Reply::TooSlow,
-            _ => self.ask_oracle(&file, is_cancelled)?,
-        };
+        let was_unchecked = original.expected.is_none() && care == Care::Quick;
+        let is_too_large =
+            self.checking(cases) == Checking::Never || was_unchecked && self.pace.get().is_none();
+        let reply =
+            if is_too_large { Reply::TooSlow } else { self.ask_oracle(&file, is_cancelled)? };
         Ok(match self.rule(&file, run, reply, care, is_cancelled)? {
             Ruling::Failed { counterexample, .. } => Some(*counterexample),
             _ => None,

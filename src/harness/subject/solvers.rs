@@ -222,7 +222,7 @@ impl Subject for SolverSubject {
     }
 
     fn batch_limits(&self) -> FileLimits {
-        FileLimits { cases: BATCH_CASES, ..FileLimits::USUAL }
+        FileLimits::USUAL.with_at_most(BATCH_CASES)
     }
 
     fn puts_full_size_first(&self) -> bool {

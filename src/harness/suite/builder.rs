@@ -258,7 +258,8 @@ impl Builder<'_> {
                 generator.case(index)
             });
             let mut cases = extreme.map(|extreme| extreme.case.clone()).into_iter().chain(more);
-            let cases = file::in_files(&mut cases, &limits).next().unwrap_or_default();
+            let cases =
+                file::in_files(self.problem, &mut cases, &limits).next().unwrap_or_default();
             self.add(
                 family.name,
                 &format!("the extremes of a family: {}", family.description),
@@ -288,7 +289,9 @@ impl Builder<'_> {
             Some(chosen.case.clone())
         });
         let limits = self.limits.clone();
-        for cases in file::in_files(&mut greedy, &limits).take(MAX_FILES - self.files.len()) {
+        for cases in
+            file::in_files(self.problem, &mut greedy, &limits).take(MAX_FILES - self.files.len())
+        {
             self.add("rules", "chosen so that many rules and limits decide the answer", cases);
         }
     }
@@ -301,8 +304,9 @@ impl Builder<'_> {
         let limits = self.limits.clone();
         let mut quiet = (FIRST_QUIET..).map(|index| generator.case(index));
         let mut usual = (PAST_WARM_UP..).map(|index| generator.case(index));
-        let files =
-            file::in_files(&mut quiet, &limits).take(1).chain(file::in_files(&mut usual, &limits));
+        let files = file::in_files(self.problem, &mut quiet, &limits)
+            .take(1)
+            .chain(file::in_files(self.problem, &mut usual, &limits));
         for cases in files.take(MAX_MIXED_FILES.min(MAX_FILES - self.files.len())) {
             self.add("mixed", "every family and size, as `stress` mixes them", cases);
         }

@@ -50,6 +50,7 @@ impl Draw for Abbott {
                 case.heading.name(),
                 case.goal
             )],
+            ..Scene::default()
         }
     }
 }

@@ -25,8 +25,7 @@ use self::solvers::{packed::Packed, reference::Reference, scalar::Scalar};
 use crate::grid::edits::Edit;
 use crate::grid::geometry::{Cell, Heading, Route, Size};
 use crate::problems::built_in::{self, BuiltIn, Solvers, corpus};
-use crate::puzzle::sealed::Sealed;
-use crate::puzzle::{Checker, Family, Framing, Puzzle, Solver};
+use crate::puzzle::{Checker, Family, Framing, Lines, Puzzle, Solver};
 use crate::simd::Backend;
 use crate::text::{Line, ParseError};
 
@@ -89,13 +88,12 @@ impl PartialEq for Case {
     }
 }
 
-impl Sealed for Abbott {}
-
 impl Puzzle for Abbott {
     const NAME: &'static str = "abbott";
     const FRAMING: Framing<'static> = Framing::Until("END");
     const JUDGE_SIDES: RangeInclusive<usize> = 1..=GRID.rows;
     const FAMILIES: &'static [Family<Case>] = generate::FAMILIES;
+    const SAMPLE: &'static [u8] = corpus!("abbott": "sample")[0];
     const CHECKER: Option<Checker<Self>> = Some(Checker::new(check::read_answer, check::check));
 
     type Case = Case;
@@ -103,6 +101,14 @@ impl Puzzle for Abbott {
 
     fn parse(file: &[u8]) -> Result<Vec<Case>, ParseError> {
         built_in::parse::<Self>(file)
+    }
+
+    fn read_case(lines: &mut Lines) -> Result<Case, ParseError> {
+        built_in::read_case::<Self>(lines)
+    }
+
+    fn reference() -> Option<Box<dyn Solver<Self>>> {
+        Some(Box::new(Reference))
     }
 
     fn solver() -> Box<dyn Solver<Self>> {
@@ -139,10 +145,8 @@ impl Puzzle for Abbott {
 
 impl BuiltIn for Abbott {
     const PRODUCT_SIDES: RangeInclusive<usize> = Self::JUDGE_SIDES;
-    const SAMPLE: &'static [u8] = corpus!("abbott": "sample")[0];
     const CORPUS: &'static [&'static [u8]] = corpus!("abbott": "start-is-goal", "ten-and-eleven-points", "intersection-listed-twice", "first-step-off-grid");
     const SOLVERS: Solvers<Self> = Solvers {
-        reference: |_| Box::new(Reference),
         scalar: |_| Box::new(Scalar::new()),
         packed: |backend| Box::new(Packed::new(backend)),
         kernels: solvers::packed::KERNELS,

@@ -15,7 +15,7 @@ use super::solver::{Author, Role};
 use super::typed::{Typed, read_each};
 use crate::puzzle::reader::Found;
 use crate::puzzle::scene::Scene;
-use crate::puzzle::{Flaw, Puzzle, Solver};
+use crate::puzzle::{Flaw, Lines, Puzzle, Solver};
 use crate::simd::Backend;
 use crate::text::strict::Violations;
 use crate::text::{Input, Line, ParseError};
@@ -23,8 +23,6 @@ use crate::text::{Input, Line, ParseError};
 pub(crate) trait BuiltIn: Parse + Validate + Faults + Draw {
     /// The sides that we solve.
     const PRODUCT_SIDES: RangeInclusive<usize>;
-    /// The statement's sample input.
-    const SAMPLE: &'static [u8];
     /// More inputs for the fuzzer to start from.
     const CORPUS: &'static [&'static [u8]];
     const SOLVERS: Solvers<Self>;
@@ -38,7 +36,6 @@ pub(crate) trait BuiltIn: Parse + Validate + Faults + Draw {
 type Make<P> = fn(Backend) -> Box<dyn Solver<P>>;
 
 pub(crate) struct Solvers<P: Puzzle> {
-    pub reference: Make<P>,
     pub scalar: Make<P>,
     /// It picks a kernel for each case, or hands the case to `scalar`.
     pub packed: Make<P>,
@@ -111,6 +108,14 @@ fn read_into<P: Parse>(input: &mut Input, slot: &mut Option<P::Case>) -> Result<
     P::read_into(input, slot.get_or_insert_with(P::blank))
 }
 
+pub(super) fn read_case<P: Parse>(lines: &mut Lines) -> Result<P::Case, ParseError> {
+    let mut case = P::blank();
+    match P::read_into(lines.input, &mut case)? {
+        Found::Case => Ok(case),
+        Found::End => Err(lines.error("expected a case, found the end of the cases")),
+    }
+}
+
 pub(super) fn parse<P: BuiltIn>(file: &[u8]) -> Result<Vec<P::Case>, ParseError> {
     let mut cases = Vec::new();
     let format = BuiltInFormat::of::<P>();
@@ -123,7 +128,7 @@ pub(super) fn problem<P: BuiltIn>() -> Typed<P> {
         format: Box::new(BuiltInFormat::of::<P>()),
         read_into: read_into::<P>,
         violations: |typed, input| violations::find::<P>(&*typed.format, input),
-        resemblance: Some(P::resemblance),
+        resemblance: |_, lines| P::resemblance(lines),
         is_answer_phrase: P::is_answer_phrase,
         product_sides: P::PRODUCT_SIDES,
         corpus: [&[P::SAMPLE], P::CORPUS].concat(),
@@ -134,7 +139,9 @@ pub(super) fn problem<P: BuiltIn>() -> Typed<P> {
     let mut add = |name: &str, role: Role, max_side: Option<usize>, make: Make<P>| {
         typed.add_solver(name, role, Author::Mazebench, max_side, Arc::new(make));
     };
-    add("reference", Role::Reference, None, P::SOLVERS.reference);
+    add("reference", Role::Reference, None, |_| {
+        P::reference().expect("a built-in puzzle has a reference")
+    });
     add("scalar", Role::Scalar, None, P::SOLVERS.scalar);
     add("packed", Role::Fastest, None, P::SOLVERS.packed);
     for kernel in P::SOLVERS.kernels {

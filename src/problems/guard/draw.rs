@@ -38,11 +38,11 @@ impl Draw for Guard {
             title: format!("{size} school with {}", counted(case.guards.len(), "guard")),
             size,
             ground: Some(ground),
-            arrows: Vec::new(),
             pieces,
             route: walk.into_iter().flat_map(|route| route.cells(case.entrance())).collect(),
             misstep: flaw.and_then(|flaw| flaw.misstep),
             captions: vec![caption],
+            ..Scene::default()
         }
     }
 }

@@ -24,8 +24,7 @@ use crate::grid::edits::Edit;
 use crate::grid::geometry::{Cell, Heading, Route, Size};
 use crate::grid::layouts::Layout;
 use crate::problems::built_in::{self, BuiltIn, Solvers, corpus};
-use crate::puzzle::sealed::Sealed;
-use crate::puzzle::{Checker, Family, Framing, Puzzle, Solver};
+use crate::puzzle::{Checker, Family, Framing, Lines, Puzzle, Solver};
 use crate::simd::Backend;
 use crate::text::ParseError;
 
@@ -92,14 +91,13 @@ impl Case {
     }
 }
 
-impl Sealed for Guard {}
-
 impl Puzzle for Guard {
     const NAME: &'static str = "guard";
     const FRAMING: Framing<'static> = Framing::Single;
     const JUDGE_SIDES: RangeInclusive<usize> = 2..=13;
     const FAMILIES: &'static [Family<Case>] = generate::FAMILIES;
     const ALWAYS_SQUARE: bool = true;
+    const SAMPLE: &'static [u8] = corpus!("guard": "sample")[0];
     const CHECKER: Option<Checker<Self>> = Some(Checker::new(check::read_answer, check::check));
 
     type Case = Case;
@@ -107,6 +105,14 @@ impl Puzzle for Guard {
 
     fn parse(file: &[u8]) -> Result<Vec<Case>, ParseError> {
         built_in::parse::<Self>(file)
+    }
+
+    fn read_case(lines: &mut Lines) -> Result<Case, ParseError> {
+        built_in::read_case::<Self>(lines)
+    }
+
+    fn reference() -> Option<Box<dyn Solver<Self>>> {
+        Some(Box::new(Reference))
     }
 
     fn solver() -> Box<dyn Solver<Self>> {
@@ -140,11 +146,9 @@ impl Puzzle for Guard {
 
 impl BuiltIn for Guard {
     const PRODUCT_SIDES: RangeInclusive<usize> = 2..=4096;
-    const SAMPLE: &'static [u8] = corpus!("guard": "sample")[0];
     const CORPUS: &'static [&'static [u8]] =
         corpus!("guard": "sight-lines-cross", "sight-passes-a-guard", "wall-stops-sight");
     const SOLVERS: Solvers<Self> = Solvers {
-        reference: |_| Box::new(Reference),
         scalar: |_| Box::new(Scalar::default()),
         packed: |backend| Box::new(Packed::new(backend)),
         kernels: solvers::packed::KERNELS,

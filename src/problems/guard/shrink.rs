@@ -2,7 +2,7 @@
 
 use super::{Case, Monitor};
 use crate::grid::edits::{Band, Edit, stretches};
-use crate::grid::geometry::{Axis, Heading};
+use crate::grid::geometry::{Axis, Cell, Heading};
 
 /// Up to this side every row is tried with every column.
 const ALL_PAIRS_SIDE: usize = 16;
@@ -22,6 +22,28 @@ impl Case {
         let layout = self.layout.without(band)?;
         let kept = self.guards.iter().filter(|guard| !band.holds(guard.cell));
         let guards = kept.map(|&guard| Monitor { cell: band.shift(guard.cell), ..guard }).collect();
+        Self { layout, guards }.if_valid()
+    }
+
+    /// Without its last row and column, whose guards move to the first free cells and face `heading`.
+    fn packed(&self, heading: Option<Heading>) -> Option<Self> {
+        let side = self.size().rows;
+        let [rows, columns] = Axis::BOTH.map(|axis| Band { axis, lines: side - 1..side });
+        let layout = self.layout.without(&rows)?.without(&columns)?;
+        let size = layout.floor.size();
+        let is_free = |cell: &Cell| {
+            !layout.is_end(*cell) && self.guards.iter().all(|guard| guard.cell != *cell)
+        };
+        let mut free = layout.floor.open_cells().filter(is_free);
+        let mut guards = self.guards.clone();
+        for guard in guards
+            .iter_mut()
+            .filter(|guard| !size.contains(guard.cell) || layout.is_end(guard.cell))
+        {
+            guard.cell = free.next()?;
+            guard.heading = heading.unwrap_or(guard.heading);
+        }
+        drop(free);
         Self { layout, guards }.if_valid()
     }
 
@@ -60,6 +82,11 @@ pub(super) fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
                 .push(Box::new(move || Some(case.without(&rows)?.without(&columns)?.renumbered())));
         }
     }
+    if side > 2 {
+        for heading in [None].into_iter().chain(Heading::ALL.map(Some)) {
+            edits.push(Box::new(move || case.packed(heading)));
+        }
+    }
     for range in stretches(case.guards.len()) {
         edits.push(Box::new(move || case.changed(|case| drop(case.guards.drain(range.clone())))));
     }
@@ -75,6 +102,16 @@ pub(super) fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
         for heading in [Heading::North, Heading::West] {
             edits.push(Box::new(move || {
                 case.changed(|case| case.guards[index].cell = guard.cell.step(heading))
+            }));
+        }
+        // A guard that matters only by being there can look at the nearest edge from anywhere.
+        let nearer = |cell: &Cell| {
+            side <= ALL_PAIRS_SIDE && cell.row + cell.col < guard.cell.row + guard.cell.col
+        };
+        for cell in case.layout.floor.open_cells().filter(nearer) {
+            let heading = if cell.row <= cell.col { Heading::North } else { Heading::West };
+            edits.push(Box::new(move || {
+                case.changed(|case| case.guards[index] = Monitor { cell, heading, ..*guard })
             }));
         }
     }

@@ -117,11 +117,11 @@ impl Draw for Robot {
             title: format!("{size} grid"),
             size,
             ground: Some(ground),
-            arrows: Vec::new(),
             pieces,
             route,
             misstep: None,
             captions,
+            ..Scene::default()
         }
     }
 }

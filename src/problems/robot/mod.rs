@@ -29,8 +29,7 @@ use crate::grid::edits::Edit;
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::grid::layouts::Layout;
 use crate::problems::built_in::{self, BuiltIn, Solvers, corpus};
-use crate::puzzle::sealed::Sealed;
-use crate::puzzle::{Checker, Family, Framing, Puzzle, Solver};
+use crate::puzzle::{Checker, Family, Framing, Lines, Puzzle, Solver};
 use crate::simd::Backend;
 use crate::text::ParseError;
 
@@ -84,13 +83,12 @@ impl Case {
     }
 }
 
-impl Sealed for Robot {}
-
 impl Puzzle for Robot {
     const NAME: &'static str = "robot";
     const FRAMING: Framing<'static> = Framing::Until("0 0");
     const JUDGE_SIDES: RangeInclusive<usize> = 2..=100;
     const FAMILIES: &'static [Family<Case>] = generate::FAMILIES;
+    const SAMPLE: &'static [u8] = corpus!("robot": "sample")[0];
     const CHECKER: Option<Checker<Self>> = Some(Checker::new(check::read_answer, check::check));
 
     type Case = Case;
@@ -98,6 +96,14 @@ impl Puzzle for Robot {
 
     fn parse(file: &[u8]) -> Result<Vec<Case>, ParseError> {
         built_in::parse::<Self>(file)
+    }
+
+    fn read_case(lines: &mut Lines) -> Result<Case, ParseError> {
+        built_in::read_case::<Self>(lines)
+    }
+
+    fn reference() -> Option<Box<dyn Solver<Self>>> {
+        Some(Box::new(Reference))
     }
 
     fn solver() -> Box<dyn Solver<Self>> {
@@ -131,11 +137,9 @@ impl Puzzle for Robot {
 
 impl BuiltIn for Robot {
     const PRODUCT_SIDES: RangeInclusive<usize> = 1..=4096;
-    const SAMPLE: &'static [u8] = corpus!("robot": "sample")[0];
     const CORPUS: &'static [&'static [u8]] =
         corpus!("robot": "about-turn-open", "count-multiple-of-million", "two-arrival-headings");
     const SOLVERS: Solvers<Self> = Solvers {
-        reference: |_| Box::new(Reference),
         scalar: |_| Box::new(Scalar::default()),
         packed: |backend| Box::new(Packed::new(backend)),
         kernels: solvers::packed::KERNELS,

@@ -3,6 +3,7 @@
 
 mod checker;
 mod solver;
+pub(super) mod user;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -38,7 +39,7 @@ pub(crate) struct Typed<P: Puzzle> {
     pub format: Box<dyn Format>,
     pub read_into: ReadInto<P::Case>,
     pub violations: fn(&Self, Input) -> Vec<ParseError>,
-    pub resemblance: Option<fn(&[Line]) -> usize>,
+    pub resemblance: fn(&Self, &[Line]) -> usize,
     pub is_answer_phrase: fn(Line) -> bool,
     pub product_sides: RangeInclusive<usize>,
     pub corpus: Vec<&'static [u8]>,
@@ -116,7 +117,7 @@ impl<P: Puzzle> Problem for Typed<P> {
     }
 
     fn resemblance(&self, lines: &[Line]) -> Option<usize> {
-        self.resemblance.map(|score| score(lines))
+        Some((self.resemblance)(self, lines))
     }
 
     fn read(&self, input: Input, each: &mut dyn FnMut(Case)) -> Result<Warnings, ParseError> {

@@ -35,19 +35,21 @@ impl Canvas {
 
 pub(crate) fn render(scene: &Scene) -> String {
     let mut canvas = Canvas(Vec::new());
-    let mut legend = if scene.ground.is_some() {
+    let mut legend = if !scene.glyphs.is_empty() {
+        draw_symbols(scene, &mut canvas)
+    } else if scene.ground.is_some() {
         draw_grid(scene, &mut canvas)
     } else {
         draw_streets(scene, &mut canvas)
     };
     legend.extend(scene.misstep.map(|_| "! the first wrong step"));
     let captions: String = scene.captions.iter().map(|caption| format!("{caption}\n")).collect();
-    format!(
-        "{}\n{}{}\n{captions}",
-        Ink::BOLD.paint(&scene.title),
-        canvas.finish(),
-        Ink::FAINT.paint(&legend.join("   "))
-    )
+    let legend = if legend.is_empty() {
+        String::new()
+    } else {
+        Ink::FAINT.paint(&legend.join("   ")) + "\n"
+    };
+    format!("{}\n{}{legend}{captions}", Ink::BOLD.paint(&scene.title), canvas.finish())
 }
 
 /// Where to mark the misstep: on its cell, or on the last good one if it is off the grid.
@@ -102,6 +104,52 @@ fn draw_grid(scene: &Scene, canvas: &mut Canvas) -> Vec<&'static str> {
     }
     legend.extend((scene.route.len() > 2).then_some("→ the route"));
     legend
+}
+
+/// Each cell shows its own symbol, with the mark of a position after it and the way on before it.
+fn draw_symbols(scene: &Scene, canvas: &mut Canvas) -> Vec<&'static str> {
+    const MARGIN: usize = 4;
+    let longest = scene.glyphs.iter().map(|glyph| glyph.text.chars().count()).max().unwrap_or(1);
+    let marks_at = |cell: Cell| -> String {
+        scene
+            .markers
+            .iter()
+            .filter(|marker| marker.cell == cell)
+            .map(|marker| marker.label)
+            .collect()
+    };
+    let most_marks =
+        scene.markers.iter().map(|marker| marks_at(marker.cell).len()).max().unwrap_or(0);
+    let width = (1 + longest + most_marks).max(if scene.size.cols > 30 { 2 } else { 3 });
+    let place = |cell: Cell| (cell.row + 1, MARGIN + cell.col * width);
+    for row in 0..scene.size.rows {
+        canvas.write(row + 1, 0, &format!("{:3}", row + 1), Ink::FAINT);
+    }
+    for col in (0..scene.size.cols).filter(|col| width > 2 && *col < 99 || col % 5 == 4) {
+        canvas.write(0, MARGIN + col * width + longest - 2, &format!("{:3}", col + 1), Ink::FAINT);
+    }
+    for (cell, glyph) in scene.size.cells().zip(&scene.glyphs) {
+        let ink = match scene.ground_at(cell) {
+            _ if glyph.is_marked => Ink::BOLD,
+            Ground::Floor if glyph.is_background => Ink::FAINT,
+            _ => Ink::PLAIN,
+        };
+        let (y, x) = place(cell);
+        canvas.write(y, x + 1, &format!("{:>longest$}", glyph.text), ink);
+    }
+    for marker in &scene.markers {
+        let (y, x) = place(marker.cell);
+        canvas.write(y, x + 1 + longest, &marks_at(marker.cell), Ink::CYAN);
+    }
+    for (cell, heading) in scene.steps() {
+        let (y, x) = place(cell);
+        let offset = if scene.glyphs[scene.size.index(cell)].is_background { longest } else { 0 };
+        canvas.write(y, x + offset, &arrow(heading).to_string(), Ink::GREEN);
+    }
+    if let Some((y, x)) = misstep(scene).map(place) {
+        canvas.write(y, x, "!", Ink::ALARM);
+    }
+    (scene.route.len() > 1).then_some("→ the route").into_iter().collect()
 }
 
 /// Each intersection has its sign's arrows on the side that they are read from, and each street

@@ -58,6 +58,7 @@ pub(super) fn render(scene: &Scene) -> Markup {
             (plan.coordinates())
             @if is_grid { (plan.grid()) } @else { (plan.streets()) }
             @if let Some(cell) = scene.misstep { (plan.misstep(cell)) }
+            (plan.symbols())
             @for piece in &scene.pieces { (plan.piece(piece)) }
             @for (index, caption) in captions.iter().enumerate() {
                 text x=(MARGIN / 2.0) y=(bottom + LINE_HEIGHT * index as f64) { (caption) }
@@ -215,6 +216,30 @@ impl Plan<'_> {
                 @let badge = at(BLOCK / 2.0 - 10.0, heading);
                 circle cx=(badge.0) cy=(badge.1) r="10" fill=(ROUTE) {}
                 (label(badge, if index < 99 { 11.0 } else { 9.0 }, "white", &(index + 1).to_string()))
+            }
+        }
+    }
+
+    /// The symbols and the positions of a grid whose meaning is not known.
+    fn symbols(&self) -> Markup {
+        let Self { scene, unit } = *self;
+        let glyphs =
+            scene.size.cells().zip(&scene.glyphs).filter(|(_, glyph)| !glyph.is_background);
+        let font = |text: &str| unit * 0.55 / (text.chars().count() as f64 * 0.6).max(1.0);
+        html! {
+            @for (cell, glyph) in glyphs {
+                @let (x, y) = self.centre(cell);
+                @let is_dark = glyph.is_marked || scene.ground_at(cell) == Ground::Wall;
+                @if glyph.is_marked { circle cx=(x) cy=(y) r=(unit * 0.4) fill="#7b1fa2" {} }
+                (label((x, y), font(&glyph.text), if is_dark { "white" } else { INK }, &glyph.text))
+            }
+            @for (index, marker) in scene.markers.iter().enumerate() {
+                @let (x, y) = self.centre(marker.cell);
+                @let earlier = scene.markers[..index].iter().filter(|other| other.cell == marker.cell).count();
+                @let badge = (x - unit * 0.32 + 14.0 * earlier as f64, y - unit * 0.32);
+                rect x=(x - unit * 0.46) y=(y - unit * 0.46) width=(unit * 0.92) height=(unit * 0.92) fill="none" stroke=(SIGHT) stroke-width="2" {}
+                circle cx=(badge.0) cy=(badge.1) r="8" fill=(SIGHT) {}
+                (label(badge, 12.0, "white", &marker.label.to_string()))
             }
         }
     }

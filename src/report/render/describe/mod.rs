@@ -31,10 +31,27 @@ pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
             )],
         },
     };
+    if let Some(problem) = report.problem.as_ref().filter(|problem| !problem.guesses.is_empty()) {
+        blocks.push(guesses(&problem.guesses, report.found_something()));
+    }
     if report.interrupted {
         blocks.push(line("Interrupted: this is what was known by then.", Tone::Bad));
     }
     blocks
+}
+
+/// A missing rule can accuse a right program, and a false one can hide a bug.
+fn guesses(guesses: &[String], found_something: bool) -> Block {
+    let lead = match found_something {
+        true => {
+            "This finding holds only if the input is legal. The problem was guessed from samples, on these guesses:"
+        }
+        false => {
+            "The problem was guessed from samples, and a false guess may hide a bug. The guesses are:"
+        }
+    };
+    let list: String = guesses.iter().map(|guess| format!("\n- {guess}")).collect();
+    line(format!("{lead}{list}"), Tone::Plain)
 }
 
 fn line(text: impl Into<String>, tone: Tone) -> Block {
@@ -55,7 +72,7 @@ fn ratio(slow: f64, fast: f64) -> String {
 }
 
 fn evidence(puzzle: &str, evidence: &Evidence, illustrate: Illustrate) -> Vec<Block> {
-    let Evidence { input, expected, actual } = evidence.clone();
+    let Evidence { input, expected, actual, .. } = evidence.clone();
     let listings =
         Block::Listings(vec![("input", input), ("expected", expected), ("actual", actual)]);
     [listings].into_iter().chain(illustrate(puzzle, evidence).map(Block::Picture)).collect()

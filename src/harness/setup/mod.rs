@@ -1,30 +1,29 @@
 //! Turns what the user chose into problems, juries and programs.
 
+mod choose;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use xxhash_rust::xxh3::Xxh3;
 
+use self::choose::{Chosen, DescriptionSource, bare_problem, choose};
 use super::command_line::Arguments;
-use super::jury::{CheckerProgram, Comparison, Jury, Protocol, Validity, WordRules};
+use super::jury::{CheckerProgram, Comparison, Jury, Protocol, Validity};
 use super::observer::Observer;
 use crate::exec::{Built, Exec, FileIo, Limits, Program, Tool};
 use crate::problems::Problem;
-use crate::problems::bare::{self, Bare};
 use crate::problems::oracle::{ProgramOracle, SolverOracle};
 use crate::problems::registry::Registry;
 use crate::problems::settings::Settings;
 use crate::problems::solver::{Role, SolverEntry};
+use crate::problems::words::WordRules;
 use crate::report::{Digest, ProblemRecord};
 use crate::system::parallel;
 
 const REFERENCE_TIME: Duration = Duration::from_secs(10);
-/// For a generator, a validator or a checker.
-const TOOL_TIME: Duration = Duration::from_secs(60);
-const TOOL_MEMORY: u64 = 2 << 30;
-const TOOL_OUTPUT: u64 = 256 << 20;
 
 /// The options as the user gave them.
 #[derive(Clone, Default)]
@@ -49,7 +48,9 @@ pub(crate) struct Setup<'a> {
     /// For the program under test.
     pub limits: Limits,
     pub generator: Option<Arc<Tool>>,
-    settings: Settings,
+    /// The flags, and the description's keys where no flag overrides them.
+    pub settings: Settings,
+    pub description: Option<DescriptionSource>,
     reference: Option<Arc<Tool>>,
     validator: Option<Arc<Tool>>,
     checker: Option<CheckerProgram>,
@@ -58,18 +59,14 @@ pub(crate) struct Setup<'a> {
 impl<'a> Setup<'a> {
     pub fn new(choices: Choices, registry: Registry, observer: &'a dyn Observer) -> Result<Self> {
         parallel::start(choices.jobs)?;
-        let settings = choices.settings.clone();
-        let chosen = choose(&choices, &registry)?;
+        let Chosen { problem: chosen, settings, source } = choose(&choices, &registry, observer)?;
         let limits = program_limits(&choices, &settings);
         let tool = |role: &'static str, exec: &Option<Exec>, limits: Limits| {
             exec.clone().map(|exec| Arc::new(Tool::new(role, exec, limits)))
         };
-        let tool_limits = Limits {
-            time: TOOL_TIME,
-            memory: limits.memory.max(TOOL_MEMORY),
-            output: limits.output.max(TOOL_OUTPUT),
-            files: FileIo::default(),
-        };
+        let mut tool_limits = Limits::for_jury();
+        tool_limits.memory = tool_limits.memory.max(limits.memory);
+        tool_limits.output = tool_limits.output.max(limits.output);
         let reference_limits = Limits {
             time: settings.reference_time_limit.unwrap_or(REFERENCE_TIME),
             files: FileIo { either_way: true, ..limits.files.clone() },
@@ -90,6 +87,7 @@ impl<'a> Setup<'a> {
             chosen,
             limits,
             settings,
+            description: source,
         };
         setup.check_solver_names()?;
         Ok(setup)
@@ -105,7 +103,7 @@ impl<'a> Setup<'a> {
 
     /// Whether the user gave a program or an option that only another problem would need.
     pub fn has_own_jury(&self) -> bool {
-        self.tools().next().is_some() || self.word_rules() != WordRules::default()
+        self.tools().next().is_some() || self.settings.word_rules() != WordRules::default()
     }
 
     /// From now on files are read as no puzzle.
@@ -198,20 +196,20 @@ impl<'a> Setup<'a> {
         let mut jury = Jury::plain(problem);
         jury.lenient = self.choices.lenient;
         jury.time_per_case = self.limits.wall_time();
-        jury.validity = Validity::new(self.validator.clone());
+        jury.validity = Validity::new(self.validator.clone(), self.settings.discard.clone());
         if let Some(reference) = &self.reference {
             jury.oracle = Some(Arc::new(ProgramOracle(Arc::clone(reference))));
         }
         if let Some(checker) = &self.checker {
             jury.comparison = Comparison::Program(checker.clone());
         } else if problem.checker().is_none() {
-            jury.comparison = Comparison::Words(self.word_rules());
+            jury.comparison = Comparison::Words(self.settings.word_rules());
         }
         jury
     }
 
-    fn word_rules(&self) -> WordRules {
-        WordRules { tolerance: self.settings.tolerance, ignore_case: self.settings.ignore_case }
+    pub fn reference_time_limit(&self) -> Duration {
+        self.settings.reference_time_limit.unwrap_or(REFERENCE_TIME)
     }
 
     fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
@@ -233,20 +231,30 @@ impl<'a> Setup<'a> {
         Ok(program.expect("the first one built is the program"))
     }
 
-    /// What `--puzzle` takes to choose `problem` again.
-    pub fn puzzle_argument(&self, problem: &dyn Problem) -> String {
-        problem.name().to_owned()
+    /// What `--puzzle` takes to choose `problem` again. A draft is chosen by its samples.
+    pub fn puzzle_argument(&self, problem: &dyn Problem) -> Option<String> {
+        match &self.description {
+            Some(source) => source.path.as_ref().map(|path| path.display().to_string()),
+            None => Some(problem.name().to_owned()),
+        }
     }
 
     /// The other options that decide a verdict, where they differ from their defaults.
     pub fn arguments(&self) -> Arguments {
         let Choices { settings, output_limit, file_io, lenient, solvers, .. } = &self.choices;
         let usual = Limits::default();
+        // A description may have other limits than the usual ones.
+        let is_described = self.description.is_some();
         let text = |exec: &Option<Exec>| exec.as_ref().map(|exec| exec.text.clone());
         let mut arguments = Arguments::default();
-        arguments.duration("--time-limit", settings.time_limit.filter(|&time| time != usual.time));
-        arguments
-            .bytes("--memory-limit", settings.memory_limit.filter(|&bytes| bytes != usual.memory));
+        arguments.duration(
+            "--time-limit",
+            settings.time_limit.filter(|&time| is_described || time != usual.time),
+        );
+        arguments.bytes(
+            "--memory-limit",
+            settings.memory_limit.filter(|&bytes| is_described || bytes != usual.memory),
+        );
         arguments.bytes("--output-limit", output_limit.filter(|&bytes| bytes != usual.output));
         arguments.option("--file-io", file_io.as_ref());
         arguments.flag("--lenient", *lenient);
@@ -261,6 +269,9 @@ impl<'a> Setup<'a> {
         arguments.option("--kattis-checker", text(&settings.kattis_checker));
         arguments.option("--tolerance", settings.tolerance);
         arguments.flag("--ignore-case", settings.ignore_case);
+        for sample in &settings.samples {
+            arguments.option("--sample", Some(sample.display()));
+        }
         arguments
     }
 
@@ -278,32 +289,13 @@ impl<'a> Setup<'a> {
             name: problem.name().to_owned(),
             reference: self.reference.as_ref().map(|reference| reference.name().to_owned()),
             fingerprint: Digest(hash.digest()),
+            description: self.description.as_ref().map(|source| source.text.clone()),
+            guesses: self
+                .description
+                .as_ref()
+                .map(|source| source.guesses.clone())
+                .unwrap_or_default(),
         })
-    }
-}
-
-fn bare_problem(settings: &Settings) -> Arc<dyn Problem> {
-    Arc::new(Bare { name: bare::NAME.to_owned(), has_validator: settings.validator.is_some() })
-}
-
-fn choose(choices: &Choices, registry: &Registry) -> Result<Option<Arc<dyn Problem>>> {
-    let names = registry.names().join("|");
-    let Some(puzzle) = &choices.puzzle else {
-        return match choices.required_by {
-            None => Ok(None),
-            Some(_) if choices.settings.generator.is_some() => {
-                Ok(Some(bare_problem(&choices.settings)))
-            }
-            Some(by) => bail!("{by} needs --puzzle {names}, or for another problem a --generator"),
-        };
-    };
-    let name = puzzle.to_string_lossy();
-    if name.eq_ignore_ascii_case(bare::NAME) {
-        return Ok(Some(bare_problem(&choices.settings)));
-    }
-    match registry.named(&name) {
-        Some(problem) => Ok(Some(Arc::clone(problem))),
-        None => bail!("there is no puzzle `{name}`; --puzzle takes {names}|{}", bare::NAME),
     }
 }
 

@@ -11,7 +11,7 @@ pub(crate) struct WordRules {
 }
 
 /// Where two outputs part.
-pub(super) struct Difference<'a> {
+pub(crate) struct Difference<'a> {
     /// How many words agree.
     pub words_before: usize,
     /// The expected output from the word that differs.
@@ -26,7 +26,7 @@ impl WordRules {
             || self.tolerance.is_some_and(|tolerance| are_close(expected, found, tolerance))
     }
 
-    pub(super) fn difference<'a>(
+    pub fn difference<'a>(
         self,
         mut expected: Tokens<'a>,
         mut output: Tokens<'a>,

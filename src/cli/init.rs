@@ -1,0 +1,33 @@
+//! `init`: draft a description from samples.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::context::Context;
+use super::{Status, console};
+use crate::harness::init::init;
+use crate::harness::observer::Observer;
+
+#[derive(Args)]
+pub(super) struct Options {
+    /// Sample inputs, or folders of tests
+    #[arg(value_name = "SAMPLE", required = true)]
+    samples: Vec<PathBuf>,
+    /// Write the draft to this new file [default: stdout]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
+    let reference = context.choices.settings.reference.as_ref();
+    let draft = init(&options.samples, reference, options.out.as_deref(), context.console)?;
+    match &options.out {
+        Some(path) => context
+            .console
+            .note(&format!("wrote {}; check its guesses against the statement", path.display())),
+        None => console::print(&draft)?,
+    }
+    Ok(Status::FINE)
+}

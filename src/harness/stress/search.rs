@@ -1,0 +1,219 @@
+//! The search on one problem: the opening, the campaign, and what is made of a failure.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::runner::{self, Plan};
+use super::tally::{Located, Tally};
+use super::{Request, calibration, opening};
+use crate::harness::campaign::{Campaign, Drawing};
+use crate::harness::command_line::Arguments;
+use crate::harness::failure::Reducer;
+use crate::harness::jury::Jury;
+use crate::harness::observer::Stage;
+use crate::harness::setup::Setup;
+use crate::harness::shrinker::FreshFiles;
+use crate::harness::subject::{ProgramSubject, Subject};
+use crate::problems::generator::Options;
+use crate::problems::pace::Pace;
+use crate::problems::steering::Corpus;
+use crate::problems::{Case, file};
+use crate::puzzle::Rejection;
+use crate::report::{Evidence, Failure, StressedPuzzle};
+use crate::system::interrupt::{self, unless_cancelled};
+
+pub(super) struct Search<'a> {
+    pub setup: &'a Setup<'a>,
+    pub request: &'a Request,
+    pub jury: Arc<Jury>,
+    pub subject: Arc<dyn Subject>,
+    /// The same subject, if it is a user's program.
+    pub program: Option<Arc<ProgramSubject>>,
+}
+
+impl Search<'_> {
+    pub fn run(&self, time: Option<Duration>) -> Result<StressedPuzzle> {
+        let puzzle = self.jury.problem.name().to_owned();
+        let totals = unless_cancelled(self.search(time))?.unwrap_or_default();
+        Ok(StressedPuzzle { puzzle, ..totals })
+    }
+
+    fn search(&self, time: Option<Duration>) -> Result<StressedPuzzle> {
+        let mut options = self.options();
+        // Any mistake in the options shows before a program runs.
+        let unpaced = self.campaign(&options)?;
+        let samples = opening::samples(self.setup, &self.jury)?;
+        let started = Instant::now();
+        let files = self.opening_files(&samples)?;
+        let deadline = time.map(|time| started + time / 2);
+        if let Some((_, counterexample)) =
+            opening::first_failure(&self.jury, &*self.subject, &files, deadline)?
+        {
+            let seconds = started.elapsed().as_secs_f64();
+            let found = Located { index: 0, block_end: 1, counterexample };
+            let failure = Some(self.reduce(found, &unpaced, None)?);
+            return Ok(StressedPuzzle { failure, seconds, ..StressedPuzzle::default() });
+        }
+        let time = time.map(|time| time.saturating_sub(started.elapsed()).max(time / 2));
+
+        let pace = self.pace()?;
+        if let Some(pace) = pace {
+            options.pace = pace;
+            // Only the reference can tell whether a case is to be discarded.
+            options.max_cells = self.jury.validity.discard.as_ref().map(|_| pace.reach_cells);
+        }
+        let campaign = Arc::new(self.campaign(&options)?);
+        let started = Instant::now();
+        let mut tally = self.run_campaign(&campaign, Corpus::new(&samples.concat()), time)?;
+        let seconds = started.elapsed().as_secs_f64();
+        let failure = match tally.failure.take() {
+            Some(found) => Some(self.reduce(found, &campaign, pace)?),
+            None if interrupt::requested() => None,
+            None => tally.jury_fault(&self.jury).map(|fault| self.jury_failure(fault, &tally)),
+        };
+        Ok(StressedPuzzle {
+            discarded: tally.discards.total(),
+            why_discarded: tally.discards.why().map(str::to_owned),
+            pace: pace.map(|pace| pace.to_string()),
+            seconds,
+            failure,
+            ..tally.totals
+        })
+    }
+
+    fn campaign(&self, options: &Options) -> Result<Campaign> {
+        Campaign::new(Arc::clone(&self.jury), options, self.setup.generator.clone())
+    }
+
+    fn is_paced(&self) -> bool {
+        self.jury.problem.probes(0, 0).is_some()
+    }
+
+    fn opening_files(&self, samples: &[Vec<Case>]) -> Result<Vec<Vec<Case>>> {
+        let is_narrowed = self.request.family.is_some() || self.request.max_size.is_some();
+        if self.program.is_none() || is_narrowed {
+            return Ok(Vec::new());
+        }
+        let mut files = samples.to_vec();
+        if self.is_paced() {
+            files.extend(opening::tiny_files(&self.jury, self.request.seed)?);
+        }
+        Ok(files)
+    }
+
+    fn pace(&self) -> Result<Option<Pace>> {
+        let Some(program) = self.program.as_ref().filter(|_| self.is_paced()) else {
+            return Ok(None);
+        };
+        let pace = match self.request.pace {
+            Some(pace) => pace,
+            None => {
+                let _stage =
+                    Stage::of_search(self.setup.observer, "measuring the reference", None, None);
+                calibration::measure(
+                    &self.jury,
+                    program.start_time(),
+                    self.setup.reference_time_limit(),
+                )?
+            }
+        };
+        Ok(Some(*program.pace.get_or_init(|| pace)))
+    }
+
+    fn run_campaign(
+        &self,
+        campaign: &Arc<Campaign>,
+        corpus: Corpus,
+        time: Option<Duration>,
+    ) -> Result<Tally> {
+        let Request { cases, shard, .. } = *self.request;
+        let plan = Plan {
+            cases,
+            deadline: time.map(|time| Instant::now() + time),
+            shard,
+            patience: self.setup.limits.wall_time(),
+            workers: self.setup.choices.jobs,
+        };
+        let own_cases = cases.map(|cases| cases.div_ceil(shard.map_or(1, |shard| shard.count)));
+        let stage =
+            Stage::of_search(self.setup.observer, self.jury.problem.name(), own_cases, time);
+        let progress = |done: u64| stage.show(done, &format!("{done} cases"));
+        runner::run(Arc::clone(campaign), Arc::clone(&self.subject), plan, corpus, &progress)
+    }
+
+    fn options(&self) -> Options {
+        let Request { seed, loose, max_size, .. } = *self.request;
+        let mut max_side = max_size;
+        let problem = &self.jury.problem;
+        if let (Some(side), Some(judge_side)) =
+            (max_size, problem.largest().map(|size| size.longer_side()))
+            && side > judge_side
+            && self.program.is_some()
+            && !self.is_paced()
+            && !loose
+        {
+            let warning = format!(
+                "sides stay within the judge's limit of {judge_side}; add --loose to go beyond it"
+            );
+            self.setup.observer.warn(&warning);
+            max_side = Some(judge_side);
+        }
+        Options { seed, family: self.request.family.clone(), max_side, loose, ..Options::default() }
+    }
+
+    fn jury_failure(&self, fault: Rejection, tally: &Tally) -> Failure {
+        let problem = &*self.jury.problem;
+        let input = tally.discards.broken_case.as_ref().map(|case| file::write_one(problem, case));
+        let evidence = Evidence::new(&input.unwrap_or_default(), &[], &[]);
+        Failure { evidence, ..Failure::new("the jury", fault) }
+    }
+
+    fn reduce(&self, found: Located, campaign: &Campaign, pace: Option<Pace>) -> Result<Failure> {
+        let Located { index, block_end, counterexample } = found;
+        let problem = &*self.jury.problem;
+        let reducer = Reducer {
+            jury: &self.jury,
+            subject: &*self.subject,
+            plan: &self.request.shrinking,
+            observer: self.setup.observer,
+        };
+        let fresh = match campaign.has_own_families() {
+            true => FreshFiles::tiny(&self.jury),
+            false => Some(later_files(campaign, index)),
+        };
+        let original = file::write(problem, &counterexample.cases);
+        let name = format!("{}-{}-{index}", problem.name(), self.request.seed);
+        let failure = reducer.shrink_and_save(counterexample, &original, &name, fresh)?;
+
+        let request = self.request;
+        let mut replay = Arguments::default();
+        replay.word("stress");
+        replay.option("--puzzle", self.setup.puzzle_argument(problem));
+        replay.option("--exec", request.exec.as_ref());
+        replay.option("--seed", Some(request.seed));
+        replay.option("--cases", Some(block_end));
+        replay.option("--family", request.family.as_ref());
+        replay.option("--max-size", request.max_size);
+        replay.flag("--loose", request.loose);
+        replay.option("--pace", pace);
+        // A steered shard's cases depend on its own earlier ones.
+        let shard = request.shard.filter(|_| campaign.is_steered());
+        replay.option("--shard", shard.map(|shard| format!("{}/{}", shard.index, shard.count)));
+        replay.extend(self.setup.arguments());
+        Ok(Failure { index, replay: replay.command_line(), ..failure })
+    }
+}
+
+/// What the generator program makes after the file that failed at `index`. The longer that took
+/// to find, the longer a smaller one is looked for.
+fn later_files(campaign: &Campaign, index: u64) -> FreshFiles<'_> {
+    const PATIENCE: std::ops::RangeInclusive<usize> = 200..=5000;
+    let make = move |_: &Case, offset: u64| {
+        let later = index + 1 + offset;
+        campaign.draw(later, later, &mut Drawing::new(&interrupt::requested)).ok()
+    };
+    let patience = (index as usize).saturating_mul(8).clamp(*PATIENCE.start(), *PATIENCE.end());
+    FreshFiles { make: Box::new(make), patience, small_enough: 0 }
+}

@@ -1,0 +1,138 @@
+//! The choices that shape one case, apart from its size.
+
+use super::plan::Plan;
+use super::sizes::Shape;
+use crate::grid::rng::Rng;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Recipe {
+    pub plan: Plan,
+    /// The plan is drawn as it is, with nothing turned, swapped or disturbed.
+    pub is_pure: bool,
+    /// The plan has a wall around it, with one door where the rules allow that.
+    pub is_walled: bool,
+    pub spread: Spread,
+    /// Of symbols that may occur more or less often.
+    pub symbols: Amount,
+    /// Of the lines of lists.
+    pub lines: Amount,
+    /// Of parameters.
+    pub numbers: Amount,
+}
+
+/// Where symbols and positions go, each with regard to those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Spread {
+    Anywhere,
+    /// The longest walk away.
+    Far,
+    Adjacent,
+    /// On the same cell where the rules allow it, and otherwise beside it.
+    Equal,
+    InLine,
+    Corners,
+    Edges,
+    DeadEnds,
+    /// So far apart in reading order that an index of 8 or 16 bits takes them for the same.
+    Aliased,
+    /// Each in one of these ways.
+    Varied,
+}
+
+impl Spread {
+    pub fn pick(rng: &mut Rng) -> Self {
+        match rng.below(100) {
+            0..35 => Self::Anywhere,
+            35..55 => Self::Far,
+            55..75 => Self::Varied,
+            _ => Self::pick_one(rng),
+        }
+    }
+
+    pub fn pick_one(rng: &mut Rng) -> Self {
+        use Spread::{Adjacent, Aliased, Anywhere, Corners, DeadEnds, Edges, Equal, Far, InLine};
+        rng.pick(&[Anywhere, Far, Adjacent, Equal, InLine, Corners, Edges, DeadEnds, Aliased])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Amount {
+    Least,
+    /// Mostly few or small, and now and then at either bound.
+    Varied,
+    /// For symbols, a crowd that leaves most of the grid as it was.
+    Many,
+    Most,
+}
+
+impl Recipe {
+    /// The least of everything, which is the likeliest to fit.
+    pub const FRUGAL: Self = Self {
+        plan: Plan::Open,
+        is_pure: true,
+        is_walled: false,
+        spread: Spread::Anywhere,
+        symbols: Amount::Least,
+        lines: Amount::Least,
+        numbers: Amount::Least,
+    };
+
+    pub fn for_small(rng: &mut Rng, plan: Plan) -> Self {
+        Self {
+            plan,
+            is_pure: false,
+            is_walled: rng.percent(8),
+            spread: Spread::pick(rng),
+            symbols: Amount::Varied,
+            lines: Amount::Varied,
+            numbers: Amount::Varied,
+        }
+    }
+
+    /// A large case costs too much to be left to chance, so it leans to extremes.
+    pub fn for_large(rng: &mut Rng, plan: Plan) -> Self {
+        use Amount::{Least, Many, Most, Varied};
+        Self {
+            plan,
+            is_pure: rng.percent(50),
+            is_walled: rng.percent(15),
+            spread: if rng.percent(45) { Spread::Far } else { Spread::pick_one(rng) },
+            symbols: rng.pick(&[Least, Least, Varied, Varied, Many, Many, Most]),
+            lines: rng.pick(&[Most, Most, Varied]),
+            numbers: rng.pick(&[Most, Most, Varied, Varied, Least]),
+        }
+    }
+
+    /// The large cases that come first. Between them they reach the longest route, the largest
+    /// region, the most regions, the most symbols, the longest lists and each side's bound.
+    pub fn strongest() -> Vec<(Self, Shape)> {
+        let far = |plan: Plan| Self {
+            plan,
+            spread: Spread::Far,
+            lines: Amount::Most,
+            numbers: Amount::Most,
+            ..Self::FRUGAL
+        };
+        let anywhere = |plan: Plan| Self { spread: Spread::Anywhere, ..far(plan) };
+        vec![
+            (far(Plan::Snake), Shape::Full),
+            (far(Plan::Open), Shape::Full),
+            (Self { is_walled: true, ..far(Plan::Snake) }, Shape::Full),
+            (Self { symbols: Amount::Many, ..far(Plan::Open) }, Shape::Full),
+            (far(Plan::Open), Shape::Row),
+            (far(Plan::Open), Shape::Column),
+            (far(Plan::Sealed), Shape::Full),
+            (Self { spread: Spread::Aliased, ..far(Plan::Chessboard) }, Shape::Full),
+            (Self { is_pure: false, symbols: Amount::Varied, ..far(Plan::Random) }, Shape::Full),
+            (far(Plan::Staircase), Shape::Full),
+            (Self { spread: Spread::Adjacent, ..far(Plan::Open) }, Shape::Full),
+            (far(Plan::Comb), Shape::Full),
+            (Self { symbols: Amount::Most, ..anywhere(Plan::Open) }, Shape::Full),
+            (far(Plan::Solid), Shape::Full),
+            (far(Plan::Diagonal), Shape::Full),
+            (far(Plan::Spiral), Shape::Full),
+            (far(Plan::Maze), Shape::Full),
+            (Self { symbols: Amount::Many, ..anywhere(Plan::Snake) }, Shape::Full),
+        ]
+    }
+}

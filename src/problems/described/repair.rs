@@ -1,0 +1,239 @@
+//! Brings a case back within its rules after it has been built, mutated or cut, changing little.
+
+use std::collections::VecDeque;
+
+use super::expr::Variable;
+use super::instance::Instance;
+use super::ranges::Ranges;
+use super::rules::cells_to_join;
+use super::spec::{Count, Joined, Spec};
+use super::symbols::{Symbol, SymbolSet};
+use crate::grid::BitGrid;
+use crate::grid::flood::reachable;
+use crate::grid::geometry::{Cell, Heading};
+use crate::grid::rng::Rng;
+
+/// It may fail, which only a check of the rules will show.
+pub(super) fn mend(spec: &Spec, case: &mut Instance, rng: &mut Rng) {
+    if spec.grid.is_some() {
+        conform_edges(spec, case);
+        let mut protected = BitGrid::closed(case.size);
+        for cell in fill_fixed_cells(spec, case, rng) {
+            protected.set(cell, true);
+        }
+        for spot in case.spots(spec).into_iter().filter(|spot| spot.position.on.is_some()) {
+            protected.set(case.cell_of(spot), true);
+        }
+        meet_counts(spec, case, &protected, rng);
+        join(spec, case, &protected);
+    }
+    clamp_fields(spec, case);
+}
+
+/// Replaces each symbol that `border` or `on_edge` forbids where it is.
+pub(super) fn conform_edges(spec: &Spec, case: &mut Instance) {
+    if spec.border.is_none() && spec.on_edge.is_none() {
+        return;
+    }
+    let size = case.size;
+    let plentiful = plentiful_symbols(spec);
+    for cell in size.cells() {
+        if !spec.may_hold(size, cell, case.at(cell)) {
+            let choices = if size.is_on_edge(cell) {
+                [&spec.wall, &plentiful]
+            } else {
+                [&spec.floor, &plentiful]
+            };
+            if let Some(symbol) =
+                choices.into_iter().find_map(|set| spec.first_allowed(set, size, cell))
+            {
+                case.put(cell, symbol);
+            }
+        }
+    }
+}
+
+/// Those of which one more is always allowed.
+fn plentiful_symbols(spec: &Spec) -> SymbolSet {
+    let unbounded = spec
+        .groups
+        .iter()
+        .filter(|group| matches!(group.count, Count::Between { most: usize::MAX, .. }));
+    unbounded.fold(spec.floor.union(&spec.wall), |all, group| all.union(&group.set))
+}
+
+/// Gives each fixed cell a symbol of its set, and gives those cells.
+pub(super) fn fill_fixed_cells(spec: &Spec, case: &mut Instance, rng: &mut Rng) -> Vec<Cell> {
+    if spec.fixed.is_empty() {
+        return Vec::new();
+    }
+    let mut variables = case.variables(spec);
+    let mut filled = Vec::new();
+    for fixed in &spec.fixed {
+        for cell in case.cells_named(spec, &fixed.cell, &mut variables) {
+            if !case.size.contains(cell) {
+                continue;
+            }
+            if !fixed.set.contains(case.at(cell)) {
+                let symbol = fixed.set.nth(rng.below(fixed.set.len()));
+                remove_only_one(spec, case, symbol);
+                case.put(cell, symbol);
+            }
+            filled.push(cell);
+        }
+    }
+    filled
+}
+
+/// Clears the cell that holds a symbol which may occur once, since that is about to be put elsewhere.
+fn remove_only_one(spec: &Spec, case: &mut Instance, symbol: Symbol) {
+    let Some(group) =
+        spec.group_of(symbol).filter(|group| matches!(group.count, Count::Between { most: 1, .. }))
+    else {
+        return;
+    };
+    for cell in case.cells_where(|other| group.set.contains(other)) {
+        if let Some(blank) = spec.blank(case.size, cell) {
+            case.put(cell, blank);
+        }
+    }
+}
+
+/// Repaints floor and wall cells until each `count(...)` is one that the limits can allow.
+fn meet_counts(spec: &Spec, case: &mut Instance, protected: &BitGrid, rng: &mut Rng) {
+    if spec.counted.is_empty() {
+        return;
+    }
+    let Some(mut ranges) = Ranges::with_size(spec, case.size) else { return };
+    let plentiful = plentiful_symbols(spec);
+    for (place, set) in spec.counted.iter().enumerate() {
+        let variable = spec.count_variable(place);
+        let Some(range) = ranges.of(variable) else { return };
+        let count = case.cells.iter().filter(|&&symbol| set.contains(symbol)).count() as i128;
+        let wanted = range.clamp(count);
+        ranges.set(variable, wanted);
+        if wanted == count {
+            continue;
+        }
+        let (inside, outside) = (plentiful.intersection(set), plentiful.without(set));
+        let (from, to) = if wanted > count { (outside, inside) } else { (inside, outside) };
+        let mut cells = case.cells_where(|symbol| from.contains(symbol));
+        cells.retain(|&cell| !protected.is_open(cell));
+        rng.shuffle(&mut cells);
+        // Plain cells go first, so that a symbol which must occur is not painted over.
+        cells.sort_by_key(|&cell| !spec.is_plain(case.at(cell)));
+        let size = case.size;
+        let repainted =
+            cells.into_iter().filter_map(|cell| Some((cell, spec.first_allowed(&to, size, cell)?)));
+        for (cell, symbol) in repainted.take(wanted.abs_diff(count) as usize) {
+            case.put(cell, symbol);
+        }
+    }
+}
+
+/// Opens as few walls as it can on the way from the first of the cells to be joined to each other.
+fn join(spec: &Spec, case: &mut Instance, protected: &BitGrid) {
+    let Some((joined, _)) = &spec.joined else { return };
+    let size = case.size;
+    let targets = cells_to_join(spec, case, &mut case.variables(spec));
+    let Some(&first) = targets.first().filter(|_| targets.iter().all(|&cell| size.contains(cell)))
+    else {
+        return;
+    };
+    let floor = case.floor(spec);
+    let mut linked = reachable(&floor, first);
+    if targets.iter().all(|&cell| linked.is_open(cell)) {
+        return;
+    }
+    let opening = |cell: Cell| {
+        spec.first_allowed(&spec.floor, size, cell).filter(|_| !protected.is_open(cell))
+    };
+    let way_back = cheapest_ways(&floor, first, &|cell| opening(cell).is_some());
+    for target in targets {
+        if target != first && way_back[size.index(target)].is_none() {
+            if matches!(joined, Joined::All)
+                && spec.is_plain(case.at(target))
+                && let Some(wall) = spec.first_allowed(&spec.wall, size, target)
+            {
+                case.put(target, wall);
+            }
+            continue;
+        }
+        let mut cell = target;
+        while !linked.is_open(cell) {
+            linked.set(cell, true);
+            if let Some(symbol) = opening(cell).filter(|_| !floor.is_open(cell)) {
+                case.put(cell, symbol);
+            }
+            cell = way_back[size.index(cell)].map_or(cell, |heading| cell.step(heading));
+        }
+    }
+}
+
+/// For each cell, the first step of a way to `start` through the fewest walls.
+fn cheapest_ways(
+    floor: &BitGrid,
+    start: Cell,
+    can_open: &dyn Fn(Cell) -> bool,
+) -> Vec<Option<Heading>> {
+    let size = floor.size();
+    let mut way_back = vec![None; size.area()];
+    let mut queue = VecDeque::from([start]);
+    while let Some(cell) = queue.pop_front() {
+        for heading in Heading::ALL {
+            let next = cell.step(heading);
+            if !size.contains(next) || next == start || way_back[size.index(next)].is_some() {
+                continue;
+            }
+            if floor.is_open(next) {
+                queue.push_front(next);
+            } else if can_open(next) {
+                queue.push_back(next);
+            } else {
+                continue;
+            }
+            way_back[size.index(next)] = Some(heading.back());
+        }
+    }
+    way_back
+}
+
+/// Moves each field to the nearest value that the fields before it and the grid allow, and gives
+/// each list as many lines as its count says.
+pub(super) fn clamp_fields(spec: &Spec, case: &mut Instance) {
+    let mut ranges = Ranges::new(spec);
+    ranges.variables = case.variables(spec);
+    let is_loose = |field: &Variable| spec.field(*field).list.is_none() && !spec.is_side(*field);
+    let loose: Vec<Variable> = spec.field_variables().filter(is_loose).collect();
+    clamp_line(&mut ranges, case, &loose, 0);
+    for (index, list) in spec.lists.iter().enumerate() {
+        let lines = case.value(list.count).max(0) as usize;
+        let length = case.list_length(spec, index);
+        // A count that was raised a long way is left for the check of the rules to refuse.
+        let lines = lines.min(2 * length + 8);
+        for field in &list.fields {
+            let last = case.values[field.0].last().copied().unwrap_or(0);
+            case.values[field.0].resize(lines, last);
+        }
+        for line in 0..lines {
+            clamp_line(&mut ranges, case, &list.fields, line);
+        }
+    }
+}
+
+fn clamp_line(ranges: &mut Ranges, case: &mut Instance, fields: &[Variable], line: usize) {
+    for field in fields {
+        ranges.set(*field, case.values[field.0][line].into());
+    }
+    if fields.iter().all(|&field| ranges.is_allowed(field)) {
+        return;
+    }
+    fields.iter().for_each(|&field| ranges.unset(field));
+    for &field in fields {
+        let value = &mut case.values[field.0][line];
+        if let Some(range) = ranges.of(field) {
+            *value = range.clamp((*value).into()) as i64;
+        }
+        ranges.set(field, (*value).into());
+    }
+}
