@@ -1,5 +1,6 @@
 //! `bench`: solver variants and outside programs, side by side.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use clap::Args;
 use super::context::Context;
 use super::options::{self, LimitOptions};
 use super::{Status, console};
+use crate::exec::Exec;
 use crate::grid::geometry::Size;
 use crate::harness::bench::{Request, bench, load_baseline};
 use crate::report::Body;
@@ -16,7 +18,7 @@ use crate::report::Body;
 pub(super) struct Options {
     /// A program to time as a whole process, beside `mazebench solve`; may be repeated
     #[arg(long, value_name = "CMD")]
-    exec: Vec<String>,
+    exec: Vec<OsString>,
     /// Families of `gen --list`; may be repeated [default: all but tiny]
     #[arg(long, value_name = "F", value_delimiter = ',')]
     family: Vec<String>,
@@ -42,7 +44,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let setup = context.into_setup()?;
     let baseline = options.baseline.as_deref().map(load_baseline).transpose()?;
     let request = Request {
-        execs: options.exec.clone(),
+        execs: options.exec.iter().map(Exec::new).collect(),
         families: options.family.clone(),
         sizes: options.size.clone(),
         seed: options::seed(options.seed.or(baseline.as_ref().map(|baseline| baseline.seed))),

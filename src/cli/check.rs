@@ -7,10 +7,8 @@ use clap::Args;
 
 use super::context::Context;
 use super::{Status, console};
-use crate::harness::check::{Checked, check};
+use crate::harness::check::{Checked, Request, check};
 use crate::puzzle::{Rejection, Verdict};
-use crate::system::files::{self, Existing};
-use crate::text::counted;
 
 const WRONG: Status = Status(1);
 const PRESENTATION: Status = Status(2);
@@ -46,30 +44,21 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         _ => bail!("expected INPUT OUTPUT [ANSWER], or --kattis INPUT ANSWER FEEDBACK_DIR"),
     };
     context.choices.lenient = options.lenient;
-    let mut setup = context.into_setup()?;
-    let ruling =
-        check(&mut setup, input, output, answer.map(PathBuf::as_path)).map(status_and_message);
-    if let Some(path) = feedback {
-        let message = match &ruling {
-            Ok((_, message)) => format!("{message}\n"),
-            Err(error) => format!("{error:#}\n"),
-        };
-        files::write(&path, Existing::Replace, message.as_bytes())?;
+    let request = Request {
+        input,
+        output,
+        answer: answer.map(PathBuf::as_path),
+        result: feedback.as_deref(),
+    };
+    let checked = check(&mut context.into_setup()?, &request)?;
+    if !options.kattis {
+        console::tell(&checked.message());
     }
-    let (status, message) = ruling?;
-    if options.kattis {
-        return Ok(if status == Status::FINE { Status::KATTIS_YES } else { Status::KATTIS_NO });
-    }
-    console::tell(&message);
-    Ok(status)
-}
-
-fn status_and_message(checked: Checked) -> (Status, String) {
-    match checked {
-        Checked::Right { answers } => (Status::FINE, format!("ok: {}", counted(answers, "answer"))),
-        Checked::Wrong(Rejection { verdict: Verdict::Presentation, reason, .. }) => {
-            (PRESENTATION, format!("presentation error: {reason}"))
-        }
-        Checked::Wrong(Rejection { reason, .. }) => (WRONG, format!("wrong answer: {reason}")),
-    }
+    Ok(match checked {
+        Checked::Right { .. } if options.kattis => Status::KATTIS_YES,
+        Checked::Wrong(_) if options.kattis => Status::KATTIS_NO,
+        Checked::Right { .. } => Status::FINE,
+        Checked::Wrong(Rejection { verdict: Verdict::Presentation, .. }) => PRESENTATION,
+        Checked::Wrong(_) => WRONG,
+    })
 }

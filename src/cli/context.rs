@@ -1,5 +1,6 @@
 //! The options that every command takes.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -37,7 +38,7 @@ pub(super) struct Shared {
 struct JuryOptions {
     /// A right program, which may be a brute force
     #[arg(long, global = true, value_name = "CMD")]
-    reference: Option<String>,
+    reference: Option<OsString>,
     /// The reference's CPU time for one file [default: 10s]
     #[arg(long, global = true, value_name = "D", value_parser = units::positive_duration)]
     reference_time_limit: Option<Duration>,
@@ -46,16 +47,16 @@ struct JuryOptions {
     sample: Vec<PathBuf>,
     /// A program that prints a valid input, given a seed as its argument
     #[arg(long, global = true, value_name = "CMD")]
-    generator: Option<String>,
+    generator: Option<OsString>,
     /// A program that reads an input, and exits with 0 or 42 if that is valid
     #[arg(long, global = true, value_name = "CMD")]
-    validator: Option<String>,
+    validator: Option<OsString>,
     /// A testlib checker, run as CMD INPUT OUTPUT ANSWER
     #[arg(long, global = true, value_name = "CMD")]
-    checker: Option<String>,
+    checker: Option<OsString>,
     /// A Kattis output validator
     #[arg(long, global = true, value_name = "CMD")]
-    kattis_checker: Option<String>,
+    kattis_checker: Option<OsString>,
     /// Numbers may differ from the right ones by this, absolutely or relatively
     #[arg(long, global = true, value_name = "X", value_parser = units::tolerance)]
     tolerance: Option<f64>,
@@ -78,7 +79,7 @@ impl<'a> Context<'a> {
         ensure!(jobs <= MAX_JOBS, "--jobs is at most {MAX_JOBS}");
         let has_two_checkers = jury.checker.is_some() && jury.kattis_checker.is_some();
         ensure!(!has_two_checkers, "give --checker or --kattis-checker, and not both");
-        let exec = |text: Option<String>| text.as_deref().map(Exec::new);
+        let exec = |line: Option<OsString>| line.map(Exec::new);
         let settings = Settings {
             reference: exec(jury.reference),
             reference_time_limit: jury.reference_time_limit,

@@ -9,6 +9,7 @@ use super::context::Context;
 use super::{Status, console};
 use crate::harness::init::init;
 use crate::harness::observer::Observer;
+use crate::text::Name;
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -26,7 +27,7 @@ pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
     match &options.out {
         Some(path) => context
             .console
-            .note(&format!("wrote {}; check its guesses against the statement", path.display())),
+            .note(&format!("wrote {}; check its guesses against the statement", path.shown())),
         None => console::print(&draft)?,
     }
     Ok(Status::FINE)

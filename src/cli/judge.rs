@@ -1,5 +1,6 @@
 //! `judge`: a verdict for each test of a directory or zip.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use clap::Args;
 use super::context::Context;
 use super::options::LimitOptions;
 use super::{Status, console};
+use crate::exec::Exec;
 use crate::harness::judge::judge;
 use crate::report::Body;
 
@@ -16,9 +18,9 @@ pub(super) struct Options {
     /// Directories, zips or input files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// A command line, or one .cpp, .c, .rs, .py or .java file [default: judge the answer files]
+    /// A source file (C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python, Rust) or a command line [default: judge the answer files]
     #[arg(long, value_name = "CMD")]
-    exec: Option<String>,
+    exec: Option<OsString>,
     /// Accept the right words in another layout
     #[arg(long)]
     lenient: bool,
@@ -33,7 +35,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     let mut setup = context.into_setup()?;
-    let judged = judge(&mut setup, &options.paths, options.exec.as_deref())?;
+    let judged = judge(&mut setup, &options.paths, options.exec.as_ref().map(Exec::new).as_ref())?;
     let status = console::conclude(&setup, Body::Judge(judged.report), options.json)?;
     Ok(status.unusable_if(judged.has_unreadable))
 }

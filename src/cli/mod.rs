@@ -185,9 +185,9 @@ impl Cli {
     fn run(self, registry: Registry) -> Status {
         let on_error =
             if let Command::Check(_) = self.command { check::JURY_FAULT } else { Status::UNUSABLE };
-        signals::install();
         let console = Console::default();
-        let context = Context::new(self.shared, registry, &console);
+        let context =
+            signals::install().and_then(|()| Context::new(self.shared, registry, &console));
         context.and_then(|context| self.command.run(context)).unwrap_or_else(|error| {
             if is_closed_pipe(&error) {
                 return Status::FINE;

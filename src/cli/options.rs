@@ -1,6 +1,6 @@
 //! Options that several commands share, and the forms that their values take.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -19,15 +19,30 @@ pub(super) struct LimitOptions {
     /// CPU time for one file [default: 2s]
     #[arg(long, value_name = "D", value_parser = units::positive_duration)]
     time_limit: Option<Duration>,
-    /// Memory, and the size of the stack [default: 256M]
+    /// Resident memory [default: 256M]
     #[arg(long, value_name = "BYTES", value_parser = units::memory)]
     memory_limit: Option<u64>,
+    /// The size of the stack [default: the memory limit]
+    #[arg(long, value_name = "BYTES", value_parser = units::memory)]
+    stack_limit: Option<u64>,
     /// Output for one file [default: 64M]
     #[arg(long, value_name = "BYTES", value_parser = units::bytes)]
     output_limit: Option<u64>,
     /// For a program that opens STEM.in and STEM.out
     #[arg(long, value_name = "STEM", value_parser = stem)]
     file_io: Option<String>,
+    /// For a program that reads this file, and not stdin
+    #[arg(long, value_name = "NAME", value_parser = file_name)]
+    input_file: Option<String>,
+    /// For a program that writes this file, and not stdout
+    #[arg(long, value_name = "NAME", value_parser = file_name)]
+    output_file: Option<String>,
+    /// Give the program each test's bytes as they were saved, and not in the judge's exact format
+    #[arg(long)]
+    raw: bool,
+    /// Build C and C++ with the address and undefined-behaviour sanitizers; any report is an RE
+    #[arg(long)]
+    sanitize: bool,
 }
 
 impl LimitOptions {
@@ -35,13 +50,18 @@ impl LimitOptions {
         choices.settings.time_limit = self.time_limit;
         choices.settings.memory_limit = self.memory_limit;
         choices.output_limit = self.output_limit;
+        choices.settings.stack_limit = self.stack_limit;
         choices.file_io.clone_from(&self.file_io);
+        choices.input_file.clone_from(&self.input_file);
+        choices.output_file.clone_from(&self.output_file);
+        choices.raw = self.raw;
+        choices.sanitize = self.sanitize;
     }
 }
 
 #[derive(Args)]
 pub(super) struct ShrinkOptions {
-    /// Where each failure gets a new folder
+    /// Where each failure gets a new folder; stress runs the inputs saved there first
     #[arg(long, value_name = "DIR", default_value = "mazebench-failures")]
     failures: PathBuf,
     /// The most time to spend shrinking a failure
@@ -71,6 +91,14 @@ fn stem(text: &str) -> Result<String, String> {
         Err("expected a file name without its extension, such as guard".to_owned())
     } else {
         Ok(stem.to_owned())
+    }
+}
+
+fn file_name(text: &str) -> Result<String, String> {
+    if Path::new(text).file_name().is_some_and(|name| name == text) {
+        Ok(text.to_owned())
+    } else {
+        Err("expected a file name without a folder, such as input.txt".to_owned())
     }
 }
 

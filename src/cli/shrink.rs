@@ -1,5 +1,6 @@
 //! `shrink`: minimise a failing input that the user already has.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use clap::Args;
 use super::context::Context;
 use super::options::{LimitOptions, ShrinkOptions};
 use super::{Status, console};
+use crate::exec::Exec;
 use crate::harness::shrink::shrink;
 use crate::report::Body;
 
@@ -15,9 +17,9 @@ use crate::report::Body;
 pub(super) struct Options {
     /// An input on which the program fails
     file: PathBuf,
-    /// A command line, or one .cpp, .c, .rs, .py or .java file
+    /// A source file (C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python, Rust) or a command line
     #[arg(long, value_name = "CMD")]
-    exec: String,
+    exec: OsString,
     /// Accept the right words in another layout
     #[arg(long)]
     lenient: bool,
@@ -34,6 +36,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     let mut setup = context.into_setup()?;
-    let report = shrink(&mut setup, &options.file, &options.exec, &options.shrinking.plan())?;
+    let report =
+        shrink(&mut setup, &options.file, &Exec::new(&options.exec), &options.shrinking.plan())?;
     console::conclude(&setup, Body::Shrink(report), options.json)
 }

@@ -1,27 +1,41 @@
-//! Ctrl-C and SIGTERM. A command that can sum up is asked to stop; any other just ends.
+//! On Ctrl-C or SIGTERM, a command that can sum up is asked to stop. On any other signal, and for
+//! any other command, the process cleans up and ends.
 
 #[cfg(unix)]
-pub(super) fn install() {
+pub(super) fn install() -> anyhow::Result<()> {
     use std::time::{Duration, Instant};
 
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use anyhow::Context;
 
-    use crate::system::{interrupt, temporary};
+    use crate::system::{interrupt, signals, temporary};
 
     /// `timeout` and some shells deliver one request twice, to the process and to its group.
     const ECHO: Duration = Duration::from_millis(200);
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
-    std::thread::spawn(move || {
+    signals::outlast_file_size_limit()?;
+    let mut caught = signal_hook::iterator::Signals::new(signals::REQUESTS)?;
+    for signal in signals::others() {
+        // An emulator may keep some signals for itself.
+        let _ = caught.add_signal(signal);
+    }
+    let listen = move || {
         let mut first = None;
-        for _ in signals.forever() {
+        for signal in caught.forever() {
+            if !signals::REQUESTS.contains(&signal) {
+                // As a shell reports a process that a signal has ended.
+                temporary::remove_all_and_exit(128 + signal);
+            }
             let can_sum_up = interrupt::request();
             if !can_sum_up || first.get_or_insert_with(Instant::now).elapsed() > ECHO {
                 super::console::tell("interrupted");
                 temporary::remove_all_and_exit(super::Status::INTERRUPTED.0.into());
             }
         }
-    });
+    };
+    std::thread::Builder::new().spawn(listen).context("cannot start a thread")?;
+    Ok(())
 }
 
 #[cfg(not(unix))]
-pub(super) fn install() {}
+pub(super) fn install() -> anyhow::Result<()> {
+    Ok(())
+}

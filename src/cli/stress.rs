@@ -1,5 +1,6 @@
 //! `stress`: generate, cross-check, time, shrink.
 
+use std::ffi::OsString;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use clap::Args;
 use super::context::Context;
 use super::options::{self, LimitOptions, ShrinkOptions};
 use super::{Status, console};
+use crate::exec::Exec;
 use crate::harness::stress::{Request, stress};
 use crate::problems::pace::Pace;
 use crate::report::{Body, Shard};
@@ -15,9 +17,9 @@ use crate::text::units;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// A command line, or one .cpp, .c, .rs, .py or .java file [default: the built-in solvers]
+    /// A source file (C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python, Rust) or a command line [default: the built-in solvers]
     #[arg(long, value_name = "CMD")]
-    exec: Option<String>,
+    exec: Option<OsString>,
     /// Stop after this many cases of each puzzle
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     cases: Option<u64>,
@@ -60,7 +62,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     context.choices.required_by = options.exec.as_ref().map(|_| "--exec");
     let setup = context.into_setup()?;
     let request = Request {
-        exec: options.exec.clone(),
+        exec: options.exec.as_ref().map(Exec::new),
         cases: options.cases,
         time: options.time,
         seed: options::seed(options.seed),

@@ -7,8 +7,12 @@ pub(crate) struct Limits {
     /// CPU time.
     pub time: Duration,
     pub memory: u64,
+    /// None for a stack as large as the memory.
+    pub stack: Option<u64>,
     pub output: u64,
     pub files: FileIo,
+    /// Whether C and C++ are built with sanitizers.
+    pub sanitize: bool,
 }
 
 impl Default for Limits {
@@ -16,8 +20,10 @@ impl Default for Limits {
         Self {
             time: Duration::from_secs(2),
             memory: 256 << 20,
+            stack: None,
             output: 64 << 20,
             files: FileIo::default(),
+            sanitize: false,
         }
     }
 }
@@ -29,11 +35,26 @@ impl Limits {
             time: Duration::from_secs(60),
             memory: 2 << 30,
             output: 256 << 20,
-            files: FileIo::default(),
+            ..Self::default()
         }
     }
 
-    /// How long a program that uses little CPU time may take.
+    pub fn stack(&self) -> u64 {
+        self.stack.unwrap_or(self.memory)
+    }
+
+    /// Sanitizers make a program several times slower and larger, which must not accuse it.
+    pub(super) fn for_sanitizers(self) -> Self {
+        const MAX_STACK: u64 = 1 << 30;
+        Self {
+            time: self.time.saturating_mul(10),
+            memory: self.memory.saturating_mul(4).saturating_add(512 << 20),
+            stack: Some(self.stack().saturating_mul(4).min(MAX_STACK)),
+            ..self
+        }
+    }
+
+    /// How long a program may run and sleep in all. Waiting for a core is neither.
     pub fn wall_time(&self) -> Duration {
         self.time.mul_f64(1.5) + Duration::from_millis(500)
     }
@@ -44,8 +65,10 @@ impl Limits {
 pub(crate) struct FileIo {
     pub input: Option<String>,
     pub output: Option<String>,
-    /// stdin and stdout serve as well, for a reference that may be written either way.
-    pub either_way: bool,
+    /// The input is on stdin as well.
+    pub stdin_serves: bool,
+    /// stdout is the output if the file is never written.
+    pub stdout_serves: bool,
 }
 
 impl FileIo {

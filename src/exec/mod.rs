@@ -4,10 +4,16 @@
 
 mod build;
 #[cfg(unix)]
+mod capture;
+mod command;
+#[cfg(unix)]
 mod launcher;
 mod limits;
+#[cfg(unix)]
+mod mirror;
 mod program;
 mod protocol;
+mod stderr;
 #[cfg(unix)]
 mod system;
 mod tool;
@@ -17,10 +23,12 @@ mod verdict;
 #[cfg_attr(not(unix), path = "unsupported.rs")]
 mod workspace;
 
-pub(crate) use self::build::Exec;
+pub(crate) use self::build::is_source;
+pub(crate) use self::command::Exec;
 #[cfg(unix)]
 pub(crate) use self::launcher::serve;
 pub(crate) use self::limits::{FileIo, Limits};
 pub(crate) use self::program::{Built, Job, Program, Run, Timing};
 pub(crate) use self::protocol::LAUNCHER_ARGUMENT;
+pub(crate) use self::stderr::Stderr;
 pub(crate) use self::tool::Tool;

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::build::{self, Command, Exec, Prepared};
+use super::command::{self, Command, Exec, Prepared};
 use super::protocol::{Allowance, Ending};
+use super::verdict::{self, Hearing};
 use super::workspace::Workspace;
-use super::{Limits, verdict};
+use super::{Limits, Stderr};
 use crate::puzzle::{Rejection, Verdict};
 use crate::system::interrupt::{Cancelled, IsCancelled};
 
@@ -51,7 +52,7 @@ impl<'a> Job<'a> {
 #[derive(Debug)]
 pub(crate) struct Run {
     pub output: Vec<u8>,
-    pub stderr: Vec<u8>,
+    pub stderr: Stderr,
     /// None unless it exited by itself within its limits.
     pub status: Option<i32>,
     pub cpu: Duration,
@@ -68,7 +69,7 @@ impl Run {
 }
 
 pub(crate) enum Built {
-    Ready(Program),
+    Ready(Box<Program>),
     /// What the compiler said, made printable.
     CompileError(String),
 }
@@ -77,8 +78,10 @@ pub(crate) struct Program {
     /// As the user gave it.
     pub name: String,
     pub limits: Limits,
-    command: Command,
+    exec: Exec,
+    // Before the command, so that nothing runs any more when its build folder is removed.
     idle: Mutex<Vec<Workspace>>,
+    command: Command,
     /// Once it has run out of time alone, a run far over the limit needs no second try.
     known_slow: AtomicBool,
 }
@@ -95,23 +98,47 @@ struct Clock {
 impl Program {
     /// An error is no fault of the program's: a missing file or compiler, say.
     pub fn build(exec: &Exec, limits: Limits) -> Result<Built> {
-        Ok(match build::prepare(exec, &limits)? {
-            Prepared::Command(command) => Built::Ready(Self::new(&exec.text, command, limits)),
+        Ok(match command::prepare(exec, &limits)? {
+            Prepared::Command(command) => Built::Ready(Box::new(Self::new(exec, *command, limits))),
             Prepared::CompileError(said) => Built::CompileError(said),
         })
     }
 
     pub fn from_words(name: &str, words: Vec<OsString>, limits: Limits) -> Self {
-        Self::new(name, Command { words, folder: None, build_folder: None }, limits)
+        Self::new(&Exec::new(name), Command { words, ..Command::default() }, limits)
     }
 
-    fn new(name: &str, command: Command, limits: Limits) -> Self {
+    fn new(exec: &Exec, command: Command, limits: Limits) -> Self {
         Self {
-            name: name.to_owned(),
-            limits,
+            name: exec.name(),
+            limits: if command.is_sanitized { limits.for_sanitizers() } else { limits },
+            exec: exec.clone(),
             command,
             idle: Mutex::default(),
             known_slow: AtomicBool::new(false),
+        }
+    }
+
+    /// Something about its build that the user should know.
+    pub fn note(&self) -> Option<&str> {
+        self.command.note.as_deref()
+    }
+
+    pub fn is_sanitized(&self) -> bool {
+        self.command.is_sanitized
+    }
+
+    /// Whether it is C or C++ source that was built without sanitizers.
+    pub fn could_be_sanitized(&self) -> bool {
+        self.command.has_sanitizers && !self.is_sanitized()
+    }
+
+    /// The same program built with sanitizers, if it can be and is not already.
+    pub fn with_sanitizers(&self) -> Option<Self> {
+        let limits = Limits { sanitize: true, ..self.limits.clone() };
+        match self.could_be_sanitized().then(|| Self::build(&self.exec, limits))? {
+            Ok(Built::Ready(program)) => Some(*program),
+            _ => None,
         }
     }
 
@@ -164,13 +191,22 @@ impl Program {
         let allowance = Allowance {
             cpu: clock.kill_at,
             wall: clock.wall,
-            memory: self.limits.memory,
+            memory: self.limits.memory.saturating_add(self.command.runtime_memory),
+            stack: self.limits.stack(),
             output: self.limits.output,
         };
         // Dropping the workspace of a cancelled run ends its processes.
         let finished = workspace.run(job, allowance)?;
         self.idle.lock().expect(UNPOISONED).push(workspace);
-        let rejection = verdict::rule(&finished, &self.limits, clock.limit);
+        let stderr = Stderr { text: finished.stderr, source: self.command.source.clone() };
+        let rejection = verdict::rule(&Hearing {
+            usage: &finished.usage,
+            stderr: &stderr,
+            has_output: finished.output.is_some(),
+            limits: &self.limits,
+            time_limit: clock.limit,
+            memory_limit: allowance.memory,
+        });
         let passed_a_limit = rejection.as_ref().is_some_and(|each| each.verdict.is_limit());
         let usage = finished.usage;
         let status = match usage.ending {
@@ -179,7 +215,7 @@ impl Program {
         };
         Ok(Run {
             output: finished.output.unwrap_or_default(),
-            stderr: usage.stderr,
+            stderr,
             status,
             cpu: usage.cpu,
             wall: usage.wall,

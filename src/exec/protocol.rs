@@ -1,4 +1,5 @@
 //! What mazebench and its launcher say to each other, a line of JSON each way per run.
+//! An empty line dismisses the launcher.
 
 use std::ffi::OsString;
 use std::time::Duration;
@@ -12,8 +13,10 @@ pub(crate) const LAUNCHER_ARGUMENT: &str = "--internal-launcher";
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Allowance {
     pub cpu: Duration,
+    /// CPU time and time asleep, together.
     pub wall: Duration,
     pub memory: u64,
+    pub stack: u64,
     pub output: u64,
 }
 
@@ -21,12 +24,17 @@ pub(super) struct Allowance {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Order {
     pub words: Vec<OsString>,
-    pub folder: Option<OsString>,
+    pub environment: Vec<(OsString, OsString)>,
+    pub folder: OsString,
     pub stdin: OsString,
     pub stdout: OsString,
     /// The file that holds the answer, which may be `stdout`.
     pub answer: OsString,
+    /// For all of stderr but its end.
+    pub stderr: OsString,
     pub allowance: Allowance,
+    /// Temporary folders for the launcher to remove if mazebench is killed.
+    pub leftovers: Vec<OsString>,
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,16 +52,26 @@ pub(super) struct Usage {
     pub wall: Duration,
     /// Peak resident bytes.
     pub memory: u64,
+    /// The length of stdout or of the answer file, whichever is longer.
     pub output: u64,
-    /// The end of it.
-    pub stderr: Vec<u8>,
+    pub stdout_length: u64,
+    pub stderr: Captured,
 }
 
-/// The error is why the program could not be started.
+/// What a program wrote to stderr: a start that is in a file, a gap, and an end.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Captured {
+    pub in_file: u64,
+    pub left_out: u64,
+    pub end: Vec<u8>,
+}
+
+/// The error is why the program could not be run fairly.
 pub(super) type Reply = Result<Usage, String>;
 
 /// How a run went, and its answer file if it left one.
 pub(super) struct Finished {
     pub usage: Usage,
     pub output: Option<Vec<u8>>,
+    pub stderr: Vec<u8>,
 }

@@ -18,12 +18,12 @@ pub(super) fn adopt_orphans() {
     }
 }
 
-/// Sets the limits that children inherit: a stack as large as their memory, no core file, and a
+/// Sets the limits that children inherit: the size of the stack, no core file, and a
 /// hard stop some way past the output limit. Setting them here, and not after a fork, allows the
 /// quicker `posix_spawn`. Address space is left alone: the JVM and sanitizers need it.
 pub(super) fn limit_children(allowance: Allowance) {
     let limits = [
-        (libc::RLIMIT_STACK, allowance.memory),
+        (libc::RLIMIT_STACK, allowance.stack),
         (libc::RLIMIT_CORE, 0),
         (libc::RLIMIT_FSIZE, allowance.output.saturating_add(64 << 20)),
     ];

@@ -10,6 +10,7 @@ use super::{Built, Exec, Limits, Program};
 pub(crate) struct Tool {
     /// Such as "reference".
     role: &'static str,
+    name: String,
     exec: Exec,
     limits: Limits,
     program: OnceLock<Result<Program, String>>,
@@ -17,11 +18,11 @@ pub(crate) struct Tool {
 
 impl Tool {
     pub fn new(role: &'static str, exec: Exec, limits: Limits) -> Self {
-        Self { role, exec, limits, program: OnceLock::new() }
+        Self { role, name: exec.name(), exec, limits, program: OnceLock::new() }
     }
 
     pub fn name(&self) -> &str {
-        &self.exec.text
+        &self.name
     }
 
     /// Such as "the reference brute.cpp".
@@ -36,7 +37,7 @@ impl Tool {
     pub fn program(&self) -> Result<&Program> {
         let built =
             self.program.get_or_init(|| match Program::build(&self.exec, self.limits.clone()) {
-                Ok(Built::Ready(program)) => Ok(program),
+                Ok(Built::Ready(program)) => Ok(*program),
                 Ok(Built::CompileError(said)) => Err(said),
                 Err(error) => Err(format!("{error:#}")),
             });

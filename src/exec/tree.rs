@@ -4,6 +4,7 @@
 //! program ends, and only its process group is killed.
 
 use std::fs;
+use std::path::Path;
 use std::process::ExitStatus;
 use std::time::Duration;
 
@@ -13,11 +14,13 @@ use super::system::{self, Reaped};
 pub(super) struct Sample {
     pub cpu: Duration,
     pub memory: u64,
+    /// Whether any thread is running, or waiting for a core or the disk.
+    pub is_awake: bool,
 }
 
 impl Sample {
     pub fn max(self, other: Self) -> Self {
-        Self { cpu: self.cpu.max(other.cpu), memory: self.memory.max(other.memory) }
+        Self { cpu: self.cpu.max(other.cpu), memory: self.memory.max(other.memory), ..other }
     }
 }
 
@@ -34,22 +37,40 @@ fn descendants() -> Vec<i32> {
     found.split_off(1)
 }
 
+/// The `stat` file of a process or a thread, from the field after its name.
+struct Status(String);
+
+impl Status {
+    fn read(folder: &Path) -> Self {
+        let stat = fs::read(folder.join("stat")).unwrap_or_default();
+        // The name, in parentheses, may hold spaces.
+        let fields = stat.rsplit(|&byte| byte == b')').next().unwrap_or_default();
+        Self(String::from_utf8_lossy(fields).into_owned())
+    }
+
+    /// As proc(5) numbers them.
+    fn field(&self, number: usize) -> &str {
+        self.0.split_whitespace().nth(number - 3).unwrap_or_default()
+    }
+
+    fn is_awake(&self) -> bool {
+        matches!(self.field(3), "R" | "D")
+    }
+}
+
+fn has_awake_thread(pid: i32) -> bool {
+    let mut threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    threads.any(|thread| Status::read(&thread.path()).is_awake())
+}
+
 /// What all descendants use together now.
 pub(super) fn sample(memory_limit: u64) -> Sample {
     let (pids, (tick, page)) = (descendants(), system::tick_and_page());
     let (mut total, mut largest) = (Sample::default(), 0);
     for pid in &pids {
-        let stat = fs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
-        // The name, in parentheses, may hold spaces. proc(5) numbers the field after it 3.
-        let fields =
-            String::from_utf8_lossy(stat.rsplit(|&byte| byte == b')').next().unwrap_or_default());
-        let field = |number: usize| {
-            fields
-                .split_whitespace()
-                .nth(number - 3)
-                .and_then(|text| text.parse::<u32>().ok())
-                .unwrap_or(0)
-        };
+        let status = Status::read(Path::new(&format!("/proc/{pid}")));
+        let field = |number: usize| status.field(number).parse::<u32>().unwrap_or(0);
+        total.is_awake = total.is_awake || status.is_awake() || has_awake_thread(*pid);
         total.cpu += tick * (14..=17).map(field).sum::<u32>();
         total.memory += page * u64::from(field(24));
         largest = largest.max(page * u64::from(field(24)));
@@ -88,7 +109,7 @@ pub(super) fn end_all(leader: i32) -> (ExitStatus, Sample) {
         match system::reap(status.is_none()) {
             Reaped::Child { pid, status: ended, cpu, memory } => {
                 status = status.or((pid == leader).then_some(ended));
-                used = Sample { cpu: used.cpu + cpu, memory: used.memory.max(memory) };
+                used = Sample { cpu: used.cpu + cpu, memory: used.memory.max(memory), ..used };
             }
             Reaped::StillRunning => {
                 descendants().into_iter().for_each(system::kill);

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::build::Command;
+use super::command::Command;
 use super::protocol::{Allowance, Finished};
 use super::{FileIo, Job};
 
@@ -11,6 +11,10 @@ pub(super) enum Workspace {}
 impl Workspace {
     pub fn new(_: &Command, _: &FileIo) -> Result<Self> {
         bail!("running programs needs Unix; on Windows, use WSL")
+    }
+
+    pub fn answer_for(&mut self, _: &std::path::Path) {
+        match *self {}
     }
 
     pub fn run(&mut self, _: Job, _: Allowance) -> Result<Finished> {

@@ -2,23 +2,37 @@
 
 use std::time::Duration;
 
-use super::Limits;
-use super::protocol::{Ending, Finished, Usage};
+use super::protocol::{Ending, Usage};
+use super::{Limits, Stderr};
 use crate::puzzle::{Rejection, Verdict};
-use crate::text::printable;
 
-pub(super) fn rule(run: &Finished, limits: &Limits, time_limit: Duration) -> Option<Rejection> {
-    passed_limit(&run.usage, limits, time_limit).or_else(|| bad_ending(run, limits))
+/// What a runtime says when the heap that it was given is full.
+const HEAP_IS_FULL: [&str; 2] = ["java.lang.OutOfMemoryError", "JavaScript heap out of memory"];
+
+/// A run, with the terms that it was on.
+pub(super) struct Hearing<'a> {
+    pub usage: &'a Usage,
+    pub stderr: &'a Stderr,
+    pub has_output: bool,
+    pub limits: &'a Limits,
+    pub time_limit: Duration,
+    /// With what the runtime takes for itself.
+    pub memory_limit: u64,
+}
+
+pub(super) fn rule(run: &Hearing) -> Option<Rejection> {
+    passed_limit(run).or_else(|| bad_ending(run))
 }
 
 fn mebibytes(bytes: u64) -> f64 {
     (bytes as f64 / f64::from(1 << 20) * 1000.0).round() / 1000.0
 }
 
-fn passed_limit(usage: &Usage, limits: &Limits, time_limit: Duration) -> Option<Rejection> {
-    let java_ran_out = usage.ending != Ending::Status(0)
-        && memchr::memmem::find(&usage.stderr, b"java.lang.OutOfMemoryError").is_some();
-    if usage.memory > limits.memory || java_ran_out {
+fn passed_limit(run: &Hearing) -> Option<Rejection> {
+    let Hearing { usage, limits, time_limit, .. } = *run;
+    let heap_is_full =
+        usage.ending != Ending::Status(0) && HEAP_IS_FULL.iter().any(|words| run.stderr.has(words));
+    if usage.memory > run.memory_limit || heap_is_full {
         let reason = format!("it needed more than {} MiB of memory", mebibytes(limits.memory));
         return Some(Rejection::new(Verdict::MemoryLimit, reason));
     }
@@ -33,8 +47,9 @@ fn passed_limit(usage: &Usage, limits: &Limits, time_limit: Duration) -> Option<
     None
 }
 
-fn bad_ending(run: &Finished, limits: &Limits) -> Option<Rejection> {
-    let Usage { ending, wall, cpu, stderr, .. } = &run.usage;
+fn bad_ending(run: &Hearing) -> Option<Rejection> {
+    let Usage { ending, wall, cpu, .. } = run.usage;
+    let last_words = || run.stderr.summary().map(|words| format!(": {words}")).unwrap_or_default();
     match ending {
         Ending::Stopped => {
             let reason =
@@ -42,27 +57,19 @@ fn bad_ending(run: &Finished, limits: &Limits) -> Option<Rejection> {
             Some(Rejection::new(Verdict::TimeLimit, reason))
         }
         Ending::Signal(number, name) => {
-            let reason = format!("it was killed by {name} (signal {number}){}", last_words(stderr));
+            let reason = format!("it was killed by {name} (signal {number}){}", last_words());
             Some(Rejection {
                 signal: Some(*number),
                 ..Rejection::new(Verdict::RuntimeError, reason)
             })
         }
         Ending::Status(0) => {
-            let name = limits.files.output.as_ref().filter(|_| run.output.is_none())?;
+            let name = run.limits.files.output.as_ref().filter(|_| !run.has_output)?;
             Some(Rejection::new(Verdict::WrongAnswer, format!("it wrote no file {name}")))
         }
         Ending::Status(status) => {
-            let reason = format!("it exited with status {status}{}", last_words(stderr));
+            let reason = format!("it exited with status {status}{}", last_words());
             Some(Rejection::new(Verdict::RuntimeError, reason))
         }
     }
-}
-
-fn last_words(stderr: &[u8]) -> String {
-    let line = stderr.trim_ascii().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-    if line.is_empty() {
-        return String::new();
-    }
-    format!(": {}", printable(&line[..line.len().min(200)]))
 }

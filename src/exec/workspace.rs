@@ -12,15 +12,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::build::Command;
-use super::protocol::{Allowance, Finished, LAUNCHER_ARGUMENT, Order, Reply};
+use super::command::{Command, Home};
+use super::mirror::{anchored, mirror};
+use super::protocol::{Allowance, Finished, LAUNCHER_ARGUMENT, Order, Reply, Usage};
 use super::{FileIo, Job};
 use crate::system::interrupt::{Cancelled, IsCancelled};
 use crate::system::temporary::Temporary;
+use crate::text::Name;
 
 const CANCEL_POLL: Duration = Duration::from_millis(20);
-/// A working directory with more entries than this is linked in part.
-const MAX_LINKS: usize = 2000;
 
 pub(super) struct Workspace {
     launcher: Child,
@@ -44,26 +44,38 @@ impl Workspace {
         let stdout = folder.path().join("stdout");
         File::create(&stdin)?;
         let mut inputs: Vec<PathBuf> = files.input.iter().map(|name| home.join(name)).collect();
-        if inputs.is_empty() || files.either_way {
+        if inputs.is_empty() || files.stdin_serves {
             inputs.push(stdin.clone());
         }
         let answer = files.output.as_ref().map_or(stdout.clone(), |name| home.join(name));
 
-        // A command line stays where its user is, unless it needs the files to itself.
-        let (words, working_folder) = if command.build_folder.is_some() {
-            (command.words.clone(), Some(home))
-        } else if files.is_used() {
-            (relocated(command, &home)?, Some(home))
-        } else {
-            (command.words.clone(), command.folder.clone())
+        let users_folder = match &command.home {
+            Home::WorkingDirectory => Some(Path::new(".")),
+            Home::Folder(folder) => Some(folder.as_path()),
+            Home::Private => None,
         };
+        // A command line stays where its user is, unless it needs the files to itself.
+        let (words, working_folder) = match users_folder {
+            Some(folder) if files.is_used() => {
+                let folder = std::path::absolute(folder)?;
+                mirror(&folder, &home, files)
+                    .context("cannot fill the program's private folder")?;
+                (anchored(&command.words, &folder), home)
+            }
+            Some(folder) => (command.words.clone(), folder.to_owned()),
+            None => (command.words.clone(), home),
+        };
+        let leftovers = command.build_folder.iter().chain([&folder]);
         let order = Order {
             words: Vec::new(),
-            folder: working_folder.map(OsString::from),
+            environment: command.environment.clone(),
+            folder: working_folder.into(),
             stdin: stdin.into(),
             stdout: stdout.into(),
             answer: answer.into(),
+            stderr: folder.path().join("stderr").into(),
             allowance: Allowance::default(),
+            leftovers: leftovers.map(|folder| folder.path().into()).collect(),
         };
         let (launcher, socket) = start_launcher()?;
         Ok(Self {
@@ -72,9 +84,14 @@ impl Workspace {
             words,
             order,
             inputs,
-            stdout_serves: files.either_way,
+            stdout_serves: files.stdout_serves,
             _folder: folder,
         })
+    }
+
+    /// Has the launcher remove one more temporary folder if mazebench is killed.
+    pub fn answer_for(&mut self, folder: &Path) {
+        self.order.leftovers.push(folder.into());
     }
 
     pub fn run(&mut self, job: Job, allowance: Allowance) -> Result<Finished> {
@@ -93,17 +110,30 @@ impl Workspace {
         self.socket.get_mut().write_all(&line).context("mazebench's launcher has gone")?;
 
         let reply = self.await_reply(job.is_cancelled)?;
-        let program = self.words[0].to_string_lossy();
-        let usage = reply.map_err(|why| anyhow!("cannot run {program}: {why}"))?;
+        let usage =
+            reply.map_err(|why| anyhow!("cannot run {}: {why}", self.order.words[0].shown()))?;
+        let output = self.read_output(&usage, allowance)?;
+        let stderr = usage.stderr.text(Path::new(&self.order.stderr))?;
+        Ok(Finished { usage, output, stderr })
+    }
+
+    fn read_output(&self, usage: &Usage, allowance: Allowance) -> Result<Option<Vec<u8>>> {
+        const FLOOD_SAMPLE: u64 = 4096;
+        let Order { answer, stdout, .. } = &self.order;
+        let (path, length) = if answer != stdout && Path::new(answer).is_file() {
+            (answer, usage.output)
+        } else if answer == stdout || self.stdout_serves && usage.stdout_length > 0 {
+            (stdout, usage.stdout_length)
+        } else {
+            return Ok(None);
+        };
         // Of a flood, the start is enough to show what it was.
-        let wanted = if usage.output > allowance.output { 4096 } else { allowance.output };
-        let mut output = Vec::with_capacity(usage.output.min(wanted) as usize + 1);
-        let mut answer = File::open(&self.order.answer);
-        if answer.is_err() && self.stdout_serves {
-            answer = File::open(&self.order.stdout);
-        }
-        let found = answer.and_then(|file| file.take(wanted).read_to_end(&mut output));
-        Ok(Finished { usage, output: found.is_ok().then_some(output) })
+        let length =
+            if usage.output > allowance.output { length.min(FLOOD_SAMPLE) } else { length };
+        let mut output = Vec::with_capacity(length as usize + 1);
+        let read = File::open(path).and_then(|file| file.take(length).read_to_end(&mut output));
+        read.context("cannot read the program's output")?;
+        Ok(Some(output))
     }
 
     fn await_reply(&mut self, is_cancelled: IsCancelled) -> Result<Reply> {
@@ -137,33 +167,9 @@ fn start_launcher() -> Result<(Child, UnixStream)> {
 
 impl Drop for Workspace {
     fn drop(&mut self) {
-        // At the end of its orders the launcher kills whatever runs, and exits.
+        // The launcher kills whatever runs, and exits.
+        let _ = self.socket.get_mut().write_all(b"\n");
         let _ = self.socket.get_ref().shutdown(std::net::Shutdown::Both);
         let _ = self.launcher.wait();
     }
-}
-
-/// Makes a command work from `home`: its paths become absolute, and what else it may name
-/// (`java Main`, `sh -c ./sol`) is linked there. Files that it might write are not.
-fn relocated(command: &Command, home: &Path) -> Result<Vec<OsString>> {
-    let is_data = |path: &Path| {
-        path.extension()
-            .is_some_and(|extension| ["in", "out", "ans"].iter().any(|data| extension == *data))
-    };
-    let here = command.folder.clone().map_or_else(std::env::current_dir, Ok)?;
-    let is_named = |path: &Path| path.file_name().is_some_and(|name| name == "a.out");
-    for path in fs::read_dir(&here)?
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| !is_data(path) || is_named(path))
-        .take(MAX_LINKS)
-    {
-        std::os::unix::fs::symlink(&path, home.join(path.file_name().unwrap_or_default()))?;
-    }
-    let anchored = |(index, word): (usize, &OsString)| {
-        let is_path =
-            word.as_encoded_bytes().contains(&b'/') && (index == 0 || !is_data(Path::new(word)));
-        if is_path && here.join(word).exists() { here.join(word).into() } else { word.clone() }
-    };
-    Ok(command.words.iter().enumerate().map(anchored).collect())
 }

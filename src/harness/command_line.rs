@@ -1,18 +1,21 @@
 //! Command lines for the user to run again.
 
+use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::time::Duration;
 
+use crate::text::Name;
+
 /// The environment variables that change a result.
-const SETTINGS: [&str; 5] = ["CC", "CFLAGS", "CXX", "CXXFLAGS", "MAZEBENCH_PORTABLE"];
+const SETTINGS: [&str; 6] = ["CC", "CFLAGS", "CXX", "CXXFLAGS", "PYTHON", "MAZEBENCH_PORTABLE"];
 
 /// Arguments as they would be typed.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Arguments(pub Vec<String>);
+pub(crate) struct Arguments(Vec<OsString>);
 
 impl Arguments {
-    pub fn word(&mut self, word: impl Display) {
-        self.0.push(word.to_string());
+    pub fn word(&mut self, word: impl Into<OsString>) {
+        self.0.push(word.into());
     }
 
     pub fn flag(&mut self, name: &str, is_set: bool) {
@@ -22,9 +25,15 @@ impl Arguments {
     }
 
     pub fn option(&mut self, name: &str, value: Option<impl Display>) {
-        let Some(value) = value.map(|value| value.to_string()) else { return };
-        if value.starts_with('-') {
-            self.word(format!("{name}={value}"));
+        self.named(name, value.map(|value| value.to_string()));
+    }
+
+    /// An option whose value is a path or a command, and need not be UTF-8.
+    pub fn named(&mut self, name: &str, value: Option<impl AsRef<OsStr>>) {
+        let Some(value) = value else { return };
+        let value = value.as_ref();
+        if value.as_encoded_bytes().starts_with(b"-") {
+            self.word([OsStr::new(name), value].join(OsStr::new("=")));
         } else {
             self.word(name);
             self.word(value);
@@ -47,32 +56,34 @@ impl Arguments {
         self.0.extend(more.0);
     }
 
+    pub fn spelled(&self) -> Vec<String> {
+        self.0.iter().map(Name::spelled).collect()
+    }
+
     /// One line that a shell will split into these arguments again, for this same program.
     pub fn command_line(&self) -> String {
         let mut words = Vec::new();
         for name in SETTINGS {
-            if let Ok(value) = std::env::var(name) {
+            if let Some(value) = std::env::var_os(name) {
                 words.push(format!("{name}={}", quoted(&value)));
             }
         }
         let program = std::env::args_os().next().unwrap_or_else(|| "mazebench".into());
-        words.push(quoted(&program.to_string_lossy()));
+        words.push(quoted(&program));
         words.extend(self.0.iter().map(|word| quoted(word)));
         words.join(" ")
     }
 }
 
-fn quoted(word: &str) -> String {
-    if !word.contains(char::is_control) {
+fn quoted(word: &OsStr) -> String {
+    if let Some(word) = word.to_str().filter(|&text| text == word.shown()) {
         return shlex::try_quote(word).unwrap_or_default().into_owned();
     }
-    // Reports escape control characters, so they are spelled in the form that a shell undoes.
-    let escaped = |character: char| match character {
-        '\\' | '\'' => format!("\\{character}"),
-        _ if character.is_control() => {
-            character.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect()
-        }
-        _ => character.to_string(),
+    // Reports escape what is not printable, so it is spelled in the form that a shell undoes.
+    let escaped = |&byte: &u8| match byte {
+        b'\\' | b'\'' => format!("\\{}", char::from(byte)),
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
     };
-    format!("$'{}'", word.chars().map(escaped).collect::<String>())
+    format!("$'{}'", word.as_encoded_bytes().iter().map(escaped).collect::<String>())
 }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::problems::Case;
-use crate::puzzle::Rejection;
+use crate::exec::Stderr;
+use crate::problems::{Case, Problem, file};
+use crate::puzzle::{Rejection, Verdict};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Counterexample {
@@ -14,7 +15,9 @@ pub(crate) struct Counterexample {
     /// None if the oracle could not answer.
     pub expected: Option<Vec<u8>>,
     pub output: Vec<u8>,
-    pub stderr: Vec<u8>,
+    pub stderr: Stderr,
+    /// The bytes that the program got, if they were not the cases as a judge writes them.
+    pub raw_input: Option<Vec<u8>>,
     pub took: Duration,
     /// A solver is still at it, so trying it again would only hang another thread.
     pub is_hung: bool,
@@ -28,10 +31,22 @@ impl Counterexample {
             rejection,
             expected: None,
             output: Vec::new(),
-            stderr: Vec::new(),
+            stderr: Stderr::default(),
+            raw_input: None,
             took: Duration::ZERO,
             is_hung: false,
         }
+    }
+
+    /// For a solver that has stayed on `case` for all of `patience`.
+    pub fn hung(case: &Case, solver: &str, patience: Duration) -> Self {
+        let rejection =
+            Rejection::new(Verdict::TimeLimit, format!("it gave no answer in {patience:.1?}"));
+        Self { is_hung: true, ..Self::new(std::slice::from_ref(case), solver, rejection) }
+    }
+
+    pub fn input(&self, problem: &dyn Problem) -> Vec<u8> {
+        self.raw_input.clone().unwrap_or_else(|| file::write(problem, &self.cases))
     }
 
     /// The first wrong case, or the last case if that cannot be told.

@@ -6,18 +6,21 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::counterexample::Counterexample;
+use super::diagnosis;
 use super::illustration;
 use super::jury::Jury;
 use super::observer::{Observer, Stage};
+use super::saved::{FailureFolder, Record};
 use super::shrinker::{FreshFiles, Shrinker};
 use super::subject::{Care, Subject};
+use crate::exec::{Program, Stderr};
 use crate::problems::oracle::Reply;
-use crate::problems::{Case, file, total_cells};
+use crate::problems::{Case, total_cells};
 use crate::puzzle::Verdict;
 use crate::report::render::svg;
 use crate::report::{Evidence, Failure};
-use crate::system::files::FailureFolder;
 use crate::system::interrupt::{self, IsCancelled, unless_cancelled};
+use crate::text::Name;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ShrinkPlan {
@@ -33,45 +36,123 @@ pub(crate) struct Reducer<'a> {
     pub observer: &'a dyn Observer,
 }
 
-impl Reducer<'_> {
-    /// Saves `original` at once, in a folder called `name`, and the rest when shrinking is over.
-    /// The index and the replay are left for the caller.
-    pub fn shrink_and_save(
-        &self,
-        found: Counterexample,
-        original: &[u8],
-        name: &str,
-        fresh: Option<FreshFiles>,
-    ) -> Result<Failure> {
-        let folder = FailureFolder::create(&self.plan.failures, name)?;
-        folder.save("original.in", original)?;
-        let original_cells = total_cells(&found.cases);
-        let minimal = if found.is_hung { found } else { self.shrink(found, fresh)? };
+/// A counterexample as it was found.
+pub(crate) struct Found<'a> {
+    pub counterexample: Counterexample,
+    /// The file, as it is to be saved.
+    pub original: &'a [u8],
+    /// For its folder.
+    pub name: String,
+    pub record: Record,
+    pub fresh: Option<FreshFiles<'a>>,
+}
 
-        let problem = &*self.jury.problem;
-        let input = file::write(problem, &minimal.cases);
-        let expected = self.expected(&minimal, &input);
+pub(crate) struct Reduced {
+    /// Its replay is left for the caller.
+    pub failure: Failure,
+    /// None if it could not be saved.
+    pub minimal_input: Option<PathBuf>,
+}
+
+/// The smallest counterexample that could be found.
+struct Shrunk {
+    counterexample: Counterexample,
+    /// It has failed a second time with all the time that it is allowed.
+    is_confirmed: bool,
+    /// A smaller one failed once and then passed.
+    has_wavered: bool,
+}
+
+impl Reducer<'_> {
+    /// Saves the original at once, and the rest when shrinking is over.
+    pub fn shrink_and_save(&self, found: Found) -> Reduced {
+        let Found { counterexample: original, original: text, name, record, fresh } = found;
+        let mut folder = FailureFolder::create(&self.plan.failures, &name);
+        folder.save("original.in", text);
+        folder.save_record(&record);
+        // A jury that has been shown wrong gives no answer to keep.
+        let is_jurys_fault =
+            |found: &Counterexample| found.rejection.verdict == Verdict::JudgeError;
+        if let Some(expected) = original.expected.as_ref().filter(|_| !is_jurys_fault(&original)) {
+            folder.save("original.ans", expected);
+        }
+        let original_cells = total_cells(&original.cases);
+        let (shrunk, sanitized) = self.shrink_and_rebuild(original, fresh);
+        let minimal = &shrunk.counterexample;
+
+        let input = minimal.input(&*self.jury.problem);
+        let expected = self.expected(minimal, &input);
         let mut evidence =
             Evidence::new(&input, expected.as_deref().unwrap_or_default(), &minimal.output);
         evidence.case = minimal.rejection.case;
-        folder.save("minimal.in", &input)?;
+        folder.save("minimal.in", &input);
         if let Some(expected) = &expected {
-            folder.save("minimal.ans", expected)?;
-            folder.save("expected.out", expected)?;
+            if !is_jurys_fault(minimal) {
+                folder.save("minimal.ans", expected);
+            }
+            folder.save("expected.out", expected);
         }
-        folder.save("actual.out", &minimal.output)?;
-        folder.save("stderr.txt", &minimal.stderr)?;
+        folder.save("actual.out", &minimal.output);
+        folder.save("stderr.txt", &minimal.stderr.text);
         if let Some(scene) = illustration::of_evidence(&self.jury.problem, &evidence) {
-            folder.save("minimal.svg", svg::document(&scene).as_bytes())?;
+            folder.save("minimal.svg", svg::document(&scene).as_bytes());
         }
-        Ok(Failure {
+        let sanitizer = sanitized.and_then(|program| diagnosis::sanitizer_report(&program, &input));
+        if let Some(report) = &sanitizer {
+            folder.save("sanitizer.txt", &report.text);
+        }
+        let folder = folder.finish(self.observer);
+        let can_be_repeated = !minimal.is_hung && !is_jurys_fault(minimal);
+        let flaky = can_be_repeated && self.is_flaky(&shrunk);
+        let failure = Failure {
+            index: record.index,
             original_cells,
             minimal_cells: total_cells(&minimal.cases),
             evidence,
-            folder: folder.path().display().to_string(),
+            folder: folder.as_ref().map(Name::spelled).unwrap_or_default(),
             unconfirmed: minimal.rejection.verdict == Verdict::WrongAnswer
                 && !self.jury.has_second_opinion(),
-            ..Failure::new(&minimal.solver, minimal.rejection)
+            stderr: minimal.stderr.telling_lines(),
+            sanitizer: sanitizer.as_ref().map(Stderr::telling_lines),
+            flaky,
+            leaks_state: can_be_repeated
+                && !flaky
+                && self.or_warn(diagnosis::leaks_state(self.subject, minimal)).unwrap_or(false),
+            ..Failure::new(&minimal.solver, minimal.rejection.clone())
+        };
+        Reduced { failure, minimal_input: folder.map(|folder| folder.join("minimal.in")) }
+    }
+
+    /// Once something is found, no later trouble may lose it.
+    fn or_warn<T>(&self, outcome: Result<T>) -> Option<T> {
+        let warn = |error: &anyhow::Error| self.observer.warn(&format!("{error:#}"));
+        unless_cancelled(outcome).inspect_err(warn).ok()?
+    }
+
+    fn is_flaky(&self, shrunk: &Shrunk) -> bool {
+        let is_time_out = shrunk.counterexample.rejection.verdict == Verdict::TimeLimit;
+        if is_time_out && shrunk.is_confirmed {
+            return false;
+        }
+        shrunk.has_wavered
+            || self
+                .or_warn(diagnosis::is_flaky(self.subject, &shrunk.counterexample))
+                .unwrap_or(false)
+    }
+
+    /// Also gives the program built with sanitizers, which is done meanwhile.
+    fn shrink_and_rebuild(
+        &self,
+        original: Counterexample,
+        fresh: Option<FreshFiles>,
+    ) -> (Shrunk, Option<Program>) {
+        let program = self.subject.program().filter(|_| diagnosis::is_worth_sanitizing(&original));
+        std::thread::scope(|scope| {
+            let rebuild =
+                std::thread::Builder::new().spawn_scoped(scope, || program?.with_sanitizers());
+            let shrunk = self.shrink(original, fresh);
+            let _stage = Stage::of_search(self.observer, "building with sanitizers", None, None);
+            (shrunk, rebuild.ok().and_then(|thread| thread.join().ok()?))
         })
     }
 
@@ -86,11 +167,15 @@ impl Reducer<'_> {
         }
     }
 
-    fn shrink(
-        &self,
-        original: Counterexample,
-        fresh: Option<FreshFiles>,
-    ) -> Result<Counterexample> {
+    fn shrink(&self, original: Counterexample, fresh: Option<FreshFiles>) -> Shrunk {
+        let unconfirmed = |counterexample: Counterexample| Shrunk {
+            counterexample,
+            is_confirmed: false,
+            has_wavered: false,
+        };
+        if original.is_hung || original.raw_input.is_some() {
+            return unconfirmed(original);
+        }
         let stage = Stage::of_search(self.observer, "shrinking", None, Some(self.plan.time));
         let started = Instant::now();
         // A short time-out must be confirmed in full, and that has to fit the budget too.
@@ -110,16 +195,21 @@ impl Reducer<'_> {
         let shrunk = Shrinker { jury: self.jury, fails: &fails, is_spent: &is_spent, fresh }
             .shrink(original.clone());
         if shrunk.cases == original.cases {
-            return Ok(original);
+            return unconfirmed(original);
         }
         let confirmed =
             self.subject.retry(&shrunk.cases, &original, Care::Full, &interrupt::requested);
-        Ok(match unless_cancelled(confirmed)? {
-            Some(Some(confirmed)) if confirmed.fails_like(&original) => confirmed,
+        match self.or_warn(confirmed) {
+            Some(Some(confirmed)) if confirmed.fails_like(&original) => {
+                Shrunk { is_confirmed: true, ..unconfirmed(confirmed) }
+            }
             // The jury has been shown wrong, so its word on the original is worth little.
-            Some(Some(other)) if other.rejection.verdict == Verdict::JudgeError => other,
-            None if !is_time_out => shrunk,
-            _ => original,
-        })
+            Some(Some(other)) if other.rejection.verdict == Verdict::JudgeError => {
+                unconfirmed(other)
+            }
+            Some(None) if !is_time_out => Shrunk { has_wavered: true, ..unconfirmed(original) },
+            None if !is_time_out => unconfirmed(shrunk),
+            _ => unconfirmed(original),
+        }
     }
 }

@@ -15,6 +15,7 @@ use crate::problems::generator::Options;
 use crate::problems::{Case, file};
 use crate::system::files::{self, Existing};
 use crate::system::{interrupt, parallel};
+use crate::text::Name;
 
 /// About how many cells are generated between two writes.
 const ROUND_CELLS: usize = 4 << 20;
@@ -196,7 +197,7 @@ fn refuse_to_overwrite(folder: &Path, prefix: &str, digits: usize, count: u64) -
             continue;
         };
         if number.parse().is_ok_and(|number: u64| (1..=count).contains(&number)) {
-            bail!("will not overwrite {}; give --out another folder", entry.path().display());
+            bail!("will not overwrite {}; give --out another folder", entry.path().shown());
         }
     }
     Ok(())

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::jury::Jury;
+use super::outputs::Output;
 use super::setup::Setup;
 use crate::problems::Problem;
 use crate::problems::checker::{Drawing, TestText};
@@ -63,12 +64,8 @@ pub(crate) fn show(setup: &Setup, request: &Request) -> Result<Illustration> {
     }
     let illustration = draw(&*jury.problem, test, request.index, output.as_deref(), rejection)?;
     if let Some(path) = request.svg {
-        let is_read = request
-            .output
-            .into_iter()
-            .chain([request.input])
-            .any(|read| files::is_same(read, path));
-        ensure!(!is_read, "will not overwrite {}", path.display());
+        let reads: Vec<&Path> = request.output.into_iter().chain([request.input]).collect();
+        Output::Markup.ensure_may_replace(path, &reads, &setup.registry)?;
         files::write(
             path,
             Existing::Replace,

@@ -13,6 +13,7 @@ use crate::problems::oracle::{Oracle, ProgramOracle, Reply};
 use crate::system::files::{self, Existing, folder_of};
 use crate::system::interrupt;
 use crate::testset::{Naming, Test, TestSet};
+use crate::text::Name;
 
 /// The tests under `paths`. Any that cannot be read is an error.
 pub(super) fn find_samples(paths: &[PathBuf]) -> Result<Vec<Test>> {
@@ -20,7 +21,7 @@ pub(super) fn find_samples(paths: &[PathBuf]) -> Result<Vec<Test>> {
     if let Some(error) = set.errors.pop() {
         return Err(error);
     }
-    ensure!(paths.is_empty() || !set.tests.is_empty(), "found no sample in {}", paths[0].display());
+    ensure!(paths.is_empty() || !set.tests.is_empty(), "found no sample in {}", paths[0].shown());
     Ok(set.tests)
 }
 
@@ -65,20 +66,22 @@ pub(crate) fn init(
     observer: &dyn Observer,
 ) -> Result<String> {
     if let Some(out) = out.filter(|out| out.symlink_metadata().is_ok()) {
-        bail!("will not overwrite {}; give --out another name", out.display());
+        bail!("will not overwrite {}; give --out another name", out.shown());
     }
     let mut text = draft_from(paths, reference, observer)?;
     let folder = out.map_or(Path::new("."), folder_of);
     match reference {
-        Some(exec) if Path::new(&exec.text).is_file() => {
-            text += &format!("reference = {}\n", quote(&seen_from(folder, Path::new(&exec.text))))
+        Some(exec) if Path::new(&exec.line).is_file() => {
+            text += &format!("reference = {}\n", quote(&seen_from(folder, Path::new(&exec.line))))
         }
-        Some(exec) => text += &format!("reference = {}\n", quote(&exec.text)),
+        Some(exec) => text += &format!("reference = {}\n", quote(&exec.name())),
         None => {
             text += "# Name a right program, or only crashes and limits can be found:\n# reference = \"brute.cpp\"\n"
         }
     }
-    let kept = paths.iter().filter(|path| path.is_file() || path.is_dir());
+    // TOML can name neither a pipe nor a file whose name is not UTF-8.
+    let kept =
+        paths.iter().filter(|path| (path.is_file() || path.is_dir()) && path.to_str().is_some());
     let samples: Vec<String> = kept.map(|path| quote(&seen_from(folder, path))).collect();
     text += &format!("samples = [{}]\n", samples.join(", "));
     if let Some(out) = out {

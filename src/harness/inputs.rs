@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::jury::Jury;
 use super::setup::Setup;
 use crate::problems::registry::Recognised;
 use crate::problems::{Problem, file};
 use crate::testset::{Entry, Naming, Test, TestSet};
-use crate::text::{Input, ParseError, decoded, printable};
+use crate::text::{Input, Name, ParseError, decoded};
 
 const MAX_NOTES: usize = 20;
 
@@ -20,6 +21,8 @@ pub(crate) struct LoadedInput {
     /// Decoded, and otherwise as it was saved.
     pub text: Vec<u8>,
     pub cases: usize,
+    /// A hash of the file's bytes.
+    pub saved_as: u64,
 }
 
 impl LoadedInput {
@@ -35,7 +38,7 @@ impl LoadedInput {
 }
 
 pub(crate) fn located(name: &str, error: &ParseError) -> String {
-    format!("{}:{error}", printable(name.as_bytes()))
+    format!("{name}:{error}")
 }
 
 impl Setup<'_> {
@@ -55,7 +58,7 @@ impl Setup<'_> {
         for note in set.notes.iter().take(MAX_NOTES) {
             self.observer.warn(note);
         }
-        let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+        let names: Vec<String> = paths.iter().map(|path| path.shown()).collect();
         let advice = "inputs have names like 1.in, input1.txt or in/1";
         Err(last_error
             .unwrap_or_else(|| anyhow!("found no tests in {}; {advice}", names.join(", "))))
@@ -81,40 +84,37 @@ impl Setup<'_> {
         for warning in &warnings {
             self.observer.warn(&located(name, warning));
         }
-        Ok(LoadedInput { problem: recognised.problem, text, cases })
+        Ok(LoadedInput { problem: recognised.problem, text, cases, saved_as: xxh3_64(bytes) })
     }
 
-    /// Reads `inputs` as no puzzle if none was chosen and none of them parses as one. Says whether
+    /// Reads `tests` as no puzzle if none was chosen and none of them parses as one. Says whether
     /// it came to that.
-    pub fn fall_back_to_bare(
-        &mut self,
-        inputs: &mut dyn Iterator<Item = &mut Entry>,
-    ) -> Result<bool> {
+    pub fn fall_back_to_bare(&mut self, tests: &[Test]) -> Result<bool> {
         if self.chosen.is_some() {
             return Ok(false);
         }
-        for entry in inputs {
+        for Test { input: entry, .. } in tests {
             entry.source.keep().with_context(|| format!("cannot read {}", entry.name))?;
             if self.is_puzzle(entry) {
                 return Ok(false);
             }
         }
-        self.choose_bare();
+        self.chosen = Some(self.bare_problem());
         Ok(true)
     }
 
     /// The same, only if the user has given a reference, a checker or the like.
-    pub fn fall_back_to_own_jury(&mut self, tests: &mut [Test]) -> Result<()> {
+    pub fn fall_back_to_own_jury(&mut self, tests: &[Test]) -> Result<()> {
         if self.has_own_jury() {
-            self.fall_back_to_bare(&mut tests.iter_mut().map(|test| &mut test.input))?;
+            self.fall_back_to_bare(tests)?;
         }
         Ok(())
     }
 
     /// A file of one input, for a command that takes no more.
     pub fn single_input(&mut self, path: &std::path::Path) -> Result<Entry> {
-        let mut tests = [Test { input: Entry::named(path), answer: None }];
-        self.fall_back_to_own_jury(&mut tests)?;
+        let tests = [Test { input: Entry::named(path), answer: None }];
+        self.fall_back_to_own_jury(&tests)?;
         let [test] = tests;
         Ok(test.input)
     }

@@ -5,14 +5,16 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::inputs::LoadedInput;
 use super::jury::{AnswerFile, Jury, answer_text};
 use super::observer::Stage;
+use super::saved::select_for_judging;
 use super::setup::Setup;
-use crate::exec::{Built, Job, Program, Timing};
+use crate::exec::{Built, Exec, Job, Program, Timing};
 use crate::problems::checker::TestText;
-
+use crate::problems::file;
 use crate::problems::oracle::Reply;
 use crate::puzzle::{Rejection, Verdict};
 use crate::report::{Evidence, Judge, JudgedFile};
@@ -31,23 +33,21 @@ pub(crate) struct Judged {
     pub has_unreadable: bool,
 }
 
-pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], exec: Option<&str>) -> Result<Judged> {
+pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], exec: Option<&Exec>) -> Result<Judged> {
     let mut set = setup.find_tests(paths, Naming::Short)?;
+    let saved = select_for_judging(setup, &mut set.tests, paths, exec)?;
     let has_answer_files = set.tests.iter().any(|test| test.answer.is_some());
-    if setup.has_own_jury() || exec.is_some() && has_answer_files {
-        let mut inputs = set.tests.iter_mut().map(|test| &mut test.input);
-        if setup.fall_back_to_bare(&mut inputs)? && has_answer_files {
-            setup
-                .observer
-                .note("no test is a built-in puzzle, so outputs are judged by the answer files");
-        }
+    let may_be_bare = setup.has_own_jury() || exec.is_some() && has_answer_files;
+    if may_be_bare && setup.fall_back_to_bare(&set.tests)? && has_answer_files {
+        setup
+            .observer
+            .note("no test is a built-in puzzle, so outputs are judged by the answer files");
     }
-    let mut report =
-        Judge { exec: exec.map(str::to_owned), files: Vec::new(), unpaired: set.notes };
+    let mut report = Judge { exec: exec.map(Exec::name), files: Vec::new(), unpaired: set.notes };
     let has_unreadable = AtomicBool::new(!set.errors.is_empty());
     let program = match exec.map(|exec| setup.build(exec)).transpose()? {
         None => None,
-        Some(Built::Ready(program)) => Some(program),
+        Some(Built::Ready(program)) => Some(*program),
         Some(Built::CompileError(said)) => {
             report.files =
                 set.tests.iter().map(|test| row(test, Verdict::CompileError, None)).collect();
@@ -66,7 +66,11 @@ pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], exec: Option<&str>) ->
         }
         let test = &set.tests[index];
         let judged = match setup.load_input(&test.input) {
-            Ok(input) => unless_cancelled(judge_test(setup, test, input, program.as_ref())),
+            Ok(input) => {
+                let is_saved_failure =
+                    test.input.source.path().is_some_and(|path| saved.contains(path));
+                unless_cancelled(judge_test(setup, test, input, program.as_ref(), is_saved_failure))
+            }
             Err(error) => {
                 has_unreadable.store(true, Relaxed);
                 setup.observer.error(&error);
@@ -81,12 +85,17 @@ pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], exec: Option<&str>) ->
     for judged in rows {
         report.files.extend(judged?);
     }
+    drop(stage);
+    let has_crashed = report.files.iter().any(|file| file.verdict == Verdict::RuntimeError);
+    if has_crashed && program.is_some_and(|program| program.could_be_sanitized()) {
+        setup.observer.note("--sanitize may show the line on which the program goes wrong");
+    }
     Ok(Judged { report, has_unreadable: has_unreadable.into_inner() })
 }
 
 fn row(test: &Test, verdict: Verdict, reason: Option<String>) -> JudgedFile {
     JudgedFile {
-        name: test.input.name.clone(),
+        name: test.input.label.clone(),
         verdict,
         puzzle: None,
         reason,
@@ -94,6 +103,10 @@ fn row(test: &Test, verdict: Verdict, reason: Option<String>) -> JudgedFile {
         memory_kib: None,
         answer_file_missing: test.answer.is_none(),
         evidence: None,
+        stderr: String::new(),
+        cleaned: false,
+        unchecked: false,
+        leaks_state: false,
     }
 }
 
@@ -102,6 +115,8 @@ pub(super) enum Truth {
     Known(Vec<u8>),
     /// The jury's fault, with this reason.
     Unknown(String),
+    /// Nothing gives it, for this reason.
+    Missing(String),
 }
 
 /// Takes the oracle's answer if there is one, and checks the answer file against it. The answer
@@ -118,7 +133,7 @@ pub(super) fn find_truth(
     };
     let Some(oracle) = &jury.oracle else {
         return Ok(
-            saved.map_or(Truth::Unknown("its answer file is missing".to_owned()), Truth::Known)
+            saved.map_or(Truth::Missing("its answer file is missing".to_owned()), Truth::Known)
         );
     };
     let patience = saved.as_ref().map(|_| DOUBLE_CHECK_TIME);
@@ -129,7 +144,7 @@ pub(super) fn find_truth(
                 "it has no answer file, and is too large for the reference {}",
                 oracle.name()
             );
-            return Ok(saved.map_or(Truth::Unknown(why), Truth::Known));
+            return Ok(saved.map_or(Truth::Missing(why), Truth::Known));
         }
         Reply::Failed(why) => {
             return Ok(Truth::Unknown(format!("the reference {} failed: {why}", oracle.name())));
@@ -169,6 +184,7 @@ fn judge_test(
     test: &Test,
     loaded: LoadedInput,
     program: Option<&Program>,
+    is_saved_failure: bool,
 ) -> Result<JudgedFile> {
     let jury = setup.jury(&loaded.problem)?;
     let ruled = |verdict: Verdict, reason: Option<String>| JudgedFile {
@@ -181,40 +197,81 @@ fn judge_test(
             return Ok(ruled(Verdict::JudgeError, Some("its answer file is missing".to_owned())));
         }
     }
+    let saved_as = loaded.saved_as;
     let input = match program {
         Some(_) => loaded.into_clean_text()?,
         None => loaded.into_text_for(&jury)?,
     };
     let expected = match find_truth(setup, &jury, &input, test.answer.as_ref())? {
-        Truth::Known(expected) => expected,
-        Truth::Unknown(why) => return Ok(ruled(Verdict::JudgeError, Some(why))),
+        Truth::Known(expected) => Some(expected),
+        // It was saved for a crash or a limit, on an input too large for the reference.
+        Truth::Missing(_) if is_saved_failure => None,
+        Truth::Unknown(why) | Truth::Missing(why) => {
+            return Ok(ruled(Verdict::JudgeError, Some(why)));
+        }
     };
     let Some(program) = program else { return Ok(ruled(Verdict::Accepted, None)) };
 
-    let run = program.run(Job::new(&input, Timing::Fair, &interrupt::requested))?;
-    let text = TestText { input: &input, expected: &expected };
-    let mut judged = match jury.compare_run(text, &run, program, &interrupt::requested)? {
-        None => ruled(Verdict::Accepted, None),
-        Some(rejection) => {
-            // An answer file has vouched for the reference already.
-            let Rejection { verdict, mut reason, case, .. } = match test.answer {
-                Some(_) => jury.confirm(text, rejection, &interrupt::requested)?,
-                None => {
-                    jury.confirm_in_file(text, &run.output, rejection, &interrupt::requested)?
-                }
-            };
-            if !jury.problem.violations(Input::from_text(&input)).is_empty() {
-                reason += " (the input is outside the judge's limits: see `validate`)";
-            }
-            let shown = |text: &[u8]| text.len().min(4 * MAX_EVIDENCE);
-            let evidence = (input.len() <= MAX_EVIDENCE).then(|| Evidence {
-                case,
-                ..Evidence::new(&input, &expected, &run.output[..shown(&run.output)])
-            });
-            JudgedFile { evidence, ..ruled(verdict, Some(reason)) }
-        }
+    let raw = setup.choices.raw.then(|| test.input.source.load_input()).transpose()?;
+    let run = program.run(Job::new(
+        raw.as_ref().unwrap_or(&input),
+        Timing::Fair,
+        &interrupt::requested,
+    ))?;
+    let text = TestText { input: &input, expected: expected.as_deref().unwrap_or_default() };
+    let rejection = match expected {
+        Some(_) => jury.compare_run(text, &run, program, &interrupt::requested)?,
+        None => run.rejection.clone(),
     };
-    judged.cpu_ms = Some(run.cpu.as_micros() as f64 / 1e3);
-    judged.memory_kib = Some(run.memory >> 10);
-    Ok(judged)
+    let mut judged = JudgedFile {
+        cpu_ms: Some(run.cpu.as_micros() as f64 / 1e3),
+        memory_kib: Some(run.memory >> 10),
+        cleaned: raw.is_none() && xxh3_64(&input) != saved_as,
+        unchecked: expected.is_none(),
+        ..ruled(Verdict::Accepted, None)
+    };
+    let Some(rejection) = rejection else { return Ok(judged) };
+    // An answer file has vouched for the reference already.
+    let Rejection { verdict, mut reason, case, .. } = match test.answer {
+        Some(_) => jury.confirm(text, rejection, &interrupt::requested)?,
+        None => jury.confirm_in_file(text, &run.output, rejection, &interrupt::requested)?,
+    };
+    if !jury.problem.violations(Input::from_text(&input)).is_empty() {
+        reason += " (the input is outside the judge's limits: see `validate`)";
+    }
+    if let (Verdict::WrongAnswer, Some(case @ 1..), None) = (verdict, case, &raw) {
+        judged.leaks_state = passes_alone(&jury, program, &input, case)?;
+    }
+    let shown = &run.output[..run.output.len().min(4 * MAX_EVIDENCE)];
+    let evidence = (input.len() <= MAX_EVIDENCE)
+        .then(|| Evidence { case, ..Evidence::new(&input, text.expected, shown) });
+    Ok(JudgedFile {
+        verdict,
+        reason: Some(reason),
+        evidence,
+        stderr: run.stderr.telling_lines(),
+        ..judged
+    })
+}
+
+/// Whether the program is right on case number `wanted` of `input` in a file of its own.
+fn passes_alone(jury: &Jury, program: &Program, input: &[u8], wanted: usize) -> Result<bool> {
+    let mut alone = None;
+    let mut number = 0;
+    jury.problem.read(Input::from_text(input).recording(), &mut |case| {
+        if number == wanted {
+            alone = Some(file::write_one(&*jury.problem, &case));
+        }
+        number += 1;
+    })?;
+    let (Some(input), Some(oracle)) = (alone, &jury.oracle) else { return Ok(false) };
+    let Reply::Answered(answers) =
+        oracle.answer(&input, Some(DOUBLE_CHECK_TIME), &interrupt::requested)?
+    else {
+        return Ok(false);
+    };
+    let run =
+        program.run(Job::new(&input, Timing::Trial(program.limits.time), &interrupt::requested))?;
+    let test = TestText { input: &input, expected: &answers.text };
+    Ok(jury.compare_run(test, &run, program, &interrupt::requested)?.is_none())
 }

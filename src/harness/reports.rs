@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::illustration;
+use super::outputs::Output;
 use crate::problems::described::Description;
 use crate::problems::registry::Registry;
 use crate::report::render::document::Block;
@@ -13,12 +14,12 @@ use crate::report::render::{describe, html, junit};
 use crate::report::{Evidence, Report, merge};
 use crate::system::files::{self, Existing};
 use crate::testset::Entry;
-use crate::text::decoded;
+use crate::text::{Name, decoded};
 
 pub(crate) fn load(path: &Path) -> Result<Report> {
     // PowerShell's `>` saves a report as UTF-16.
     let json = decoded(&Entry::named(path).load()?);
-    Report::from_json(&json).with_context(|| format!("cannot read {} as a report", path.display()))
+    Report::from_json(&json).with_context(|| format!("cannot read {} as a report", path.shown()))
 }
 
 pub(crate) fn illustrated(report: &Report, registry: &Registry) -> Vec<Block> {
@@ -42,15 +43,23 @@ pub(crate) fn merge_and_render(
     xml: Option<&Path>,
     registry: &Registry,
 ) -> Result<Vec<Report>> {
+    let reads: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
+    for output in page.into_iter().chain(xml) {
+        Output::Markup.ensure_may_replace(output, &reads, registry)?;
+    }
+    if let (Some(page), Some(xml)) = (page, xml) {
+        let is_stream = page.metadata().is_ok_and(|found| !found.is_file());
+        ensure!(
+            is_stream || !files::is_same(page, xml),
+            "--html and --junit both name {}",
+            page.shown()
+        );
+    }
     let mut named = Vec::new();
     for path in paths {
-        named.push((path.display().to_string(), load(path)?));
+        named.push((path.shown(), load(path)?));
     }
     let reports = merge(named)?;
-    for output in page.into_iter().chain(xml) {
-        let is_a_report = paths.iter().any(|path| files::is_same(path, output));
-        ensure!(!is_a_report, "will not overwrite the report {}", output.display());
-    }
     if let Some(path) = page {
         let sections: Vec<_> = reports.iter().map(|report| illustrated(report, registry)).collect();
         files::write(path, Existing::Replace, html::page(&sections).as_bytes())?;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::command_line::Arguments;
-use super::failure::{Reducer, ShrinkPlan};
+use super::failure::{Found, Reduced, Reducer, ShrinkPlan};
+use super::saved::{Origin, Record};
 use super::setup::Setup;
 use super::shrinker::FreshFiles;
 use super::subject::ProgramSubject;
-use crate::exec::Built;
+use crate::exec::{Built, Exec};
 use crate::problems::file;
 use crate::report::{Failure, Shrink};
 use crate::system::interrupt::{self, unless_cancelled};
@@ -18,7 +18,7 @@ use crate::system::interrupt::{self, unless_cancelled};
 pub(crate) fn shrink(
     setup: &mut Setup,
     path: &Path,
-    exec: &str,
+    exec: &Exec,
     plan: &ShrinkPlan,
 ) -> Result<Shrink> {
     let entry = setup.single_input(path)?;
@@ -27,12 +27,14 @@ pub(crate) fn shrink(
     let problem = &*input.problem;
     let report = |failure: Option<Failure>| Shrink {
         puzzle: problem.name().to_owned(),
-        file: entry.name.clone(),
+        file: entry.label.clone(),
         failure,
     };
     let program = match setup.build(exec)? {
-        Built::Ready(program) => program,
-        Built::CompileError(said) => return Ok(report(Some(Failure::of_compiling(exec, said)))),
+        Built::Ready(program) => *program,
+        Built::CompileError(said) => {
+            return Ok(report(Some(Failure::of_compiling(&exec.name(), said))));
+        }
     };
     let jury = Arc::new(setup.jury(&input.problem)?);
     let cases = file::read_in_order(problem, &input.text)?;
@@ -44,18 +46,36 @@ pub(crate) fn shrink(
 
     interrupt::allow_summing_up();
     let subject = ProgramSubject::new(program, Arc::clone(&jury));
-    let found = unless_cancelled(subject.try_in_full(&cases, &interrupt::requested))?;
-    let Some(found) = found.flatten() else { return Ok(report(None)) };
-    let index = found.suspect() as u64;
+    let attempt = |raw_input: Option<&[u8]>| {
+        unless_cancelled(subject.try_in_full(&cases, raw_input, &interrupt::requested))
+            .map(Option::flatten)
+    };
+    let is_cleaned = file::write(problem, &cases) != original;
+    let is_raw = is_cleaned && setup.choices.raw;
+    if is_cleaned && !is_raw {
+        setup.observer.note(&format!("{} had to be cleaned into the judge's exact format; --raw gives the program the bytes as they were saved", entry.name));
+    }
+    let Some(mut counterexample) = attempt(is_raw.then_some(&original))? else {
+        return Ok(report(None));
+    };
+    if is_raw {
+        match attempt(None)? {
+            Some(clean) if clean.fails_like(&counterexample) => counterexample = clean,
+            _ => setup
+                .observer
+                .note("it fails so only on the bytes as they were saved, which cannot be shrunk"),
+        }
+    }
+    let record = Record::new(
+        Origin::of_run(setup, problem, Some(exec)),
+        None,
+        counterexample.suspect() as u64,
+    );
     let reducer = Reducer { jury: &jury, subject: &subject, plan, observer: setup.observer };
     let name = format!("{}-shrunk", problem.name());
-    let failure = reducer.shrink_and_save(found, &original, &name, FreshFiles::tiny(&jury))?;
-
-    let mut replay = Arguments::default();
-    replay.word("judge");
-    replay.word(Path::new(&failure.folder).join("minimal.in").display());
-    replay.option("--puzzle", setup.chosen.as_ref().and_then(|_| setup.puzzle_argument(problem)));
-    replay.option("--exec", Some(exec));
-    replay.extend(setup.arguments());
-    Ok(report(Some(Failure { index, replay: replay.command_line(), ..failure })))
+    let found =
+        Found { counterexample, original: &original, name, record, fresh: FreshFiles::tiny(&jury) };
+    let Reduced { failure, minimal_input } = reducer.shrink_and_save(found);
+    let replay = setup.judge_command(problem, minimal_input.as_deref().unwrap_or(path), exec);
+    Ok(report(Some(Failure { replay, ..failure })))
 }

@@ -9,7 +9,7 @@ use super::setup::Setup;
 use crate::problems::file::{self, MAX_VIOLATIONS};
 use crate::system::{interrupt, parallel};
 use crate::testset::{Entry, Naming};
-use crate::text::{Input, ParseError, printable};
+use crate::text::{Input, ParseError};
 
 #[derive(Default)]
 pub(crate) struct Validated {
@@ -19,17 +19,17 @@ pub(crate) struct Validated {
 }
 
 pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated> {
-    let mut set = setup.find_tests(paths, Naming::FullPath)?;
-    setup.fall_back_to_own_jury(&mut set.tests)?;
+    let set = setup.find_tests(paths, Naming::FullPath)?;
+    setup.fall_back_to_own_jury(&set.tests)?;
     setup.ensure_rules_are_known()?;
     for note in &set.notes {
         setup.observer.warn(note);
     }
     let setup = &*setup;
     let mut validated = Validated { files: Vec::new(), has_unreadable: !set.errors.is_empty() };
-    for outcome in parallel::map(set.tests.len(), &|index| {
-        validate_file(setup, set.tests[index].input.clone())
-    }) {
+    for outcome in
+        parallel::map(set.tests.len(), &|index| validate_file(setup, &set.tests[index].input))
+    {
         match outcome {
             Ok(violations) => validated.files.push(violations),
             Err(error) => {
@@ -55,7 +55,7 @@ impl Setup<'_> {
     }
 }
 
-fn validate_file(setup: &Setup, mut entry: Entry) -> Result<Vec<String>> {
+fn validate_file(setup: &Setup, entry: &Entry) -> Result<Vec<String>> {
     let cannot_read = format!("cannot read {}", entry.name);
     if setup.has_own_jury() {
         entry.source.keep().context(cannot_read.clone())?;
@@ -99,8 +99,5 @@ fn validate_file(setup: &Setup, mut entry: Entry) -> Result<Vec<String>> {
     if objection.is_none() && file::write(&*jury.problem, &cases) != text {
         objection = jury.validity.ask_validator(&text, &interrupt::requested)?;
     }
-    Ok(objection
-        .map(|why| format!("{}: {why}", printable(entry.name.as_bytes())))
-        .into_iter()
-        .collect())
+    Ok(objection.map(|why| format!("{}: {why}", entry.name)).into_iter().collect())
 }

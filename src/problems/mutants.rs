@@ -39,6 +39,13 @@ impl Gauge {
     }
 }
 
+/// A file of cases that differ from ordinary ones only in one quirk.
+pub(crate) struct Quirk<Case> {
+    pub label: &'static str,
+    pub purpose: &'static str,
+    pub cases: Vec<Case>,
+}
+
 pub(crate) trait Mutants: Send + Sync {
     fn faults(&self) -> Vec<Fault<MutantId>>;
 
@@ -47,6 +54,16 @@ pub(crate) trait Mutants: Send + Sync {
 
     /// What `mutant` prints for a file of `cases`.
     fn output(&self, mutant: MutantId, cases: &[Case]) -> Vec<u8>;
+
+    /// Small files that together expose every fault, the most telling first.
+    fn strongest_tests(&self) -> Vec<&'static [u8]>;
+
+    /// Legal quirks that have nothing to do with solving, such as odd names. One slip on them must
+    /// not fail every test of a suite, so they get files of their own.
+    fn quirks(&self) -> Vec<Quirk<Case>>;
+
+    /// The case without any quirk, for this `place` in a file.
+    fn without_quirks(&self, case: &Case, place: usize) -> Case;
 
     /// The same gauges in the same order for every case.
     fn gauges(&self, case: &Case) -> Vec<Gauge>;

@@ -18,6 +18,7 @@ pub(crate) struct Settings {
     pub ignore_case: bool,
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<u64>,
+    pub stack_limit: Option<u64>,
     pub samples: Vec<PathBuf>,
     /// A case is not valid if the reference's answer to it ends with these words.
     pub discard: Option<String>,
@@ -38,6 +39,7 @@ impl Settings {
             ignore_case: self.ignore_case || keys.ignore_case,
             time_limit: self.time_limit.or(keys.time_limit),
             memory_limit: self.memory_limit.or(keys.memory_limit),
+            stack_limit: self.stack_limit.or(keys.stack_limit),
             samples: if self.samples.is_empty() { keys.samples } else { self.samples },
             discard: self.discard.or(keys.discard),
         }

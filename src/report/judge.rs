@@ -26,4 +26,16 @@ pub(crate) struct JudgedFile {
     pub answer_file_missing: bool,
     /// For a wrong answer to a small input.
     pub evidence: Option<Evidence>,
+    /// The telling lines of it, for a run that failed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+    /// The program got the test in the judge's exact format, and not as it was saved.
+    #[serde(default)]
+    pub cleaned: bool,
+    /// A saved failure with no known answer, which was run for crashes and limits only.
+    #[serde(default)]
+    pub unchecked: bool,
+    /// The wrong case passes when it comes alone.
+    #[serde(default)]
+    pub leaks_state: bool,
 }

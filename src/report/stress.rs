@@ -76,6 +76,12 @@ pub(crate) struct StressedPuzzle {
     /// The most CPU time that the program took for one file.
     pub slowest_ms: Option<f64>,
     pub slowest: Option<SlowestRun>,
+    /// How many inputs saved by earlier runs now pass. They are in no other count.
+    pub saved_passed: u64,
+    /// How many were left out for lack of time.
+    pub saved_not_run: u64,
+    /// The cases that ran before the seeded campaign. They are in no other count.
+    pub opening_cases: u64,
     pub failure: Option<Failure>,
 }
 
@@ -87,6 +93,8 @@ pub(crate) struct SlowestRun {
     pub cases: usize,
     /// Of its largest grid.
     pub size: Option<String>,
+    /// What the file is, if it is not of the campaign.
+    pub origin: Option<String>,
 }
 
 impl StressedPuzzle {
@@ -96,6 +104,9 @@ impl StressedPuzzle {
         self.unchecked = self.unchecked.saturating_add(other.unchecked);
         self.discarded = self.discarded.saturating_add(other.discarded);
         self.why_discarded = self.why_discarded.take().or(other.why_discarded);
+        // Every shard has the same opening.
+        self.saved_passed = self.saved_passed.max(other.saved_passed);
+        self.opening_cases = self.opening_cases.max(other.opening_cases);
         self.drawn = self.drawn.saturating_add(other.drawn);
         if other.slowest_ms > self.slowest_ms {
             self.slowest_ms = other.slowest_ms;
@@ -157,6 +168,21 @@ pub(crate) struct Failure {
     /// No second solver could confirm the expected answer.
     #[serde(default)]
     pub unconfirmed: bool,
+    /// What the failing file was, if it was not of the campaign.
+    #[serde(default)]
+    pub origin: Option<String>,
+    /// The telling lines of it.
+    #[serde(default)]
+    pub stderr: String,
+    /// What the sanitizers say of a C or C++ program on the same input.
+    #[serde(default)]
+    pub sanitizer: Option<String>,
+    /// It passed when it was run again on the same input.
+    #[serde(default)]
+    pub flaky: bool,
+    /// The failing case passes when it comes alone.
+    #[serde(default)]
+    pub leaks_state: bool,
 }
 
 impl Failure {
@@ -173,6 +199,11 @@ impl Failure {
             folder: String::new(),
             replay: String::new(),
             unconfirmed: false,
+            origin: None,
+            stderr: String::new(),
+            sanitizer: None,
+            flaky: false,
+            leaks_state: false,
         }
     }
 

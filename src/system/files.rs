@@ -1,13 +1,16 @@
 //! Writing files so that no error or interruption leaves half of one.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use same_file::Handle;
 use tempfile::TempPath;
 
 use super::temporary::Temporary;
+use crate::text::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Existing {
@@ -15,22 +18,30 @@ pub(crate) enum Existing {
     Keep,
 }
 
-/// Lets `fill` write a temporary file beside `path`, and renames it if that succeeds.
+/// Lets `fill` write a temporary file beside `path`, and renames it if that succeeds. A link
+/// stays a link, and the file that it leads to is replaced.
 pub(crate) fn write_with<T>(
     path: &Path,
     existing: Existing,
     fill: impl FnOnce(&mut fs::File) -> Result<T>,
 ) -> Result<T> {
-    let cannot = || format!("cannot write {}", path.display());
-    // Renaming onto a device or pipe, such as /dev/stdout, would replace it.
+    let cannot = || format!("cannot write {}", path.shown());
     if existing == Existing::Replace
-        && fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+        && let Some(mut stream) = open_stream(path).with_context(cannot)?
     {
-        return fill(&mut fs::OpenOptions::new().write(true).open(path).with_context(cannot)?);
+        return fill(&mut stream);
     }
+    let path = &if existing == Existing::Replace { resolved(path) } else { path.to_owned() };
     let folder = folder_of(path);
     fs::create_dir_all(folder).with_context(cannot)?;
     let (temporary, mut file) = Temporary::file_in(folder).with_context(cannot)?;
+    if let Ok(old) = fs::metadata(path)
+        && old.is_file()
+    {
+        ensure!(!old.permissions().readonly(), "{}: it is read-only", cannot());
+        // Not every file system keeps permissions.
+        let _ = file.set_permissions(old.permissions());
+    }
     let value = fill(&mut file)?;
     let written = TempPath::try_from_path(temporary.path()).with_context(cannot)?;
     let renamed = match existing {
@@ -43,45 +54,87 @@ pub(crate) fn write_with<T>(
 
 pub(crate) fn write(path: &Path, existing: Existing, bytes: &[u8]) -> Result<()> {
     write_with(path, existing, |file| {
-        file.write_all(bytes).with_context(|| format!("cannot write {}", path.display()))
+        file.write_all(bytes).with_context(|| format!("cannot write {}", path.shown()))
     })
 }
 
+/// Opens what cannot be replaced by renaming: a device, a pipe, or a file that is already open.
+fn open_stream(path: &Path) -> io::Result<Option<fs::File>> {
+    let Ok(found) = fs::metadata(path) else { return Ok(None) };
+    if found.is_dir() {
+        return Ok(None);
+    }
+    if found.is_file() {
+        // Opened anew, it would have a position of its own, and our other output would overwrite it.
+        let handle = Handle::from_path(path).ok();
+        let ours = [Handle::stdout(), Handle::stderr()];
+        if let Some(stream) = ours.iter().flatten().find(|&stream| Some(stream) == handle.as_ref())
+        {
+            return stream.as_file().try_clone().map(Some);
+        }
+        let is_descriptor = |hop: PathBuf| {
+            let folder = folder_of(&hop).canonicalize().unwrap_or_default();
+            folder.starts_with("/proc") || folder == Path::new("/dev/fd")
+        };
+        if !hops(path).any(is_descriptor) {
+            return Ok(None);
+        }
+    }
+    fs::OpenOptions::new().append(true).open(path).map(Some)
+}
+
+/// `path`, and then where each link leads.
+fn hops(path: &Path) -> impl Iterator<Item = PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS)
+}
+
+/// Where `path` really is, or will be once its folders have been made.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    let last = hops(path).last().unwrap_or_default();
+    let mut real = PathBuf::new();
+    for part in std::path::absolute(&last).unwrap_or(last).components() {
+        if part == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(part);
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    real
+}
+
+/// Whether two paths lead to one file, which need not exist yet.
 pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+    resolved(a) == resolved(b)
+}
+
+pub(crate) fn newest_first(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    let modified = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
+    paths.sort_by_cached_key(|path| Reverse((modified(path), path.clone())));
+    paths
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// A folder for one failure. It is new, so nothing in it is ever overwritten.
-pub(crate) struct FailureFolder(PathBuf);
-
-impl FailureFolder {
-    pub fn create(parent: &Path, name: &str) -> Result<Self> {
-        let cannot = || format!("cannot create a folder in {}", parent.display());
-        fs::create_dir_all(parent).with_context(cannot)?;
-        let name = safe_name(name);
-        let mut path = parent.join(&name);
-        for attempt in 2_u64.. {
-            match fs::create_dir(&path) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                    path = parent.join(format!("{name}-{attempt}"))
-                }
-                outcome => return outcome.map(|()| Self(path)).with_context(cannot),
+/// Makes a folder that was not there before, called `name` or else `name-2` and so on.
+pub(crate) fn new_folder(parent: &Path, name: &str) -> Result<PathBuf> {
+    let cannot = || format!("cannot create a folder in {}", parent.shown());
+    fs::create_dir_all(parent).with_context(cannot)?;
+    let name = safe_name(name);
+    let mut path = parent.join(&name);
+    for attempt in 2_u64.. {
+        match fs::create_dir(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                path = parent.join(format!("{name}-{attempt}"))
             }
+            outcome => return outcome.map(|()| path).with_context(cannot),
         }
-        unreachable!("no folder holds 2^64 entries")
     }
-
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-
-    pub fn save(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        write(&self.0.join(name), Existing::Keep, bytes)
-    }
+    unreachable!("no folder holds 2^64 entries")
 }
 
 /// `name` as one part of a path, whatever it holds.

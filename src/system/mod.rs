@@ -4,5 +4,7 @@ pub(crate) mod files;
 pub(crate) mod interrupt;
 pub(crate) mod panics;
 pub(crate) mod parallel;
+#[cfg(unix)]
+pub(crate) mod signals;
 pub(crate) mod temporary;
 pub(crate) mod watchdog;

@@ -7,6 +7,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
+const FOLDER_PREFIX: &str = "mazebench-";
+
 /// Every temporary path that exists, for an abrupt exit to remove.
 static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -21,8 +23,8 @@ impl Temporary {
     /// A new, private folder in the system's temporary folder.
     pub fn folder() -> Result<Self> {
         let mut live = live();
-        let folder = tempfile::Builder::new().prefix("mazebench-").tempdir();
-        let path = folder.context("cannot create a temporary folder")?.keep();
+        let folder = tempfile::Builder::new().prefix(FOLDER_PREFIX).tempdir();
+        let path = std::path::absolute(folder.context("cannot create a temporary folder")?.keep())?;
         live.push(path.clone());
         Ok(Self(path))
     }
@@ -53,6 +55,15 @@ impl Drop for Temporary {
 fn remove(path: &Path) {
     // What cannot be removed is no reason to fail a command that has done its work.
     let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+}
+
+/// Removes a temporary folder of a mazebench that was killed.
+#[cfg(unix)]
+pub(crate) fn remove_abandoned(folder: &Path) {
+    let name = folder.file_name().unwrap_or_default();
+    if name.as_encoded_bytes().starts_with(FOLDER_PREFIX.as_bytes()) {
+        remove(folder);
+    }
 }
 
 /// Removes what abandoned threads still hold.

@@ -10,6 +10,7 @@ use crate::problems::solver::Role;
 use crate::problems::{Case, WORD_EDGES, file};
 use crate::puzzle::Puzzle as _;
 use crate::simd::Backend;
+use crate::text::Name;
 use crate::{guard::Guard, robot::Robot};
 
 for_each_puzzle!(
@@ -25,7 +26,7 @@ fn reproduce_the_corpus(puzzle: &Puzzle) {
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let file = fs::read(&path).unwrap();
-        assert_eq!(check_input(puzzle, &file).err(), None, "{}", path.display());
+        assert_eq!(check_input(puzzle, &file).err(), None, "{}", path.shown());
         if path.extension().is_none_or(|extension| extension != "in") {
             continue;
         }
@@ -40,7 +41,7 @@ fn reproduce_the_corpus(puzzle: &Puzzle) {
                 let mut solver = (entry.make)(backend);
                 let mut printed = Vec::new();
                 cases.iter().for_each(|case| solver.answer(case, &mut printed));
-                assert_eq!(printed, expected, "{} on {}", entry.name, path.display());
+                assert_eq!(printed, expected, "{} on {}", entry.name, path.shown());
             }
         }
         checked += 1;

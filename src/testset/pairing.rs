@@ -43,6 +43,13 @@ pub(super) fn classify(path: &str) -> Option<(Role, String)> {
         .rsplit_once('.')
         .filter(|(_, extension)| extension.eq_ignore_ascii_case("txt"))
         .map_or(name, |(stem, _)| stem);
+    // COCI numbers its tests after the role: `robot.in.1`, `robot.dummy.out.2a`.
+    if let [number, role, stem] = name.rsplitn(3, '.').collect::<Vec<_>>()[..]
+        && number.starts_with(|first: char| first.is_ascii_digit())
+        && let Some(role) = role_named(role)
+    {
+        return Some((role, format!("{}/{stem}.*.{number}", parts.join("/"))));
+    }
     let (word, number) =
         name.split_at(name.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(name.len()));
     let (role, stem) = match name.rsplit_once('.') {
@@ -164,6 +171,7 @@ mod tests {
             ["input3.txt", "OUTPUT3.TXT"],
             ["input.txt", "output.txt"],
             ["input.3", "output.3"],
+            ["robot.dummy.in.2a", "robot.dummy.out.2a"],
             ["1.in.txt", "1.out.txt"],
             ["tests/01", "tests/01.a"],
             ["in/x.txt", "out/x.txt"],

@@ -1,4 +1,4 @@
-//! A file on disk, in a zip or on stdin, and reading it.
+//! A file on disk, in a zip or in a pipe, and reading it.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use zip::ZipArchive;
 
+use super::pipe::Pipe;
 use crate::text::Input;
 
 /// The most that is held in memory at once: a file in a zip, an answer file, an output.
@@ -18,11 +19,9 @@ const SMALL_FILE: usize = 32 << 10;
 
 #[derive(Clone)]
 pub(crate) enum Source {
-    Stdin,
+    Pipe(Pipe),
     File(PathBuf),
     Zipped(Arc<Mutex<ZipArchive<File>>>, usize),
-    /// What came from a pipe, kept because it is needed twice.
-    Kept(Arc<Vec<u8>>),
 }
 
 /// A source that has been opened.
@@ -31,23 +30,28 @@ pub(crate) struct Opened {
     rest: Option<Box<dyn Read + Send>>,
 }
 
-fn load(reader: impl Read, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
-    let too_large = || {
-        let message = format!("it is larger than the limit of {} MiB", limit >> 20);
-        io::Error::new(io::ErrorKind::FileTooLarge, message)
-    };
-    if expected > limit {
-        return Err(too_large());
+fn within(limit: u64, length: u64) -> io::Result<()> {
+    if length <= limit {
+        return Ok(());
     }
+    let message = format!("it is larger than the limit of {} MiB", limit >> 20);
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
+}
+
+fn load(reader: impl Read, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
+    within(limit, expected)?;
     let mut bytes = Vec::with_capacity(expected as usize + 1);
     reader.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    within(limit, bytes.len() as u64).map(|()| bytes)
 }
 
 impl Source {
     pub fn load(&self) -> io::Result<Vec<u8>> {
         match self {
-            Self::Stdin => load(io::stdin(), 0, MAX_LOADED),
+            Self::Pipe(pipe) => {
+                let bytes = pipe.start(MAX_LOADED + 1)?;
+                within(MAX_LOADED, bytes.len() as u64).map(|()| bytes)
+            }
             Self::File(path) => {
                 let file = File::open(path)?;
                 load(&file, file.metadata()?.len(), MAX_LOADED)
@@ -58,14 +62,13 @@ impl Source {
                 let size = entry.size();
                 load(entry, size, MAX_LOADED)
             }
-            Self::Kept(bytes) => Ok(bytes.to_vec()),
         }
     }
 
     /// As [`Self::load`], with more room for a file on disk.
     pub fn load_input(&self) -> io::Result<Vec<u8>> {
         match self {
-            Self::File(path) if path.is_file() => {
+            Self::File(path) => {
                 let file = File::open(path)?;
                 load(&file, file.metadata()?.len(), MAX_INPUT)
             }
@@ -73,19 +76,16 @@ impl Source {
         }
     }
 
-    /// Makes a source that can be read only once into one that can be read again.
-    pub fn keep(&mut self) -> io::Result<()> {
-        if matches!(self, Self::Stdin) || self.path().is_some_and(|path| !path.is_file()) {
-            *self = Self::Kept(Arc::new(self.load()?));
-        }
-        Ok(())
+    /// Lets a pipe be opened more than once.
+    pub fn keep(&self) -> io::Result<()> {
+        if matches!(self, Self::Pipe(_)) { self.load().map(drop) } else { Ok(()) }
     }
 
     pub fn open(&self) -> io::Result<Opened> {
         let mut reader: Box<dyn Read + Send> = match self {
-            Self::Stdin => Box::new(io::stdin()),
+            Self::Pipe(pipe) => pipe.stream()?,
             Self::File(path) => Box::new(File::open(path)?),
-            Self::Zipped(..) | Self::Kept(_) => {
+            Self::Zipped(..) => {
                 return Ok(Opened { start: self.load()?, rest: None });
             }
         };

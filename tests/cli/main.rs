@@ -54,7 +54,7 @@ impl Folder {
     fn command(&self, line: &str) -> Command {
         let path = format!(
             "{}:{}",
-            Path::new(BINARY).parent().unwrap().display(),
+            Path::new(BINARY).parent().unwrap().to_str().unwrap(),
             std::env::var("PATH").unwrap()
         );
         let mut command = Command::new(BINARY);
@@ -62,6 +62,7 @@ impl Folder {
             .args(shlex::split(line).unwrap())
             .current_dir(self.0.path())
             .env("PATH", path)
+            .env("MAZEBENCH_CACHE", self.path(".cache"))
             .env_remove("CLICOLOR_FORCE");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -14,6 +14,7 @@ use super::jury::Jury;
 use super::observer::Stage;
 use super::reports;
 use super::setup::Setup;
+use crate::exec::Exec;
 use crate::exec::{Built, FileIo, Limits, Program};
 use crate::grid::geometry::Size;
 use crate::problems::Problem;
@@ -30,7 +31,7 @@ const ATTEMPTS: usize = 3;
 const NOISE: f64 = 0.25;
 
 pub(crate) struct Request {
-    pub execs: Vec<String>,
+    pub execs: Vec<Exec>,
     pub families: Vec<String>,
     pub sizes: Vec<Size>,
     pub seed: u64,
@@ -135,8 +136,8 @@ fn programs(setup: &Setup, request: &Request, failures: &mut Vec<String>) -> Res
     let mut programs = Vec::new();
     for exec in &request.execs {
         match setup.build(exec)? {
-            Built::Ready(program) => programs.push(program),
-            Built::CompileError(said) => failures.push(format!("{exec}: CE: {said}")),
+            Built::Ready(program) => programs.push(*program),
+            Built::CompileError(said) => failures.push(format!("{}: CE: {said}", exec.name())),
         }
     }
     if request.execs.is_empty()
@@ -147,8 +148,8 @@ fn programs(setup: &Setup, request: &Request, failures: &mut Vec<String>) -> Res
             reference,
             Limits { time: setup.reference_time_limit(), ..setup.limits.clone() },
         )? {
-            Built::Ready(program) => programs.push(program),
-            Built::CompileError(said) => failures.push(format!("{}: CE: {said}", reference.text)),
+            Built::Ready(program) => programs.push(*program),
+            Built::CompileError(said) => failures.push(format!("{}: CE: {said}", reference.name())),
         }
     }
     if !programs.is_empty() && !setup.problem().solvers().is_empty() {

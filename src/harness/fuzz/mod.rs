@@ -14,14 +14,15 @@ use self::properties::check_input;
 use self::search::{Inputs, minimise, try_input};
 use super::command_line::Arguments;
 use super::observer::Stage;
+use super::saved::FailureFolder;
 use super::setup::Setup;
 use super::time_budget::TimeBudget;
 use crate::problems::Problem;
 use crate::report::{Fuzz, FuzzFinding, FuzzedPuzzle};
-use crate::system::files::FailureFolder;
 use crate::system::interrupt;
 use crate::system::panics::catch;
 use crate::testset::Entry;
+use crate::text::Name;
 
 const MAX_QUOTED: usize = 2000;
 
@@ -72,12 +73,12 @@ fn fuzz_problem(
     let original = catch(|| inputs.get(index)).unwrap_or_default();
     let (minimal, property) = minimise(&probe, original.clone(), property);
     let name = format!("fuzz-{}-{}-{index}", problem.name(), request.seed);
-    let folder = FailureFolder::create(&request.failures, &name)?;
-    folder.save("original.in", &original)?;
-    folder.save("minimal.in", &minimal)?;
-    let path = folder.path().join("minimal.in");
-    totals.finding =
-        Some(FuzzFinding { index, ..finding(setup, &**problem, property, &minimal, &path) });
+    let mut folder = FailureFolder::create(&request.failures, &name);
+    folder.save("original.in", &original);
+    folder.save("minimal.in", &minimal);
+    let path = folder.finish(setup.observer).map(|folder| folder.join("minimal.in"));
+    let found = finding(setup, &**problem, property, &minimal, path.as_deref());
+    totals.finding = Some(FuzzFinding { index, ..found });
     Ok(totals)
 }
 
@@ -88,7 +89,9 @@ fn replay(setup: &Setup, problem: &Arc<dyn Problem>, path: &Path) -> Result<Fuzz
         puzzle: problem.name().to_owned(),
         inputs: 1,
         rejected: u64::from(matches!(outcome, Ok(Some(_)))),
-        finding: outcome.err().map(|property| finding(setup, &**problem, property, &bytes, path)),
+        finding: outcome
+            .err()
+            .map(|property| finding(setup, &**problem, property, &bytes, Some(path))),
         ..FuzzedPuzzle::default()
     })
 }
@@ -98,17 +101,17 @@ fn finding(
     problem: &dyn Problem,
     reason: String,
     bytes: &[u8],
-    path: &Path,
+    saved_as: Option<&Path>,
 ) -> FuzzFinding {
     let mut replay = Arguments::default();
     replay.word("fuzz");
-    replay.option("--puzzle", setup.puzzle_argument(problem));
-    replay.option("--replay", Some(path.display()));
+    replay.named("--puzzle", setup.puzzle_argument(problem));
+    replay.named("--replay", saved_as);
     FuzzFinding {
         index: 0,
         reason,
         input: bytes[..bytes.len().min(MAX_QUOTED)].escape_ascii().to_string(),
-        folder: path.parent().unwrap_or(path).display().to_string(),
-        replay: replay.command_line(),
+        folder: saved_as.and_then(Path::parent).map(Name::spelled).unwrap_or_default(),
+        replay: saved_as.map(|_| replay.command_line()).unwrap_or_default(),
     }
 }

@@ -70,8 +70,12 @@ impl CheckerProgram {
             }
         };
         let feedback = |name: &str| fs::read(folder.path().join(name)).unwrap_or_default();
-        let messages =
-            [feedback("judgemessage.txt"), feedback("teammessage.txt"), run.stderr, run.output];
+        let messages = [
+            feedback("judgemessage.txt"),
+            feedback("teammessage.txt"),
+            run.stderr.text,
+            run.output,
+        ];
         let said = messages.iter().map(|text| text.trim_ascii()).find(|text| !text.is_empty());
         let reason =
             said.map_or("the checker rejects it, and gives no reason".to_owned(), one_line);

@@ -162,10 +162,11 @@ impl Jury {
         if let Some(rejection) = &mut rejection
             && rejection.verdict != Verdict::JudgeError
             && run.output.is_empty()
-            && !program.limits.files.is_used()
         {
-            rejection.reason +=
-                " (it printed nothing; if it opens files, name them with --file-io)";
+            rejection.reason += &match &program.limits.files.output {
+Some(name) => format!(" (it wrote nothing to {name})"),
+None => " (it printed nothing; if it opens files, name them with --file-io, or with --input-file and --output-file)".to_owned(),
+};
         }
         Ok(rejection)
     }

@@ -53,7 +53,7 @@ impl Validity {
             bail!("JE: {} failed: {}", tool.title(), rejection.reason);
         }
         let why = match run.output.trim_ascii() {
-            said @ [_, ..] if run.stderr.trim_ascii().is_empty() => one_line(said),
+            said @ [_, ..] if run.stderr.text.trim_ascii().is_empty() => one_line(said),
             _ => rejection.reason,
         };
         Ok(Some(format!("{} refuses it: {why}", tool.title())))

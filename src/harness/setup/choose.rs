@@ -15,7 +15,7 @@ use crate::problems::registry::Registry;
 use crate::problems::settings::Settings;
 use crate::system::files::folder_of;
 use crate::testset::Entry;
-use crate::text::{decoded, printable, tidied};
+use crate::text::{Name, decoded, tidied};
 
 const DESCRIPTION_FILE: &str = "problem.toml";
 
@@ -49,11 +49,11 @@ pub(super) fn choose(
     };
     let names = registry.names().join("|");
     if let Some(puzzle) = &choices.puzzle {
-        let name = puzzle.to_string_lossy();
+        let name = puzzle.shown();
         return match registry.named(&name) {
             Some(problem) => plain(Some(Arc::clone(problem))),
             None if name.eq_ignore_ascii_case(bare::NAME) => plain(Some(bare_problem(flags))),
-            None if puzzle.exists() => load(puzzle, flags),
+            None if puzzle.exists() || name == "-" => load(puzzle, flags),
             None => bail!(
                 "there is no puzzle or file `{name}`; --puzzle takes {names}, a description, its folder, or {}",
                 bare::NAME
@@ -83,22 +83,19 @@ fn load(path: &Path, flags: &Settings) -> Result<Chosen> {
     let bytes = tidied(&decoded(&Entry::named(&path).load()?));
     let text = String::from_utf8(bytes)
         .ok()
-        .with_context(|| format!("{} is not UTF-8 text; save it as that", path.display()))?;
+        .with_context(|| format!("{} is not UTF-8 text; save it as that", path.shown()))?;
     described(text, Some(path), flags)
 }
 
 fn described(text: String, path: Option<PathBuf>, flags: &Settings) -> Result<Chosen> {
     let file = path.as_deref().unwrap_or(Path::new(DESCRIPTION_FILE));
-    let folder = folder_of(file);
-    let description = Description::parse(&text, folder).map_err(|mistake| {
-        anyhow!("{}:{mistake}", printable(file.as_os_str().as_encoded_bytes()))
-    })?;
+    // A pipe is in no folder of its own.
+    let folder = if file.is_file() { folder_of(file) } else { Path::new(".") };
+    let description = Description::parse(&text, folder)
+        .map_err(|mistake| anyhow!("{}:{mistake}", file.shown()))?;
     let settings = flags.clone().overriding(description.settings.clone());
     let guesses = description.guesses.clone();
-    let folder_name = folder
-        .canonicalize()
-        .ok()
-        .and_then(|real| Some(real.file_name()?.to_string_lossy().into_owned()));
+    let folder_name = folder.canonicalize().ok().and_then(|real| Some(real.file_name()?.shown()));
     let name = folder_name.filter(|_| path.is_some()).unwrap_or_else(|| "draft".to_owned());
     let problem = description.into_problem(&name, &settings);
     Ok(Chosen {

@@ -1,5 +1,6 @@
 //! Turns what the user chose into problems, juries and programs.
 
+mod arguments;
 mod choose;
 
 use std::path::PathBuf;
@@ -10,7 +11,6 @@ use anyhow::{Context, Result, ensure};
 use xxhash_rust::xxh3::Xxh3;
 
 use self::choose::{Chosen, DescriptionSource, bare_problem, choose};
-use super::command_line::Arguments;
 use super::jury::{CheckerProgram, Comparison, Jury, Protocol, Validity};
 use super::observer::Observer;
 use crate::exec::{Built, Exec, FileIo, Limits, Program, Tool};
@@ -22,6 +22,7 @@ use crate::problems::solver::{Role, SolverEntry};
 use crate::problems::words::WordRules;
 use crate::report::{Digest, ProblemRecord};
 use crate::system::parallel;
+use crate::text::Name;
 
 const REFERENCE_TIME: Duration = Duration::from_secs(10);
 
@@ -36,6 +37,10 @@ pub(crate) struct Choices {
     pub settings: Settings,
     pub output_limit: Option<u64>,
     pub file_io: Option<String>,
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+    pub raw: bool,
+    pub sanitize: bool,
     pub lenient: bool,
 }
 
@@ -69,7 +74,7 @@ impl<'a> Setup<'a> {
         tool_limits.output = tool_limits.output.max(limits.output);
         let reference_limits = Limits {
             time: settings.reference_time_limit.unwrap_or(REFERENCE_TIME),
-            files: FileIo { either_way: true, ..limits.files.clone() },
+            files: FileIo { stdin_serves: true, stdout_serves: true, ..limits.files.clone() },
             ..tool_limits.clone()
         };
         let checker = |exec: &Option<Exec>, protocol: Protocol| {
@@ -106,9 +111,17 @@ impl<'a> Setup<'a> {
         self.tools().next().is_some() || self.settings.word_rules() != WordRules::default()
     }
 
-    /// From now on files are read as no puzzle.
-    pub fn choose_bare(&mut self) {
-        self.chosen = Some(bare_problem(&self.settings));
+    /// The problem that reads files as no puzzle.
+    pub fn bare_problem(&self) -> Arc<dyn Problem> {
+        bare_problem(&self.settings)
+    }
+
+    /// From now on files are read as `problem`, with its `keys` where no flag overrides them.
+    /// Those must name no program.
+    pub fn adopt(&mut self, problem: Arc<dyn Problem>, keys: Settings) {
+        self.settings = self.settings.clone().overriding(keys);
+        self.limits = program_limits(&self.choices, &self.settings);
+        self.chosen = Some(problem);
     }
 
     /// The one chosen, or all the puzzles.
@@ -220,59 +233,28 @@ impl<'a> Setup<'a> {
     }
 
     /// Builds the program under test, and the jury's programs beside it.
-    pub fn build(&self, exec: &str) -> Result<Built> {
+    pub fn build(&self, exec: &Exec) -> Result<Built> {
         let tools: Vec<&Arc<Tool>> = self.tools().collect();
         let mut built = parallel::map(tools.len() + 1, &|index| match index.checked_sub(1) {
-            None => Program::build(&Exec::new(exec), self.limits.clone()).map(Some),
+            None => Program::build(exec, self.limits.clone()).map(Some),
             Some(tool) => tools[tool].program().map(|_| None),
         });
-        let program = built.remove(0)?;
+        let built_program = built.remove(0)?.expect("the first one built is the program");
         built.into_iter().try_for_each(|tool| tool.map(drop))?;
-        Ok(program.expect("the first one built is the program"))
-    }
-
-    /// What `--puzzle` takes to choose `problem` again. A draft is chosen by its samples.
-    pub fn puzzle_argument(&self, problem: &dyn Problem) -> Option<String> {
-        match &self.description {
-            Some(source) => source.path.as_ref().map(|path| path.display().to_string()),
-            None => Some(problem.name().to_owned()),
+        let mut programs: Vec<&Program> = tools.iter().flat_map(|tool| tool.program()).collect();
+        if let Built::Ready(program) = &built_program {
+            programs.push(program);
+            if self.limits.sanitize && !program.is_sanitized() {
+                self.observer.warn(&format!(
+                    "--sanitize does nothing for {}, which is no C or C++ source file",
+                    exec.line.shown()
+                ));
+            }
         }
-    }
-
-    /// The other options that decide a verdict, where they differ from their defaults.
-    pub fn arguments(&self) -> Arguments {
-        let Choices { settings, output_limit, file_io, lenient, solvers, .. } = &self.choices;
-        let usual = Limits::default();
-        // A description may have other limits than the usual ones.
-        let is_described = self.description.is_some();
-        let text = |exec: &Option<Exec>| exec.as_ref().map(|exec| exec.text.clone());
-        let mut arguments = Arguments::default();
-        arguments.duration(
-            "--time-limit",
-            settings.time_limit.filter(|&time| is_described || time != usual.time),
-        );
-        arguments.bytes(
-            "--memory-limit",
-            settings.memory_limit.filter(|&bytes| is_described || bytes != usual.memory),
-        );
-        arguments.bytes("--output-limit", output_limit.filter(|&bytes| bytes != usual.output));
-        arguments.option("--file-io", file_io.as_ref());
-        arguments.flag("--lenient", *lenient);
-        for name in solvers {
-            arguments.option("--solver", Some(name));
+        for note in programs.iter().filter_map(|program| program.note()) {
+            self.observer.note(note);
         }
-        arguments.option("--reference", text(&settings.reference));
-        arguments.duration("--reference-time-limit", settings.reference_time_limit);
-        arguments.option("--generator", text(&settings.generator));
-        arguments.option("--validator", text(&settings.validator));
-        arguments.option("--checker", text(&settings.checker));
-        arguments.option("--kattis-checker", text(&settings.kattis_checker));
-        arguments.option("--tolerance", settings.tolerance);
-        arguments.flag("--ignore-case", settings.ignore_case);
-        for sample in &settings.samples {
-            arguments.option("--sample", Some(sample.display()));
-        }
-        arguments
+        Ok(built_program)
     }
 
     /// What a report keeps of a problem that has no solver of its own.
@@ -307,6 +289,13 @@ fn program_limits(choices: &Choices, settings: &Settings) -> Limits {
         time: settings.time_limit.unwrap_or(usual.time),
         memory: settings.memory_limit.unwrap_or(usual.memory),
         output: choices.output_limit.unwrap_or(usual.output),
-        files: FileIo { input: named("in"), output: named("out"), either_way: false },
+        stack: settings.stack_limit,
+        files: FileIo {
+            input: choices.input_file.clone().or_else(|| named("in")),
+            output: choices.output_file.clone().or_else(|| named("out")),
+            stdin_serves: false,
+            stdout_serves: choices.output_file.is_none(),
+        },
+        sanitize: choices.sanitize,
     }
 }

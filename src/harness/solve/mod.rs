@@ -31,8 +31,8 @@ pub(crate) fn solve(
     folder: Option<&Path>,
     out: Output,
 ) -> Result<bool> {
-    let mut set = setup.find_tests(paths, Naming::FullPath)?;
-    setup.fall_back_to_own_jury(&mut set.tests)?;
+    let set = setup.find_tests(paths, Naming::FullPath)?;
+    setup.fall_back_to_own_jury(&set.tests)?;
     for note in &set.notes {
         setup.observer.warn(note);
     }

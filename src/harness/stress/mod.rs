@@ -17,7 +17,7 @@ use super::failure::ShrinkPlan;
 use super::setup::Setup;
 use super::subject::{ProgramSubject, SolverSubject};
 use super::time_budget::TimeBudget;
-use crate::exec::Built;
+use crate::exec::{Built, Exec};
 use crate::grid::geometry::Size;
 use crate::problems::Problem;
 use crate::problems::pace::Pace;
@@ -28,7 +28,7 @@ use crate::system::interrupt;
 
 #[derive(Default)]
 pub(crate) struct Request {
-    pub exec: Option<String>,
+    pub exec: Option<Exec>,
     pub cases: Option<u64>,
     pub time: Option<Duration>,
     pub seed: u64,
@@ -50,9 +50,9 @@ pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<Stress> {
         family: request.family.clone(),
         max_size: request.max_size,
         loose: request.loose,
-        exec: request.exec.clone(),
-        options: setup.arguments().0,
-        time_limit_ms: request.exec.as_ref().map(|_| setup.limits.time.as_secs_f64() * 1e3),
+        exec: request.exec.as_ref().map(Exec::name),
+        options: setup.arguments().spelled(),
+        time_limit_ms: None,
         planned_cases: request.cases,
         shard: request.shard,
         puzzles: Vec::new(),
@@ -71,6 +71,8 @@ pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<Stress> {
                 break;
             }
         };
+        report.time_limit_ms =
+            search.subject.program().map(|program| program.limits.time.as_secs_f64() * 1e3);
         interrupt::allow_summing_up();
 
         let totals = search.run(budget.share(problems.len() - index))?;
@@ -114,7 +116,7 @@ fn prepare<'a>(
     }
     Ok(match setup.build(exec)? {
         Built::Ready(program) => {
-            let program = Arc::new(ProgramSubject::new(program, Arc::clone(&jury)));
+            let program = Arc::new(ProgramSubject::new(*program, Arc::clone(&jury)));
             Prepared::Ready(Search {
                 setup,
                 request,
@@ -123,6 +125,8 @@ fn prepare<'a>(
                 program: Some(program),
             })
         }
-        Built::CompileError(said) => Prepared::Failed(Box::new(Failure::of_compiling(exec, said))),
+        Built::CompileError(said) => {
+            Prepared::Failed(Box::new(Failure::of_compiling(&exec.name(), said)))
+        }
     })
 }

@@ -19,7 +19,6 @@ use crate::harness::counterexample::Counterexample;
 use crate::harness::subject::{Subject, Watch};
 use crate::problems::file::Written;
 use crate::problems::steering::Corpus;
-use crate::puzzle::{Rejection, Verdict};
 use crate::report::Shard;
 use crate::system::interrupt::{self, unless_cancelled};
 use crate::system::watchdog::{Heartbeat, Place, StallTimer, TICK};
@@ -211,6 +210,7 @@ impl Shared {
             is_cancelled: &|| self.is_cancelled(turn),
             deadline: self.deadline(turn),
             heartbeat: &worker.heartbeat,
+            skips_reference: false,
         };
         let mut examine = |mut batch: Batch| {
             if self.should_stop(turn) {
@@ -280,14 +280,11 @@ impl Watchdog {
                 continue;
             };
             let (batch, block_end) = worker.batch.lock().expect(UNPOISONED).clone()?;
-            let reason = format!("it gave no answer in {:.1?}", self.patience);
-            let rejection = Rejection::new(Verdict::TimeLimit, reason);
-            let found = Counterexample::new(
-                batch.cases.get(case..=case)?,
+            let counterexample = Counterexample::hung(
+                batch.cases.get(case)?,
                 shared.subject.name(solver),
-                rejection,
+                self.patience,
             );
-            let counterexample = Counterexample { is_hung: true, ..found };
             return Some(Located { index: batch.indices[case], block_end, counterexample });
         }
         None

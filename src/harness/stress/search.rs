@@ -5,14 +5,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::opening::OpeningFile;
 use super::runner::{self, Plan};
 use super::tally::{Located, Tally};
 use super::{Request, calibration, opening};
 use crate::harness::campaign::{Campaign, Drawing};
 use crate::harness::command_line::Arguments;
-use crate::harness::failure::Reducer;
+use crate::harness::counterexample::Counterexample;
+use crate::harness::failure::{Found, Reduced, Reducer};
 use crate::harness::jury::Jury;
 use crate::harness::observer::Stage;
+use crate::harness::saved::{Origin, Record};
 use crate::harness::setup::Setup;
 use crate::harness::shrinker::FreshFiles;
 use crate::harness::subject::{ProgramSubject, Subject};
@@ -46,17 +49,13 @@ impl Search<'_> {
         let unpaced = self.campaign(&options)?;
         let samples = opening::samples(self.setup, &self.jury)?;
         let started = Instant::now();
-        let files = self.opening_files(&samples)?;
-        let deadline = time.map(|time| started + time / 2);
-        if let Some((_, counterexample)) =
-            opening::first_failure(&self.jury, &*self.subject, &files, deadline)?
-        {
-            let seconds = started.elapsed().as_secs_f64();
-            let found = Located { index: 0, block_end: 1, counterexample };
-            let failure = Some(self.reduce(found, &unpaced, None)?);
-            return Ok(StressedPuzzle { failure, seconds, ..StressedPuzzle::default() });
+        let mut opened = self.open(&samples, &unpaced, time)?;
+        if opened.failure.is_some() {
+            return Ok(opened);
         }
-        let time = time.map(|time| time.saturating_sub(started.elapsed()).max(time / 2));
+        // A described problem has no catalogue to open with, so its campaign must not be crowded out.
+        let least = |time: Duration| if self.is_paced() { time / 2 } else { Duration::ZERO };
+        let time = time.map(|time| time.saturating_sub(started.elapsed()).max(least(time)));
 
         let pace = self.pace()?;
         if let Some(pace) = pace {
@@ -66,20 +65,22 @@ impl Search<'_> {
         }
         let campaign = Arc::new(self.campaign(&options)?);
         let started = Instant::now();
-        let mut tally = self.run_campaign(&campaign, Corpus::new(&samples.concat()), time)?;
+        let sample_cases: Vec<Case> = samples.into_iter().flat_map(|file| file.cases).collect();
+        let mut tally = self.run_campaign(&campaign, Corpus::new(&sample_cases), time)?;
         let seconds = started.elapsed().as_secs_f64();
         let failure = match tally.failure.take() {
-            Some(found) => Some(self.reduce(found, &campaign, pace)?),
+            Some(found) => Some(self.campaign_failure(found, &campaign, pace)),
             None if interrupt::requested() => None,
             None => tally.jury_fault(&self.jury).map(|fault| self.jury_failure(fault, &tally)),
         };
+        opened.absorb(tally.totals);
         Ok(StressedPuzzle {
             discarded: tally.discards.total(),
             why_discarded: tally.discards.why().map(str::to_owned),
             pace: pace.map(|pace| pace.to_string()),
             seconds,
             failure,
-            ..tally.totals
+            ..opened
         })
     }
 
@@ -91,12 +92,47 @@ impl Search<'_> {
         self.jury.problem.probes(0, 0).is_some()
     }
 
-    fn opening_files(&self, samples: &[Vec<Case>]) -> Result<Vec<Vec<Case>>> {
+    fn origin(&self) -> Origin {
+        Origin::of_run(self.setup, &*self.jury.problem, self.request.exec.as_ref())
+    }
+
+    /// Runs the saved inputs, and then the other opening files.
+    fn open(
+        &self,
+        samples: &[OpeningFile],
+        campaign: &Campaign,
+        time: Option<Duration>,
+    ) -> Result<StressedPuzzle> {
+        let stage = Stage::of_search(self.setup.observer, "opening", None, None);
+        let started = Instant::now();
+        let mut files = opening::saved_inputs(self.request, &self.jury, &self.origin())?;
+        let mut opened = opening::run(self, &files, time.map(|time| started + time))?;
+        let saved_passed = opened.passed;
+        let mut saved_not_run = 0;
+        if opened.failure.is_none() {
+            saved_not_run = files.len() as u64 - opened.started;
+            let earlier = opened.totals;
+            files = self.opening_files(samples)?;
+            let share = time.map(|time| if self.is_paced() { time / 2 } else { time });
+            opened = opening::run(self, &files, share.map(|share| started + share))?;
+            opened.totals.absorb(earlier);
+        }
+        drop(stage);
+        let mut totals = StressedPuzzle { saved_passed, saved_not_run, ..opened.totals };
+        if let Some((index, counterexample)) = opened.failure {
+            totals.seconds = started.elapsed().as_secs_f64();
+            totals.failure = Some(self.opening_failure(counterexample, &files[index], campaign));
+        }
+        Ok(totals)
+    }
+
+    fn opening_files(&self, samples: &[OpeningFile]) -> Result<Vec<OpeningFile>> {
         let is_narrowed = self.request.family.is_some() || self.request.max_size.is_some();
         if self.program.is_none() || is_narrowed {
             return Ok(Vec::new());
         }
         let mut files = samples.to_vec();
+        files.extend(opening::strongest_tests(&*self.jury.problem)?);
         if self.is_paced() {
             files.extend(opening::tiny_files(&self.jury, self.request.seed)?);
         }
@@ -170,30 +206,67 @@ impl Search<'_> {
         Failure { evidence, ..Failure::new("the jury", fault) }
     }
 
-    fn reduce(&self, found: Located, campaign: &Campaign, pace: Option<Pace>) -> Result<Failure> {
-        let Located { index, block_end, counterexample } = found;
+    fn reduce(&self, counterexample: Counterexample, index: u64, campaign: &Campaign) -> Reduced {
         let problem = &*self.jury.problem;
+        let Request { seed, shrinking: plan, .. } = self.request;
         let reducer = Reducer {
             jury: &self.jury,
             subject: &*self.subject,
-            plan: &self.request.shrinking,
+            plan,
             observer: self.setup.observer,
         };
         let fresh = match campaign.has_own_families() {
             true => FreshFiles::tiny(&self.jury),
             false => Some(later_files(campaign, index)),
         };
-        let original = file::write(problem, &counterexample.cases);
-        let name = format!("{}-{}-{index}", problem.name(), self.request.seed);
-        let failure = reducer.shrink_and_save(counterexample, &original, &name, fresh)?;
+        reducer.shrink_and_save(Found {
+            original: &counterexample.input(problem),
+            counterexample,
+            name: format!("{}-{seed}-{index}", problem.name()),
+            record: Record::new(self.origin(), Some(*seed), index),
+            fresh,
+        })
+    }
 
+    fn opening_failure(
+        &self,
+        found: Counterexample,
+        file: &OpeningFile,
+        campaign: &Campaign,
+    ) -> Failure {
+        // A replay meets its own saved input first, and should report the same case.
+        let record = file.saved.as_ref().map(|saved| &saved.record);
+        let index = record
+            .filter(|record| record.seed == Some(self.request.seed))
+            .map_or(0, |record| record.index);
+        let Reduced { failure, minimal_input } = self.reduce(found, index, campaign);
+        let replay = match (&self.request.exec, minimal_input) {
+            (Some(exec), Some(input)) if record.is_some() => {
+                self.setup.judge_command(&*self.jury.problem, &input, exec)
+            }
+            _ => {
+                let mut replay = self.replay(1, campaign, None);
+                replay.named("--failures", record.map(|_| &self.request.shrinking.failures));
+                replay.command_line()
+            }
+        };
+        Failure { origin: Some(file.title.clone()), replay, ..failure }
+    }
+
+    fn campaign_failure(&self, found: Located, campaign: &Campaign, pace: Option<Pace>) -> Failure {
+        let Reduced { failure, .. } = self.reduce(found.counterexample, found.index, campaign);
+        Failure { replay: self.replay(found.block_end, campaign, pace).command_line(), ..failure }
+    }
+
+    /// The command that runs the campaign's first `cases` again.
+    fn replay(&self, cases: u64, campaign: &Campaign, pace: Option<Pace>) -> Arguments {
         let request = self.request;
         let mut replay = Arguments::default();
         replay.word("stress");
-        replay.option("--puzzle", self.setup.puzzle_argument(problem));
-        replay.option("--exec", request.exec.as_ref());
+        replay.named("--puzzle", self.setup.puzzle_argument(&*self.jury.problem));
+        replay.named("--exec", request.exec.as_ref().map(|exec| &exec.line));
         replay.option("--seed", Some(request.seed));
-        replay.option("--cases", Some(block_end));
+        replay.option("--cases", Some(cases));
         replay.option("--family", request.family.as_ref());
         replay.option("--max-size", request.max_size);
         replay.flag("--loose", request.loose);
@@ -202,7 +275,7 @@ impl Search<'_> {
         let shard = request.shard.filter(|_| campaign.is_steered());
         replay.option("--shard", shard.map(|shard| format!("{}/{}", shard.index, shard.count)));
         replay.extend(self.setup.arguments());
-        Ok(Failure { index, replay: replay.command_line(), ..failure })
+        replay
     }
 }
 

@@ -74,16 +74,9 @@ impl Tally {
             }
         }
         if let Some(slowest) = result.slowest {
-            let size = batch.cases[slowest.cases.clone()].iter().map(|case| case.size());
-            let size = size
-                .max_by_key(|size| size.area())
-                .filter(|size| largest.is_some() && size.area() > 0);
-            totals.slowest_ms = Some(slowest.cpu.as_micros() as f64 / 1e3);
-            totals.slowest = Some(SlowestRun {
-                index: batch.indices[slowest.cases.start],
-                cases: slowest.cases.len(),
-                size: size.map(|size| size.to_string()),
-            });
+            let index = batch.indices[slowest.cases.start];
+            totals.slowest_ms = Some(slowest.milliseconds());
+            totals.slowest = Some(SlowestRun { index, ..slowest.described(problem, &batch.cases) });
         }
         if let Some((first, counterexample)) = result.failure {
             totals.cases += 1;

@@ -11,11 +11,12 @@ pub(crate) use self::program::ProgramSubject;
 pub(crate) use self::solvers::SolverSubject;
 use super::campaign::Discards;
 use super::counterexample::Counterexample;
-use crate::problems::Case;
+use crate::exec::Program;
 use crate::problems::file::{FileLimits, Written};
 use crate::problems::steering::{Corpus, Signature};
-use crate::report::SolverTime;
-use crate::system::interrupt::IsCancelled;
+use crate::problems::{Case, Problem};
+use crate::report::{SlowestRun, SolverTime};
+use crate::system::interrupt::{self, IsCancelled};
 use crate::system::watchdog::Heartbeat;
 
 /// What came of one case that did not fail.
@@ -35,6 +36,24 @@ pub(crate) struct Slowest {
     pub cpu: Duration,
     /// The places of its cases in the batch.
     pub cases: std::ops::Range<usize>,
+}
+
+impl Slowest {
+    pub fn milliseconds(&self) -> f64 {
+        self.cpu.as_micros() as f64 / 1e3
+    }
+
+    /// Where the `batch` came from is left for the caller.
+    pub fn described(&self, problem: &dyn Problem, batch: &[Case]) -> SlowestRun {
+        let largest =
+            batch[self.cases.clone()].iter().map(Case::size).max_by_key(|size| size.area());
+        let size = largest.filter(|size| problem.largest().is_some() && size.area() > 0);
+        SlowestRun {
+            cases: self.cases.len(),
+            size: size.map(|size| size.to_string()),
+            ..SlowestRun::default()
+        }
+    }
 }
 
 /// What came of testing a batch of cases.
@@ -60,6 +79,8 @@ pub(crate) struct Watch<'a> {
     pub heartbeat: &'a Heartbeat,
     /// None unless the run is steered.
     pub corpus: Option<&'a Corpus>,
+    /// The cases are known to be too large for the reference.
+    pub skips_reference: bool,
 }
 
 impl Watch<'_> {
@@ -99,4 +120,14 @@ pub(crate) trait Subject: Send + Sync {
         care: Care,
         is_cancelled: IsCancelled,
     ) -> Result<Option<Counterexample>>;
+
+    /// Whether it fails once more, in any way, on the same file.
+    fn fails_again(&self, found: &Counterexample) -> Result<bool> {
+        Ok(self.retry(&found.cases, found, Care::Full, &interrupt::requested)?.is_some())
+    }
+
+    /// None for solvers in this process.
+    fn program(&self) -> Option<&Program> {
+        None
+    }
 }

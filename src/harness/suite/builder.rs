@@ -100,7 +100,14 @@ pub(super) fn build(
     };
 
     let sample = problem.corpus().first().context("a suite needs a sample")?;
-    builder.add("sample", "the statement's sample", file::read(problem, Input::from_text(sample))?);
+    builder.add_unchanged(
+        "sample",
+        "the statement's sample",
+        file::read(problem, Input::from_text(sample))?,
+    );
+    for quirk in catalogue.mutants.quirks() {
+        builder.add_unchanged(quirk.label, quirk.purpose, quirk.cases);
+    }
     builder.add_witnesses(seed)?;
     end_stage();
     let pool = builder.pool(seed)?;
@@ -177,6 +184,12 @@ impl Builder<'_> {
     }
 
     fn add(&mut self, label: &str, purpose: &str, cases: Vec<Case>) {
+        let plain =
+            |(place, case): (usize, &Case)| self.catalogue.mutants.without_quirks(case, place);
+        self.add_unchanged(label, purpose, cases.iter().enumerate().map(plain).collect());
+    }
+
+    fn add_unchanged(&mut self, label: &str, purpose: &str, cases: Vec<Case>) {
         self.met.extend(self.aims_met_by(&cases));
         self.files.push(SuiteFile { label: label.to_owned(), purpose: purpose.to_owned(), cases });
     }

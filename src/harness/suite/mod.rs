@@ -14,6 +14,7 @@ use super::setup::Setup;
 use crate::report::FORMAT_VERSION;
 use crate::system::files::{self, Existing};
 use crate::testset::{Naming, TestSet};
+use crate::text::Name;
 
 pub(crate) struct WrittenSuite {
     /// Each test's path without an extension, and what it is for.
@@ -29,7 +30,7 @@ pub(crate) fn write_suite(setup: &Setup, folder: &Path, seed: u64) -> Result<Wri
     ensure!(
         !has_tests && !manifest.exists(),
         "will not overwrite or add to the tests in {}; give --out another folder",
-        folder.display()
+        folder.shown()
     );
     let stage = Stage::of_steps(setup.observer, "suite", builder::STAGES);
     let suite = builder::build(&catalogue, seed, &|| stage.step())?;

@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 
+use super::generate::CONFUSING_NAMES;
 use super::signs::{Sign, Signs, Turn};
 use super::{Abbott, Case, GRID, MAX_JUDGE_NAME};
 use crate::grid::geometry::{Cell, Heading, Route};
 use crate::problems::built_in::Faults;
-use crate::problems::mutants::{Fault, Gauge};
+use crate::problems::mutants::{Fault, Gauge, Quirk};
 use crate::puzzle::Puzzle;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +72,8 @@ impl Faults for Abbott {
         Fault::new("no-indent", Mutant::NoIndent, "does not indent No Solution Possible"),
     ];
 
+    const STRONGEST_TESTS: &'static str = include_str!("strongest_tests.txt");
+
     fn faulty_output(mutant: Mutant, cases: &[&Case]) -> Vec<u8> {
         let (mut program, mut out) = (Program::new(mutant), Vec::new());
         for case in cases {
@@ -98,6 +101,31 @@ impl Faults for Abbott {
             out.extend([&name[..name.len().min(room)], b"\n", body.as_bytes()].concat());
         }
         out
+    }
+
+    fn quirks() -> Vec<Quirk<Case>> {
+        let sample = Self::parse(Self::SAMPLE).expect("the sample parses");
+        let named = |names: &[&str]| {
+            let mazes = names.iter().zip(sample.iter().cycle());
+            mazes.map(|(&name, maze)| Case { name: name.into(), ..maze.clone() }).collect()
+        };
+        let longest = ["N", "0"].map(|letter| letter.repeat(MAX_JUDGE_NAME));
+        vec![
+            Quirk {
+                label: "odd-names",
+                purpose: "legal names that look like END, a number or a sign",
+                cases: named(&CONFUSING_NAMES),
+            },
+            Quirk {
+                label: "long-names",
+                purpose: "names of the greatest length",
+                cases: named(&[&longest[0], &longest[1], "Short"]),
+            },
+        ]
+    }
+
+    fn without_quirks(case: &Case, place: usize) -> Case {
+        Case { name: format!("Maze{}", place + 1).into(), ..case.clone() }
     }
 
     fn gauges(case: &Case) -> Vec<Gauge> {

@@ -113,13 +113,15 @@ impl Draft {
     }
 }
 
+/// Legal names that look like something else in the file.
+pub(super) const CONFUSING_NAMES: [&str; 14] = [
+    "ENDLESS", "END1", "THEEND", "end", "End", "EN", "E", "0", "00", "1", "816", "NLF", "No",
+    "SAMPLE",
+];
+
 /// Mostly plain, but often of the greatest length or like something else in the file.
 fn name(rng: &mut Rng, loose: bool) -> Vec<u8> {
     const LETTERS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
-    const CONFUSING: [&str; 14] = [
-        "ENDLESS", "END1", "THEEND", "end", "End", "EN", "E", "0", "00", "1", "816", "NLF", "No",
-        "SAMPLE",
-    ];
     const LOOSE: [&str; 7] = [
         "Abbott's maze",
         "THE END",
@@ -131,7 +133,7 @@ fn name(rng: &mut Rng, loose: bool) -> Vec<u8> {
     ];
     let length = match rng.below(10) {
         0 if loose => return rng.pick(&LOOSE).into(),
-        1 => return rng.pick(&CONFUSING).into(),
+        1 => return rng.pick(&CONFUSING_NAMES).into(),
         2 | 3 => MAX_JUDGE_NAME,
         _ => rng.within(1..=MAX_JUDGE_NAME),
     };

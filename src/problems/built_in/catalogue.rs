@@ -2,7 +2,8 @@
 
 use super::Faults;
 use crate::problems::Case;
-use crate::problems::mutants::{Fault, Gauge, MutantId, Mutants};
+use crate::problems::mutants::{Fault, Gauge, MutantId, Mutants, Quirk};
+use crate::problems::typed::erased;
 
 /// The mutants of the faults, then the narrow ones.
 pub(super) struct Catalogue<P: Faults>(Vec<P::Mutant>);
@@ -28,6 +29,23 @@ impl<P: Faults> Mutants for Catalogue<P> {
     fn output(&self, mutant: MutantId, cases: &[Case]) -> Vec<u8> {
         let cases: Vec<&P::Case> = cases.iter().map(Case::content).collect();
         P::faulty_output(self.0[mutant.0], &cases)
+    }
+
+    fn strongest_tests(&self) -> Vec<&'static [u8]> {
+        P::STRONGEST_TESTS.split("---\n").map(str::as_bytes).collect()
+    }
+
+    fn quirks(&self) -> Vec<Quirk<Case>> {
+        let erase = |Quirk { label, purpose, cases }: Quirk<P::Case>| Quirk {
+            label,
+            purpose,
+            cases: cases.into_iter().map(erased::<P>).collect(),
+        };
+        P::quirks().into_iter().map(erase).collect()
+    }
+
+    fn without_quirks(&self, case: &Case, place: usize) -> Case {
+        erased::<P>(P::without_quirks(case.content(), place))
     }
 
     fn gauges(&self, case: &Case) -> Vec<Gauge> {

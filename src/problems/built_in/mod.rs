@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use self::catalogue::Catalogue;
 use self::format::BuiltInFormat;
-use super::mutants::{Fault, Gauge};
+use super::mutants::{Fault, Gauge, Quirk};
 use super::solver::{Author, Role};
 use super::typed::{Typed, read_each};
 use crate::puzzle::reader::Found;
@@ -88,6 +88,9 @@ pub(crate) trait Faults: Puzzle {
     type Mutant: Copy + Send + Sync + 'static;
     const FAULTS: &'static [Fault<Self::Mutant>];
 
+    /// Files from `suite` that together expose every fault, with a line `---` between them.
+    const STRONGEST_TESTS: &'static str;
+
     /// What `mutant` prints for a file of `cases`.
     fn faulty_output(mutant: Self::Mutant, cases: &[&Self::Case]) -> Vec<u8>;
     /// The same gauges in the same order for every case.
@@ -96,6 +99,14 @@ pub(crate) trait Faults: Puzzle {
     /// Narrower forms of the faults, for a puzzle whose suite has room for few cases.
     fn narrow_mutants() -> Vec<Self::Mutant> {
         Vec::new()
+    }
+
+    fn quirks() -> Vec<Quirk<Self::Case>> {
+        Vec::new()
+    }
+
+    fn without_quirks(case: &Self::Case, _place: usize) -> Self::Case {
+        case.clone()
     }
 }
 

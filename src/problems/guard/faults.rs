@@ -77,6 +77,8 @@ impl Faults for Guard {
         fault("silent-when-stuck", Mistake::SilentWhenStuck, "prints nothing when the search runs out"),
     ];
 
+    const STRONGEST_TESTS: &'static str = include_str!("strongest_tests.txt");
+
     fn faulty_output(mutant: Mutant, cases: &[&Case]) -> Vec<u8> {
         let mut out = Vec::new();
         for case in cases {

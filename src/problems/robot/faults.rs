@@ -68,6 +68,8 @@ impl Faults for Robot {
         Fault::new("minus-one", Mutant::MinusOne, "prints -1 when X cannot be reached"),
     ];
 
+    const STRONGEST_TESTS: &'static str = include_str!("strongest_tests.txt");
+
     fn faulty_output(mutant: Mutant, cases: &[&Case]) -> Vec<u8> {
         let mut out = Vec::new();
         let largest = cases.iter().map(|case| case.size().longer_side()).max().unwrap_or(0);

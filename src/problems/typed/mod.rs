@@ -48,7 +48,7 @@ pub(crate) struct Typed<P: Puzzle> {
     pub solvers: Vec<SolverEntry>,
 }
 
-fn erased<P: Puzzle>(case: P::Case) -> Case {
+pub(super) fn erased<P: Puzzle>(case: P::Case) -> Case {
     Case::new(P::size(&case), case)
 }
 

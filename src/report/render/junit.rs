@@ -39,7 +39,12 @@ impl Defect {
         Self {
             kind: failure.verdict.to_string(),
             message: format!("{}: {}", failure.solver, failure.reason),
-            details: format!("{}\nreplay: {}", spelled_out(&failure.evidence), failure.replay),
+            details: format!(
+                "{}{}\nreplay: {}",
+                spelled_out(&failure.evidence),
+                failure.stderr,
+                failure.replay
+            ),
         }
     }
 
@@ -67,7 +72,7 @@ fn judge_tests(judge: &Judge) -> Vec<TestCase> {
         let defect = (file.verdict != Verdict::Accepted).then(|| Defect {
             kind: file.verdict.to_string(),
             message: file.reason.clone().unwrap_or_default(),
-            details: file.evidence.as_ref().map(spelled_out).unwrap_or_default(),
+            details: file.evidence.as_ref().map(spelled_out).unwrap_or_default() + &file.stderr,
         });
         TestCase::new("judge", &file.name, file.cpu_ms.unwrap_or(0.0) / 1e3, defect)
     });

@@ -120,6 +120,7 @@ impl Cases {
             largest_cells: largest.area() + 8 * list_lines as usize,
             most_cases: if options.one_per_file { 1 } else { most_cases },
             is_costly: options.is_costly,
+            has_prelude: !options.one_per_file,
         };
         Ok(Self {
             spec: Arc::clone(spec),

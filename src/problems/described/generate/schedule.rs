@@ -1,5 +1,5 @@
-//! What each block of a campaign is for. The pattern repeats, so a block is found without a walk
-//! through those before it.
+//! What each block of a campaign is for. After a prelude of small cases the pattern repeats, so a
+//! block is found without a walk through those before it.
 
 use std::ops::Range;
 
@@ -16,6 +16,10 @@ const LEAST_GAP: usize = 5;
 const MOST_GAP: usize = 100;
 /// A period has this many large blocks, and one crowded one.
 const LARGE_PER_PERIOD: usize = 16;
+/// Most bugs show on small cases, so this many files of them come before any slow one.
+const PRELUDE: usize = 32;
+/// The same where most later files are for the program alone.
+const PRELUDE_BEFORE_EXPLORING: usize = 160;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -35,12 +39,15 @@ pub(super) struct Needs {
     /// The most cases in a file.
     pub most_cases: usize,
     pub is_costly: bool,
+    pub has_prelude: bool,
 }
 
 pub(super) struct Schedule {
     kinds: Vec<Kind>,
-    /// Where each block of a period starts, and then where the period ends.
+    /// Where each block of the prelude and the first period starts, and then where that period ends.
     starts: Vec<u64>,
+    /// In blocks.
+    prelude: usize,
 }
 
 /// A case's place in the schedule.
@@ -66,7 +73,16 @@ impl Schedule {
             routine_cells < SMALL_CELLS.min(needs.largest_cells) && reach_cells > routine_cells;
         let lengths = if needs.is_costly { COSTLY_FILE_LENGTHS } else { FILE_LENGTHS };
 
-        let mut schedule = Self { kinds: Vec::new(), starts: vec![0] };
+        let prelude = match (needs.has_prelude, explores) {
+            (false, _) => 0,
+            (true, false) => PRELUDE,
+            (true, true) => PRELUDE_BEFORE_EXPLORING,
+        };
+
+        let mut schedule = Self { kinds: Vec::new(), starts: vec![0], prelude };
+        for &length in lengths.iter().cycle().take(prelude) {
+            schedule.push(Kind::Small, length.min(needs.most_cases));
+        }
         let mut others = 0;
         let mut smalls = 0;
         for large in 0..LARGE_PER_PERIOD {
@@ -91,22 +107,24 @@ impl Schedule {
 
     fn push(&mut self, kind: Kind, length: usize) {
         self.kinds.push(kind);
-        self.starts.push(self.period() + length as u64);
+        self.starts.push(self.starts[self.kinds.len() - 1] + length as u64);
     }
 
     fn period(&self) -> u64 {
-        self.starts[self.starts.len() - 1]
+        self.starts[self.kinds.len()] - self.starts[self.prelude]
     }
 
     pub fn block(&self, number: u64) -> Range<u64> {
-        let blocks = self.kinds.len() as u64;
-        let base = (number / blocks).saturating_mul(self.period());
-        let within = (number % blocks) as usize;
+        let blocks = (self.kinds.len() - self.prelude) as u64;
+        let periods = number.saturating_sub(self.prelude as u64) / blocks;
+        let base = periods.saturating_mul(self.period());
+        let within = (number - periods * blocks) as usize;
         base.saturating_add(self.starts[within])..base.saturating_add(self.starts[within + 1])
     }
 
     pub fn slot(&self, index: u64) -> Slot {
-        let (periods, offset) = (index / self.period(), index % self.period());
+        let periods = index.saturating_sub(self.starts[self.prelude]) / self.period();
+        let offset = index - periods * self.period();
         let within = self.starts.partition_point(|&start| start <= offset) - 1;
         let kind = self.kinds[within];
         let own = if let Kind::Large(place) = kind { place as u64 } else { 0 };

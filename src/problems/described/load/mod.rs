@@ -22,7 +22,7 @@ const KEYS: &[&str] = &[
     "name", "cases", "max_cases", "input", "limits", "floor", "wall", "symbols", "words", "positions",
     "fixed", "border", "on_edge", "joined", "validator", "discard", "reference", "reference_time_limit",
     "tolerance", "ignore_case", "walk", "checker", "kattis_checker", "samples", "generator",
-    "time_limit", "memory_limit",
+    "time_limit", "memory_limit", "stack_limit",
 ];
 
 /// A comment that starts so marks a rule that `init` guessed and nobody has confirmed.
@@ -123,10 +123,7 @@ fn read_spec(table: &mut Table, input: &Value) -> Result<Spec, Mistake> {
 fn read_settings(table: &mut Table, folder: &Path) -> Result<Settings, Mistake> {
     let mut exec = |key: &str| -> Result<Option<Exec>, Mistake> {
         let Some(value) = table.take(key) else { return Ok(None) };
-        Ok(Some(Exec {
-            text: value.text("brute.cpp")?.to_owned(),
-            folder: Some(folder.to_owned()),
-        }))
+        Ok(Some(Exec { line: value.text("brute.cpp")?.into(), folder: Some(folder.to_owned()) }))
     };
     let mut settings = Settings {
         reference: exec("reference")?,
@@ -142,6 +139,7 @@ fn read_settings(table: &mut Table, folder: &Path) -> Result<Settings, Mistake> 
         )?,
         time_limit: parsed(table, "time_limit", "2s", units::positive_duration)?,
         memory_limit: parsed(table, "memory_limit", "256M", units::memory)?,
+        stack_limit: parsed(table, "stack_limit", "8M", units::memory)?,
         tolerance: parsed(table, "tolerance", "1e-6", units::tolerance)?,
         discard: parsed(table, "discard", "-1", |words| match words.trim() {
             "" => Err("expected the words that an answer to be discarded ends with".to_owned()),

@@ -3,14 +3,27 @@
 use super::{evidence, line};
 use crate::report::Failure;
 use crate::report::render::document::{Block, Illustrate, Tone, grouped};
+use crate::text::Name;
 
 /// The name of a problem that is known only by its programs. Its sizes are in bytes.
 const NO_PUZZLE: &str = "none";
+const FLAKY: &str = "The failure is flaky: the program passed when it was run again on the same input. Look for uninitialised memory, threads, random numbers or a time near the limit.";
+pub(super) const LEAKS_STATE: &str = "The case is right alone and wrong after another, so state leaks between cases. Look for something that is not reset, or input that is left unread.";
 
 pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) -> Vec<Block> {
     let Failure { verdict, solver, reason, .. } = failure;
     let place = if puzzle == NO_PUZZLE { String::new() } else { format!(" on {puzzle}") };
+    let solver = solver.shown();
     let mut blocks = vec![line(format!("{verdict} from {solver}{place}: {reason}"), Tone::Bad)];
+    if failure.flaky {
+        blocks.push(line(FLAKY, Tone::Bad));
+    }
+    if failure.leaks_state {
+        blocks.push(line(LEAKS_STATE, Tone::Bad));
+    }
+    if let Some(origin) = &failure.origin {
+        blocks.push(line(format!("It failed on {origin}."), Tone::Plain));
+    }
     if failure.minimal_cells < failure.original_cells {
         let before = grouped(failure.original_cells as u64);
         let after = grouped(failure.minimal_cells as u64);
@@ -24,6 +37,11 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
     }
     if !failure.evidence.input.is_empty() {
         blocks.extend(evidence(puzzle, &failure.evidence, illustrate));
+    }
+    let said = [("stderr", Some(&failure.stderr)), ("with sanitizers", failure.sanitizer.as_ref())];
+    for (title, text) in said {
+        let text = text.filter(|text| !text.is_empty());
+        blocks.extend(text.map(|text| Block::Listings(vec![(title, text.clone())])));
     }
     for (label, text) in [("saved in", &failure.folder), ("replay", &failure.replay)] {
         if !text.is_empty() {

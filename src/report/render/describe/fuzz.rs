@@ -36,10 +36,9 @@ pub(super) fn describe(fuzz: &Fuzz) -> Vec<Block> {
                 Tone::Bad,
             ));
             blocks.push(Block::Listings(vec![("input, escaped", finding.input.clone())]));
-            blocks.extend([
-                Block::Command("saved in", finding.folder.clone()),
-                Block::Command("replay", finding.replay.clone()),
-            ]);
+            for (label, text) in [("saved in", &finding.folder), ("replay", &finding.replay)] {
+                blocks.extend((!text.is_empty()).then(|| Block::Command(label, text.clone())));
+            }
         }
     }
     blocks.push(line(

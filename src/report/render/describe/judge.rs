@@ -1,14 +1,17 @@
 //! A report of `judge` in words and tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::failure::LEAKS_STATE;
 use super::{evidence, line, row, table};
 use crate::report::render::document::{Block, Illustrate, Text, Tone};
 use crate::report::{Judge, JudgedFile, Verdict};
-use crate::text::counted;
+use crate::text::{Name, counted};
 
 /// Failures that get a picture on a page.
 const MAX_PICTURES: usize = 20;
+/// So many different texts from stderr are shown.
+const MAX_STDERRS: usize = 3;
 
 pub(super) fn describe(judge: &Judge, illustrate: Illustrate) -> Vec<Block> {
     let mut blocks = vec![Block::Heading(format!(
@@ -27,14 +30,7 @@ pub(super) fn describe(judge: &Judge, illustrate: Illustrate) -> Vec<Block> {
                     .map_or("-".to_owned(), |kib| format!("{:.1} MiB", kib as f64 / 1024.0))
                     .into(),
             );
-            cells.push(
-                if file.answer_file_missing {
-                    "no answer file: judged against our solver"
-                } else {
-                    ""
-                }
-                .into(),
-            );
+            cells.push(remark(file).into());
         }
         cells
     };
@@ -45,11 +41,27 @@ pub(super) fn describe(judge: &Judge, illustrate: Illustrate) -> Vec<Block> {
     ));
     blocks.extend(judge.unpaired.iter().map(|note| line(format!("note: {note}"), Tone::Plain)));
 
+    blocks.extend(cleaning_note(judge));
+
+    let mut has_told_of_leak = false;
+    let mut shown_stderr = BTreeSet::new();
     let (mut tally, mut pictures) = (BTreeMap::new(), 0);
     for file in &judge.files {
         *tally.entry(file.verdict).or_insert(0) += 1;
         if let Some(reason) = &file.reason {
-            blocks.push(line(format!("{}: {}: {reason}", file.name, file.verdict), Tone::Bad));
+            blocks.push(line(
+                format!("{}: {}: {reason}", file.name.shown(), file.verdict),
+                Tone::Bad,
+            ));
+        }
+        if file.leaks_state && !std::mem::replace(&mut has_told_of_leak, true) {
+            blocks.push(line(LEAKS_STATE, Tone::Plain));
+        }
+        if !file.stderr.is_empty()
+            && shown_stderr.len() < MAX_STDERRS
+            && shown_stderr.insert(&file.stderr)
+        {
+            blocks.push(Block::Listings(vec![("stderr", file.stderr.clone())]));
         }
         if let (Some(puzzle), Some(found), true) =
             (&file.puzzle, &file.evidence, pictures < MAX_PICTURES)
@@ -73,4 +85,25 @@ pub(super) fn describe(judge: &Judge, illustrate: Illustrate) -> Vec<Block> {
         Tone::good_if(all_accepted),
     ));
     blocks
+}
+
+fn remark(file: &JudgedFile) -> &'static str {
+    match file {
+        JudgedFile { unchecked: true, .. } => "no answer is known: run for crashes and limits only",
+        JudgedFile { answer_file_missing: true, .. } => "no answer file: judged against our solver",
+        _ => "",
+    }
+}
+
+fn cleaning_note(judge: &Judge) -> Option<Block> {
+    let mut cleaned = judge.files.iter().filter(|file| file.cleaned);
+    let first = cleaned.next()?.name.shown();
+    let others = match cleaned.count() {
+        0 => String::new(),
+        count => format!(" and {}", counted(count, "other test")),
+    };
+    let note = format!(
+        "note: {first}{others} had to be cleaned into the judge's exact format; --raw gives the program the bytes as they were saved"
+    );
+    Some(line(note, Tone::Plain))
 }

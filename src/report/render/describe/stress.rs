@@ -5,6 +5,9 @@ use crate::report::render::document::{Block, Illustrate, Text, Tone, duration, g
 use crate::report::{ProblemRecord, SolverTime, Stress, StressedPuzzle};
 use crate::text::counted;
 
+/// A pass on fewer cases than this carries a warning.
+const FEW_CASES: u64 = 1000;
+
 pub(super) fn describe(
     stress: &Stress,
     problem: Option<&ProblemRecord>,
@@ -17,6 +20,7 @@ pub(super) fn describe(
     });
     blocks.extend(times_table(stress));
     for each in &stress.puzzles {
+        blocks.extend(saved_inputs(each));
         if let Some(found) = &each.failure {
             blocks.extend(failure::describe(&each.puzzle, found, illustrate));
         }
@@ -120,6 +124,44 @@ fn time_row(each: &StressedPuzzle, time: &SolverTime) -> Vec<Text> {
     ]
 }
 
+fn saved_inputs(each: &StressedPuzzle) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    if each.saved_passed > 0 {
+        let verb = if each.saved_passed == 1 { "passes" } else { "pass" };
+        let inputs = counted(each.saved_passed, "saved input");
+        blocks.push(line(
+            format!("{inputs} from earlier failures on {} now {verb}.", each.puzzle),
+            Tone::Good,
+        ));
+    }
+    if each.saved_not_run > 0 {
+        let inputs = counted(each.saved_not_run, "saved input");
+        blocks
+            .push(line(format!("warning: the time ran out with {inputs} still to try"), Tone::Bad));
+    }
+    blocks
+}
+
+fn slowest(each: &StressedPuzzle, limit_ms: f64) -> Option<Block> {
+    let (ms, run) = each.slowest_ms.zip(each.slowest.as_ref())?;
+    let file = match (&run.origin, run.cases) {
+        (Some(origin), _) => origin.clone(),
+        (None, 1) => format!("case {}", run.index),
+        (None, count) => {
+            format!("the file of {} from case {} on", counted(count, "case"), run.index)
+        }
+    };
+    let up_to = if run.cases > 1 { "up to " } else { "" };
+    let size = run.size.as_ref().map(|size| format!(" ({up_to}{size})")).unwrap_or_default();
+    let share = 100.0 * ms / limit_ms;
+    let text = format!(
+        "The slowest was {file}{size}: {}, or {share:.*}% of the time limit.",
+        duration(ms * 1e6),
+        usize::from(share < 1.0)
+    );
+    Some(line(text, Tone::Plain))
+}
+
 fn summary_of_pass(stress: &Stress) -> Vec<Block> {
     let total = |count: fn(&StressedPuzzle) -> u64| {
         stress.puzzles.iter().map(count).fold(0, u64::saturating_add)
@@ -139,6 +181,15 @@ fn summary_of_pass(stress: &Stress) -> Vec<Block> {
             "No reference checked the answers to {count}; those were run for crashes and limits only."
         );
         blocks.push(line(remark, Tone::Plain));
+    }
+    blocks.extend(stress.puzzles.iter().filter_map(|each| slowest(each, stress.time_limit_ms?)));
+    let checked = cases.saturating_sub(unchecked).saturating_add(total(|each| each.opening_cases));
+    if stress.exec.is_some() && checked < FEW_CASES {
+        let warning = format!(
+            "warning: only {} checked, and a bug can hide from so few; search for longer with --time or --cases",
+            if checked == 1 { "1 case was".to_owned() } else { format!("{checked} cases were") }
+        );
+        blocks.push(line(warning, Tone::Bad));
     }
     blocks.push(line(format!("No failure in {}.", counted(grouped(cases), "case")), Tone::Good));
     blocks

@@ -1,0 +1,179 @@
+//! Keeps builds from run to run. Nothing that goes wrong here is an error: the file is built again.
+//!
+//! An entry is named by a hash of the source file, the compiler and its arguments. It holds a hash
+//! of all else that the compiler read, and is used only if that is still the same.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::recipe::{Attempt, Reads, Recipe, Site};
+use super::toolchain::Toolchain;
+use crate::system::files::{self, Existing};
+
+/// Names another folder, or is `off`.
+const VARIABLE: &str = "MAZEBENCH_CACHE";
+const EXTENSION: &str = "mazebench-build";
+const MAX_ENTRIES: usize = 200;
+const MAX_ENTRY_BYTES: usize = 32 << 20;
+
+pub(super) struct Cache<'a> {
+    folder: PathBuf,
+    site: &'a Site<'a>,
+    /// A hash of the source file and the toolchain.
+    base: Xxh3,
+}
+
+pub(super) struct Entry<'a> {
+    path: PathBuf,
+    site: &'a Site<'a>,
+    /// A hash of what the compiler would read now, besides the source file.
+    inputs: u64,
+}
+
+/// The first line of an entry. The contents of the files follow it.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    inputs: u64,
+    contents: u64,
+    /// With their lengths.
+    files: Vec<(PathBuf, usize)>,
+}
+
+fn add(hash: &mut Xxh3, bytes: &[u8]) {
+    hash.update(&bytes.len().to_le_bytes());
+    hash.update(bytes);
+}
+
+impl<'a> Cache<'a> {
+    pub fn open(
+        recipe: &Recipe,
+        site: &'a Site,
+        toolchain: &mut Toolchain,
+    ) -> Result<Option<Self>> {
+        let folder = match std::env::var_os(VARIABLE).filter(|value| !value.is_empty()) {
+            Some(value) if value == "off" => None,
+            Some(value) => Some(PathBuf::from(value)),
+            None => dirs::cache_dir().map(|folder| folder.join("mazebench")),
+        };
+        let (Some(folder), Some(version)) = (folder, &recipe.version) else { return Ok(None) };
+        let mut base = Xxh3::new();
+        add(&mut base, env!("CARGO_PKG_VERSION").as_bytes());
+        add(&mut base, &site.text);
+        let version = toolchain.run(version)?;
+        add(&mut base, &version.stdout);
+        add(&mut base, &version.stderr);
+        // The compiler may be a script, which can change while the version stays.
+        let compiler = toolchain.find(&recipe.attempts[0].words[0])?.canonicalize()?;
+        let stamp = compiler.metadata().map(|found| (found.len(), found.modified().ok()))?;
+        add(&mut base, format!("{compiler:?} {stamp:?}").as_bytes());
+        Ok(Some(Self { folder, site, base }))
+    }
+
+    fn path_of(&self, attempt: &Attempt) -> PathBuf {
+        let mut hash = self.base.clone();
+        for word in &attempt.words {
+            let lasting = Path::new(word).strip_prefix(&self.site.scratch).unwrap_or(word.as_ref());
+            add(&mut hash, lasting.as_os_str().as_encoded_bytes());
+        }
+        self.folder.join(format!("{:032x}.{EXTENSION}", hash.digest128()))
+    }
+
+    pub fn may_have(&self, attempt: &Attempt) -> bool {
+        self.path_of(attempt).is_file()
+    }
+
+    /// None if what the attempt reads cannot be told.
+    pub fn entry(&self, attempt: &Attempt, toolchain: &mut Toolchain) -> Result<Option<Entry<'a>>> {
+        let mut printed_by = |words| -> Result<Option<Vec<u8>>> {
+            let ran = toolchain.run(words)?;
+            Ok((ran.succeeded && !ran.stdout.is_empty()).then_some(ran.stdout))
+        };
+        let inputs = match &attempt.reads {
+            Reads::NothingElse => Some(0),
+            Reads::Preprocessed(words) => printed_by(words)?.map(|text| xxh3_64(&text)),
+            Reads::Listed(words) => printed_by(words)?.and_then(|rules| hash_of_listed(&rules)),
+            Reads::Unknown => None,
+        };
+        Ok(inputs.map(|inputs| Entry { path: self.path_of(attempt), site: self.site, inputs }))
+    }
+}
+
+/// Each file has a rule of its own, with nothing after the colon. Comments name the environment
+/// variables that were read.
+fn hash_of_listed(rules: &[u8]) -> Option<u64> {
+    let mut hash = Xxh3::new();
+    for line in std::str::from_utf8(rules).ok()?.lines() {
+        if line.starts_with('#') {
+            add(&mut hash, line.as_bytes());
+        } else if let Some(file) = line.strip_suffix(':') {
+            add(&mut hash, &fs::read(file.replace("\\ ", " ")).ok()?);
+        }
+    }
+    Some(hash.digest())
+}
+
+impl Entry<'_> {
+    /// Says whether the build is now in `output`.
+    pub fn restore(&self, output: &Path) -> bool {
+        self.try_to_restore(output).is_some()
+    }
+
+    fn try_to_restore(&self, output: &Path) -> Option<()> {
+        let bytes = fs::read(&self.path).ok()?;
+        let (header, mut contents) = bytes.split_at(memchr::memchr(b'\n', &bytes)? + 1);
+        let header: Header = serde_json::from_slice(header).ok()?;
+        if header.inputs != self.inputs || header.contents != xxh3_64(contents) {
+            return None;
+        }
+        for (name, length) in header.files {
+            let path = output.join(name);
+            fs::create_dir_all(path.parent()?).ok()?;
+            fs::write(&path, contents.split_off(..length)?).ok()?;
+            #[cfg(unix)]
+            fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o700)).ok()?;
+        }
+        // The entries that have gone unused the longest are removed first.
+        let _ = File::open(&self.path).and_then(|file| file.set_modified(SystemTime::now()));
+        Some(())
+    }
+
+    pub fn store(&self, output: &Path) {
+        // The user may have saved the file again while it was being built.
+        let is_unchanged = fs::read(&self.site.source).is_ok_and(|text| text == self.site.text);
+        if is_unchanged && self.try_to_store(output).is_ok() {
+            prune(files::folder_of(&self.path));
+        }
+    }
+
+    fn try_to_store(&self, output: &Path) -> Result<()> {
+        let mut contents = Vec::new();
+        let mut files = Vec::new();
+        for found in WalkDir::new(output) {
+            let found = found?;
+            if found.file_type().is_file() {
+                let bytes = fs::read(found.path())?;
+                files.push((found.path().strip_prefix(output)?.to_owned(), bytes.len()));
+                contents.extend(bytes);
+            }
+        }
+        anyhow::ensure!(contents.len() <= MAX_ENTRY_BYTES);
+        let header = Header { inputs: self.inputs, contents: xxh3_64(&contents), files };
+        let bytes = [serde_json::to_vec(&header)?, vec![b'\n'], contents].concat();
+        files::write(&self.path, Existing::Replace, &bytes)
+    }
+}
+
+fn prune(folder: &Path) {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let ours =
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+    for path in files::newest_first(ours.collect()).iter().skip(MAX_ENTRIES) {
+        let _ = fs::remove_file(path);
+    }
+}

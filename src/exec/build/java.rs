@@ -1,0 +1,224 @@
+//! Java and Kotlin.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::recipe::{Attempt, Reads, Recipe, Site, Words, words};
+use super::toolchain::Toolchain;
+use crate::system::files::folder_of;
+
+/// What the virtual machine takes besides the heap.
+const JVM_MEMORY: u64 = 96 << 20;
+
+/// The heap is as large as the memory limit, so garbage is collected before it counts. One array
+/// must fit one generation, so the old one gets most of the heap.
+fn jvm(site: &Site) -> Words {
+    let stack_kib = (site.limits.stack() >> 10).clamp(1 << 10, 1 << 20);
+    let heap_kib = (site.limits.memory >> 20).max(16) << 10;
+    let young_kib = (heap_kib / 8).min(64 << 10);
+    words![
+        "java",
+        format!("-Xss{stack_kib}k"),
+        format!("-Xmx{heap_kib}k"),
+        format!("-Xms{}k", 4 * young_kib),
+        format!("-Xmn{young_kib}k"),
+        "-XX:+UseSerialGC",
+        "-XX:-UsePerfData",
+        "-DONLINE_JUDGE=true",
+    ]
+}
+
+fn on_jvm(attempts: Vec<Attempt>, copy: PathBuf, run: Words) -> Recipe {
+    let version = Some(words!["java", "-XX:-UsePerfData", "-version"]);
+    Recipe {
+        attempts,
+        version,
+        copy: Some(copy),
+        run,
+        runtime_memory: JVM_MEMORY,
+        ..Recipe::default()
+    }
+}
+
+pub(super) fn kotlin(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+    let copy = site.copy_as("Main.kt")?;
+    let jar = site.output.join("program.jar");
+    let build =
+        words!["kotlinc", "-J-XX:-UsePerfData", copy, "-nowarn", "-include-runtime", "-d", jar];
+    let run = [jvm(site), words!["-jar", jar]].concat();
+    Ok(on_jvm(vec![Attempt::new(build, Reads::NothingElse)], copy, run))
+}
+
+pub(super) fn java(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+    let text = site.utf8_text();
+    let outline = Outline::of(&text);
+    let stem = site.source.file_stem().and_then(|stem| stem.to_str()).unwrap_or("Main");
+    // Java ties a file's name to its public class, and contestants name files as they please.
+    let copy = site.copy_as(&format!("{}.java", outline.public_class.unwrap_or(stem)))?;
+    let javac = |more: Words| {
+        let mut build = words!["javac", "-J-XX:-UsePerfData", "-encoding", "UTF-8", "-nowarn"];
+        build.extend(words!["-cp", site.output, "-d", site.output]);
+        [build, more, words![copy]].concat()
+    };
+    let attempts = vec![
+        Attempt::new(javac(Vec::new()), Reads::NothingElse),
+        Attempt::new(javac(words!["-sourcepath", source_path(site, &outline)]), Reads::Unknown),
+    ];
+    let run = [jvm(site), words!["-cp", site.output, outline.main_class(stem)]].concat();
+    Ok(on_jvm(attempts, copy, run))
+}
+
+/// Where other classes are looked for: beside the file, at its package's root, and where we are.
+fn source_path(site: &Site, outline: &Outline) -> OsString {
+    let folder = folder_of(&site.source);
+    let root = folder.ancestors().nth(outline.package.len()).unwrap_or(folder);
+    std::env::join_paths([folder, root, Path::new(".")]).unwrap_or_else(|_| ".".into())
+}
+
+/// What a Java file declares.
+#[derive(Default)]
+struct Outline<'a> {
+    package: Vec<&'a str>,
+    public_class: Option<&'a str>,
+    top_classes: Vec<&'a str>,
+    /// The classes that declare `main`, as the virtual machine names them.
+    with_main: Vec<String>,
+}
+
+impl<'a> Outline<'a> {
+    fn of(text: &'a str) -> Self {
+        let tokens = tokens(text);
+        let mut outline = Self::default();
+        // For each open brace, the class whose body it opens.
+        let mut scopes: Vec<Option<&str>> = Vec::new();
+        let mut declared = None;
+        let mut is_public = false;
+        for place in 0..tokens.len() {
+            let follows_dot = place > 0 && tokens[place - 1] == ".";
+            match tokens[place..] {
+                ["package", ..] if scopes.is_empty() => {
+                    let name = tokens[place + 1..].iter().take_while(|&&token| token != ";");
+                    outline.package = name.copied().filter(|&token| token != ".").collect();
+                }
+                ["public", ..] if scopes.is_empty() => is_public = true,
+                ["class" | "interface" | "enum", name, ..] | ["record", name, "(" | "<", ..]
+                    if !follows_dot && name.starts_with(is_word_character) =>
+                {
+                    declared = Some(name);
+                    if scopes.is_empty() {
+                        outline.top_classes.push(name);
+                        if std::mem::take(&mut is_public) {
+                            outline.public_class = Some(name);
+                        }
+                    }
+                }
+                ["{", ..] => scopes.push(declared.take()),
+                ["}", ..] => drop(scopes.pop()),
+                ["void", "main", "(", ..] if is_entry_point(&tokens, place) => {
+                    let classes: Option<Vec<&str>> = scopes.iter().copied().collect();
+                    let classes = classes.filter(|classes| !classes.is_empty());
+                    outline.with_main.extend(classes.map(|classes| classes.join("$")));
+                }
+                _ => {}
+            }
+        }
+        outline
+    }
+
+    fn main_class(&self, file_stem: &str) -> String {
+        let usual = [self.public_class, Some("Main"), Some(file_stem)].into_iter().flatten();
+        let declares_main = |name: &&str| self.with_main.iter().any(|class| class == name);
+        let class = usual
+            .clone()
+            .find(declares_main)
+            .or(self.with_main.first().map(String::as_str))
+            // Newer Java allows other forms of `main`, and a file with no class at all.
+            .or_else(|| usual.clone().find(|name| self.top_classes.contains(name)))
+            .unwrap_or(file_stem);
+        [&self.package[..], &[class]].concat().join(".")
+    }
+}
+
+/// Whether the `void main(` at `place` is static and takes strings.
+fn is_entry_point(tokens: &[&str], place: usize) -> bool {
+    let mut modifiers =
+        tokens[..place].iter().rev().take_while(|token| !["{", "}", ";"].contains(token));
+    let mut parameters = tokens[place..].iter().take_while(|&&token| token != "{");
+    modifiers.any(|&token| token == "static") && parameters.any(|&token| token == "String")
+}
+
+fn is_word_character(character: char) -> bool {
+    character.is_alphanumeric() || "_$".contains(character)
+}
+
+/// Words and punctuation, without comments and literals.
+fn tokens(mut text: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    while let Some(first) = text.chars().next() {
+        text = if let Some(comment) = text.strip_prefix("//") {
+            comment.trim_start_matches(|character| !matches!(character, '\n' | '\r'))
+        } else if let Some(comment) = text.strip_prefix("/*") {
+            comment.split_once("*/").map_or("", |(_, rest)| rest)
+        } else if let Some(quote) =
+            ["\"\"\"", "\"", "'"].iter().find(|&quote| text.starts_with(quote))
+        {
+            after_literal(&text[quote.len()..], quote)
+        } else {
+            let word_length = text.len() - text.trim_start_matches(is_word_character).len();
+            let (token, rest) = text.split_at(word_length.max(first.len_utf8()));
+            if !first.is_whitespace() {
+                tokens.push(token);
+            }
+            rest
+        };
+    }
+    tokens
+}
+
+fn after_literal<'a>(text: &'a str, quote: &str) -> &'a str {
+    let mut characters = text.chars();
+    loop {
+        if let Some(rest) = characters.as_str().strip_prefix(quote) {
+            return rest;
+        }
+        match characters.next() {
+            Some('\\') => drop(characters.next()),
+            Some(_) => {}
+            None => return "",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Outline;
+
+    #[test]
+    fn the_class_that_declares_main_is_found() {
+        let main = "public static void main(String[] a) {}";
+        let files = [
+            ("class Point { int x; } class Sol { MAIN }", "Sol", None),
+            ("/*\nthis class solves it\n*/ class Sol { MAIN }", "Sol", None),
+            ("class Sol { public class Node {} MAIN }", "Sol", None),
+            ("// call it class Main\npublic final class Sol { MAIN }", "Sol", Some("Sol")),
+            ("class A { char c = '{'; String s = \"\\\"{ class B\"; } class C { MAIN }", "C", None),
+            ("class A { String s = \"\"\"\n\" { \"\"\"; } enum E { X; MAIN }", "E", None),
+            ("public class A { Object o = A.class; static class B { MAIN } }", "A$B", Some("A")),
+            ("package a.b; class Main { void main(int x) {} } class S { MAIN }", "a.b.S", None),
+            ("class Test { MAIN } class Main { MAIN }", "Main", None),
+            ("record P(int x) {} public interface I { MAIN }", "I", Some("I")),
+            ("void main() {}", "file", None),
+        ];
+        for (text, class, public) in files {
+            let text = text.replace("MAIN", main);
+            let outline = Outline::of(&text);
+            assert_eq!(
+                (&*outline.main_class("file"), outline.public_class),
+                (class, public),
+                "{text}"
+            );
+        }
+    }
+}

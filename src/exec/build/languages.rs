@@ -1,0 +1,133 @@
+//! The table of languages. To add one, give it a row and a recipe.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::recipe::{Attempt, Reads, Recipe, Site, words, words_of};
+use super::toolchain::Toolchain;
+use super::{java, native};
+use crate::text::name_from_bytes;
+
+/// What Node.js takes besides the program's heap.
+const NODE_MEMORY: u64 = 96 << 20;
+
+type MakeRecipe = fn(&Site, &mut Toolchain) -> Result<Recipe>;
+
+pub(in crate::exec) struct Language {
+    pub name: &'static str,
+    extensions: &'static [&'static str],
+    pub is_interpreted: bool,
+    pub has_sanitizers: bool,
+    pub(super) recipe: MakeRecipe,
+}
+
+const fn row(
+    name: &'static str,
+    extensions: &'static [&'static str],
+    recipe: MakeRecipe,
+) -> Language {
+    Language { name, extensions, is_interpreted: false, has_sanitizers: false, recipe }
+}
+
+static LANGUAGES: [Language; 9] = [
+    Language { has_sanitizers: true, ..row("C++", &["cpp", "cc", "cxx", "c++", "C"], native::cpp) },
+    Language { has_sanitizers: true, ..row("C", &["c"], native::c) },
+    Language { is_interpreted: true, ..row("Python", &["py"], python) },
+    row("Java", &["java"], java::java),
+    row("Rust", &["rs"], rust),
+    row("Go", &["go"], go),
+    Language { is_interpreted: true, ..row("JavaScript", &["js", "mjs", "cjs"], javascript) },
+    row("Kotlin", &["kt"], java::kotlin),
+    row("Pascal", &["pas", "pp", "dpr"], pascal),
+];
+
+impl Language {
+    /// Letter case counts only where it tells two languages apart.
+    pub fn of(path: &Path) -> Option<&'static Self> {
+        let extension = path.extension()?.to_str()?;
+        let with = |wanted: &str| LANGUAGES.iter().find(|each| each.extensions.contains(&wanted));
+        with(extension).or_else(|| with(&extension.to_ascii_lowercase()))
+    }
+}
+
+/// What to tell a user whose file is in none of the languages.
+pub(in crate::exec) fn advice() -> String {
+    let kinds: Vec<String> =
+        LANGUAGES.iter().map(|each| format!(".{}", each.extensions[0])).collect();
+    format!(
+        "mazebench builds {} files. For another language, give the whole command, as in --exec 'ruby sol.rb'. A script of your own needs a #! line and `chmod +x`",
+        kinds.join(", ")
+    )
+}
+
+fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
+    const CHECK: &str = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
+    let mut python = words_of("PYTHON", "python3")?;
+    // `python3` is often a version manager's script, which would start again on every run.
+    let ask = words![python[0], "-c", "import sys; print(sys.executable)"];
+    let real = name_from_bytes(toolchain.run(&ask)?.stdout.trim_ascii().to_vec());
+    python[0] = toolchain.find(&real).or_else(|_| toolchain.find(&python[0]))?.into();
+    let check = [python.clone(), words!["-c", CHECK, site.source]].concat();
+    Ok(Recipe {
+        attempts: vec![Attempt::new(check, Reads::Unknown)],
+        run: [python, words![site.source]].concat(),
+        ..Recipe::default()
+    })
+}
+
+fn rust(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+    let attempt = |edition: &str| {
+        let mut usual = words!["rustc", "-O", "--edition", edition, "--crate-name=program"];
+        usual.extend(words!["--cfg", "ONLINE_JUDGE", site.source]);
+        let list = [usual.clone(), words!["--emit=dep-info=-"]].concat();
+        Attempt::new([usual, words!["-o", site.binary()]].concat(), Reads::Listed(list))
+    };
+    let mut attempts = vec![attempt("2021")];
+    for edition in ["2024", "2018", "2015"] {
+        attempts.push(attempt(edition).only(format!("in Rust's {edition} edition")));
+    }
+    let version = Some(words!["rustc", "-vV"]);
+    Ok(Recipe { attempts, version, run: words![site.binary()], ..Recipe::default() })
+}
+
+/// Go has a cache of its own.
+fn go(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+    // Go passes over a file with a name such as `a_test.go`.
+    let copy = site.copy_as("main.go")?;
+    let build = words!["go", "build", "-o", site.binary(), copy];
+    Ok(Recipe {
+        attempts: vec![Attempt::new(build, Reads::Unknown)],
+        copy: Some(copy),
+        run: words![site.binary()],
+        ..Recipe::default()
+    })
+}
+
+fn javascript(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+    // Node must notice an overflow before the system does, to name the line.
+    let stack = format!("--stack-size={}", (site.limits.stack() >> 10) * 7 / 8);
+    let heap = format!("--max-old-space-size={}", (site.limits.memory >> 20).max(16));
+    Ok(Recipe {
+        attempts: vec![Attempt::new(words!["node", "--check", site.source], Reads::Unknown)],
+        run: words!["node", stack, heap, site.source],
+        runtime_memory: NODE_MEMORY,
+        ..Recipe::default()
+    })
+}
+
+fn pascal(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+    let joined = |flag: &str, path: &Path| {
+        let mut word = std::ffi::OsString::from(flag);
+        word.push(path);
+        word
+    };
+    let attempt = |mode: &str| {
+        let mut build = words!["fpc", "-O2", "-gl", "-v0", "-l-", "-dONLINE_JUDGE", mode];
+        build.extend([joined("-FE", &site.output), joined("-o", &site.binary())]);
+        Attempt::new([build, words![site.source]].concat(), Reads::Unknown)
+    };
+    // In Delphi's dialect `integer` has 32 bits and strings have any length, which suits more programs.
+    let attempts = vec![attempt("-Mdelphi"), attempt("-Mfpc").only("in Free Pascal's own dialect")];
+    Ok(Recipe { attempts, run: words![site.binary()], ..Recipe::default() })
+}

@@ -1,0 +1,134 @@
+//! Builds a source file as a judge would.
+
+mod cache;
+mod java;
+mod languages;
+mod native;
+mod recipe;
+mod toolchain;
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+
+use self::cache::Cache;
+pub(super) use self::languages::{Language, advice};
+use self::recipe::{Attempt, Recipe, Site};
+use self::toolchain::Toolchain;
+use super::Limits;
+use super::command::{Command, Home, Prepared};
+use super::stderr::SourceFile;
+use crate::system::temporary::Temporary;
+use crate::text::{Name, printable};
+
+const MAX_COMPILER_LINES: usize = 30;
+const MAX_LINE_BYTES: usize = 400;
+
+/// Whether the name is that of a source file in a language that can be built.
+pub(crate) fn is_source(path: &Path) -> bool {
+    Language::of(path).is_some()
+}
+
+pub(super) fn build(path: &Path, language: &Language, limits: &Limits) -> Result<Prepared> {
+    let folder = Temporary::folder()?;
+    let site = Site {
+        source: std::path::absolute(path)?,
+        text: fs::read(path).with_context(|| format!("cannot read {}", path.shown()))?,
+        scratch: folder.path().to_owned(),
+        output: folder.path().join("built"),
+        limits,
+    };
+    fs::create_dir(&site.output)?;
+    let mut toolchain = Toolchain::new(path, &site.scratch)?;
+    let recipe = (language.recipe)(&site, &mut toolchain)?;
+    let is_sanitized = limits.sanitize && language.has_sanitizers;
+    let attempt = match first_that_builds(&recipe, &site, &mut toolchain)? {
+        Ok(attempt) => attempt,
+        Err(said) if is_sanitized => return blame_sanitizers(path, language, limits, &said),
+        Err(said) => return Ok(Prepared::CompileError(said)),
+    };
+    let note = attempt.fallback.as_ref().map(|how| format!("{} builds only {how}", path.shown()));
+    let compiled = recipe.copy.as_ref().unwrap_or(&site.source);
+    let source = SourceFile {
+        name: path.shown(),
+        name_in_traces: compiled.file_name().unwrap_or_default().shown(),
+        text: site.text,
+    };
+    Ok(Prepared::Command(Box::new(Command {
+        words: recipe.run,
+        environment: recipe.environment,
+        home: Home::Private,
+        build_folder: Some(folder),
+        source: Some(Arc::new(source)),
+        runtime_memory: recipe.runtime_memory,
+        has_sanitizers: language.has_sanitizers,
+        is_sanitized,
+        note,
+    })))
+}
+
+/// A compiler without the sanitizers' libraries is no fault of the program's.
+fn blame_sanitizers(
+    path: &Path,
+    language: &Language,
+    limits: &Limits,
+    said: &str,
+) -> Result<Prepared> {
+    match build(path, language, &Limits { sanitize: false, ..limits.clone() })? {
+        Prepared::Command(_) => bail!("{} builds, but not with sanitizers: {said}", path.shown()),
+        compile_error => Ok(compile_error),
+    }
+}
+
+/// The inner error is the compiler's complaint.
+fn first_that_builds<'a>(
+    recipe: &'a Recipe,
+    site: &Site,
+    toolchain: &mut Toolchain,
+) -> Result<Result<&'a Attempt, String>> {
+    let cache = Cache::open(recipe, site, toolchain)?;
+    let entry_of = |attempt: &Attempt, toolchain: &mut Toolchain| match &cache {
+        Some(cache) => cache.entry(attempt, toolchain),
+        None => Ok(None),
+    };
+    for attempt in &recipe.attempts {
+        if cache.as_ref().is_some_and(|cache| cache.may_have(attempt))
+            && entry_of(attempt, toolchain)?.is_some_and(|entry| entry.restore(&site.output))
+        {
+            return Ok(Ok(attempt));
+        }
+    }
+    let mut complaint = String::new();
+    for attempt in &recipe.attempts {
+        let entry = entry_of(attempt, toolchain)?;
+        let ran = toolchain.run(&attempt.words)?;
+        if ran.succeeded {
+            if let Some(entry) = entry {
+                entry.store(&site.output);
+            }
+            return Ok(Ok(attempt));
+        }
+        if attempt.fallback.is_none() {
+            complaint = complaint_of(attempt, &[ran.stderr, ran.stdout].concat(), recipe, site);
+        }
+    }
+    Ok(Err(complaint))
+}
+
+fn complaint_of(attempt: &Attempt, said: &[u8], recipe: &Recipe, site: &Site) -> String {
+    let lines = said.trim_ascii().split(|&byte| byte == b'\n').take(MAX_COMPILER_LINES);
+    let lines: Vec<String> =
+        lines.map(|line| printable(&line[..line.len().min(MAX_LINE_BYTES)])).collect();
+    let mut said = lines.join("\n");
+    if let Some(copy) = &recipe.copy {
+        said = said.replace(&copy.shown(), &site.source.shown());
+    }
+    let is_utf16 = matches!(site.text[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+    if is_utf16 && recipe.copy.is_none() {
+        said = "the file is saved as UTF-16; save it as UTF-8".to_owned();
+    }
+    let tool = Path::new(&attempt.words[0]).file_name().unwrap_or_default();
+    format!("{} could not build it\n{said}", tool.shown())
+}

@@ -1,0 +1,96 @@
+//! How one source file is built and run.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::exec::Limits;
+use crate::text::decoded;
+
+pub(super) type Words = Vec<OsString>;
+
+/// Words of any types that can be arguments.
+macro_rules! words {
+    ($($word:expr),* $(,)?) => { vec![$(std::ffi::OsString::from(&$word)),*] };
+}
+pub(super) use words;
+
+/// The words of an environment variable, as `make` would pass them on.
+pub(super) fn words_of(variable: &str, default: &str) -> Result<Words> {
+    let value = std::env::var(variable).ok().filter(|value| !value.trim().is_empty());
+    let words = shlex::split(value.as_deref().unwrap_or(default))
+        .with_context(|| format!("{variable} has an unclosed quote"))?;
+    Ok(words.into_iter().map(OsString::from).collect())
+}
+
+/// A source file, and the folders in which it is built.
+pub(super) struct Site<'a> {
+    /// An absolute path.
+    pub source: PathBuf,
+    pub text: Vec<u8>,
+    /// For whatever the build needs and the program does not.
+    pub scratch: PathBuf,
+    /// For all that the program needs.
+    pub output: PathBuf,
+    pub limits: &'a Limits,
+}
+
+impl Site<'_> {
+    pub fn binary(&self) -> PathBuf {
+        self.output.join("program")
+    }
+
+    /// The text in UTF-8, whatever its comments were saved in.
+    pub fn utf8_text(&self) -> String {
+        String::from_utf8_lossy(&decoded(&self.text)).into_owned()
+    }
+
+    /// For a compiler that is particular about a file's name or encoding.
+    pub fn copy_as(&self, name: &str) -> Result<PathBuf> {
+        let copy = self.scratch.join(name);
+        std::fs::write(&copy, self.utf8_text()).context("cannot copy the source file")?;
+        Ok(copy)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Recipe {
+    /// The first that succeeds counts.
+    pub attempts: Vec<Attempt>,
+    /// Prints the toolchain's version. Without it, no build is cached.
+    pub version: Option<Words>,
+    /// What is compiled in place of the user's file.
+    pub copy: Option<PathBuf>,
+    pub run: Words,
+    pub environment: Vec<(OsString, OsString)>,
+    pub runtime_memory: u64,
+}
+
+pub(super) struct Attempt {
+    pub words: Words,
+    pub reads: Reads,
+    /// How it differs from the usual build, such as "as C++11".
+    pub fallback: Option<String>,
+}
+
+impl Attempt {
+    pub fn new(words: Words, reads: Reads) -> Self {
+        Self { words, reads, fallback: None }
+    }
+
+    pub fn only(self, how: impl Into<String>) -> Self {
+        Self { fallback: Some(how.into()), ..self }
+    }
+}
+
+/// What a compiler reads besides the source file.
+pub(super) enum Reads {
+    NothingElse,
+    /// All that this command prints.
+    Preprocessed(Words),
+    /// The files in the makefile that this command prints.
+    Listed(Words),
+    /// So the build is never cached.
+    Unknown,
+}

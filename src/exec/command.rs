@@ -1,0 +1,210 @@
+//! Turns what `--exec` takes into a command that can be run.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Limits;
+use super::build::{self, Language};
+use super::stderr::SourceFile;
+use crate::system::temporary::Temporary;
+use crate::text::{Name, name_from_bytes};
+
+/// A program as `--exec` takes it: a command line, or a source file.
+#[derive(Clone, Debug)]
+pub(crate) struct Exec {
+    pub line: OsString,
+    /// The folder that its paths are relative to, if that is not the working directory.
+    pub folder: Option<PathBuf>,
+}
+
+impl Exec {
+    pub fn new(line: impl Into<OsString>) -> Self {
+        Self { line: line.into(), folder: None }
+    }
+
+    /// What reports call it.
+    pub fn name(&self) -> String {
+        self.line.spelled()
+    }
+
+    fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.folder.as_deref().unwrap_or(Path::new("")).join(path)
+    }
+
+    pub fn is_one_file(&self) -> bool {
+        self.locate(&self.line).is_file()
+    }
+
+    fn words(&self) -> Result<Vec<OsString>> {
+        // A file whose name has a space or a quote in it needs no second layer of quoting.
+        if self.is_one_file() {
+            return Ok(vec![self.line.clone()]);
+        }
+        let line = self.line.as_encoded_bytes();
+        let words = shlex::bytes::split(line)
+            .with_context(|| format!("the command has an unclosed quote: {}", self.line.shown()))?;
+        ensure!(
+            !has_shell_syntax(line),
+            "mazebench runs no shell, and supplies stdin and stdout itself; use `sh -c '...'` if you need one"
+        );
+        Ok(words.into_iter().map(name_from_bytes).collect())
+    }
+
+    /// The files that it names, by which two runs can tell that they had the same program.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let words = self.words().unwrap_or_default();
+        words.iter().map(|word| self.locate(word)).filter(|path| path.is_file()).collect()
+    }
+}
+
+/// Whether a shell would see a redirection, a pipe or a second command in `line`.
+fn has_shell_syntax(line: &[u8]) -> bool {
+    let mut quote = None;
+    let mut bytes = line.iter().copied();
+    while let Some(byte) = bytes.next() {
+        match (quote, byte) {
+            (None | Some(b'"'), b'\\') => drop(bytes.next()),
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (None, b'<' | b'>' | b'|' | b'&' | b';') => return true,
+            _ if quote == Some(byte) => quote = None,
+            _ => {}
+        }
+    }
+    false
+}
+
+#[derive(Default)]
+pub(super) struct Command {
+    pub words: Vec<OsString>,
+    pub environment: Vec<(OsString, OsString)>,
+    pub home: Home,
+    /// Present if the command was made from a source file.
+    pub build_folder: Option<Temporary>,
+    pub source: Option<Arc<SourceFile>>,
+    /// What its runtime takes beyond the program's own memory, which the runtime itself limits.
+    pub runtime_memory: u64,
+    /// Whether its language has them.
+    pub has_sanitizers: bool,
+    pub is_sanitized: bool,
+    /// Something about the build that the user should know.
+    pub note: Option<String>,
+}
+
+/// Where a command runs.
+#[derive(Default)]
+pub(super) enum Home {
+    #[default]
+    WorkingDirectory,
+    Folder(PathBuf),
+    /// An empty folder of its own.
+    Private,
+}
+
+pub(super) enum Prepared {
+    Command(Box<Command>),
+    /// What the compiler said, made printable.
+    CompileError(String),
+}
+
+pub(super) fn prepare(exec: &Exec, limits: &Limits) -> Result<Prepared> {
+    let mut words = exec.words()?;
+    let first = words.first().context("the command is empty")?;
+    let path = exec.locate(first);
+    let home = match &exec.folder {
+        Some(folder) => Home::Folder(std::path::absolute(folder)?),
+        None => Home::WorkingDirectory,
+    };
+    let arguments = &words[1..];
+    if let Some(language) = Language::of(&path)
+        && !runs_by_itself(&path, language, arguments)
+    {
+        ensure!(path.is_file(), "cannot find the source file {}", path.shown());
+        let mut prepared = build::build(&path, language, limits)?;
+        if let Prepared::Command(command) = &mut prepared
+            && !arguments.is_empty()
+        {
+            // Arguments may name the user's files.
+            command.words.extend_from_slice(arguments);
+            command.home = home;
+        }
+        return Ok(prepared);
+    }
+    words[0] = program_to_run(first, &path)?;
+    // An interpreter would report a missing script as the program's own crash.
+    let script = words.get(1).filter(|word| is_script_name(word));
+    if let Some(script) = script.filter(|script| !exec.locate(script).exists()) {
+        bail!("cannot find the script {}", script.shown());
+    }
+    Ok(Prepared::Command(Box::new(Command { words, home, ..Command::default() })))
+}
+
+fn is_script_name(word: &OsStr) -> bool {
+    !word.as_encoded_bytes().starts_with(b"-")
+        && Language::of(Path::new(word)).is_some_and(|language| language.is_interpreted)
+}
+
+/// Whether a source file is an executable script, whose first line says how to run it. A lone
+/// Python file goes to `$PYTHON` all the same.
+fn runs_by_itself(path: &Path, language: &Language, arguments: &[OsString]) -> bool {
+    let mut start = [0; 2];
+    let has_interpreter_line = is_executable(path)
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == *b"#!";
+    let is_lone_python = language.name == "Python" && arguments.is_empty();
+    let is_installed = !path.exists() && find_on_path(path.as_os_str()).is_some();
+    has_interpreter_line && !is_lone_python || is_installed
+}
+
+/// A file in the user's folder comes before one on the `PATH`: `test` is a common name for both.
+fn program_to_run(word: &OsStr, path: &Path) -> Result<OsString> {
+    let has_folder = Path::new(word).components().count() > 1;
+    if is_executable(path) {
+        return Ok(if has_folder { word.to_owned() } else { Path::new(".").join(word).into() });
+    }
+    if !has_folder && find_on_path(word).is_some() {
+        return Ok(word.to_owned());
+    }
+    ensure!(path.is_file(), "cannot find the program {}", word.shown());
+    bail!("cannot run {}: it is not executable. {}", word.shown(), build::advice())
+}
+
+pub(super) fn find_on_path(program: &OsStr) -> Option<PathBuf> {
+    if Path::new(program).components().count() > 1 {
+        return Some(PathBuf::from(program)).filter(|path| is_executable(path));
+    }
+    let folders = std::env::var_os("PATH")?;
+    std::env::split_paths(&folders)
+        .map(|folder| folder.join(program))
+        .find(|path| is_executable(path))
+}
+
+#[cfg(unix)]
+pub(super) fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+pub(super) fn is_executable(path: &Path) -> bool {
+    path.is_file()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_shell_syntax;
+
+    #[test]
+    fn only_unquoted_operators_are_shell_syntax() {
+        for line in ["./a <1.in", "./a 2>log", "./a|cat", "./a; ./b", "./a 'x'&"] {
+            assert!(has_shell_syntax(line.as_bytes()), "{line}");
+        }
+        for line in ["sh -c 'a | b'", r#"a "\" <""#, r"a \<", r#"a "it's >""#] {
+            assert!(!has_shell_syntax(line.as_bytes()), "{line}");
+        }
+    }
+}
