@@ -14,6 +14,7 @@ for_each_puzzle!(
     stay_within_the_judges_limits,
     reach_every_limit_and_both_outcomes,
     expose_every_fault_on_twenty_seeds,
+    open_with_few_tests_that_expose_every_fault,
     honour_small_sizes
 );
 
@@ -68,6 +69,18 @@ fn expose_every_fault_on_twenty_seeds(puzzle: &Puzzle) {
             );
         }
     });
+}
+
+fn open_with_few_tests_that_expose_every_fault(puzzle: &Puzzle) {
+    let catalogue = Catalogue::of(puzzle).unwrap();
+    let texts = [&puzzle.corpus()[..1], &catalogue.mutants.strongest_tests()].concat();
+    let files: Vec<_> = texts.iter().map(|text| parse(puzzle, text)).collect();
+    assert!(files.len() <= 40 && files.iter().all(|cases| puzzle.is_valid(cases)));
+    for fault in catalogue.mutants.faults() {
+        let is_exposed =
+            files.iter().any(|cases| catalogue.counterexample(fault.mutant, cases).is_some());
+        assert!(is_exposed, "{} {}", puzzle.name(), fault.name);
+    }
 }
 
 /// A change here changes what every saved seed means.

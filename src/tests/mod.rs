@@ -1,6 +1,7 @@
 //! Tests that cross modules. Most run for every puzzle in the registry.
 
 mod checkers;
+mod descriptions;
 mod fuzzing;
 mod generators;
 mod reading;

@@ -1,7 +1,11 @@
 //! The built binary, used as people use it.
 #![cfg(unix)]
 
+mod described;
+mod failures;
+mod files;
 mod judging;
+mod languages;
 mod other_problems;
 mod programs;
 mod readme;
@@ -11,6 +15,7 @@ mod stressing;
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -68,6 +73,33 @@ impl Folder {
         command
     }
 
+    /// One robot test, in `t`.
+    fn with_a_test() -> Self {
+        let home = Self::new();
+        home.write("t/1.in", ROBOT_IN).write("t/1.ans", ROBOT_ANS);
+        home
+    }
+
+    fn script(&self, name: &str, text: &str) -> &Self {
+        self.write(name, format!("#!/bin/sh\n{text}\n"));
+        fs::set_permissions(self.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+        self
+    }
+
+    /// Runs a line of bash, for what needs pipes, limits or names that are not UTF-8.
+    fn shell(&self, line: &str) -> Ran {
+        let model = self.command("");
+        let environment = model.get_envs().filter_map(|(name, value)| Some((name, value?)));
+        let mut shell = Command::new("bash");
+        shell
+            .args(["-c", line])
+            .envs(environment)
+            .current_dir(self.0.path())
+            .output()
+            .unwrap()
+            .into()
+    }
+
     fn run(&self, line: &str) -> Ran {
         self.feed(line, "")
     }
@@ -118,7 +150,7 @@ impl Ran {
 fn every_command_has_an_example_and_completions() {
     let home = Folder::new();
     let completions = home.run("completions bash").exits(0).stdout;
-    for command in "solve gen stress shrink judge check validate suite audit bench fuzz show report completions".split(' ') {
+    for command in "solve gen init stress shrink judge check validate suite audit bench fuzz show report completions".split(' ') {
         home.run(&format!("{command} --help")).exits(0).says(&format!("Example:\n  mazebench {command} "));
         assert!(completions.contains(command));
     }

@@ -3,12 +3,11 @@
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use super::{Folder, ROBOT_ANS, ROBOT_IN, ROOT, Ran};
+use super::{Folder, ROOT, Ran};
 
 /// One test, and the program `./bad`.
 fn home() -> Folder {
-    let home = Folder::new();
-    home.write("t/1.in", ROBOT_IN).write("t/1.ans", ROBOT_ANS);
+    let home = Folder::with_a_test();
     let built = Command::new("cc")
         .arg(format!("{ROOT}/tests/data/misbehave.c"))
         .arg("-o")
@@ -56,8 +55,9 @@ fn wrong_programs_get_their_verdict() {
     let home = home();
     assert_verdict(&home, "--exec './bad split'", "PE", "line 1");
     assert_verdict(&home, "--exec './bad binary'", "WA", "\\xff\\xfe\\u{1b}");
-    assert_verdict(&home, "--exec ./bad --file-io robot", "WA", "no file robot.out");
+    assert_verdict(&home, "--exec ./bad --output-file robot.out", "WA", "no file robot.out");
     assert_verdict(&home, "--exec './bad crash'", "RE", "SIGSEGV");
+    assert_verdict(&home, "--exec './bad recurse' --stack-limit 8M", "RE", "SIGSEGV");
     assert_verdict(&home, "--exec './bad status'", "RE", "status 3");
     assert_verdict(&home, "--exec './bad flood' --output-limit 1M", "OLE", "1 MiB");
     assert_verdict(
@@ -115,4 +115,44 @@ fn ctrl_c_kills_what_runs_and_sums_up() {
         Ran::from(child.wait_with_output().unwrap()).exits(130).says("Interrupted");
         assert!(!signal("0", &home.read("pid")));
     }
+}
+
+#[test]
+fn no_signal_leaves_a_process_or_a_folder() {
+    let running = "--exec './bad sleep' --time-limit 100s";
+    for (name, options) in
+        [("HUP", running), ("USR1", running), ("KILL", running), ("TERM", "--exec s.c")]
+    {
+        let home = home();
+        home.write("s.c", "").write("tmp/kept", "").script("slow-cc", "exec ./bad sleep");
+        let mut command = home.command(&format!("judge t {options}"));
+        let mut child =
+            command.env("TMPDIR", home.path("tmp")).env("CC", "./slow-cc").spawn().unwrap();
+        wait_until(|| home.path("pid").exists());
+        assert!(signal(name, &child.id().to_string()));
+        child.wait().unwrap();
+        wait_until(|| !signal("0", &home.read("pid")));
+        wait_until(|| home.path("tmp").read_dir().unwrap().count() == 1);
+    }
+}
+
+#[track_caller]
+fn wait_until(is_so: impl Fn() -> bool) {
+    let happened = (0..3000).any(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        is_so()
+    });
+    assert!(happened);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn waiting_for_a_core_is_not_the_programs_time() {
+    let home = home();
+    // With a twentieth of a core, 100 ms of work outlasts the 1.1 s that a sleeper would get.
+    let crowd = "core=$(taskset -cp $$ | sed 's/.*[ ,-]//'); taskset -cp $core $$
+        for _ in $(seq 20); do timeout 60 sh -c 'while :; do :; done' & done
+        mazebench judge t --exec './bad work' --time-limit 400ms; status=$?
+        kill $(jobs -p); exit $status";
+    home.shell(crowd).exits(0);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static int descend(int depth) {
@@ -22,6 +23,7 @@ int main(int argc, char **argv) {
     const char *how = argc > 1 ? argv[1] : "";
     if (!strcmp(how, "sleep")) note_pid(), sleep(600);
     if (!strcmp(how, "ignore-term")) for (signal(SIGTERM, SIG_IGN);;) {}
+    if (!strcmp(how, "work")) while (clock() < CLOCKS_PER_SEC / 10) {}
     if (!strcmp(how, "crash")) raise(SIGSEGV);
     if (!strcmp(how, "flood")) for (;;) puts("3 2 3 2 3 2 3 2 3 2 3 2 3 2 3 2 3 2 3 2");
     if (!strcmp(how, "recurse") && descend(500000) != 500000) return 1;

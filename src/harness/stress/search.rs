@@ -239,18 +239,10 @@ impl Search<'_> {
         let index = record
             .filter(|record| record.seed == Some(self.request.seed))
             .map_or(0, |record| record.index);
-        let Reduced { failure, minimal_input } = self.reduce(found, index, campaign);
-        let replay = match (&self.request.exec, minimal_input) {
-            (Some(exec), Some(input)) if record.is_some() => {
-                self.setup.judge_command(&*self.jury.problem, &input, exec)
-            }
-            _ => {
-                let mut replay = self.replay(1, campaign, None);
-                replay.named("--failures", record.map(|_| &self.request.shrinking.failures));
-                replay.command_line()
-            }
-        };
-        Failure { origin: Some(file.title.clone()), replay, ..failure }
+        let Reduced { failure, .. } = self.reduce(found, index, campaign);
+        let mut replay = self.replay(1, campaign, None);
+        replay.named("--failures", record.map(|_| &self.request.shrinking.failures));
+        Failure { origin: Some(file.title.clone()), replay: replay.command_line(), ..failure }
     }
 
     fn campaign_failure(&self, found: Located, campaign: &Campaign, pace: Option<Pace>) -> Failure {

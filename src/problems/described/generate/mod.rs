@@ -120,7 +120,8 @@ impl Cases {
             largest_cells: largest.area() + 8 * list_lines as usize,
             most_cases: if options.one_per_file { 1 } else { most_cases },
             is_costly: options.is_costly,
-            has_prelude: !options.one_per_file,
+            // With a validator, small cases cost as much as large ones.
+            has_prelude: !options.one_per_file && !options.is_costly,
         };
         Ok(Self {
             spec: Arc::clone(spec),

@@ -1,0 +1,204 @@
+//! Described problems: what they generate and shrink to is valid, and mistakes are explained.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::{Puzzle, first_cases, of_family, parse};
+use crate::grid::geometry::Size;
+use crate::harness::counterexample::Counterexample;
+use crate::harness::fuzz::properties::check_input;
+use crate::harness::jury::Jury;
+use crate::harness::shrinker::{FreshFiles, Shrinker};
+use crate::problems::described::Description;
+use crate::problems::described::draft::{Sample, draft};
+use crate::problems::generator::Options;
+use crate::problems::{Case, file};
+use crate::puzzle::{Rejection, Verdict};
+use crate::text::Input;
+
+const WALLED: &str = r##"
+cases = "counted"
+input = "w h\ngrid h w"
+limits = ["3 <= w, h <= 1000"]
+floor = "."
+wall = "#"
+symbols = { S = 1, E = 1, k = "0..3" }
+border = "# S E"
+on_edge = "S E"
+joined = "all"
+"##;
+const PORTALS: &str = r##"
+cases = "until 0 0"
+input = "H W\nd k\ngrid H W"
+limits = ["1 <= H, W <= 500", "H*W <= 900", "0 <= k <= count(.)"]
+words = { d = "north south" }
+floor = "."
+wall = "#"
+symbols = { "N E" = 1, G = 1, "a-z" = "pairs" }
+joined = ["G", "1 1"]
+"##;
+const QUERIES: &str = r##"
+cases = "until eof"
+input = "n\ngrid n n spaced\nq\nq times: r c t"
+limits = ["2 <= n <= 30", "0 <= q <= 4", "-5 <= t <= 1e18", "sum(n*n) <= 2000"]
+floor = "0-15"
+wall = "-1"
+positions = [{ fields = "r c", from = 0, on = "0-15", distinct = true }]
+fixed = { "n n" = "0" }
+"##;
+const NO_GRID: &str = r#"
+input = "n m\nm times: a b"
+limits = ["2 <= n <= 50", "0 <= m <= 20", "1 <= a < b <= n"]
+"#;
+const ALL: [&str; 4] = [WALLED, PORTALS, QUERIES, NO_GRID];
+
+fn described(text: &str) -> Puzzle {
+    let description =
+        Description::parse(text, Path::new("")).unwrap_or_else(|why| panic!("{why}\n{text}"));
+    let settings = description.settings.clone();
+    description.into_problem("test", &settings)
+}
+
+fn small_cases(problem: &Puzzle, count: u64) -> Vec<Case> {
+    let options =
+        Options { seed: 3, max_cells: Some(2000), one_per_file: true, ..Options::default() };
+    first_cases(&*problem.own_generator(&options).unwrap(), count)
+}
+
+fn text_of(problem: &Puzzle, cases: &[Case]) -> String {
+    String::from_utf8(file::write(&**problem, cases)).unwrap()
+}
+
+fn violations(problem: &Puzzle, text: &str) -> Vec<String> {
+    problem.violations(Input::from_text(text.as_bytes())).iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn generated_cases_are_valid_varied_and_read_back() {
+    for problem in ALL.map(described) {
+        let cases = small_cases(&problem, 400);
+        let texts: HashSet<String> = cases.chunks(1).map(|case| text_of(&problem, case)).collect();
+        assert!(texts.len() > 200, "only {} differ", texts.len());
+        for text in texts {
+            assert_eq!(violations(&problem, &text), [""; 0], "{text}");
+            assert_eq!(text_of(&problem, &parse(&problem, text.as_bytes())), text);
+            assert!(check_input(&problem, text.as_bytes()).is_ok(), "{text}");
+        }
+    }
+}
+
+#[test]
+fn every_family_meets_the_rules_at_the_largest_size() {
+    let problem = described(WALLED);
+    for family in ["random", "dense", "chessboard", "spiral", "sealed"] {
+        let case = of_family(&problem, family, Size::square(1000), false).unwrap().case(0);
+        assert_eq!(case.size(), Size::square(1000));
+        assert!(problem.is_valid(&[case]), "{family}");
+    }
+}
+
+#[test]
+fn fields_reach_both_their_bounds() {
+    let problem = described(QUERIES);
+    let texts: Vec<String> =
+        small_cases(&problem, 600).chunks(1).map(|case| text_of(&problem, case)).collect();
+    for start in ["2\n", "30\n"] {
+        assert!(texts.iter().any(|text| text.starts_with(start)), "{start}");
+    }
+    for part in ["\n0\n", "\n4\n", " -5\n", " 1000000000000000000\n"] {
+        assert!(texts.iter().any(|text| text.contains(part)), "{part}");
+    }
+}
+
+#[test]
+fn blocks_of_cases_follow_one_another() {
+    let generator = described(WALLED).own_generator(&Options::default()).unwrap();
+    for number in (0..3000).chain([1 << 40]) {
+        let block = generator.block(number);
+        assert!(!block.is_empty() && block.end == generator.block(number + 1).start);
+    }
+}
+
+#[test]
+fn each_broken_rule_is_reported() {
+    let files = [
+        (WALLED, "1\n3 3\n#S#\n#.#\n#E#\n", true),
+        (WALLED, "1\n3 3\n#S#\n###\n#E#\n", false),
+        (WALLED, "1\n3 3\n#S#\n..#\n#E#\n", false),
+        (WALLED, "1\n3 3\n#S#\n#E#\n###\n", false),
+        (WALLED, "1\n3 3\n#S#\nS.#\n#E#\n", false),
+        (WALLED, "1\n3  3\n#S#\n#.#\n#E#\n", false),
+        (PORTALS, "1 5\nnorth 1\nNa.aG\n0 0\n", true),
+        (PORTALS, "1 5\nnorth 2\nNa.aG\n0 0\n", false),
+        (PORTALS, "1 5\nnorth 1\nNa..G\n0 0\n", false),
+        (PORTALS, "1 5\nwest 1\nNa.aG\n0 0\n", false),
+        (QUERIES, "2\n15 -1\n3 0\n2\n0 0 -5\n1 0 7\n", true),
+        (QUERIES, "2\n15 -1\n3 0\n2\n0 0 -5\n0 0 7\n", false),
+        (QUERIES, "2\n15 -1\n3 0\n1\n0 1 7\n", false),
+        (QUERIES, "2\n15 -1\n3 1\n0\n", false),
+        (NO_GRID, "3 1\n2 3\n", true),
+        (NO_GRID, "3 1\n3 3\n", false),
+    ];
+    for (description, text, is_valid) in files {
+        assert_eq!(violations(&described(description), text).is_empty(), is_valid, "{text}");
+    }
+}
+
+#[test]
+fn shrinking_tries_only_valid_files_and_ends_near_the_smallest() {
+    for (description, needle, most_cells) in
+        [(WALLED, "k", 9), (PORTALS, "z", 4), (QUERIES, "-1", 4)]
+    {
+        let problem = described(description);
+        let fails = |cases: &[Case]| {
+            assert!(problem.is_valid(cases), "{}", text_of(&problem, cases));
+            let rejection = Rejection::new(Verdict::WrongAnswer, "");
+            text_of(&problem, cases)
+                .contains(needle)
+                .then(|| Counterexample::new(cases, "", rejection))
+        };
+        let cases = small_cases(&problem, 400);
+        let large =
+            cases.chunks(1).filter(|case| case[0].size().area() > 100).find_map(fails).unwrap();
+        let jury = Jury::plain(&problem);
+        let fresh = FreshFiles::tiny(&jury);
+        let shrinker =
+            Shrinker { jury: &jury, fails: &|cases, _| fails(cases), is_spent: &|_| false, fresh };
+        let shrunk = shrinker.shrink(large).cases;
+        assert!(shrunk[0].size().area() <= most_cells, "{}", text_of(&problem, &shrunk));
+    }
+}
+
+#[test]
+fn a_mistake_names_its_line() {
+    let mistakes = [
+        ("floor = ", "flor = ", "5:", "floor"),
+        ("\"3 <= w, h <= 1000\"", "\"3 <= w <= 1000\"", "", "h"),
+        ("k = \"0..3\"", "\".\" = 1", "7:", "."),
+        ("on_edge = \"S E\"", "on_edge = \"Q\"", "9:", "Q"),
+        ("\"counted\"", "\"several\"", "2:", "counted"),
+    ];
+    for (right, wrong, line, word) in mistakes {
+        let Err(mistake) = Description::parse(&WALLED.replace(right, wrong), Path::new("")) else {
+            panic!("{wrong} was accepted")
+        };
+        let said = mistake.to_string();
+        assert!(said.starts_with(line) && said.contains(word), "{said}");
+    }
+    let impossible = WALLED.replace("<= 1000", "<= 3").replace("\"0..3\"", "2");
+    assert!(Description::parse(&impossible, Path::new("")).is_err());
+}
+
+#[test]
+fn a_draft_accepts_its_own_samples() {
+    for problem in ALL.map(described) {
+        let cases = small_cases(&problem, 90);
+        let per_file = if problem.framing().holds_many() { 3 } else { 1 };
+        for cases in cases.chunks(per_file).take(30) {
+            let input = text_of(&problem, cases);
+            let sample = Sample { name: "1.in".to_owned(), input: input.clone(), answer: None };
+            let text = draft(&[sample]).unwrap_or_else(|why| panic!("{why}\n{input}"));
+            assert_eq!(violations(&described(&text), &input), [""; 0], "{text}\n{input}");
+        }
+    }
+}

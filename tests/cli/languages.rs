@@ -1,0 +1,176 @@
+//! Source files are built and run as a judge would, and a crash is reported with its line.
+
+use std::io::Write;
+use std::process::Command;
+
+use super::Folder;
+
+/// Says so, past the test runner's capture, if a language's tool is missing.
+fn has(tool: &str) -> bool {
+    let found = Command::new("sh").args(["-c", &format!("command -v {tool}")]).output();
+    let is_there = found.unwrap().status.success();
+    if !is_there {
+        let notice = format!("skipped: {tool} is not installed\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    }
+    is_there
+}
+
+/// `right` must be AC, and `crashing` an RE that names the `error` and line 2.
+#[track_caller]
+fn assert_works(name: &str, right: &str, crashing: &str, error: &str) {
+    let home = Folder::with_a_test();
+    home.write(name, right).run(&format!("judge t --exec {name}")).exits(0);
+    home.write(name, crashing);
+    let ran = home.run(&format!("stress --puzzle robot --exec {name} --shrink-time 0s")).exits(1);
+    ran.says("RE from").says(error).says(&format!("at {name}:2"));
+}
+
+#[test]
+fn python() {
+    assert_works("sol.py", "print(3, 2)", "cells = []\nprint(cells[3])", "IndexError");
+    let home = Folder::with_a_test();
+    home.write("sol.py", "import sys\nprint(3, 2 * sys.flags.optimize)");
+    home.shell("PYTHON='python3 -O' mazebench judge t --exec sol.py").exits(0);
+    home.write("args.py", "import sys\nprint(*sys.argv[1:])")
+        .run("judge t --exec 'args.py 3 2'")
+        .exits(0);
+}
+
+#[test]
+fn rust() {
+    let old_edition = "fn main() { let async = 3; println!(\"{} 2\", async) }";
+    let crashing =
+        "fn main() { let v = vec![1; std::env::args().count()];\nprintln!(\"{}\", v[3]) }";
+    assert_works("sol.rs", old_edition, crashing, "index out of bounds");
+}
+
+#[test]
+fn java() {
+    if !has("javac") {
+        return;
+    }
+    let right = r#"class Point {} class Solution { public static void main(String[] a) {
+        int[] big = new int[37000000];
+        if (System.getProperty("ONLINE_JUDGE") != null) System.out.println("3 " + (big[5] + 2)); } }"#;
+    let crashing =
+        "public class Main { public static void main(String[] a) {\nSystem.out.println(a[3]); } }";
+    assert_works("sol.java", right, crashing, "ArrayIndexOutOfBounds");
+
+    let home = Folder::with_a_test();
+    let keeps = |arrays: usize| {
+        format!(
+        "public class Main {{ public static void main(String[] a) {{ int[][] live = new int[{arrays}][];
+         for (int i = 0; i < 400; i++) live[i % live.length] = new int[250000];
+         System.out.println(Answer.text); }} }}")
+    };
+    home.write("code/Answer.java", "class Answer { static String text = \"3 2\"; }");
+    let judge = "judge t --exec code/Main.java --memory-limit 64M --time-limit 20s";
+    home.write("code/Main.java", keeps(8)).run(judge).exits(0);
+    home.write("code/Main.java", keeps(100)).run(judge).exits(1).says("MLE");
+}
+
+#[test]
+fn go() {
+    if has("go") {
+        let right = "package main\nimport \"fmt\"\nfunc main() { fmt.Println(3, 2) }";
+        let crashing = "package main; import \"os\"\nfunc main() { println(os.Args[3]) }";
+        assert_works("a_test.go", right, crashing, "index out of range");
+    }
+}
+
+#[test]
+fn javascript() {
+    if has("node") {
+        let right =
+            "const deep = n => n ? 1 + deep(n - 1) : 0;\nconsole.log(3, deep(200000) / 100000)";
+        assert_works("sol.js", right, "const rows = [];\nconsole.log(rows[3][0])", "TypeError");
+    }
+}
+
+#[test]
+fn kotlin() {
+    if has("kotlinc") {
+        let crashing = "fun main(a: Array<String>) {\nprintln(a[3]) }";
+        assert_works("sol.kt", "fun main() = println(\"3 2\")", crashing, "ArrayIndexOutOfBounds");
+    }
+}
+
+#[test]
+fn pascal() {
+    if has("fpc") {
+        let crashing = "{$R+} var a: array[1..2] of integer;\nbegin a[paramcount + 3] := 1; writeln(a[1]) end.";
+        assert_works("sol.pas", "begin writeln('3 2') end.", crashing, "Runtime error 201");
+    }
+}
+
+#[test]
+fn cpp_gets_the_newest_standard_that_builds_it() {
+    let home = Folder::with_a_test();
+    let declare = "extern \"C\" int puts(const char *);";
+    home.write("new.c++", format!("{declare} consteval int zero() {{ return 0; }} int main() {{ puts(\"3 2\"); return zero(); }}"));
+    home.write(
+        "old.C",
+        format!("{declare} int main() {{ int concept = 0; puts(\"3 2\"); return concept; }}"),
+    );
+    assert_eq!(home.run("judge t --exec new.c++").exits(0).stderr, "");
+    home.run("judge t --exec old.C").exits(0).says("old.C builds only as C++17");
+    home.shell("CXXFLAGS=-std=c++2a mazebench judge t --exec old.C").exits(1).says("CE");
+}
+
+#[test]
+fn sanitizers_name_the_line_of_a_bad_index() {
+    let home = Folder::with_a_test();
+    let text = "#include <vector>\n#include <cstdio>\nint main(int n, char **) { std::vector<int> v(1); v.reserve(9);\nv[n + 2] = 2;\nstd::printf(\"3 %d\", v.data()[3]); }";
+    home.write("sol.cpp", text).run("judge t --exec sol.cpp").exits(0);
+    home.run("judge t --exec sol.cpp --sanitize")
+        .exits(1)
+        .says("RE")
+        .says("at sol.cpp:4: v[n + 2] = 2;");
+    let report = home
+        .run("stress --puzzle robot --exec sol.cpp --seed 1 --shrink-time 0s --json")
+        .exits(1)
+        .json();
+    let failure = &report["puzzles"][0]["failure"];
+    assert!(
+        failure["verdict"] == "WA" && failure["sanitizer"].as_str().unwrap().contains("sol.cpp:4"),
+        "{failure}"
+    );
+    assert!(home.read("mazebench-failures/robot-1-0/sanitizer.txt").contains("AddressSanitizer"));
+}
+
+#[test]
+fn a_build_is_cached_until_a_header_or_a_flag_changes() {
+    let home = Folder::with_a_test();
+    home.script("counting-cc", "case \"$*\" in *' -o '*) echo >> builds;; esac; exec cc \"$@\"");
+    home.write(
+        "sol.c",
+        "#include <stdio.h>\n#include \"count.h\"\nint main(void) { printf(\"3 %d\", COUNT); }",
+    );
+    let judge = |flags: &str, status: i32| {
+        home.shell(&format!(
+            "CC=./counting-cc CFLAGS='-Ifirst -Isecond {flags}' mazebench judge t --exec sol.c"
+        ))
+        .exits(status);
+        home.read("builds").len()
+    };
+    home.write("second/count.h", "#define COUNT 2");
+    assert_eq!([judge("", 0), judge("", 0), judge("-O1", 0)], [1, 1, 2]);
+    home.write("second/count.h", "#define COUNT 5");
+    assert_eq!(judge("", 1), 3);
+    home.write("first/count.h", "#define COUNT 2");
+    assert_eq!(judge("", 0), 4);
+    home.shell("for entry in .cache/*; do truncate -s -9 $entry; done").exits(0);
+    assert_eq!([judge("", 0), judge("", 0)], [5, 5]);
+}
+
+#[test]
+fn what_cannot_be_run_gets_advice() {
+    let home = Folder::with_a_test();
+    home.write("sol.rb", "puts 1")
+        .run("judge t --exec sol.rb")
+        .exits(2)
+        .says("give the whole command");
+    home.script("test", "echo 3 2").run("judge t --exec test").exits(0);
+    home.run("judge t --exec './test <t/1.in'").exits(2).says("runs no shell");
+}
