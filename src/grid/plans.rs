@@ -74,3 +74,19 @@ pub(crate) fn diagonal_band(rng: &mut Rng, size: Size) -> BitGrid {
             & !rng.biased_bits(percent)
     })
 }
+
+/// A plain `ground` with two opposite corners changed, and now and then a few other cells.
+pub(crate) fn specks(rng: &mut Rng, mut ground: BitGrid) -> BitGrid {
+    let size = ground.size();
+    let last = size.last_cell();
+    let corners =
+        rng.pick(&[[Cell::new(0, 0), last], [Cell::new(0, last.col), Cell::new(last.row, 0)]]);
+    let is_open = !ground.is_open(last);
+    for corner in corners {
+        ground.set(corner, is_open);
+    }
+    for _ in 0..rng.pick(&[0, 0, 0, 0, 0, 1, 2, 5]) {
+        ground.set(rng.cell(size), is_open);
+    }
+    ground
+}

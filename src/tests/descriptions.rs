@@ -111,6 +111,11 @@ fn fields_reach_both_their_bounds() {
 }
 
 #[test]
+fn the_first_case_has_the_least_size() {
+    assert_eq!(small_cases(&described(QUERIES), 1)[0].size(), Size::square(2));
+}
+
+#[test]
 fn blocks_of_cases_follow_one_another() {
     let generator = described(WALLED).own_generator(&Options::default()).unwrap();
     for number in (0..3000).chain([1 << 40]) {

@@ -12,7 +12,7 @@ fn labyrinth() -> Folder {
 #[test]
 fn every_command_works_on_a_description() {
     let home = labyrinth();
-    home.run("gen --seed 1 --count 12 --max-size 30 --out t").exits(0).says("using ./problem.toml");
+    home.run("gen --seed 1 --count 12 --size 9 --out t").exits(0).says("using ./problem.toml");
     home.run("validate t --puzzle .").exits(0);
     home.run("judge t --puzzle . --exec reference.cpp").exits(0).says("12 AC");
     assert_eq!(home.run("solve sample.in --puzzle .").stdout, home.read("sample.ans"));

@@ -173,4 +173,6 @@ fn what_cannot_be_run_gets_advice() {
         .says("give the whole command");
     home.script("test", "echo 3 2").run("judge t --exec test").exits(0);
     home.run("judge t --exec './test <t/1.in'").exits(2).says("runs no shell");
+    home.write("sol.c", "").script("broken-cc", "echo no toolchain is chosen >&2; exit 1");
+    home.shell("CC=./broken-cc mazebench judge t --exec sol.c").exits(2).says("does not work");
 }

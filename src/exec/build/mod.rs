@@ -114,6 +114,12 @@ fn first_that_builds<'a>(
             complaint = complaint_of(attempt, &[ran.stderr, ran.stdout].concat(), recipe, site);
         }
     }
+    // A toolchain that cannot even give its version says nothing about the program.
+    if let Some(version) = &recipe.version
+        && !toolchain.run(version)?.succeeded
+    {
+        bail!("{} does not work: {complaint}", version[0].shown());
+    }
     Ok(Err(complaint))
 }
 

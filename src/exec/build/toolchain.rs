@@ -4,14 +4,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::exec::command::{Command, find_on_path};
 use crate::exec::protocol::{Allowance, Ending};
 use crate::exec::workspace::Workspace;
 use crate::exec::{FileIo, Job, Timing};
 use crate::system::interrupt;
-use crate::text::Name;
+use crate::text::{Name, printable};
 
 const ALLOWANCE: Allowance = Allowance {
     cpu: Duration::from_secs(300),
@@ -70,6 +70,12 @@ impl Toolchain {
         if let Some(cause) = OUT_OF_ROOM.iter().find(|&cause| status != 0 && said.contains(cause)) {
             bail!("{tool} has no room to build {source}: {cause}");
         }
+        // A shell's statuses for a command that is missing or cannot be run.
+        ensure!(
+            !matches!(status, 126 | 127),
+            "{tool} does not work: {}",
+            printable(finished.stderr.trim_ascii())
+        );
         let stdout = finished.output.unwrap_or_default();
         Ok(Ran { succeeded: status == 0, stdout, stderr: finished.stderr })
     }

@@ -165,7 +165,9 @@ impl Cases {
         let is_large = matches!(slot.kind, Kind::Large(_));
         let (mut recipe, size) = match slot.kind {
             Kind::Small => {
-                (Recipe::for_small(rng, plan), self.sizes(self.small_cells()).small(rng))
+                let sizes = self.sizes(self.small_cells());
+                let least = sizes.among_least(slot.index).filter(|_| attempt < 2);
+                (Recipe::for_small(rng, plan), least.or_else(|| sizes.small(rng)))
             }
             Kind::Medium if self.small_cells() < SMALL_CELLS => {
                 (Recipe::for_small(rng, plan), self.sizes(self.medium_cells()).roomy(rng))
@@ -301,7 +303,9 @@ impl Generator for Cases {
         };
         let mut rng =
             Rng::new(self.seed.wrapping_add(u64::from(attempt) << 40), "described", original);
-        let guide = guide.filter(|_| !self.is_narrowed());
+        // The first cases are the smallest, and no mutant takes their place.
+        let guide =
+            guide.filter(|_| !self.is_narrowed() && self.sizes(0).among_least(index).is_none());
         let mutant =
             guide.filter(|_| rng.percent(50)).and_then(|guide| self.mutant(&mut rng, slot, guide));
         let mut case = mutant.unwrap_or_else(|| self.built(&mut rng, slot, attempt as usize / 2));

@@ -21,11 +21,13 @@ pub(super) enum Plan {
     Rooms,
     Diagonal,
     Sealed,
+    Specks,
+    Pinholes,
 }
 
 impl Plan {
     /// Each with its family's name and description.
-    pub const ALL: [(Self, &str, &str); 15] = [
+    pub const ALL: [(Self, &str, &str); 17] = [
         (Self::Random, "random", "0% to 40% walls"),
         (Self::Open, "open", "no walls, or next to none"),
         (Self::Dense, "dense", "40% to 80% walls"),
@@ -41,6 +43,8 @@ impl Plan {
         (Self::Rooms, "rooms", "rooms with doors"),
         (Self::Diagonal, "diagonal", "a narrow diagonal band: the most routes"),
         (Self::Sealed, "sealed", "open ground with one symbol or position walled in"),
+        (Self::Specks, "specks", "open ground with a few lone walls, far apart"),
+        (Self::Pinholes, "pinholes", "solid wall with a few lone holes, far apart"),
     ];
 
     /// Plain random grids find most bugs, so they get almost half of the cases.
@@ -67,6 +71,8 @@ impl Plan {
             Self::Open | Self::Sealed => BitGrid::open(size),
             Self::Dense => scattered(rng, 40..=80),
             Self::Solid => BitGrid::closed(size),
+            Self::Specks => plans::specks(rng, BitGrid::open(size)),
+            Self::Pinholes => plans::specks(rng, BitGrid::closed(size)),
             Self::Maze => layouts::perfect_maze(rng, size),
             Self::Loops if rng.percent(75) => layouts::braided_maze(rng, size),
             Self::Loops => plans::pillars(size),

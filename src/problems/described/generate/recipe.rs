@@ -132,6 +132,8 @@ impl Recipe {
             (far(Plan::Diagonal), Shape::Full),
             (far(Plan::Spiral), Shape::Full),
             (far(Plan::Maze), Shape::Full),
+            (far(Plan::Specks), Shape::Full),
+            (far(Plan::Pinholes), Shape::Full),
             (Self { symbols: Amount::Many, ..anywhere(Plan::Snake) }, Shape::Full),
         ]
     }

@@ -53,6 +53,7 @@ pub(super) struct Schedule {
 /// A case's place in the schedule.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
+    pub index: u64,
     pub kind: Kind,
     /// How many large blocks come before this one.
     pub large_before: u64,
@@ -129,6 +130,7 @@ impl Schedule {
         let kind = self.kinds[within];
         let own = if let Kind::Large(place) = kind { place as u64 } else { 0 };
         Slot {
+            index,
             kind,
             large_before: periods * LARGE_PER_PERIOD as u64 + own,
             place: (offset - self.starts[within]) as usize,

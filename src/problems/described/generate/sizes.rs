@@ -99,6 +99,14 @@ impl Sizes<'_> {
         }
     }
 
+    /// The least size and those next to it, by `rank`. None past the last of them.
+    pub fn among_least(self, rank: u64) -> Option<Size> {
+        const EXTRA: [(usize, usize); 6] = [(0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0)];
+        let (rows, cols) = EXTRA.get(usize::try_from(rank).ok()?)?;
+        let least = self.least();
+        self.near(Size::new(least.rows + rows, least.cols + cols))
+    }
+
     /// Mostly a few cells more than the least, and sometimes long and thin.
     pub fn small(self, rng: &mut Rng) -> Option<Size> {
         let least = self.least();
@@ -109,7 +117,7 @@ impl Sizes<'_> {
         let axis = rng.pick(&Axis::BOTH);
         if rng.percent(12) {
             let short = least.lines(axis) + rng.pick(&[0, 0, 1, 2, 2, 3, 4]);
-            let any = rng.below(self.room.cells / short + 1);
+            let any = rng.below(self.room.cells / short.max(1) + 1);
             let corner = axis.cell(short, rng.pick(&[MAX_CELLS, any, any / 4]));
             wanted = Size::new(corner.row, corner.col);
         }
