@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::grid::geometry::{Axis, Cell, Heading, Size};
 use crate::grid::layouts::Layout;
+use crate::grid::order::sort_by_rank;
 
 /// Builds one simpler variant of a case, if that variant is a case at all. Most are never tried,
 /// so none is built until it is needed.
@@ -77,7 +78,7 @@ impl Band {
                 );
             }
         }
-        bands.sort_by_key(|band| std::cmp::Reverse(band.lines.len()));
+        sort_by_rank(&mut bands, |band| usize::MAX - band.lines.len());
         bands
     }
 

@@ -16,7 +16,7 @@ impl<Mutant> Fault<Mutant> {
 }
 
 /// Names a mutant to its catalogue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MutantId(pub usize);
 
 /// How far one case drives a quantity that a program might store or bound.

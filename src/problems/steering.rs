@@ -149,11 +149,15 @@ impl Corpus {
         kept.seen += 1;
     }
 
+    pub fn sample(&self, rng: &mut Rng) -> Option<&Case> {
+        self.samples.get(rng.below(self.samples.len()))
+    }
+
     /// A sample, or a case with one of the greatest answers, or with a rare one.
     pub fn pick(&self, rng: &mut Rng) -> Option<&Case> {
         const RIVALS: usize = 3;
         if !self.samples.is_empty() && (self.kinds.is_empty() || rng.percent(15)) {
-            return self.samples.get(rng.below(self.samples.len()));
+            return self.sample(rng);
         }
         let kept = if rng.percent(35) {
             let rank = rng.below(RIVALS.min(self.kinds.len()));

@@ -12,6 +12,7 @@ use crate::harness::shrinker::{FreshFiles, Shrinker};
 use crate::problems::described::Description;
 use crate::problems::described::draft::{Sample, draft};
 use crate::problems::generator::Options;
+use crate::problems::steering::{Corpus, Guide};
 use crate::problems::{Case, file};
 use crate::puzzle::{Rejection, Verdict};
 use crate::text::Input;
@@ -113,6 +114,18 @@ fn fields_reach_both_their_bounds() {
 #[test]
 fn the_first_case_has_the_least_size() {
     assert_eq!(small_cases(&described(QUERIES), 1)[0].size(), Size::square(2));
+}
+
+#[test]
+fn long_routes_spell_the_word_that_a_sample_starts() {
+    let problem = described("input = 'grid 9 9'\nfloor = 'a-z'");
+    let rows = ["maxxxxxxx", "xzemxxxxx"].into_iter().chain(["xxxxxxxxx"; 7]);
+    let sample: String = rows.map(|row| format!("{row}\n")).collect();
+    let corpus = Corpus::new(&parse(&problem, sample.as_bytes()));
+    let guide = Guide { corpus: &corpus, ask: &|_| None };
+    let generator = problem.own_generator(&Options::default()).unwrap();
+    let mut cases = (0..3000).map(|index| generator.attempt(index, 0, Some(&guide)));
+    assert!(cases.any(|case| text_of(&problem, &[case]).starts_with("mazemazem\n")));
 }
 
 #[test]

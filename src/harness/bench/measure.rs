@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::workload::Workload;
 use crate::exec::{Job, Program, Timing};
+use crate::grid::order::sort_by_rank;
 use crate::harness::jury::Jury;
 use crate::problems::checker::TestText;
 use crate::problems::file::{self, FileLimits, Origin};
@@ -162,7 +163,7 @@ impl Contest {
             }
         }
         solved.retain(|(number, _)| *number != CHECKING);
-        solved.sort_by_key(|(number, _)| *number);
+        sort_by_rank(&mut solved, |(number, _)| *number);
         let contender = |(number, solver): (usize, Box<dyn AnySolver>)| {
             let timer = solver.into_timer(&self.workload.cases);
             Contender::new(&self.solvers[number].label, Runner::Solver { number, timer })

@@ -4,7 +4,7 @@
 //! each then parses and solves its own. A worker sees the lines just past its cut, so it either
 //! stops exactly there or meets the very error that reading straight through would.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -45,7 +45,7 @@ pub(crate) fn solve(
         drain: Mutex::new(Drain {
             out,
             next_piece: 0,
-            waiting: BTreeMap::new(),
+            waiting: HashMap::new(),
             lines: 0,
             outcome: Ok(Vec::new()),
         }),
@@ -107,7 +107,7 @@ struct Feed<'a> {
 struct Drain<'a> {
     out: &'a mut (dyn Write + Send),
     next_piece: usize,
-    waiting: BTreeMap<usize, Piece>,
+    waiting: HashMap<usize, Piece>,
     lines: usize,
     outcome: Result<Warnings, SolveError>,
 }

@@ -3,7 +3,7 @@
 //! Cases are dealt out in blocks whose bounds depend on the index alone, and tallied in order. So
 //! neither the number of threads nor sharding changes which cases run together, or which fails.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -14,6 +14,7 @@ use anyhow::{Result, anyhow};
 
 use super::steering::Snapshots;
 use super::tally::{Located, Tally};
+use crate::grid::order::sort_by_rank;
 use crate::harness::campaign::{Batch, Block, Campaign, Drawing};
 use crate::harness::counterexample::Counterexample;
 use crate::harness::subject::{Subject, Watch};
@@ -93,7 +94,7 @@ pub(crate) fn run(
     drop(sender);
 
     let mut whole = Tally::default();
-    let mut waiting: BTreeMap<Turn, Tally> = BTreeMap::new();
+    let mut waiting: HashMap<Turn, Tally> = HashMap::new();
     let mut next = 0;
     let mut error = None;
     let mut watchdog = Watchdog::new(&shared);
@@ -128,7 +129,10 @@ pub(crate) fn run(
     if let Some(error) = error {
         return Err(error);
     }
-    for tally in waiting.into_values() {
+    // These come after a block that never came back.
+    let mut rest: Vec<(Turn, Tally)> = waiting.into_iter().collect();
+    sort_by_rank(&mut rest, |(turn, _)| (turn - next) as usize);
+    for (_, tally) in rest {
         whole.absorb(tally);
     }
     whole.failure = hung.or(whole.failure);

@@ -3,7 +3,7 @@
 //! Blocks are taken in rounds, and a block sees the results of all rounds but the one just before
 //! its own. That lag lets threads go on while the slowest block of a round is still running.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::problems::steering::Corpus;
@@ -13,17 +13,17 @@ const ROUND: u64 = 32;
 
 pub(super) struct Snapshots {
     /// By the number of rounds whose results they hold.
-    by_rounds: Mutex<BTreeMap<u64, Arc<Corpus>>>,
+    by_rounds: Mutex<HashMap<u64, Arc<Corpus>>>,
     published: Condvar,
 }
 
 impl Snapshots {
     pub fn new(first: &Corpus) -> Self {
-        let by_rounds = BTreeMap::from([(0, Arc::new(first.clone()))]);
+        let by_rounds = HashMap::from([(0, Arc::new(first.clone()))]);
         Self { by_rounds: Mutex::new(by_rounds), published: Condvar::new() }
     }
 
-    fn locked(&self) -> MutexGuard<'_, BTreeMap<u64, Arc<Corpus>>> {
+    fn locked(&self) -> MutexGuard<'_, HashMap<u64, Arc<Corpus>>> {
         self.by_rounds.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

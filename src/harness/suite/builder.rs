@@ -1,6 +1,6 @@
 //! Chooses a few tests that are hard on wrong programs.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
 
@@ -33,7 +33,7 @@ pub(super) struct SuiteFile {
 }
 
 /// Something that a suite should do at least once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Aim {
     Fault(MutantId),
     Limit(usize),
@@ -75,7 +75,7 @@ struct Builder<'a> {
     /// Those of the faults, then the narrow ones.
     mutants: Vec<MutantId>,
     files: Vec<SuiteFile>,
-    met: BTreeSet<Aim>,
+    met: HashSet<Aim>,
 }
 
 /// The sample comes first. `end_stage` is called [`STAGES`] times.
@@ -96,7 +96,7 @@ pub(super) fn build(
         faults,
         mutants,
         files: Vec::new(),
-        met: BTreeSet::new(),
+        met: HashSet::new(),
     };
 
     let sample = problem.corpus().first().context("a suite needs a sample")?;
@@ -126,13 +126,13 @@ pub(super) fn build(
 
 /// The candidate that adds most, and of those the one that does most.
 fn best<'a>(
-    met: &BTreeSet<Aim>,
+    met: &HashSet<Aim>,
     candidates: impl Iterator<Item = &'a Candidate>,
 ) -> Option<&'a Candidate> {
     candidates.max_by_key(|candidate| (gain(met, candidate), candidate.meets.len()))
 }
 
-fn gain(met: &BTreeSet<Aim>, candidate: &Candidate) -> usize {
+fn gain(met: &HashSet<Aim>, candidate: &Candidate) -> usize {
     candidate.meets.iter().filter(|aim| !met.contains(aim)).map(|aim| aim.worth()).sum()
 }
 

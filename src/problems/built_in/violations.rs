@@ -1,6 +1,7 @@
 //! The strict reading of a built-in puzzle's file: the general parser, with its lines recorded.
 
 use super::{Parse, Validate};
+use crate::grid::order::sort_by_ranks;
 use crate::problems::file::MAX_VIOLATIONS;
 use crate::puzzle::Framing;
 use crate::puzzle::reader::{Format, Reader};
@@ -28,7 +29,7 @@ pub(super) fn find<P: Parse + Validate>(format: &dyn Format, input: Input) -> Ve
             }
         }
     }
-    violations.found.sort_by_key(|violation| (violation.line(), violation.column()));
+    sort_by_ranks(&mut violations.found, |violation| (violation.line(), violation.column()));
     violations.found
 }
 

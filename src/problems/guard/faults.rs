@@ -2,6 +2,7 @@
 
 use super::{Case, Guard, MAX_JUDGE_GUARDS, Monitor, PREFERENCE};
 use crate::grid::geometry::{Cell, Heading, Route};
+use crate::grid::order::sort_by_rank;
 use crate::problems::built_in::Faults;
 use crate::problems::mutants::{Fault, Gauge};
 use crate::puzzle::Puzzle;
@@ -152,7 +153,7 @@ fn guards_read(case: &Case, mistake: Mistake) -> Vec<Monitor> {
         Mistake::EightGuards => guards.retain(|guard| guard.number != 9),
         Mistake::LastHeadingLost => drop(guards.pop()),
         Mistake::HeadingsInLineOrder => {
-            guards.sort_by_key(|guard| guard.number);
+            sort_by_rank(&mut guards, |guard| guard.number.into());
             guards
                 .iter_mut()
                 .zip(&case.guards)

@@ -6,6 +6,7 @@ use std::io::Write;
 use super::{Case, MODULUS, Robot};
 use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Heading, Size};
+use crate::grid::order::sort_by_rank;
 use crate::problems::built_in::Faults;
 use crate::problems::mutants::{Fault, Gauge};
 use crate::puzzle::Puzzle;
@@ -228,7 +229,7 @@ fn search(case: &Case, floor: &BitGrid, mutant: Mutant) -> Search {
         .iter()
         .filter_map(|&heading| reached[index(case.destination(), heading)])
         .collect();
-    arrivals.sort_by_key(|state| state.length);
+    sort_by_rank(&mut arrivals, |state| state.length as usize);
     let final_headings = arrivals.iter().filter(|state| state.length == arrivals[0].length).count();
     let arrival = arrivals.into_iter().reduce(|sum, state| match mutant {
         Mutant::FirstArrivalOnly => sum,

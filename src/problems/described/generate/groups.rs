@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use super::build::{Builder, can_take};
 use super::recipe::Amount;
 use crate::grid::geometry::Cell;
+use crate::grid::order::sort_by_rank;
 use crate::grid::rng::Rng;
 use crate::problems::described::ranges::Ranges;
 use crate::problems::described::spec::{Count, Group};
@@ -49,7 +50,9 @@ impl Builder<'_> {
         // Single symbols are the ends of routes, so they get the pick of the cells.
         let mut groups: Vec<&Group> = spec.groups.iter().collect();
         self.rng.shuffle(&mut groups);
-        groups.sort_by_key(|group| !matches!(group.count, Count::Between { least: 1.., .. }));
+        sort_by_rank(&mut groups, |group| {
+            usize::from(!matches!(group.count, Count::Between { least: 1.., .. }))
+        });
         // Sets such as keys and doors go together rank by rank, so they share a favourite.
         let any_rank = self.rng.below(1 << 16);
         let favourite = self.rng.pick(&[

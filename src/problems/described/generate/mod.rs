@@ -6,6 +6,7 @@
 mod build;
 mod fields;
 mod groups;
+mod motif;
 mod mutate;
 mod numbers;
 mod paint;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use self::build::build;
+use self::motif::Motif;
 use self::mutate::Mutator;
 use self::plan::Plan;
 use self::recipe::{Amount, Recipe};
@@ -241,17 +243,45 @@ impl Cases {
         (Recipe::for_large(rng, plan), size)
     }
 
-    fn built(&self, rng: &mut Rng, slot: Slot, first_attempt: usize) -> Instance {
-        // Numbers that the reference cannot manage are for the cases that it does not see.
-        let goes_unchecked = slot.large_before.is_multiple_of(2) && !self.is_costly;
-        let magnitude = match slot.kind {
-            Kind::Large(_) if goes_unchecked => u64::MAX,
+    fn magnitude(&self, slot: Slot) -> u64 {
+        // Numbers that the reference cannot manage are for the files that it does not see.
+        let goes_unchecked = match slot.kind {
+            Kind::Large(_) => slot.large_before.is_multiple_of(2),
+            Kind::Medium if self.pace.reach_magnitude < u64::MAX => {
+                Rng::new(self.seed, "unchecked", slot.index - slot.place as u64).percent(25)
+            }
+            _ => false,
+        };
+        match slot.kind {
+            _ if goes_unchecked && !self.is_costly => u64::MAX,
             Kind::Large(_) => self.pace.reach_magnitude,
             _ => self.pace.routine_magnitude,
-        };
+        }
+    }
+
+    fn motif(&self, rng: &mut Rng, slot: Slot, guide: &Guide) -> Option<Motif> {
+        let is_among_strongest =
+            matches!(slot.kind, Kind::Large(_)) && slot.large_before < self.strongest.len() as u64;
+        if self.spec.floor.len() <= 2 || is_among_strongest || !rng.percent(35) {
+            return None;
+        }
+        let sample = guide.corpus.sample(rng).filter(|_| rng.percent(50));
+        let parent = sample.or_else(|| guide.corpus.pick(rng))?;
+        Motif::read_from(&self.spec, rng, parent.content())
+    }
+
+    fn built(
+        &self,
+        rng: &mut Rng,
+        slot: Slot,
+        first_attempt: usize,
+        guide: Option<&Guide>,
+    ) -> Instance {
+        let magnitude = self.magnitude(slot);
+        let motif = guide.and_then(|guide| self.motif(rng, slot, guide));
         let attempt = |attempt: usize| {
             let (recipe, size) = self.recipe_and_size(rng, slot, attempt)?;
-            build(&self.spec, rng, recipe, size, magnitude).ok()
+            build(&self.spec, rng, Recipe { motif, ..recipe }, size, magnitude).ok()
         };
         (first_attempt..first_attempt + ATTEMPTS)
             .find_map(attempt)
@@ -308,7 +338,8 @@ impl Generator for Cases {
             guide.filter(|_| !self.is_narrowed() && self.sizes(0).among_least(index).is_none());
         let mutant =
             guide.filter(|_| rng.percent(50)).and_then(|guide| self.mutant(&mut rng, slot, guide));
-        let mut case = mutant.unwrap_or_else(|| self.built(&mut rng, slot, attempt as usize / 2));
+        let mut case =
+            mutant.unwrap_or_else(|| self.built(&mut rng, slot, attempt as usize / 2, guide));
         // A search for a threshold takes a dozen runs of the reference.
         let every = if self.pace.starts_slowly { 24 } else { 6 };
         if let Some(guide) = guide

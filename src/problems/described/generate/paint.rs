@@ -137,6 +137,9 @@ pub(super) fn paint(rng: &mut Rng, spec: &Spec, recipe: &Recipe, size: Size) -> 
     };
     let mut cells = Vec::with_capacity(size.area());
     cells.extend(size.cells().map(&mut symbol));
+    if let Some(motif) = &recipe.motif {
+        motif.spell(&open, &mut cells);
+    }
     let wall = spec.wall.first().unwrap_or_else(|| closed_brush.symbol(rng, Cell::default()));
     Painted { cells, open, door: way_in, margin, wall }
 }

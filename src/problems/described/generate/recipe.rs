@@ -1,5 +1,6 @@
 //! The choices that shape one case, apart from its size.
 
+use super::motif::Motif;
 use super::plan::Plan;
 use super::sizes::Shape;
 use crate::grid::rng::Rng;
@@ -18,6 +19,8 @@ pub(super) struct Recipe {
     pub lines: Amount,
     /// Of parameters.
     pub numbers: Amount,
+    /// What the plan's routes spell.
+    pub motif: Option<Motif>,
 }
 
 /// Where symbols and positions go, each with regard to those before it.
@@ -75,6 +78,7 @@ impl Recipe {
         symbols: Amount::Least,
         lines: Amount::Least,
         numbers: Amount::Least,
+        motif: None,
     };
 
     pub fn for_small(rng: &mut Rng, plan: Plan) -> Self {
@@ -86,6 +90,7 @@ impl Recipe {
             symbols: Amount::Varied,
             lines: Amount::Varied,
             numbers: Amount::Varied,
+            motif: None,
         }
     }
 
@@ -100,6 +105,7 @@ impl Recipe {
             symbols: rng.pick(&[Least, Least, Varied, Varied, Many, Many, Most]),
             lines: rng.pick(&[Most, Most, Varied]),
             numbers: rng.pick(&[Most, Most, Varied, Varied, Least]),
+            motif: None,
         }
     }
 

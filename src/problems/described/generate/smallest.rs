@@ -7,6 +7,7 @@ use super::plan::Plan;
 use super::recipe::Recipe;
 use super::sizes::{Room, Sizes};
 use crate::grid::geometry::Size;
+use crate::grid::order::sort_by_ranks;
 use crate::grid::rng::Rng;
 use crate::problems::described::instance::Instance;
 use crate::problems::described::rules::{Breach, Place};
@@ -52,7 +53,7 @@ pub(in crate::problems::described) fn smallest_case(spec: &Spec) -> Result<Insta
     }
     let mut candidates: Vec<Size> =
         wanted.into_iter().filter_map(|size| sizes.near(size)).collect();
-    candidates.sort_by_key(|size| (size.area(), size.rows));
+    sort_by_ranks(&mut candidates, |size| (size.area(), size.rows));
     candidates.dedup();
 
     let rule = spec.grid.as_ref().map_or(SourceLine(1), |grid| grid.line);

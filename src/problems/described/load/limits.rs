@@ -2,6 +2,7 @@
 
 use super::expression::Scanner;
 use super::value::{Mistake, Value};
+use crate::grid::order::sort_by_rank;
 use crate::problems::described::expr::{Expr, Interval, Operator, Variable};
 use crate::problems::described::ranges::narrowed;
 use crate::problems::described::spec::{Constraint, Count, SourceLine, Spec, Sum};
@@ -105,7 +106,7 @@ fn constraint(
     line: SourceLine,
 ) -> Result<Constraint, String> {
     let mut variables = [left.variables(), right.variables()].concat();
-    variables.sort();
+    sort_by_rank(&mut variables, |variable| variable.0);
     variables.dedup();
     let list = list_of(spec, &variables)?;
     Ok(Constraint {

@@ -5,6 +5,7 @@ use std::fmt;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::grid::order::sort_by_rank;
 use crate::problems::described::spec::SourceLine;
 
 /// What is wrong with a description, and what to write instead.
@@ -68,7 +69,7 @@ impl Table {
 
     fn convert(text: &str, table: &DeTable) -> Self {
         let mut entries: Vec<_> = table.iter().collect();
-        entries.sort_by_key(|(key, _)| key.span().start);
+        sort_by_rank(&mut entries, |(key, _)| key.span().start);
         Self(
             entries
                 .into_iter()

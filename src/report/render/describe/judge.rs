@@ -1,6 +1,6 @@
 //! A report of `judge` in words and tables.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::failure::LEAKS_STATE;
 use super::{evidence, line, row, table};
@@ -44,7 +44,7 @@ pub(super) fn describe(judge: &Judge, illustrate: Illustrate) -> Vec<Block> {
     blocks.extend(cleaning_note(judge));
 
     let mut has_told_of_leak = false;
-    let mut shown_stderr = BTreeSet::new();
+    let mut shown_stderr = HashSet::new();
     let (mut tally, mut pictures) = (BTreeMap::new(), 0);
     for file in &judge.files {
         *tally.entry(file.verdict).or_insert(0) += 1;
