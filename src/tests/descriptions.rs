@@ -208,6 +208,23 @@ fn a_mistake_names_its_line() {
 }
 
 #[test]
+fn a_draft_takes_no_coincidence_for_a_count() {
+    let samples = [
+        ("2 3\nX..\n.X.\n1 1\n2 3\n", "H W\ngrid H W\nr1 c1\nr2 c2"),
+        ("2 3\n001\n110\n3\n1 1 2 3\n1 2 2 2\n2 1 1 3\n", "H W\ngrid H W\nK\nK times: r1 c1 r2 c2"),
+        ("2 2\n.#\n..\n1\n2 1\n", "H W\ngrid H W\nK\nK times: r1 c1"),
+        ("3\n1 1 2\n1 3 1\n2 1 1\n", "N\ngrid N N spaced"),
+        ("3 4 1\n1100\n1110\n1000\n", "H W p1\ngrid H W"),
+        ("4 3\n1 2\n2 3\n1 4\n", "p1 K\nK times: p2 p3"),
+    ];
+    for (input, layout) in samples {
+        let sample = Sample { name: "1.in".to_owned(), input: input.to_owned(), answer: None };
+        let text = draft(&[sample]).unwrap();
+        assert!(text.contains(&format!("\"\n{layout}\n\"")), "{text}");
+    }
+}
+
+#[test]
 fn a_draft_accepts_its_own_samples() {
     for problem in ALL.map(described) {
         let cases = small_cases(&problem, 90);

@@ -184,7 +184,7 @@ impl<'a> GridRules<'a> {
     pub fn write(&self, draft: &mut Draft, fields: &Fields) {
         self.write_symbols(draft);
         let mut to_join = self.write_positions(draft, fields);
-        self.write_edge(draft);
+        self.write_edge(draft, fields);
         to_join.extend(self.write_corners(draft, fields));
         for group in self.groups.iter().filter(|group| [ONCE, AT_LEAST_ONCE].contains(&group.count))
         {
@@ -283,7 +283,7 @@ impl<'a> GridRules<'a> {
         to_join
     }
 
-    fn write_edge(&self, draft: &mut Draft) {
+    fn write_edge(&self, draft: &mut Draft, fields: &Fields) {
         let Some(border) = self.border() else { return };
         draft.guess(&format!("the edge of the grid holds only {}.", set(&border)));
         draft.line(&format!("border = {}", set(&border)));
@@ -300,6 +300,32 @@ impl<'a> GridRules<'a> {
         if !on_edge.is_empty() {
             draft.guess(&format!("{} occurs only on the edge.", set(&on_edge)));
             draft.line(&format!("on_edge = {}", set(&on_edge)));
+            self.write_walled_corners(draft, fields);
+        }
+    }
+
+    /// A door in a corner of the border would lead nowhere.
+    fn write_walled_corners(&self, draft: &mut Draft, fields: &Fields) {
+        let (Some(wall), Some([rows, cols])) = (self.wall, fields.grid_sides()) else { return };
+        if rows == "1" {
+            return;
+        }
+        let has_walled_corners = |case: &&Observed| {
+            let last = size(case).last_cell();
+            [0, last.row]
+                .iter()
+                .all(|&row| [0, last.col].iter().all(|&col| at(case, Cell::new(row, col)) == wall))
+        };
+        if self.cases.iter().all(has_walled_corners) {
+            let corners = [
+                "1 1".to_owned(),
+                format!("1 {cols}"),
+                format!("{rows} 1"),
+                format!("{rows} {cols}"),
+            ];
+            let entries = corners.map(|corner| format!("{} = {}", quote(&corner), set(&[wall])));
+            draft.guess("the four corners are walls.");
+            draft.line(&format!("fixed = {{ {} }}", entries.join(", ")));
         }
     }
 

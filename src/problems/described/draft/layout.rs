@@ -1,8 +1,9 @@
 //! Finds the layout that explains some samples best: their framing, and the lines of a case.
 //!
 //! Every way to read the first case of a sample is tried on all the samples in full. Of those
-//! that fit, the one that ties the most lines to numbers in the header wins.
+//! that fit, the likeliest wins.
 
+use super::likelihood::likelihood;
 use crate::problems::described::spec::Cases;
 
 const MAX_PARTS: usize = 7;
@@ -65,11 +66,13 @@ fn cells(line: &str, kind: Rows) -> Option<Vec<&str>> {
 }
 
 fn is_field(word: &str) -> bool {
-    word.parse::<i64>().is_ok() || word.chars().all(char::is_alphabetic)
+    // With a leading zero, it is a row of digits.
+    let is_number = word.parse::<i64>().is_ok_and(|number| number.to_string() == word);
+    is_number || word.chars().all(char::is_alphabetic)
 }
 
 impl<'a> Observed<'a> {
-    fn number(&self, field: usize) -> Option<usize> {
+    pub fn number(&self, field: usize) -> Option<usize> {
         self.fields[field].first()?.parse().ok()
     }
 
@@ -150,40 +153,6 @@ impl Layout<'_> {
     pub fn cases(&self) -> impl Iterator<Item = &Observed<'_>> + Clone {
         self.samples.iter().flatten()
     }
-
-    fn score(&self) -> i32 {
-        let part_score = |part: &Part| match *part {
-            Part::Fields { .. } => -2,
-            Part::List { .. } => 3,
-            Part::Grid { rows, cols, kind } => {
-                let sides = match (rows, cols) {
-                    (Side::Field(rows), Side::Field(cols)) if rows < cols => 14,
-                    (Side::Field(rows), Side::Field(cols)) if rows > cols => 13,
-                    (Side::Field(_), Side::Field(_)) => 11,
-                    (Side::One, _) => 4,
-                    (Side::Field(_), _) if kind != Rows::Spaced => 6,
-                    _ if kind == Rows::Spaced => -1,
-                    _ => 1,
-                };
-                sides
-                    - [Rows::Packed, Rows::Spaced, Rows::WithSpaces]
-                        .iter()
-                        .position(|&other| other == kind)
-                        .unwrap_or(0) as i32
-            }
-        };
-        let first = &self.samples[0][0];
-        let words = first
-            .fields
-            .iter()
-            .filter(|field| field.first().is_some_and(|word| word.parse::<i64>().is_err()));
-        let framing = match self.framing {
-            Cases::Single => 0,
-            Cases::UntilEof => -1,
-            Cases::Counted | Cases::Until(_) => 1,
-        };
-        self.parts.iter().map(part_score).sum::<i32>() + framing - 2 * words.count() as i32
-    }
 }
 
 struct Search<'a> {
@@ -242,7 +211,7 @@ impl<'a> Search<'a> {
             self.samples.iter().map(|lines| read_sample(&self.framing, &self.parts, lines));
         let Some(samples) = samples.collect() else { return };
         let layout = Layout { framing: self.framing.clone(), parts: self.parts.clone(), samples };
-        if self.best.as_ref().is_none_or(|best| layout.score() > best.score()) {
+        if self.best.as_ref().is_none_or(|best| likelihood(&layout) > likelihood(best)) {
             self.best = Some(layout);
         }
     }

@@ -4,6 +4,7 @@
 mod fields;
 mod grid;
 mod layout;
+mod likelihood;
 
 use std::path::Path;
 
