@@ -11,6 +11,7 @@ pub(super) fn install() -> anyhow::Result<()> {
 
     /// `timeout` and some shells deliver one request twice, to the process and to its group.
     const ECHO: Duration = Duration::from_millis(200);
+    static REMINDER: std::sync::Once = std::sync::Once::new();
     signals::outlast_file_size_limit()?;
     let mut caught = signal_hook::iterator::Signals::new(signals::REQUESTS)?;
     for signal in signals::others() {
@@ -29,6 +30,7 @@ pub(super) fn install() -> anyhow::Result<()> {
                 super::console::tell("interrupted");
                 temporary::remove_all_and_exit(super::Status::INTERRUPTED.0.into());
             }
+            REMINDER.call_once(|| drop(std::thread::Builder::new().spawn(remind)));
         }
     };
     std::thread::Builder::new().spawn(listen).context("cannot start a thread")?;
@@ -38,4 +40,11 @@ pub(super) fn install() -> anyhow::Result<()> {
 #[cfg(not(unix))]
 pub(super) fn install() -> anyhow::Result<()> {
     Ok(())
+}
+
+/// If the process is still there after a while, says how to end it.
+#[cfg(unix)]
+fn remind() {
+    std::thread::sleep(std::time::Duration::from_millis(1500));
+    super::console::tell("finishing a large case; press Ctrl-C again to stop at once");
 }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Limits;
 use super::build::{self, Language};
+use super::protocol::Environment;
 use super::stderr::SourceFile;
 use crate::system::temporary::Temporary;
 use crate::text::{Name, name_from_bytes};
@@ -81,7 +82,7 @@ fn has_shell_syntax(line: &[u8]) -> bool {
 #[derive(Default)]
 pub(super) struct Command {
     pub words: Vec<OsString>,
-    pub environment: Vec<(OsString, OsString)>,
+    pub environment: Environment,
     pub home: Home,
     /// Present if the command was made from a source file.
     pub build_folder: Option<Temporary>,
@@ -123,6 +124,11 @@ pub(super) fn prepare(exec: &Exec, limits: &Limits) -> Result<Prepared> {
     if let Some(language) = Language::of(&path)
         && !runs_by_itself(&path, language, arguments)
     {
+        ensure!(
+            path.is_file() || !path.exists(),
+            "{} is no plain file, which a compiler needs",
+            path.shown()
+        );
         ensure!(path.is_file(), "cannot find the source file {}", path.shown());
         let mut prepared = build::build(&path, language, limits)?;
         if let Prepared::Command(command) = &mut prepared

@@ -52,7 +52,13 @@ pub(crate) fn serve() -> io::Result<()> {
 fn run(order: &Order, socket: &UnixStream, exits: &mut UnixStream) -> Result<Usage> {
     let stdout = File::create(&order.stdout).context("cannot create a file for its output")?;
     let mut command = Command::new(&order.words[0]);
-    command.args(&order.words[1..]).envs(order.environment.iter().cloned());
+    command.args(&order.words[1..]);
+    for (name, value) in &order.environment {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
     // Files, as on a judge: nobody has to feed or drain them, and a closed stdin is no error.
     command.stdin(File::open(&order.stdin)?).stdout(stdout.try_clone()?);
     command.stderr(Stdio::piped()).process_group(0);

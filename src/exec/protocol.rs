@@ -20,11 +20,14 @@ pub(super) struct Allowance {
     pub output: u64,
 }
 
+/// Variables to set, or with no value to remove.
+pub(super) type Environment = Vec<(OsString, Option<OsString>)>;
+
 /// Paths are `OsString`s, which JSON can carry even if they are not UTF-8.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Order {
     pub words: Vec<OsString>,
-    pub environment: Vec<(OsString, OsString)>,
+    pub environment: Environment,
     pub folder: OsString,
     pub stdin: OsString,
     pub stdout: OsString,

@@ -99,6 +99,15 @@ impl Stderr {
         trace.retain(|line| {
             is_source_file(line) || !LIBRARIES.iter().any(|part| line.contains(part))
         });
+        // An abort goes through the C library, whose files have no telling folder.
+        if let Some(own) = trace.iter().position(|line| is_source_file(line)) {
+            let is_c = |line: &&String| {
+                location_in(line)
+                    .is_some_and(|at| at.file.ends_with(".c") || at.file.ends_with(".cc"))
+            };
+            let inner: Vec<&String> = trace.drain(..own).filter(|line| !is_c(line)).collect();
+            trace.splice(..0, inner);
+        }
         let mut frames = Vec::new();
         // After its own stack, a sanitizer gives that of the allocation.
         for line in trace.iter().take_while(|line| !line.contains(" is located ")) {

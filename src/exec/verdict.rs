@@ -30,8 +30,9 @@ fn mebibytes(bytes: u64) -> f64 {
 
 fn passed_limit(run: &Hearing) -> Option<Rejection> {
     let Hearing { usage, limits, time_limit, .. } = *run;
-    let heap_is_full =
-        usage.ending != Ending::Status(0) && HEAP_IS_FULL.iter().any(|words| run.stderr.has(words));
+    // A Java thread with a large stack may die without changing the exit status.
+    let has_failed = usage.ending != Ending::Status(0) || usage.output == 0;
+    let heap_is_full = has_failed && HEAP_IS_FULL.iter().any(|words| run.stderr.has(words));
     if usage.memory > run.memory_limit || heap_is_full {
         let reason = format!("it needed more than {} MiB of memory", mebibytes(limits.memory));
         return Some(Rejection::new(Verdict::MemoryLimit, reason));

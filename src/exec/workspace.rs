@@ -1,6 +1,6 @@
 //! One launcher and its private folder, kept from run to run.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
@@ -32,6 +32,8 @@ pub(super) struct Workspace {
     inputs: Vec<PathBuf>,
     /// Whether stdout is the answer if the output file is never written.
     stdout_serves: bool,
+    /// Where the sanitizers write, if the program has them.
+    reports: Option<PathBuf>,
     _folder: Temporary,
 }
 
@@ -65,10 +67,23 @@ impl Workspace {
             Some(folder) => (command.words.clone(), folder.to_owned()),
             None => (command.words.clone(), home),
         };
+        let mut environment = command.environment.clone();
+        // A program may have sent its stderr elsewhere.
+        let reports = command.is_sanitized.then(|| folder.path().join("reports"));
+        if let Some(reports) = &reports {
+            fs::create_dir(reports)?;
+            for options in environment.iter_mut().filter_map(|(_, options)| options.as_mut()) {
+                options.extend([
+                    OsStr::new(":log_path=\""),
+                    reports.join("log").as_os_str(),
+                    OsStr::new("\""),
+                ]);
+            }
+        }
         let leftovers = command.build_folder.iter().chain([&folder]);
         let order = Order {
             words: Vec::new(),
-            environment: command.environment.clone(),
+            environment,
             folder: working_folder.into(),
             stdin: stdin.into(),
             stdout: stdout.into(),
@@ -85,6 +100,7 @@ impl Workspace {
             order,
             inputs,
             stdout_serves: files.stdout_serves,
+            reports,
             _folder: folder,
         })
     }
@@ -113,7 +129,12 @@ impl Workspace {
         let usage =
             reply.map_err(|why| anyhow!("cannot run {}: {why}", self.order.words[0].shown()))?;
         let output = self.read_output(&usage, allowance)?;
-        let stderr = usage.stderr.text(Path::new(&self.order.stderr))?;
+        let mut stderr = usage.stderr.text(Path::new(&self.order.stderr))?;
+        for report in self.reports.iter().flat_map(fs::read_dir).flatten() {
+            let path = report?.path();
+            stderr.extend(fs::read(&path)?);
+            fs::remove_file(path)?;
+        }
         Ok(Finished { usage, output, stderr })
     }
 

@@ -14,8 +14,8 @@ use crate::system::interrupt;
 const MAX_REPEATS: usize = 8;
 /// No further repeat starts after this long.
 const REPEAT_TIME: Duration = Duration::from_millis(300);
-/// A crash does not say which case it was on, so each is tried alone, up to this many.
-const MAX_CASES_ALONE: usize = 300;
+/// A crash does not say which case it was on, so each is tried alone, for up to this long.
+const TIME_FOR_CASES_ALONE: Duration = Duration::from_secs(5);
 
 /// Whether the subject passes on the very input that it failed on.
 pub(super) fn is_flaky(subject: &dyn Subject, found: &Counterexample) -> Result<bool> {
@@ -33,29 +33,42 @@ pub(super) fn is_flaky(subject: &dyn Subject, found: &Counterexample) -> Result<
 
 /// Whether the failing case passes when it comes alone.
 pub(super) fn leaks_state(subject: &dyn Subject, found: &Counterexample) -> Result<bool> {
-    // A limit or a layout may depend on the number of cases with no leak at all.
+    let verdict = found.rejection.verdict;
+    // A layout or a size may depend on the number of cases with no leak at all.
     let may_be_leak =
-        matches!(found.rejection.verdict, Verdict::WrongAnswer | Verdict::RuntimeError);
-    let suspects = match found.rejection.case {
-        Some(case) => found.cases.get(case..=case).filter(|_| case > 0).unwrap_or_default(),
-        None => &found.cases[..],
-    };
-    if !may_be_leak || found.cases.len() < 2 || !(1..=MAX_CASES_ALONE).contains(&suspects.len()) {
+        matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::TimeLimit);
+    if !may_be_leak || found.cases.len() < 2 || found.rejection.case == Some(0) {
         return Ok(false);
     }
-    for case in suspects.chunks(1) {
-        if subject.retry(case, found, Care::Quick, &interrupt::requested)?.is_some() {
+    let suspects = match found.rejection.case {
+        Some(_) => &found.cases[found.suspect()..=found.suspect()],
+        None => &found.cases[..],
+    };
+    let started = Instant::now();
+    // Cases that are slow alone too just add up.
+    let patience =
+        if verdict == Verdict::TimeLimit { found.took / 2 } else { TIME_FOR_CASES_ALONE };
+    for (place, case) in suspects.iter().enumerate() {
+        if verdict != Verdict::TimeLimit && suspects[..place].contains(case) {
+            continue;
+        }
+        let is_late = started.elapsed() > patience;
+        if is_late
+            || subject
+                .retry(&suspects[place..=place], found, Care::Quick, &interrupt::requested)?
+                .is_some()
+        {
             return Ok(false);
         }
     }
-    Ok(true)
+    Ok(verdict != Verdict::TimeLimit || started.elapsed() <= patience)
 }
 
-/// Whether a bad index or undefined behaviour is a likely cause that can be found quickly.
+/// Whether a bad index, undefined behaviour or endless recursion is a likely cause that can be found quickly.
 pub(super) fn is_worth_sanitizing(found: &Counterexample) -> bool {
     matches!(
         found.rejection.verdict,
-        Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::OutputLimit
+        Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::OutputLimit | Verdict::MemoryLimit
     )
 }
 

@@ -41,12 +41,12 @@ impl Output {
         reads: &[&Path],
         registry: &Registry,
     ) -> Result<()> {
-        let reason = if !path.is_file() {
+        let reason = if !path.is_file() || files::is_stream(path) {
             None
         } else if reads.iter().any(|&read| read != "-" && files::is_same(read, path)) {
             Some("this command reads it")
         } else {
-            self.what_would_be_lost(path, registry)
+            self.what_would_be_lost(path, reads, registry)
         };
         match reason {
             Some(reason) => bail!("will not overwrite {}: {reason}", path.shown()),
@@ -54,7 +54,12 @@ impl Output {
         }
     }
 
-    fn what_would_be_lost(self, path: &Path, registry: &Registry) -> Option<&'static str> {
+    fn what_would_be_lost(
+        self,
+        path: &Path,
+        reads: &[&Path],
+        registry: &Registry,
+    ) -> Option<&'static str> {
         let mut start = Vec::new();
         File::open(path).ok()?.take(START_BYTES).read_to_end(&mut start).ok()?;
         let text = decoded(&start);
@@ -88,8 +93,27 @@ impl Output {
             || text.contains(&0)
         {
             Some("it looks like a program or a description")
+        } else if starts_with_number || is_puzzle() {
+            Some("it looks like a test")
         } else {
-            (starts_with_number || is_puzzle()).then_some("it looks like a test")
+            (!self.is_usual_place(path, text, reads))
+                .then_some("it holds something else; remove it first if you mean this")
+        }
+    }
+
+    /// Whether a file that holds `text` is one in which such an output is kept.
+    fn is_usual_place(self, path: &Path, text: &[u8], reads: &[&Path]) -> bool {
+        let name = path.file_name().unwrap_or_default().shown().to_ascii_lowercase();
+        match self {
+            Self::Markup => [".html", ".htm", ".svg", ".xml"].iter().any(|end| name.ends_with(end)),
+            Self::Message => {
+                let is_named_so = ["res", "report", "message", "msg", "verdict", "log"]
+                    .iter()
+                    .any(|word| name.contains(word));
+                let is_like_the_tests =
+                    reads.iter().any(|read| read.extension() == path.extension());
+                is_named_so || !is_like_the_tests && !text.contains(&b'\n')
+            }
         }
     }
 }

@@ -48,9 +48,8 @@ pub(crate) fn merge_and_render(
         Output::Markup.ensure_may_replace(output, &reads, registry)?;
     }
     if let (Some(page), Some(xml)) = (page, xml) {
-        let is_stream = page.metadata().is_ok_and(|found| !found.is_file());
         ensure!(
-            is_stream || !files::is_same(page, xml),
+            files::is_stream(page) || !files::is_same(page, xml),
             "--html and --junit both name {}",
             page.shown()
         );

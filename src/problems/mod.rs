@@ -94,6 +94,11 @@ pub(crate) trait Problem: Any + Send + Sync {
         None
     }
 
+    /// The cells of the smallest case that the problem allows, if that may be many.
+    fn least_cells(&self) -> usize {
+        0
+    }
+
     fn families(&self) -> Vec<FamilyInfo> {
         Vec::new()
     }

@@ -26,10 +26,8 @@ pub(crate) fn write_with<T>(
     fill: impl FnOnce(&mut fs::File) -> Result<T>,
 ) -> Result<T> {
     let cannot = || format!("cannot write {}", path.shown());
-    if existing == Existing::Replace
-        && let Some(mut stream) = open_stream(path).with_context(cannot)?
-    {
-        return fill(&mut stream);
+    if existing == Existing::Replace && is_stream(path) {
+        return fill(&mut open_stream(path).with_context(cannot)?);
     }
     let path = &if existing == Existing::Replace { resolved(path) } else { path.to_owned() };
     let folder = folder_of(path);
@@ -58,29 +56,24 @@ pub(crate) fn write(path: &Path, existing: Existing, bytes: &[u8]) -> Result<()>
     })
 }
 
-/// Opens what cannot be replaced by renaming: a device, a pipe, or a file that is already open.
-fn open_stream(path: &Path) -> io::Result<Option<fs::File>> {
-    let Ok(found) = fs::metadata(path) else { return Ok(None) };
-    if found.is_dir() {
-        return Ok(None);
+/// Whether `path` is a device, a pipe or an open descriptor, which is written to and not replaced.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    let is_descriptor = |hop: PathBuf| {
+        let folder = folder_of(&hop).canonicalize().unwrap_or_default();
+        folder.starts_with("/proc") || folder == Path::new("/dev/fd")
+    };
+    fs::metadata(path)
+        .is_ok_and(|found| !found.is_dir() && (!found.is_file() || hops(path).any(is_descriptor)))
+}
+
+fn open_stream(path: &Path) -> io::Result<fs::File> {
+    // Opened anew, a file would have a position of its own, and our other output would overwrite it.
+    let handle = path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let ours = [Handle::stdout(), Handle::stderr()];
+    match ours.iter().flatten().find(|&stream| Some(stream) == handle.as_ref()) {
+        Some(stream) => stream.as_file().try_clone(),
+        None => fs::OpenOptions::new().append(true).open(path),
     }
-    if found.is_file() {
-        // Opened anew, it would have a position of its own, and our other output would overwrite it.
-        let handle = Handle::from_path(path).ok();
-        let ours = [Handle::stdout(), Handle::stderr()];
-        if let Some(stream) = ours.iter().flatten().find(|&stream| Some(stream) == handle.as_ref())
-        {
-            return stream.as_file().try_clone().map(Some);
-        }
-        let is_descriptor = |hop: PathBuf| {
-            let folder = folder_of(&hop).canonicalize().unwrap_or_default();
-            folder.starts_with("/proc") || folder == Path::new("/dev/fd")
-        };
-        if !hops(path).any(is_descriptor) {
-            return Ok(None);
-        }
-    }
-    fs::OpenOptions::new().append(true).open(path).map(Some)
 }
 
 /// `path`, and then where each link leads.

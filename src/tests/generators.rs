@@ -146,6 +146,8 @@ fn failures_shrink_to_a_few_cells() {
     assert!(shrunk("robot", "about-turn-once", 40) <= (1, 6));
     assert!(shrunk("guard", "sight-stops-at-sight", 13) <= (1, 9));
     assert!(shrunk("abbott", "start-is-goal", 9) <= (1, 4));
+    let nine_guards = shrunk("guard", "eight-guards", 13);
+    assert!(nine_guards <= (1, 16), "{nine_guards:?}");
     assert!(shrunk("abbott", "visited-by-cell", 9) <= (1, 9));
 }
 

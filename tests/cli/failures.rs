@@ -45,7 +45,7 @@ fn only_valid_inputs_of_this_problem_are_run() {
         home.run(&format!("{STRESS} --json")).exits(0).json()["puzzles"][0]["saved_passed"],
         1
     );
-    home.run("judge mazebench-failures --puzzle robot --exec ./sol").exits(0).says("2 files: 2 AC");
+    home.run("judge mazebench-failures --puzzle robot --exec ./sol").exits(0).says("1 file: 1 AC");
 }
 
 #[test]
@@ -67,6 +67,15 @@ fn problems_without_a_description_do_not_take_each_others_inputs() {
     assert_eq!(stress("words", "words/sol").exits(0).json()["puzzles"][0]["saved_passed"], 1);
     home.run("judge mazebench-failures --exec words/sol").exits(0).says("2 files: 2 AC");
     home.run("judge mazebench-failures --exec cat").exits(2).says("several problems");
+}
+
+#[test]
+fn the_folder_of_failures_remembers_how_the_program_was_run() {
+    let home = Folder::new();
+    home.script("sol", "echo 9 9 > maze.out");
+    home.run(&format!("{STRESS} --file-io maze --shrink-time 0s")).exits(1);
+    home.script("sol", "mazebench solve maze.in > maze.out");
+    home.run("judge mazebench-failures --exec ./sol").exits(0).says("--file-io maze");
 }
 
 #[test]
@@ -104,6 +113,11 @@ fn a_leak_between_cases_is_named() {
     let found = failure(&home, STRESS);
     assert_eq!(found["leaks_state"], true, "{found}");
     home.run("judge mazebench-failures --exec ./sol").exits(1).says("state leaks between cases");
+    home.script(
+        "sol",
+        "mazebench solve -j1 > answers$$; [ $(wc -l < answers$$) -lt 3 ] && cat answers$$",
+    );
+    assert_eq!(failure(&home, &format!("{STRESS} --failures other"))["leaks_state"], true);
 }
 
 #[test]

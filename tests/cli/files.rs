@@ -12,6 +12,8 @@ fn no_output_replaces_a_test_a_report_or_a_program() {
         ("maze.txt", ROBOT_IN),
         ("old.json", &report),
         ("sol.py", "print()"),
+        ("sol.rb", "n = gets\nputs n"),
+        ("route.txt", "YES\nDDRR"),
     ];
     home.write("new.json", &report);
     for (name, text) in precious {
@@ -79,6 +81,10 @@ fn names_may_hold_any_bytes() {
     home.shell(r"echo 'print(3, 2)' > $'\xbc.py'; mazebench judge g --exec $'\xbc.py'")
         .exits(0)
         .says("2 AC");
+    home.shell(
+        r#"echo 'fn main() { println!("3 2") }' > $'\xbc.rs'; mazebench judge g --exec $'\xbc.rs'"#,
+    )
+    .exits(0);
     let replay = r"mazebench stress --puzzle robot --exec $'\xbc.py' --shrink-time 0s | sed -n 's/^replay: //p' | bash";
     home.shell(replay).exits(1).says(r"WA from \xbc.py");
     home.write("t/x\nforged\n.junk", "").write("t/y\nforged\n.in", "junk");

@@ -66,7 +66,8 @@ fn java() {
     };
     home.write("code/Answer.java", "class Answer { static String text = \"3 2\"; }");
     let judge = "judge t --exec code/Main.java --memory-limit 64M --time-limit 20s";
-    home.write("code/Main.java", keeps(8)).run(judge).exits(0);
+    home.write("code/Main.java", keeps(8));
+    home.shell(&format!("JAVA_TOOL_OPTIONS=-XX:+UseG1GC mazebench {judge}")).exits(0);
     home.write("code/Main.java", keeps(100)).run(judge).exits(1).says("MLE");
 }
 
@@ -85,6 +86,10 @@ fn javascript() {
         let right =
             "const deep = n => n ? 1 + deep(n - 1) : 0;\nconsole.log(3, deep(200000) / 100000)";
         assert_works("sol.js", right, "const rows = [];\nconsole.log(rows[3][0])", "TypeError");
+        Folder::with_a_test()
+            .write("sol.js", right)
+            .run("judge t --exec sol.js --memory-limit 4G")
+            .exits(0);
     }
 }
 
@@ -121,7 +126,7 @@ fn cpp_gets_the_newest_standard_that_builds_it() {
 #[test]
 fn sanitizers_name_the_line_of_a_bad_index() {
     let home = Folder::with_a_test();
-    let text = "#include <vector>\n#include <cstdio>\nint main(int n, char **) { std::vector<int> v(1); v.reserve(9);\nv[n + 2] = 2;\nstd::printf(\"3 %d\", v.data()[3]); }";
+    let text = "#include <vector>\n#include <cstdio>\nint main(int n, char **) { std::vector<int> v(1); v.reserve(9); std::freopen(\"log\", \"w\", stderr);\nv[n + 2] = 2;\nstd::printf(\"3 %d\", v.data()[3]); }";
     home.write("sol.cpp", text).run("judge t --exec sol.cpp").exits(0);
     home.run("judge t --exec sol.cpp --sanitize")
         .exits(1)

@@ -11,6 +11,8 @@ use crate::system::files::folder_of;
 
 /// What the virtual machine takes besides the heap.
 const JVM_MEMORY: u64 = 96 << 20;
+/// Options in these would override ours, or clash with them.
+const JVM_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"];
 
 /// The heap is as large as the memory limit, so garbage is collected before it counts. One array
 /// must fit one generation, so the old one gets most of the heap.
@@ -37,8 +39,8 @@ fn on_jvm(attempts: Vec<Attempt>, copy: PathBuf, run: Words) -> Recipe {
         version,
         copy: Some(copy),
         run,
+        environment: JVM_VARIABLES.iter().map(|name| (name.into(), None)).collect(),
         runtime_memory: JVM_MEMORY,
-        ..Recipe::default()
     }
 }
 

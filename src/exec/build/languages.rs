@@ -7,10 +7,12 @@ use anyhow::Result;
 use super::recipe::{Attempt, Reads, Recipe, Site, words, words_of};
 use super::toolchain::Toolchain;
 use super::{java, native};
-use crate::text::name_from_bytes;
+use crate::text::{Name, name_from_bytes};
 
 /// What Node.js takes besides the program's heap.
 const NODE_MEMORY: u64 = 96 << 20;
+/// Node.js counts its stack in 32 bits.
+const MAX_NODE_STACK: u64 = 1 << 30;
 
 type MakeRecipe = fn(&Site, &mut Toolchain) -> Result<Recipe>;
 
@@ -77,9 +79,11 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
 }
 
 fn rust(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+    let copy = site.copy_if_oddly_named("main.rs")?;
+    let source = copy.as_ref().unwrap_or(&site.source);
     let attempt = |edition: &str| {
         let mut usual = words!["rustc", "-O", "--edition", edition, "--crate-name=program"];
-        usual.extend(words!["--cfg", "ONLINE_JUDGE", site.source]);
+        usual.extend(words!["--cfg", "ONLINE_JUDGE", source]);
         let list = [usual.clone(), words!["--emit=dep-info=-"]].concat();
         Attempt::new([usual, words!["-o", site.binary()]].concat(), Reads::Listed(list))
     };
@@ -88,7 +92,7 @@ fn rust(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
         attempts.push(attempt(edition).only(format!("in Rust's {edition} edition")));
     }
     let version = Some(words!["rustc", "-vV"]);
-    Ok(Recipe { attempts, version, run: words![site.binary()], ..Recipe::default() })
+    Ok(Recipe { attempts, version, copy, run: words![site.binary()], ..Recipe::default() })
 }
 
 /// Go has a cache of its own.
@@ -106,11 +110,17 @@ fn go(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
 
 fn javascript(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
     // Node must notice an overflow before the system does, to name the line.
-    let stack = format!("--stack-size={}", (site.limits.stack() >> 10) * 7 / 8);
+    let stack = format!("--stack-size={}", (site.limits.stack().min(MAX_NODE_STACK) >> 10) * 7 / 8);
     let heap = format!("--max-old-space-size={}", (site.limits.memory >> 20).max(16));
+    let copy = site.copy_if_oddly_named(&format!(
+        "main.{}",
+        site.source.extension().unwrap_or_default().shown()
+    ))?;
+    let source = copy.as_ref().unwrap_or(&site.source);
     Ok(Recipe {
-        attempts: vec![Attempt::new(words!["node", "--check", site.source], Reads::Unknown)],
-        run: words!["node", stack, heap, site.source],
+        attempts: vec![Attempt::new(words!["node", "--check", source], Reads::Unknown)],
+        run: words!["node", stack, heap, source],
+        copy,
         runtime_memory: NODE_MEMORY,
         ..Recipe::default()
     })
@@ -122,12 +132,14 @@ fn pascal(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
         word.push(path);
         word
     };
+    let copy = site.copy_if_oddly_named("main.pas")?;
+    let source = copy.as_ref().unwrap_or(&site.source);
     let attempt = |mode: &str| {
         let mut build = words!["fpc", "-O2", "-gl", "-v0", "-l-", "-dONLINE_JUDGE", mode];
         build.extend([joined("-FE", &site.output), joined("-o", &site.binary())]);
-        Attempt::new([build, words![site.source]].concat(), Reads::Unknown)
+        Attempt::new([build, words![source]].concat(), Reads::Unknown)
     };
     // In Delphi's dialect `integer` has 32 bits and strings have any length, which suits more programs.
     let attempts = vec![attempt("-Mdelphi"), attempt("-Mfpc").only("in Free Pascal's own dialect")];
-    Ok(Recipe { attempts, run: words![site.binary()], ..Recipe::default() })
+    Ok(Recipe { attempts, copy, run: words![site.binary()], ..Recipe::default() })
 }

@@ -105,7 +105,7 @@ impl<'a> Compiler<'a> {
             attempts,
             version: Some([self.program.clone(), words!["--version"]].concat()),
             run: words![self.site.binary()],
-            environment: options.map(|(name, value)| (name.into(), value.into())).collect(),
+            environment: options.map(|(name, value)| (name.into(), Some(value.into()))).collect(),
             ..Recipe::default()
         }
     }

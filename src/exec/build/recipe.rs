@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::exec::Limits;
+use crate::exec::protocol::Environment;
 use crate::text::decoded;
 
 pub(super) type Words = Vec<OsString>;
@@ -52,6 +53,11 @@ impl Site<'_> {
         std::fs::write(&copy, self.utf8_text()).context("cannot copy the source file")?;
         Ok(copy)
     }
+
+    /// A copy called `name`, for a tool that cannot take the file's own path since it is not UTF-8.
+    pub fn copy_if_oddly_named(&self, name: &str) -> Result<Option<PathBuf>> {
+        self.source.to_str().is_none().then(|| self.copy_as(name)).transpose()
+    }
 }
 
 #[derive(Default)]
@@ -63,7 +69,7 @@ pub(super) struct Recipe {
     /// What is compiled in place of the user's file.
     pub copy: Option<PathBuf>,
     pub run: Words,
-    pub environment: Vec<(OsString, OsString)>,
+    pub environment: Environment,
     pub runtime_memory: u64,
 }
 

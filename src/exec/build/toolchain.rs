@@ -43,7 +43,7 @@ pub(super) struct Ran {
 impl Toolchain {
     /// The tools keep their temporary files in `scratch`.
     pub fn new(source: &Path, scratch: &Path) -> Result<Self> {
-        let environment = vec![("TMPDIR".into(), scratch.into())];
+        let environment = vec![("TMPDIR".into(), Some(scratch.into()))];
         let command = Command { environment, ..Command::default() };
         let mut workspace = Workspace::new(&command, &FileIo::default())?;
         workspace.answer_for(scratch);

@@ -162,6 +162,7 @@ impl Jury {
         if let Some(rejection) = &mut rejection
             && rejection.verdict != Verdict::JudgeError
             && run.output.is_empty()
+            && run.stderr.crash_report().is_none()
         {
             rejection.reason += &match &program.limits.files.output {
 Some(name) => format!(" (it wrote nothing to {name})"),

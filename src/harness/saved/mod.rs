@@ -3,6 +3,7 @@
 mod folder;
 mod origin;
 mod selection;
+mod terms;
 
 pub(crate) use self::folder::{FailureFolder, Record, SavedFailure};
 pub(crate) use self::origin::Origin;

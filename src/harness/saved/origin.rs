@@ -9,6 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use super::terms::Terms;
 use crate::exec::Exec;
 use crate::harness::setup::Setup;
 use crate::problems::{Problem, bare};
@@ -35,6 +36,7 @@ pub(crate) struct Origin {
     pub tolerance: Option<f64>,
     pub ignore_case: bool,
     pub has_checker: bool,
+    pub terms: Terms,
     program: Option<Mark>,
     reference: Option<Mark>,
     generator: Option<Mark>,
@@ -91,6 +93,7 @@ impl Origin {
             tolerance: settings.tolerance,
             ignore_case: settings.ignore_case,
             has_checker: settings.checker.is_some() || settings.kattis_checker.is_some(),
+            terms: Terms::of(&setup.choices),
             program: program.map(Mark::of),
             reference: settings.reference.as_ref().map(Mark::of),
             generator: settings.generator.as_ref().map(Mark::of),

@@ -6,14 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 
 use super::origin::FUZZ;
+use super::terms::Terms;
 use super::{Origin, SavedFailure};
 use crate::exec::Exec;
+use crate::grid::order::sort_by_rank;
 use crate::harness::setup::Setup;
 use crate::problems::described::Description;
+use crate::problems::file;
 use crate::problems::settings::Settings;
 use crate::system::files::folder_of;
+use crate::system::interrupt;
 use crate::testset::Test;
-use crate::text::counted;
+use crate::text::{Name, counted};
 
 /// Leaves out of `tests` the saved failures of other problems, and chooses the problem of the rest
 /// if the user has not. A file among the `named` paths always stays. Gives the saved inputs that
@@ -48,9 +52,23 @@ pub(crate) fn select_for_judging(
         let inputs = counted(foreign.len(), "saved input");
         setup.observer.note(&format!("left out {inputs} of other problems or of `fuzz`"));
     }
-    if setup.chosen.is_none() && saved.len() == tests.len() {
-        adopt_problem(setup, &saved)?;
+    let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
+    sort_by_rank(&mut saved, |(path, _)| age(path).map_or(0, |age| age.as_millis() as usize));
+    if saved.len() == tests.len() {
+        if setup.chosen.is_none() {
+            adopt_problem(setup, &saved)?;
+        }
+        // A replay names one file, and has all the options that it needs.
+        let is_replay = saved.iter().all(|(path, _)| named.contains(path));
+        let own =
+            saved.iter().find(|(_, origin)| exec.is_some_and(|exec| origin.is_of_program(exec)));
+        if let Some((_, origin)) = own.filter(|_| !is_replay) {
+            adopt_terms(setup, &origin.terms);
+        }
     }
+    let unnamed: HashSet<&PathBuf> =
+        saved.iter().map(|(path, _)| path).filter(|path| !is_named(path)).collect();
+    leave_out_invalid(setup, tests, &unnamed)?;
     Ok(saved.into_iter().map(|(path, _)| path).collect())
 }
 
@@ -80,15 +98,13 @@ fn wanted_problems(setup: &Setup, saved: &[(PathBuf, Origin)], exec: Option<&Exe
     origins
 }
 
-/// The stored description is only parsed, so no program that a folder names is ever run.
+/// `saved` has the newest first. The stored description is only parsed, so no program that a folder names is ever run.
 fn adopt_problem(setup: &mut Setup, saved: &[(PathBuf, Origin)]) -> Result<()> {
     let origins = || saved.iter().map(|(_, origin)| origin);
     if origins().all(|origin| origin.description.is_none() && !origin.is_bare()) {
         return Ok(());
     }
-    let modified = |path: &PathBuf| path.metadata().and_then(|found| found.modified()).ok();
-    let (_, newest) =
-        saved.iter().max_by_key(|(path, _)| modified(path)).expect("there is a saved input");
+    let (_, newest) = &saved[0];
     let is_alike = |origin: &Origin| {
         origin == newest || newest.owns(origin) || newest.has_same_reference(origin)
     };
@@ -118,6 +134,55 @@ fn adopt_problem(setup: &mut Setup, saved: &[(PathBuf, Origin)]) -> Result<()> {
         }
         None => setup.bare_problem(),
     };
-    setup.adopt(problem, keys);
+    setup.chosen = Some(problem);
+    setup.settings = setup.settings.clone().overriding(keys);
+    setup.renew_limits();
     Ok(())
+}
+
+fn adopt_terms(setup: &mut Setup, terms: &Terms) {
+    let before = setup.arguments().spelled();
+    terms.complete(&mut setup.choices);
+    setup.settings = setup.choices.settings.clone().overriding(setup.settings.clone());
+    setup.renew_limits();
+    let now = setup.arguments().spelled();
+    if now != before {
+        setup.observer.note(&format!(
+            "running the program as when it last failed: {}",
+            now.join(" ").shown()
+        ));
+    }
+}
+
+/// The rules may have been corrected since an input was saved.
+fn leave_out_invalid(
+    setup: &Setup,
+    tests: &mut Vec<Test>,
+    saved: &HashSet<&PathBuf>,
+) -> Result<()> {
+    let count = tests.len();
+    for test in std::mem::take(tests) {
+        if !test.input.source.path().is_some_and(|path| saved.contains(path))
+            || is_valid(setup, &test)?
+        {
+            tests.push(test);
+        }
+    }
+    ensure!(
+        !tests.is_empty(),
+        "no saved input is valid; to judge one all the same, name its folder"
+    );
+    if tests.len() < count {
+        setup.observer.note(&format!(
+            "left out {} that the rules do not allow",
+            counted(count - tests.len(), "saved input")
+        ));
+    }
+    Ok(())
+}
+
+fn is_valid(setup: &Setup, test: &Test) -> Result<bool> {
+    let Ok(loaded) = setup.load_input(&test.input) else { return Ok(false) };
+    let cases = file::read_in_order(&*loaded.problem, &loaded.text)?;
+    setup.jury(&loaded.problem)?.is_valid(&cases, &interrupt::requested)
 }

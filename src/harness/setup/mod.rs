@@ -116,12 +116,9 @@ impl<'a> Setup<'a> {
         bare_problem(&self.settings)
     }
 
-    /// From now on files are read as `problem`, with its `keys` where no flag overrides them.
-    /// Those must name no program.
-    pub fn adopt(&mut self, problem: Arc<dyn Problem>, keys: Settings) {
-        self.settings = self.settings.clone().overriding(keys);
+    /// Works the limits out again, after a change to the choices or the settings.
+    pub fn renew_limits(&mut self) {
         self.limits = program_limits(&self.choices, &self.settings);
-        self.chosen = Some(problem);
     }
 
     /// The one chosen, or all the puzzles.

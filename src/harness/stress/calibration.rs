@@ -31,6 +31,10 @@ struct Ladder<'a> {
 pub(super) fn measure(jury: &Jury, program_start: Duration, limit: Duration) -> Result<Pace> {
     let mut pace = Pace { starts_slowly: program_start > QUICK_START, ..Pace::default() };
     let Some(oracle) = jury.oracle.as_deref() else { return Ok(pace) };
+    // With no small case to climb from, each rung would take as long as the whole search.
+    if jury.problem.least_cells() > LARGE_RUNGS[1] {
+        return Ok(pace);
+    }
     let ladder = Ladder { jury, oracle };
     let first = ladder.times(&ladder.probes(SMALL_RUNGS[0], MAGNITUDES[0]), limit / 4)?;
     let start = first.and_then(|times| times.into_iter().min()).unwrap_or_default();

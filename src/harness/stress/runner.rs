@@ -26,7 +26,7 @@ use crate::system::watchdog::{Heartbeat, Place, StallTimer, TICK};
 use crate::system::{panics, parallel};
 
 const UNPOISONED: &str = "nothing panics under these locks";
-/// How long past the deadline a solver may go on with a huge case that may yet be right.
+/// How long past the deadline a worker may go on with a huge case.
 const OVERTIME: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +43,8 @@ pub(crate) struct Plan {
 #[derive(Default)]
 struct Worker {
     heartbeat: Heartbeat,
+    /// It is testing cases, and not making them.
+    is_examining: AtomicBool,
     /// With the end of its block.
     batch: Mutex<Option<(Arc<Batch>, u64)>>,
 }
@@ -121,7 +123,7 @@ pub(crate) fn run(
         }
         progress(shared.done.load(Relaxed));
         hung = hung.or_else(|| watchdog.look(&shared));
-        if hung.is_some() || shared.may_leave_solvers(&whole) {
+        if hung.is_some() || shared.may_leave_workers(&whole) {
             shared.abandon();
             break;
         }
@@ -147,14 +149,17 @@ impl Shared {
         }
     }
 
-    /// A solver cannot be interrupted, and one huge case may take it minutes.
-    fn may_leave_solvers(&self, whole: &Tally) -> bool {
+    /// Neither a solver nor a generator can be interrupted, and one huge case may take them long.
+    fn may_leave_workers(&self, whole: &Tally) -> bool {
         let is_solving = self.workers.iter().any(|worker| worker.heartbeat.place().is_some());
-        let is_overdue =
-            self.plan.deadline.is_some_and(|deadline| Instant::now() > deadline + OVERTIME);
-        // Within the judge's sizes, a case that takes so long is for the watchdog to report.
-        let may_be_slow = slowdown(&self.campaign) > 1 && whole.totals.cases > 0;
-        is_solving && (interrupt::requested() || is_overdue && may_be_slow)
+        let is_only_drawing = self.workers.iter().all(|worker| !worker.is_examining.load(Relaxed));
+        let is_overdue = whole.totals.cases > 0
+            && self.plan.deadline.is_some_and(|deadline| Instant::now() > deadline + OVERTIME);
+        if interrupt::requested() {
+            return is_solving || is_only_drawing;
+        }
+        // Within the judge's sizes, a case that takes a solver so long is for the watchdog to report.
+        is_overdue && (is_only_drawing || is_solving && slowdown(&self.campaign) > 1)
     }
 
     fn is_cancelled(&self, turn: Turn) -> bool {
@@ -226,7 +231,10 @@ impl Shared {
             let batch = Arc::new(batch);
             let written = Written::new(problem, &batch.cases);
             *worker.batch.lock().expect(UNPOISONED) = Some((Arc::clone(&batch), block.indices.end));
+            worker.is_examining.store(true, Relaxed);
             let result = self.subject.examine(&batch.cases, &written, &watch)?;
+            // A failure must be waited for until its tally is sent.
+            worker.is_examining.store(result.failure.is_some(), Relaxed);
             self.done.fetch_add(result.outcomes.len() as u64, Relaxed);
             let is_whole = result.outcomes.len() == batch.cases.len();
             tally.add_batch(problem, &batch, &written, result, block.indices.end);

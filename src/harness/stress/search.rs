@@ -20,7 +20,7 @@ use crate::harness::setup::Setup;
 use crate::harness::shrinker::FreshFiles;
 use crate::harness::subject::{ProgramSubject, Subject};
 use crate::problems::generator::Options;
-use crate::problems::pace::Pace;
+use crate::problems::pace::{Pace, SMALL_CELLS};
 use crate::problems::steering::Corpus;
 use crate::problems::{Case, file};
 use crate::puzzle::Rejection;
@@ -133,7 +133,7 @@ impl Search<'_> {
         }
         let mut files = samples.to_vec();
         files.extend(opening::strongest_tests(&*self.jury.problem)?);
-        if self.is_paced() {
+        if self.is_paced() && self.jury.problem.least_cells() <= SMALL_CELLS {
             files.extend(opening::tiny_files(&self.jury, self.request.seed)?);
         }
         Ok(files)

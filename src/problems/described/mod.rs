@@ -158,6 +158,10 @@ impl Problem for Described {
         Some(self.largest)
     }
 
+    fn least_cells(&self) -> usize {
+        self.smallest.size.area()
+    }
+
     fn families(&self) -> Vec<FamilyInfo> {
         generate::families(&self.spec)
     }

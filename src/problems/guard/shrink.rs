@@ -1,11 +1,16 @@
 //! Simpler variants of a school.
 
 use super::{Case, Monitor};
+use crate::grid::BitGrid;
 use crate::grid::edits::{Band, Edit, stretches};
-use crate::grid::geometry::{Axis, Cell, Heading};
+use crate::grid::geometry::{Axis, Cell, Heading, Size};
+use crate::grid::layouts::Layout;
+use crate::grid::rng::Rng;
 
 /// Up to this side every row is tried with every column.
 const ALL_PAIRS_SIDE: usize = 16;
+const MANY_GUARDS: usize = 3;
+const REHOUSING_ATTEMPTS: u64 = 30;
 
 impl Case {
     /// Numbers the guards from 1 again, in the order of their old numbers.
@@ -45,6 +50,25 @@ impl Case {
         }
         drop(free);
         Self { layout, guards }.if_valid()
+    }
+
+    /// The same guards in a new, open school. The one at `key` looks anywhere, and the others stand
+    /// along the edge and look out, so that only their number matters.
+    fn rehoused(&self, side: usize, key: usize, attempt: u64) -> Option<Self> {
+        let mut rng = Rng::new(key as u64, "rehoused", attempt);
+        let size = Size::square(side);
+        let mut cells: Vec<Cell> = size.cells().collect();
+        rng.shuffle(&mut cells);
+        let mut guards = self.guards.clone();
+        guards[key] = Monitor { cell: cells.pop()?, heading: rng.heading(), ..guards[key] };
+        for (_, guard) in guards.iter_mut().enumerate().filter(|(index, _)| *index != key) {
+            let cell = cells.remove(cells.iter().position(|&cell| size.is_on_edge(cell))?);
+            let heading =
+                Heading::ALL.into_iter().find(|&heading| !size.contains(cell.step(heading)))?;
+            *guard = Monitor { cell, heading, ..*guard };
+        }
+        let layout = Layout { floor: BitGrid::open(size), start: cells.pop()?, goal: cells.pop()? };
+        Some(Self { layout, guards })
     }
 
     /// None if a guard shares a cell with anything.
@@ -113,6 +137,15 @@ pub(super) fn edits(case: &Case) -> Vec<Edit<'_, Case>> {
             edits.push(Box::new(move || {
                 case.changed(|case| case.guards[index] = Monitor { cell, heading, ..*guard })
             }));
+        }
+    }
+    // With many guards, moving one at a time soon gets stuck.
+    let least_side = (case.guards.len() + 1).isqrt() + 1;
+    if case.guards.len() >= MANY_GUARDS && least_side < side {
+        for attempt in 0..REHOUSING_ATTEMPTS {
+            for key in 0..case.guards.len() {
+                edits.push(Box::new(move || case.rehoused(least_side, key, attempt)));
+            }
         }
     }
     edits

@@ -123,7 +123,9 @@ impl Cases {
             most_cases: if options.one_per_file { 1 } else { most_cases },
             is_costly: options.is_costly,
             // With a validator, small cases cost as much as large ones.
-            has_prelude: !options.one_per_file && !options.is_costly,
+            has_prelude: !options.one_per_file
+                && !options.is_costly
+                && fallback.size.area() <= SMALL_CELLS,
         };
         Ok(Self {
             spec: Arc::clone(spec),
