@@ -110,7 +110,9 @@ impl Stderr {
         }
         let mut frames = Vec::new();
         // After its own stack, a sanitizer gives that of the allocation.
-        for line in trace.iter().take_while(|line| !line.contains(" is located ")) {
+        let is_own_stack =
+            |line: &&&String| !line.contains(" is located ") && !line.starts_with("SUMMARY: ");
+        for line in trace.iter().take_while(is_own_stack) {
             let location = location_in(line).filter(|location| !frames.contains(location));
             frames.extend(location.filter(|_| frames.len() < MAX_FRAMES));
         }

@@ -94,11 +94,6 @@ pub(crate) trait Problem: Any + Send + Sync {
         None
     }
 
-    /// The cells of the smallest case that the problem allows, if that may be many.
-    fn least_cells(&self) -> usize {
-        0
-    }
-
     fn families(&self) -> Vec<FamilyInfo> {
         Vec::new()
     }
@@ -109,10 +104,14 @@ pub(crate) trait Problem: Any + Send + Sync {
     /// None if the problem cannot make cases by itself.
     fn generator(&self, options: &Options) -> Result<Option<Box<dyn Generator>>>;
 
-    /// Cases of about so many `cells` by which to measure a reference. None if the problem's cases
-    /// do not depend on a [`Pace`](pace::Pace).
-    fn probes(&self, _cells: usize, _magnitude: u64) -> Option<Vec<Case>> {
+    /// The cells of its smallest case, if its cases depend on a [`Pace`](pace::Pace).
+    fn paced_from(&self) -> Option<usize> {
         None
+    }
+
+    /// Cases of about so many `cells` by which to measure a reference.
+    fn probes(&self, _cells: usize, _magnitude: u64) -> Vec<Case> {
+        Vec::new()
     }
 
     /// How large the numbers in a case are, which may cost a brute force as much as its cells do.

@@ -30,10 +30,11 @@ const SANITIZER_FLAGS: [&str; 6] = [
     // Older sanitizers crash at random where newer kernels load a position-independent program.
     "-no-pie",
 ];
-/// A contest program need not free its memory, so a leak is no finding.
+/// A contest program need not free its memory, so a leak is no finding. Everything ends in an
+/// abort, which is traced even if the program has closed its stderr.
 const SANITIZER_OPTIONS: [(&str, &str); 2] = [
     ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:color=never"),
-    ("UBSAN_OPTIONS", "print_stacktrace=1:color=never"),
+    ("UBSAN_OPTIONS", "print_stacktrace=1:abort_on_error=1:color=never"),
 ];
 
 struct Compiler<'a> {

@@ -32,7 +32,7 @@ pub(super) fn measure(jury: &Jury, program_start: Duration, limit: Duration) -> 
     let mut pace = Pace { starts_slowly: program_start > QUICK_START, ..Pace::default() };
     let Some(oracle) = jury.oracle.as_deref() else { return Ok(pace) };
     // With no small case to climb from, each rung would take as long as the whole search.
-    if jury.problem.least_cells() > LARGE_RUNGS[1] {
+    if jury.problem.paced_from() > Some(LARGE_RUNGS[1]) {
         return Ok(pace);
     }
     let ladder = Ladder { jury, oracle };
@@ -80,7 +80,7 @@ enum Order {
 
 impl Ladder<'_> {
     fn probes(&self, cells: usize, magnitude: u64) -> Vec<Case> {
-        self.jury.problem.probes(cells, magnitude).unwrap_or_default()
+        self.jury.problem.probes(cells, magnitude)
     }
 
     /// The highest rung up to which every probe is answered in `time`. The lowest is taken on trust.

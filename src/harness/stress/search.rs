@@ -89,7 +89,7 @@ impl Search<'_> {
     }
 
     fn is_paced(&self) -> bool {
-        self.jury.problem.probes(0, 0).is_some()
+        self.jury.problem.paced_from().is_some()
     }
 
     fn origin(&self) -> Origin {
@@ -133,7 +133,7 @@ impl Search<'_> {
         }
         let mut files = samples.to_vec();
         files.extend(opening::strongest_tests(&*self.jury.problem)?);
-        if self.is_paced() && self.jury.problem.least_cells() <= SMALL_CELLS {
+        if self.jury.problem.paced_from().is_some_and(|cells| cells <= SMALL_CELLS) {
             files.extend(opening::tiny_files(&self.jury, self.request.seed)?);
         }
         Ok(files)

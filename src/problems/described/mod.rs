@@ -158,8 +158,8 @@ impl Problem for Described {
         Some(self.largest)
     }
 
-    fn least_cells(&self) -> usize {
-        self.smallest.size.area()
+    fn paced_from(&self) -> Option<usize> {
+        Some(self.smallest.size.area())
     }
 
     fn families(&self) -> Vec<FamilyInfo> {
@@ -181,14 +181,13 @@ impl Problem for Described {
         )?)))
     }
 
-    fn probes(&self, cells: usize, magnitude: u64) -> Option<Vec<Case>> {
+    fn probes(&self, cells: usize, magnitude: u64) -> Vec<Case> {
         let cells = cells.max(self.smallest.size.area());
-        Some(
-            generate::probes(&self.spec, cells, magnitude)
-                .into_iter()
-                .map(|case| case.into_case(&self.spec))
-                .collect(),
-        )
+
+        generate::probes(&self.spec, cells, magnitude)
+            .into_iter()
+            .map(|case| case.into_case(&self.spec))
+            .collect()
     }
 
     fn magnitude(&self, case: &Case) -> u64 {

@@ -10,6 +10,8 @@ use crate::problems::described::spec::Cases;
 pub(super) fn likelihood(layout: &Layout) -> i32 {
     let framing = match layout.framing {
         Cases::Single => 0,
+        // Any lines of one width fit this.
+        Cases::UntilEof if layout.parts.len() == 1 => -4,
         Cases::UntilEof => -1,
         Cases::Counted | Cases::Until(_) => 1,
     };
@@ -74,5 +76,14 @@ fn of_grid(layout: &Layout, rows: Side, cols: Side, kind: Rows) -> i32 {
         Rows::Spaced if is_sized => -13,
         Rows::Spaced => -14,
     };
-    sides + form - 10 * i32::from(is_thin)
+    // A lone number is no grid, but a row of other symbols is nothing else.
+    let is_digits = layout
+        .cases()
+        .all(|case| case.grid.iter().flatten().all(|cell| cell.parse::<i64>().is_ok()));
+    let thinness = match (is_thin, is_digits) {
+        (false, _) => 0,
+        (true, false) => -8,
+        (true, true) => -16,
+    };
+    sides + form + thinness
 }
