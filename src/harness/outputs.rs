@@ -43,7 +43,7 @@ impl Output {
     ) -> Result<()> {
         let reason = if !path.is_file() || files::is_stream(path) {
             None
-        } else if reads.iter().any(|&read| read != "-" && files::is_same(read, path)) {
+        } else if reads.iter().any(|&read| read != Path::new("-") && files::is_same(read, path)) {
             Some("this command reads it")
         } else {
             self.what_would_be_lost(path, reads, registry)

@@ -75,7 +75,7 @@ impl TestSet {
     }
 
     fn add_path(&mut self, path: &Path, prefix: &Path, is_alone: bool) -> Result<()> {
-        if path != "-" && fs::metadata(path)?.is_dir() {
+        if path != Path::new("-") && fs::metadata(path)?.is_dir() {
             self.add_directory(path, prefix);
             return Ok(());
         }
@@ -291,7 +291,7 @@ impl Entry {
 
     /// The file at `path`, or stdin for `-`.
     pub fn named(path: &Path) -> Self {
-        if path == "-" {
+        if path == Path::new("-") {
             return Self::new(Path::new("<stdin>"), "stdin".into(), Source::Pipe(Pipe::at(None)));
         }
         let is_pipe = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());

@@ -22,7 +22,7 @@ impl Setup<'_> {
         let mut replay = Arguments::default();
         replay.word("judge");
         let looks_like_an_option =
-            input.as_os_str().as_encoded_bytes().starts_with(b"-") && input != "-";
+            input.as_os_str().as_encoded_bytes().starts_with(b"-") && input != Path::new("-");
         replay.word(if looks_like_an_option {
             Path::new(".").join(input)
         } else {
