@@ -113,7 +113,8 @@ impl Search<'_> {
             saved_not_run = files.len() as u64 - opened.started;
             let earlier = opened.totals;
             files = self.opening_files(samples)?;
-            let share = time.map(|time| if self.is_paced() { time / 2 } else { time });
+            // Tiny cases seldom show more than the first few of them do.
+            let share = time.map(|time| if self.is_paced() { time / 5 } else { time });
             opened = opening::run(self, &files, share.map(|share| started + share))?;
             opened.totals.absorb(earlier);
         }

@@ -19,7 +19,7 @@ const LARGE_PER_PERIOD: usize = 16;
 /// Most bugs show on small cases, so this many files of them come before any slow one.
 const PRELUDE: usize = 32;
 /// The same where most later files are for the program alone.
-const PRELUDE_BEFORE_EXPLORING: usize = 160;
+const PRELUDE_BEFORE_EXPLORING: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
