@@ -20,6 +20,8 @@ mod tool;
 #[cfg(unix)]
 mod tree;
 mod verdict;
+#[cfg(unix)]
+mod watch;
 #[cfg_attr(not(unix), path = "unsupported.rs")]
 mod workspace;
 
