@@ -43,6 +43,9 @@ pub(super) struct LimitOptions {
     /// Build C and C++ with the address and undefined-behaviour sanitizers; any report is an RE
     #[arg(long)]
     sanitize: bool,
+    /// Start a new process for every file, with no warm start; judge and bench always do
+    #[arg(long)]
+    pub fresh: bool,
 }
 
 impl LimitOptions {

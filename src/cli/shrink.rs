@@ -35,6 +35,7 @@ pub(super) struct Options {
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
+    context.choices.warm = !options.limits.fresh;
     let mut setup = context.into_setup()?;
     let report =
         shrink(&mut setup, &options.file, &Exec::new(&options.exec), &options.shrinking.plan())?;

@@ -59,6 +59,7 @@ pub(super) struct Options {
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
+    context.choices.warm = !options.limits.fresh;
     context.choices.required_by = options.exec.as_ref().map(|_| "--exec");
     let setup = context.into_setup()?;
     let request = Request {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Limits;
-use super::build::{self, Language};
+use super::build::{self, Language, ServerPlan};
 use super::protocol::Environment;
 use super::stderr::SourceFile;
 use crate::system::temporary::Temporary;
@@ -94,10 +94,14 @@ pub(super) struct Command {
     pub is_sanitized: bool,
     /// Something about the build that the user should know.
     pub note: Option<String>,
+    /// How it could be given warm starts.
+    pub server: Option<ServerPlan>,
+    /// Whether it is such a server, which is started once and asked for each run.
+    pub is_server: bool,
 }
 
 /// Where a command runs.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) enum Home {
     #[default]
     WorkingDirectory,

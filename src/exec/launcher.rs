@@ -11,43 +11,52 @@ use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::protocol::{Ending, Order, Reply, Usage};
-use super::watch::{Stop, Watch, length_of};
-use super::{build, system, tree};
+use super::watch::{Links, Stop, Watch, length_of};
+use super::{build, server, system, tree};
 use crate::system::{signals, temporary};
 
 /// Serves orders from the socket on stdin until it is dismissed, or mazebench has gone.
 pub(crate) fn serve() -> io::Result<()> {
     system::adopt_orphans();
     signals::outlast_all()?;
-    let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let (mut exits, signaller) = UnixStream::pair()?;
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (exits, signaller) = UnixStream::pair()?;
     signal_hook::low_level::pipe::register(signal_hook::consts::SIGCHLD, signaller)?;
+    let lines = BufReader::new(socket.try_clone()?).lines();
+    let mut links = Links { socket, exits };
+    let mut kept_server = None;
     let mut leftovers = Vec::new();
-    for line in BufReader::new(socket.try_clone()?).lines().map_while(Result::ok) {
+    for line in lines.map_while(Result::ok) {
         if line.is_empty() {
             return Ok(());
         }
         let Ok(order) = serde_json::from_str::<Order>(&line) else { break };
-        let reply: Reply = run(&order, &socket, &mut exits).map_err(|error| format!("{error:#}"));
+        let usage = match order.is_warm {
+            true => server::run(&mut kept_server, &order, &mut links),
+            false => run(&order, &mut links),
+        };
+        let reply: Reply = usage.map_err(|error| format!("{error:#}"));
         leftovers = order.leftovers;
         // If nobody listens, the next line or its absence says why.
-        let _ = socket.write_all((serde_json::to_string(&reply)? + "\n").as_bytes());
+        let _ = links.socket.write_all((serde_json::to_string(&reply)? + "\n").as_bytes());
     }
+    drop(kept_server);
     for folder in &leftovers {
         temporary::remove_abandoned(Path::new(folder));
     }
     Ok(())
 }
 
-fn run(order: &Order, socket: &UnixStream, exits: &mut UnixStream) -> Result<Usage> {
-    let stdout = File::create(&order.stdout).context("cannot create a file for its output")?;
-    let mut command = Command::new(&order.words[0]);
-    command.args(&order.words[1..]);
+/// Also sets the limits that the command will inherit.
+pub(super) fn command_for(order: &Order, stdin: File, stdout: File) -> Command {
+    let words = [&order.words[..], &order.arguments].concat();
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]);
     for (name, value) in &order.environment {
         match value {
             Some(value) => command.env(name, value),
@@ -55,17 +64,33 @@ fn run(order: &Order, socket: &UnixStream, exits: &mut UnixStream) -> Result<Usa
         };
     }
     // Files, as on a judge: nobody has to feed or drain them, and a closed stdin is no error.
-    command.stdin(File::open(&order.stdin)?).stdout(stdout.try_clone()?);
+    command.stdin(stdin).stdout(stdout);
     command.stderr(Stdio::piped()).process_group(0);
     // A folder with a relative program would cost the quicker `posix_spawn` on some systems.
     if order.folder != "." {
         command.current_dir(&order.folder);
     }
     system::limit_children(order.allowance);
+    command
+}
+
+pub(super) fn ending_of(status: ExitStatus) -> Ending {
+    match status.signal() {
+        Some(signal) => {
+            let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
+            Ending::Signal(signal, name.to_owned())
+        }
+        None => Ending::Status(status.code().unwrap_or(-1)),
+    }
+}
+
+fn run(order: &Order, links: &mut Links) -> Result<Usage> {
+    let stdout = File::create(&order.stdout).context("cannot create a file for its output")?;
+    let mut command = command_for(order, File::open(&order.stdin)?, stdout.try_clone()?);
     let mut watch = Watch::new(order);
-    let child = command.spawn().map_err(explain_failure_to_start)?;
+    let mut child = command.spawn().map_err(explain_failure_to_start)?;
     let pid = child.id() as i32;
-    let (wall, stderr) = watch.until_the_end(child, socket, exits);
+    let (wall, stderr) = watch.until_the_end(&mut child, None, links);
 
     let (status, used) = tree::end_all(pid);
     let tree::Sample { cpu, memory, .. } = watch.seen.max(used);
@@ -75,11 +100,7 @@ fn run(order: &Order, socket: &UnixStream, exits: &mut UnixStream) -> Result<Usa
     );
     let ending = match status.signal() {
         Some(libc::SIGKILL) if watch.stop.is_some() => Ending::Stopped,
-        Some(signal) => {
-            let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
-            Ending::Signal(signal, name.to_owned())
-        }
-        None => Ending::Status(status.code().unwrap_or(-1)),
+        _ => ending_of(status),
     };
     let stdout_length = stdout.metadata()?.len();
     let output = stdout_length.max(length_of(&order.answer));

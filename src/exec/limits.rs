@@ -13,6 +13,8 @@ pub(crate) struct Limits {
     pub files: FileIo,
     /// Whether C and C++ are built with sanitizers.
     pub sanitize: bool,
+    /// Whether a source file may be run from a runtime that is already started.
+    pub warm: bool,
 }
 
 impl Default for Limits {
@@ -24,6 +26,7 @@ impl Default for Limits {
             output: 64 << 20,
             files: FileIo::default(),
             sanitize: false,
+            warm: false,
         }
     }
 }

@@ -13,6 +13,9 @@ mod limits;
 mod mirror;
 mod program;
 mod protocol;
+mod runner;
+#[cfg(unix)]
+mod server;
 mod stderr;
 #[cfg(unix)]
 mod system;
@@ -20,6 +23,7 @@ mod tool;
 #[cfg(unix)]
 mod tree;
 mod verdict;
+mod warm;
 #[cfg(unix)]
 mod watch;
 #[cfg_attr(not(unix), path = "unsupported.rs")]

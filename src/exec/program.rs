@@ -2,25 +2,16 @@
 
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, RwLock};
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::command::{self, Command, Exec, Prepared};
-use super::protocol::{Allowance, Ending};
-use super::verdict::{self, Hearing};
-use super::workspace::Workspace;
+use super::runner::{Clock, GRACE, Runner};
+use super::warm::WarmStart;
 use super::{Limits, Stderr};
 use crate::puzzle::{Rejection, Verdict};
-use crate::system::interrupt::{Cancelled, IsCancelled};
-
-const UNPOISONED: &str = "nothing panics under these locks";
-/// A run beside others gets this much more than the limit before it is killed.
-const GRACE: f64 = 1.2;
-
-/// Shared by ordinary runs of every program, and held alone by a run that must be alone.
-static MACHINE: RwLock<()> = RwLock::new(());
+use crate::system::interrupt::IsCancelled;
 
 /// How a run is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +51,8 @@ pub(crate) struct Run {
     pub memory: u64,
     /// Whatever rules it out before its output is read.
     pub rejection: Option<Rejection>,
+    /// It came from a warm start, and not from a new process.
+    pub is_warm: bool,
 }
 
 impl Run {
@@ -79,20 +72,11 @@ pub(crate) struct Program {
     pub name: String,
     pub limits: Limits,
     exec: Exec,
-    // Before the command, so that nothing runs any more when its build folder is removed.
-    idle: Mutex<Vec<Workspace>>,
-    command: Command,
+    /// Before the runner, whose build folder it uses.
+    warm: Option<WarmStart>,
+    runner: Runner,
     /// Once it has run out of time alone, a run far over the limit needs no second try.
     known_slow: AtomicBool,
-}
-
-/// The times that apply to one try.
-#[derive(Clone, Copy)]
-struct Clock {
-    /// More CPU time than this is a TLE.
-    limit: Duration,
-    kill_at: Duration,
-    wall: Duration,
 }
 
 impl Program {
@@ -109,28 +93,30 @@ impl Program {
     }
 
     fn new(exec: &Exec, command: Command, limits: Limits) -> Self {
+        // A server finds its pipes, and the launcher its strays, under Linux's `/proc`.
+        let may_be_warm = limits.warm && cfg!(target_os = "linux") && !command.is_sanitized;
         Self {
             name: exec.name(),
             limits: if command.is_sanitized { limits.for_sanitizers() } else { limits },
             exec: exec.clone(),
-            command,
-            idle: Mutex::default(),
+            warm: command.server.clone().filter(|_| may_be_warm).map(WarmStart::new),
+            runner: Runner::new(command),
             known_slow: AtomicBool::new(false),
         }
     }
 
     /// Something about its build that the user should know.
     pub fn note(&self) -> Option<&str> {
-        self.command.note.as_deref()
+        self.runner.command.note.as_deref()
     }
 
     pub fn is_sanitized(&self) -> bool {
-        self.command.is_sanitized
+        self.runner.command.is_sanitized
     }
 
     /// Whether it is C or C++ source that was built without sanitizers.
     pub fn could_be_sanitized(&self) -> bool {
-        self.command.has_sanitizers && !self.is_sanitized()
+        self.runner.command.has_sanitizers && !self.is_sanitized()
     }
 
     /// The same program built with sanitizers, if it can be and is not already.
@@ -142,31 +128,55 @@ impl Program {
         }
     }
 
+    /// Whether it once did one thing in a warm start and another in a new process.
+    pub fn has_disagreed_with_itself(&self) -> bool {
+        self.warm.as_ref().is_some_and(WarmStart::has_disagreed)
+    }
+
+    /// Tells it of an input that it has failed on, before others like it are tried.
+    pub fn suspect(&self, input: &[u8]) {
+        if let Some(warm) = &self.warm {
+            warm.suspect(input);
+        }
+    }
+
+    /// A run that `is_warm` accuses nobody until it has been through [`Self::repeat_afresh`].
     pub fn run(&self, job: Job) -> Result<Run> {
+        match &self.warm {
+            Some(warm) => {
+                warm.run(job, &self.runner.command, &self.limits, &|job| self.run_afresh(job))
+            }
+            None => self.run_afresh(job),
+        }
+    }
+
+    /// Repeats in a new process a warm run that gave `output`.
+    pub fn repeat_afresh(&self, job: Job, output: &[u8]) -> Result<Run> {
+        let run = self.run_afresh(job)?;
+        if let Some(warm) = self.warm.as_ref().filter(|_| run.output != output) {
+            warm.disagree();
+        }
+        Ok(run)
+    }
+
+    pub fn run_afresh(&self, job: Job) -> Result<Run> {
         let limit = self.limits.time;
         let exact = Clock { limit, kill_at: limit, wall: self.limits.wall_time() };
         match job.timing {
             Timing::Trial(time) => {
-                let clock = Clock { limit: time, kill_at: time, wall: time.mul_f64(GRACE) };
-                self.run_beside_others(job, clock)
+                self.runner.run_beside_others(job, Clock::of_trial(time), &self.limits)
             }
             Timing::Alone => self.run_alone(job, exact),
             Timing::Fair => {
-                let run =
-                    self.run_beside_others(job, Clock { kill_at: limit.mul_f64(GRACE), ..exact })?;
+                let clock = Clock { kill_at: limit.mul_f64(GRACE), ..exact };
+                let run = self.runner.run_beside_others(job, clock, &self.limits)?;
                 if self.deserves_second_try(&run) { self.run_alone(job, exact) } else { Ok(run) }
             }
         }
     }
 
-    fn run_beside_others(&self, job: Job, clock: Clock) -> Result<Run> {
-        let _shared = MACHINE.read().expect(UNPOISONED);
-        self.run_once(job, clock)
-    }
-
     fn run_alone(&self, job: Job, clock: Clock) -> Result<Run> {
-        let _alone = MACHINE.write().expect(UNPOISONED);
-        let run = self.run_once(job, clock)?;
+        let run = self.runner.run_alone(job, clock, &self.limits)?;
         self.known_slow.fetch_or(run.timed_out(), Ordering::Relaxed);
         Ok(run)
     }
@@ -177,50 +187,5 @@ impl Program {
         let is_far_over = run.cpu >= self.limits.time.mul_f64(GRACE);
         let is_hopeless = is_far_over && self.known_slow.load(Ordering::Relaxed);
         run.timed_out() && !slept && !is_hopeless
-    }
-
-    fn run_once(&self, job: Job, clock: Clock) -> Result<Run> {
-        if (job.is_cancelled)() {
-            return Err(Cancelled.into());
-        }
-        let idle = self.idle.lock().expect(UNPOISONED).pop();
-        let mut workspace = match idle {
-            Some(workspace) => workspace,
-            None => Workspace::new(&self.command, &self.limits.files)?,
-        };
-        let allowance = Allowance {
-            cpu: clock.kill_at,
-            wall: clock.wall,
-            memory: self.limits.memory.saturating_add(self.command.runtime_memory),
-            stack: self.limits.stack(),
-            output: self.limits.output,
-        };
-        // Dropping the workspace of a cancelled run ends its processes.
-        let finished = workspace.run(job, allowance)?;
-        self.idle.lock().expect(UNPOISONED).push(workspace);
-        let stderr = Stderr { text: finished.stderr, source: self.command.source.clone() };
-        let rejection = verdict::rule(&Hearing {
-            usage: &finished.usage,
-            stderr: &stderr,
-            has_output: finished.output.is_some(),
-            limits: &self.limits,
-            time_limit: clock.limit,
-            memory_limit: allowance.memory,
-        });
-        let passed_a_limit = rejection.as_ref().is_some_and(|each| each.verdict.is_limit());
-        let usage = finished.usage;
-        let status = match usage.ending {
-            Ending::Status(status) if !passed_a_limit => Some(status),
-            _ => None,
-        };
-        Ok(Run {
-            output: finished.output.unwrap_or_default(),
-            stderr,
-            status,
-            cpu: usage.cpu,
-            wall: usage.wall,
-            memory: usage.memory,
-            rejection,
-        })
     }
 }

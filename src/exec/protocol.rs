@@ -27,6 +27,10 @@ pub(super) type Environment = Vec<(OsString, Option<OsString>)>;
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Order {
     pub words: Vec<OsString>,
+    /// They follow the words, and differ from run to run.
+    pub arguments: Vec<OsString>,
+    /// Whether the words start a server.
+    pub is_warm: bool,
     pub environment: Environment,
     pub folder: OsString,
     pub stdin: OsString,

@@ -1,6 +1,7 @@
 //! The system calls that the standard library lacks.
 #![allow(unsafe_code)]
 
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::process::ExitStatusExt;
@@ -37,6 +38,23 @@ pub(super) fn limit_children(allowance: Allowance) {
             }
         }
     }
+}
+
+/// A file that is only in memory.
+#[cfg(target_os = "linux")]
+pub(super) fn memory_file() -> io::Result<File> {
+    use std::os::fd::FromRawFd;
+    // SAFETY: the name is a C string.
+    match unsafe { libc::memfd_create(c"mazebench".as_ptr(), libc::MFD_CLOEXEC) } {
+        -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the descriptor is new, so nothing else owns it.
+        descriptor => Ok(unsafe { File::from_raw_fd(descriptor) }),
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn memory_file() -> io::Result<File> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 /// Waits at most `patience`, and says which descriptors have something to read or have closed.

@@ -3,7 +3,9 @@
 //! The tree is read from Linux's `/proc`. Elsewhere it reads as empty, so limits are judged when a
 //! program ends, and only its process group is killed.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -35,6 +37,22 @@ fn descendants() -> Vec<i32> {
         next += 1;
     }
     found.split_off(1)
+}
+
+/// The launcher's list of its own children, kept open to be read after every warm run.
+pub(super) struct ChildList(File);
+
+impl ChildList {
+    pub fn open() -> io::Result<Self> {
+        File::open("/proc/thread-self/children").map(Self)
+    }
+
+    /// It counts at least the first few.
+    pub fn count(&self) -> io::Result<usize> {
+        let mut list = [0; 64];
+        let length = self.0.read_at(&mut list, 0)?;
+        Ok(list[..length].iter().filter(|&&byte| byte == b' ').count())
+    }
 }
 
 /// The `stat` file of a process or a thread, from the field after its name.

@@ -1,9 +1,10 @@
 //! One launcher and its private folder, kept from run to run.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,8 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::command::{Command, Home};
 use super::mirror::{anchored, mirror};
 use super::protocol::{Allowance, Finished, LAUNCHER_ARGUMENT, Order, Reply, Usage};
+use super::server::shared_name;
+use super::system::memory_file;
 use super::{FileIo, Job};
 use crate::system::interrupt::{Cancelled, IsCancelled};
 use crate::system::temporary::Temporary;
@@ -25,11 +28,11 @@ const CANCEL_POLL: Duration = Duration::from_millis(20);
 pub(super) struct Workspace {
     launcher: Child,
     socket: BufReader<UnixStream>,
-    /// The command, without the arguments of one run.
-    words: Vec<OsString>,
     order: Order,
-    /// Where the input goes.
+    /// The files on disk that get the input.
     inputs: Vec<PathBuf>,
+    /// A server keeps its stdin and stdout from run to run.
+    streams: Option<MemoryStreams>,
     /// Whether stdout is the answer if the output file is never written.
     stdout_serves: bool,
     /// Where the sanitizers write, if the program has them.
@@ -37,18 +40,38 @@ pub(super) struct Workspace {
     _folder: Temporary,
 }
 
+struct MemoryStreams {
+    stdin: File,
+    stdout: File,
+    stdin_gets_input: bool,
+}
+
 impl Workspace {
     pub fn new(command: &Command, files: &FileIo) -> Result<Self> {
         let folder = Temporary::folder()?;
         let home = folder.path().join("work");
         fs::create_dir(&home)?;
-        let stdin = folder.path().join("stdin");
-        let stdout = folder.path().join("stdout");
-        File::create(&stdin)?;
         let mut inputs: Vec<PathBuf> = files.input.iter().map(|name| home.join(name)).collect();
-        if inputs.is_empty() || files.stdin_serves {
-            inputs.push(stdin.clone());
-        }
+        let stdin_gets_input = inputs.is_empty() || files.stdin_serves;
+        let streams = match command.is_server {
+            true => Some(MemoryStreams {
+                stdin: memory_file()?,
+                stdout: memory_file()?,
+                stdin_gets_input,
+            }),
+            false => None,
+        };
+        let (stdin, stdout): (PathBuf, PathBuf) = match &streams {
+            Some(streams) => {
+                (shared_name(&streams.stdin).into(), shared_name(&streams.stdout).into())
+            }
+            None => {
+                let stdin = folder.path().join("stdin");
+                File::create(&stdin)?;
+                inputs.extend(stdin_gets_input.then(|| stdin.clone()));
+                (stdin, folder.path().join("stdout"))
+            }
+        };
         let answer = files.output.as_ref().map_or(stdout.clone(), |name| home.join(name));
 
         let users_folder = match &command.home {
@@ -82,7 +105,9 @@ impl Workspace {
         }
         let leftovers = command.build_folder.iter().chain([&folder]);
         let order = Order {
-            words: Vec::new(),
+            words,
+            arguments: Vec::new(),
+            is_warm: command.is_server,
             environment,
             folder: working_folder.into(),
             stdin: stdin.into(),
@@ -96,9 +121,9 @@ impl Workspace {
         Ok(Self {
             launcher,
             socket: BufReader::new(socket),
-            words,
             order,
             inputs,
+            streams,
             stdout_serves: files.stdout_serves,
             reports,
             _folder: folder,
@@ -110,24 +135,36 @@ impl Workspace {
         self.order.leftovers.push(folder.into());
     }
 
-    pub fn run(&mut self, job: Job, allowance: Allowance) -> Result<Finished> {
+    fn supply(&self, input: &[u8]) -> io::Result<()> {
         // New files each time: nothing stale is read, and rewriting one makes ext4 flush it.
-        let inputs = self.inputs.iter().map(|path| path.as_os_str());
-        for stale in inputs.chain([&*self.order.stdout, &*self.order.answer]) {
+        let Order { stdout, answer, .. } = &self.order;
+        let outputs =
+            [self.streams.is_none().then_some(stdout), (answer != stdout).then_some(answer)];
+        let outputs = outputs.into_iter().flatten().map(Path::new);
+        for stale in self.inputs.iter().map(PathBuf::as_path).chain(outputs) {
             let _ = fs::remove_file(stale);
         }
         for path in &self.inputs {
-            fs::write(path, job.input).context("cannot write the program's input")?;
+            fs::write(path, input)?;
         }
-        self.order.words = [&self.words, job.arguments].concat();
+        if let Some(streams) = self.streams.as_ref().filter(|streams| streams.stdin_gets_input) {
+            streams.stdin.write_all_at(input, 0)?;
+            streams.stdin.set_len(input.len() as u64)?;
+        }
+        Ok(())
+    }
+
+    pub fn run(&mut self, job: Job, allowance: Allowance) -> Result<Finished> {
+        self.supply(job.input).context("cannot write the program's input")?;
+        self.order.arguments = job.arguments.to_vec();
         self.order.allowance = allowance;
         let mut line = serde_json::to_vec(&self.order)?;
         line.push(b'\n');
         self.socket.get_mut().write_all(&line).context("mazebench's launcher has gone")?;
 
         let reply = self.await_reply(job.is_cancelled)?;
-        let usage =
-            reply.map_err(|why| anyhow!("cannot run {}: {why}", self.order.words[0].shown()))?;
+        let program = self.order.words.first().unwrap_or_else(|| &job.arguments[0]);
+        let usage = reply.map_err(|why| anyhow!("cannot run {}: {why}", program.shown()))?;
         let output = self.read_output(&usage, allowance)?;
         let mut stderr = usage.stderr.text(Path::new(&self.order.stderr))?;
         for report in self.reports.iter().flat_map(fs::read_dir).flatten() {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Problem;
 use super::solver::{Author, SolverEntry};
-use crate::exec::{Job, Timing, Tool};
+use crate::exec::{Job, Run, Timing, Tool};
 use crate::puzzle::Verdict;
 use crate::puzzle::reader::Reader;
 use crate::system::interrupt::IsCancelled;
@@ -34,6 +34,8 @@ pub(crate) struct Answers {
     /// How many cases have a solution, the ones whose lengths were not kept included.
     pub solvable: usize,
     pub cpu: Duration,
+    /// They are from a warm start, and accuse nobody until [`Oracle::confirm`] has had them.
+    pub is_warm: bool,
 }
 
 pub(crate) trait Oracle: Send + Sync {
@@ -49,6 +51,11 @@ pub(crate) trait Oracle: Send + Sync {
         patience: Option<Duration>,
         is_cancelled: IsCancelled,
     ) -> Result<Reply>;
+
+    /// Answers the file again in a new process, if `answers` are not from one.
+    fn confirm(&self, _input: &[u8], answers: Answers, _: IsCancelled) -> Result<Reply> {
+        Ok(Reply::Answered(answers))
+    }
 }
 
 #[derive(Clone)]
@@ -135,15 +142,26 @@ impl Oracle for ProgramOracle {
         let program = self.0.program()?;
         let limit = program.limits.time;
         let timing = Timing::Trial(patience.map_or(limit, |patience| patience.min(limit)));
-        let run = program.run(Job::new(input, timing, is_cancelled))?;
-        Ok(match run.rejection {
-            None => {
-                Reply::Answered(Answers { text: run.output, cpu: run.cpu, ..Answers::default() })
-            }
-            Some(rejection) => match rejection.verdict {
-                Verdict::TimeLimit | Verdict::MemoryLimit => Reply::TooSlow,
-                _ => Reply::Failed(rejection.reason),
-            },
-        })
+        Ok(reply_of(program.run(Job::new(input, timing, is_cancelled))?))
+    }
+
+    fn confirm(&self, input: &[u8], answers: Answers, is_cancelled: IsCancelled) -> Result<Reply> {
+        if !answers.is_warm {
+            return Ok(Reply::Answered(answers));
+        }
+        let program = self.0.program()?;
+        let job = Job::new(input, Timing::Trial(program.limits.time), is_cancelled);
+        Ok(reply_of(program.repeat_afresh(job, &answers.text)?))
+    }
+}
+
+fn reply_of(run: Run) -> Reply {
+    let Run { output: text, cpu, is_warm, .. } = run;
+    match run.rejection {
+        None => Reply::Answered(Answers { text, cpu, is_warm, ..Answers::default() }),
+        Some(rejection) => match rejection.verdict {
+            Verdict::TimeLimit | Verdict::MemoryLimit => Reply::TooSlow,
+            _ => Reply::Failed(rejection.reason),
+        },
     }
 }

@@ -12,6 +12,7 @@ mod readme;
 mod reports;
 mod solving;
 mod stressing;
+mod warm;
 
 use std::fs;
 use std::io::Write;

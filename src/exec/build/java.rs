@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::ServerPlan;
 use super::recipe::{Attempt, Reads, Recipe, Site, Words, words};
 use super::toolchain::Toolchain;
 use crate::system::files::folder_of;
@@ -41,6 +42,7 @@ fn on_jvm(attempts: Vec<Attempt>, copy: PathBuf, run: Words) -> Recipe {
         run,
         environment: JVM_VARIABLES.iter().map(|name| (name.into(), None)).collect(),
         runtime_memory: JVM_MEMORY,
+        server: None,
     }
 }
 
@@ -68,8 +70,10 @@ pub(super) fn java(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
         Attempt::new(javac(Vec::new()), Reads::NothingElse),
         Attempt::new(javac(words!["-sourcepath", source_path(site, &outline)]), Reads::Unknown),
     ];
-    let run = [jvm(site), words!["-cp", site.output, outline.main_class(stem)]].concat();
-    Ok(on_jvm(attempts, copy, run))
+    let machine = [jvm(site), words!["-cp"]].concat();
+    let server = Some(ServerPlan::Java { machine_words: machine.len() });
+    let run = [machine, words![site.output, outline.main_class(stem)]].concat();
+    Ok(Recipe { server, ..on_jvm(attempts, copy, run) })
 }
 
 /// Where other classes are looked for: beside the file, at its package's root, and where we are.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::recipe::{Attempt, Reads, Recipe, Site, words, words_of};
 use super::toolchain::Toolchain;
-use super::{java, native};
+use super::{ServerPlan, java, native};
 use crate::text::{Name, name_from_bytes};
 
 /// What Node.js takes besides the program's heap.
@@ -73,6 +73,7 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     let check = [python.clone(), words!["-c", CHECK, site.source]].concat();
     Ok(Recipe {
         attempts: vec![Attempt::new(check, Reads::Unknown)],
+        server: Some(ServerPlan::Python { interpreter_words: python.len() }),
         run: [python, words![site.source]].concat(),
         ..Recipe::default()
     })
@@ -92,7 +93,8 @@ fn rust(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
         attempts.push(attempt(edition).only(format!("in Rust's {edition} edition")));
     }
     let version = Some(words!["rustc", "-vV"]);
-    Ok(Recipe { attempts, version, copy, run: words![site.binary()], ..Recipe::default() })
+    let server = Some(ServerPlan::Compiled(None));
+    Ok(Recipe { attempts, version, copy, run: words![site.binary()], server, ..Recipe::default() })
 }
 
 /// Go has a cache of its own.

@@ -5,17 +5,18 @@ mod java;
 mod languages;
 mod native;
 mod recipe;
+mod server;
 mod toolchain;
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use self::cache::Cache;
 pub(super) use self::languages::{Language, advice};
 use self::recipe::{Attempt, Recipe, Site};
+pub(super) use self::server::ServerPlan;
 use self::toolchain::Toolchain;
 use super::Limits;
 use super::command::{Command, Home, Prepared};
@@ -33,14 +34,7 @@ pub(crate) fn is_source(path: &Path) -> bool {
 
 pub(super) fn build(path: &Path, language: &Language, limits: &Limits) -> Result<Prepared> {
     let folder = Temporary::folder()?;
-    let site = Site {
-        source: std::path::absolute(path)?,
-        text: fs::read(path).with_context(|| format!("cannot read {}", path.shown()))?,
-        scratch: folder.path().to_owned(),
-        output: folder.path().join("built"),
-        limits,
-    };
-    fs::create_dir(&site.output)?;
+    let site = Site::new(path, folder.path(), limits)?;
     let mut toolchain = Toolchain::new(path, &site.scratch)?;
     let recipe = (language.recipe)(&site, &mut toolchain)?;
     let is_sanitized = limits.sanitize && language.has_sanitizers;
@@ -66,6 +60,8 @@ pub(super) fn build(path: &Path, language: &Language, limits: &Limits) -> Result
         has_sanitizers: language.has_sanitizers,
         is_sanitized,
         note,
+        server: recipe.server,
+        is_server: false,
     })))
 }
 
@@ -103,7 +99,10 @@ fn first_that_builds<'a>(
     let mut complaint = String::new();
     for attempt in &recipe.attempts {
         let entry = entry_of(attempt, toolchain)?;
-        let ran = toolchain.run(&attempt.words)?;
+        let mut ran = toolchain.run(&attempt.words)?;
+        if let Some(link) = attempt.link.as_ref().filter(|_| ran.succeeded) {
+            ran = toolchain.run(link)?;
+        }
         if ran.succeeded {
             if let Some(entry) = entry {
                 entry.store(&site.output);

@@ -1,13 +1,14 @@
 //! How one source file is built and run.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::ServerPlan;
 use crate::exec::Limits;
 use crate::exec::protocol::Environment;
-use crate::text::decoded;
+use crate::text::{Name, decoded};
 
 pub(super) type Words = Vec<OsString>;
 
@@ -37,7 +38,20 @@ pub(super) struct Site<'a> {
     pub limits: &'a Limits,
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    pub fn new(source: &Path, scratch: &Path, limits: &'a Limits) -> Result<Self> {
+        let output = scratch.join("built");
+        std::fs::create_dir_all(&output)?;
+        Ok(Self {
+            source: std::path::absolute(source)?,
+            text: std::fs::read(source)
+                .with_context(|| format!("cannot read {}", source.shown()))?,
+            scratch: scratch.to_owned(),
+            output,
+            limits,
+        })
+    }
+
     pub fn binary(&self) -> PathBuf {
         self.output.join("program")
     }
@@ -71,10 +85,13 @@ pub(super) struct Recipe {
     pub run: Words,
     pub environment: Environment,
     pub runtime_memory: u64,
+    pub server: Option<ServerPlan>,
 }
 
 pub(super) struct Attempt {
     pub words: Words,
+    /// A second step, if the first only compiles.
+    pub link: Option<Words>,
     pub reads: Reads,
     /// How it differs from the usual build, such as "as C++11".
     pub fallback: Option<String>,
@@ -82,7 +99,7 @@ pub(super) struct Attempt {
 
 impl Attempt {
     pub fn new(words: Words, reads: Reads) -> Self {
-        Self { words, reads, fallback: None }
+        Self { words, link: None, reads, fallback: None }
     }
 
     pub fn only(self, how: impl Into<String>) -> Self {

@@ -22,7 +22,7 @@ use crate::problems::solver::{Role, SolverEntry};
 use crate::problems::words::WordRules;
 use crate::report::{Digest, ProblemRecord};
 use crate::system::parallel;
-use crate::text::Name;
+use crate::text::{Name, printable};
 
 const REFERENCE_TIME: Duration = Duration::from_secs(10);
 
@@ -41,6 +41,8 @@ pub(crate) struct Choices {
     pub output_file: Option<String>,
     pub raw: bool,
     pub sanitize: bool,
+    /// Whether programs may be given warm starts.
+    pub warm: bool,
     pub lenient: bool,
 }
 
@@ -69,7 +71,7 @@ impl<'a> Setup<'a> {
         let tool = |role: &'static str, exec: &Option<Exec>, limits: Limits| {
             exec.clone().map(|exec| Arc::new(Tool::new(role, exec, limits)))
         };
-        let mut tool_limits = Limits::for_jury();
+        let mut tool_limits = Limits { warm: choices.warm, ..Limits::for_jury() };
         tool_limits.memory = tool_limits.memory.max(limits.memory);
         tool_limits.output = tool_limits.output.max(limits.output);
         let reference_limits = Limits {
@@ -254,6 +256,17 @@ impl<'a> Setup<'a> {
         Ok(built_program)
     }
 
+    /// Says which programs lost their warm starts by behaving differently in one.
+    pub fn note_disagreements(&self, program: &Program) {
+        let tools = self.tools().flat_map(|tool| tool.program());
+        for program in tools.chain([program]).filter(|each| each.has_disagreed_with_itself()) {
+            self.observer.note(&format!(
+                "{} gave one result in a warm start and another in a new process, so only new processes counted from then on. It may depend on chance, on the clock, or on a variable that it never sets",
+                printable(program.name.as_bytes())
+            ));
+        }
+    }
+
     /// What a report keeps of a problem that has no solver of its own.
     pub fn record(&self) -> Option<ProblemRecord> {
         let problem = self.chosen.as_ref()?;
@@ -294,5 +307,6 @@ fn program_limits(choices: &Choices, settings: &Settings) -> Limits {
             stdout_serves: choices.output_file.is_none(),
         },
         sanitize: choices.sanitize,
+        warm: choices.warm,
     }
 }

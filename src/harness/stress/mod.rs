@@ -77,6 +77,9 @@ pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<Stress> {
 
         let totals = search.run(budget.share(problems.len() - index))?;
         budget.spend(Duration::from_secs_f64(totals.seconds));
+        if let Some(program) = search.subject.program() {
+            setup.note_disagreements(program);
+        }
         // A solver that hangs keeps a core busy, which would spoil the times of what follows.
         let is_stuck = request.exec.is_none()
             && totals.failure.as_ref().is_some_and(|failure| failure.verdict == Verdict::TimeLimit);

@@ -15,7 +15,7 @@ use crate::harness::jury::Jury;
 use crate::problems::Case;
 use crate::problems::checker::TestText;
 use crate::problems::file::{self, FileLimits, Written};
-use crate::problems::oracle::{Answers, Reply};
+use crate::problems::oracle::{Answers, Oracle, Reply};
 use crate::problems::pace::{Checking, Pace};
 use crate::puzzle::{Rejection, Verdict};
 use crate::system::interrupt::{self, IsCancelled};
@@ -85,14 +85,29 @@ impl ProgramSubject {
 
     fn ask_oracle(&self, file: &File, is_cancelled: IsCancelled) -> Result<Reply> {
         let Some(oracle) = &self.jury.oracle else { return Ok(Reply::TooSlow) };
-        Ok(match oracle.answer(&file.text, None, is_cancelled)? {
-            Reply::Answered(answers)
-                if oracle.is_program() && answers.text.trim_ascii().is_empty() =>
-            {
-                Reply::Failed("it printed nothing".to_owned())
+        Ok(unless_empty(oracle.answer(&file.text, None, is_cancelled)?, &**oracle))
+    }
+
+    /// Rules again with whatever came from a warm start replaced by a new process's word.
+    fn rule_afresh(
+        &self,
+        file: &File,
+        mut run: Run,
+        reply: Reply,
+        care: Care,
+        is_cancelled: IsCancelled,
+    ) -> Result<Ruling> {
+        if run.is_warm {
+            let job = Job::new(&file.text, Timing::Fair, is_cancelled);
+            run = self.program.repeat_afresh(job, &run.output)?;
+        }
+        let reply = match (reply, &self.jury.oracle) {
+            (Reply::Answered(answers), Some(oracle)) => {
+                unless_empty(oracle.confirm(&file.text, answers, is_cancelled)?, &**oracle)
             }
-            reply => reply,
-        })
+            (reply, _) => reply,
+        };
+        self.rule(file, run, reply, care, is_cancelled)
     }
 
     fn rule(
@@ -113,6 +128,9 @@ impl ProgramSubject {
                 (Rejection::judge_error(why), None)
             }
             Reply::TooSlow => match &run.rejection {
+                Some(_) if run.is_warm && !run.timed_out() => {
+                    return self.rule_afresh(file, run, Reply::TooSlow, care, is_cancelled);
+                }
                 Some(rejection) => (rejection.clone(), None),
                 None => return Ok(Ruling::Unchecked),
             },
@@ -123,6 +141,16 @@ impl ProgramSubject {
                 else {
                     return Ok(Ruling::Passed(answers));
                 };
+                // Only a short trial can run out of time in a warm start, and that accuses nobody.
+                if (run.is_warm || answers.is_warm) && !run.timed_out() {
+                    return self.rule_afresh(
+                        file,
+                        run,
+                        Reply::Answered(answers),
+                        care,
+                        is_cancelled,
+                    );
+                }
                 if care == Care::Full {
                     rejection = self.jury.confirm_case_by_case(
                         file.cases,
@@ -136,6 +164,9 @@ impl ProgramSubject {
                 (rejection, Some(answers))
             }
         };
+        if care == Care::Full && !rejection.verdict.is_limit() {
+            self.program.suspect(&file.text);
+        }
         let (expected, lengths) = answers.map(|answers| (answers.text, answers.lengths)).unzip();
         let counterexample = Counterexample {
             expected,
@@ -159,7 +190,7 @@ impl ProgramSubject {
         is_cancelled: IsCancelled,
     ) -> Result<Option<Counterexample>> {
         let file = File { cases, text: file::write(&*self.jury.problem, cases) };
-        let run = self.program.run(Job::new(
+        let run = self.program.run_afresh(Job::new(
             raw_input.unwrap_or(&file.text),
             Timing::Fair,
             is_cancelled,
@@ -177,6 +208,15 @@ impl ProgramSubject {
                 bail!("JE: the input is too large for the reference; see --reference-time-limit")
             }
         }
+    }
+}
+
+fn unless_empty(reply: Reply, oracle: &dyn Oracle) -> Reply {
+    match reply {
+        Reply::Answered(answers) if oracle.is_program() && answers.text.trim_ascii().is_empty() => {
+            Reply::Failed("it printed nothing".to_owned())
+        }
+        reply => reply,
     }
 }
 
@@ -199,7 +239,7 @@ impl Subject for ProgramSubject {
 
     fn fails_again(&self, found: &Counterexample) -> Result<bool> {
         let problem = &*self.jury.problem;
-        let run = self.program.run(Job::new(
+        let run = self.program.run_afresh(Job::new(
             &found.input(problem),
             Timing::Fair,
             &interrupt::requested,

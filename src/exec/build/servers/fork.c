@@ -1,0 +1,74 @@
+/* The warm start of a compiled program. It is linked in or preloaded, and forks before any code
+ * of the program's has run. `exec/server.rs` describes the requests and replies.
+ *
+ * It must build as any C or C++. It calls the kernel by number, since contest programs have
+ * globals of their own with names such as `read` and `wait`. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#ifndef __GLIBC__
+#error only glibc passes the arguments to a constructor
+#endif
+
+static char request[4097];
+
+static long open_named_by(const char *variable, int mode) {
+    const char *path = getenv(variable);
+    long descriptor = path ? syscall(SYS_openat, AT_FDCWD, path, mode) : -1;
+    if (descriptor < 0) _exit(1);
+    unsetenv(variable);
+    return descriptor;
+}
+
+/* A new process finds the loader's leavings on its stack. Zeros would hide a local that is never set. */
+__attribute__((noinline)) static void litter_the_stack(void) {
+    volatile unsigned char litter[8192];
+    unsigned at;
+    for (at = 0; at < sizeof litter; at++) litter[at] = (unsigned char)(at * 37 | 1);
+}
+
+static void take_arguments(char **argv, int argc) {
+    char *text = request + 1;
+    int place;
+    for (place = argc - request[0]; place < argc; place++) {
+        argv[place] = text;
+        while (*text++) {}
+    }
+}
+
+static int64_t microseconds(struct timeval span) {
+    return (int64_t)span.tv_sec * 1000000 + span.tv_usec;
+}
+
+/* It returns only in a child, which goes on to the program's initialisers and `main`. */
+__attribute__((constructor(101))) static void serve(int argc, char **argv) {
+    long requests = open_named_by("MAZEBENCH_REQUESTS", O_RDONLY);
+    long replies = open_named_by("MAZEBENCH_REPLIES", O_WRONLY);
+    int64_t reply[3] = {0, 0, 0};
+    unsetenv("LD_PRELOAD");
+    unsetenv("LD_BIND_NOW");
+    litter_the_stack();
+    for (;;) {
+        struct rusage usage;
+        int status;
+        pid_t child;
+        syscall(SYS_write, replies, reply, sizeof reply);
+        if (syscall(SYS_read, requests, request, sizeof request - 1) <= 0) _exit(0);
+        take_arguments(argv, argc);
+        child = fork();
+        if (child == 0) break;
+        if (child < 0 || syscall(SYS_wait4, child, &status, 0, &usage) < 0) _exit(1);
+        reply[0] = status;
+        reply[1] = microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
+        reply[2] = (int64_t)usage.ru_maxrss * 1024;
+    }
+    syscall(SYS_close, requests);
+    syscall(SYS_close, replies);
+}

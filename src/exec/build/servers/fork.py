@@ -1,0 +1,96 @@
+"""The warm start of a Python program: python fork.py SOURCE [ARGUMENT]...
+
+It compiles the source once and forks for each run. `exec/server.rs` describes the requests and
+replies. Whatever it imports is copied at each fork, so it imports little.
+"""
+
+import atexit
+import gc
+import os
+import sys
+
+# Importing these has no effect that a fork would carry into a run: `random` reseeds itself.
+PRELOADABLE = """argparse array bisect cmath collections contextlib copy dataclasses decimal enum
+fractions functools heapq io itertools json math operator pathlib queue random re statistics
+string struct threading time typing""".split()
+
+
+def load(source):
+    """Compiles the program, and imports the standard modules that it names."""
+    with open(source, "rb") as file:
+        code = compile(file.read(), source, "exec", dont_inherit=True)
+    folder = os.path.dirname(os.path.realpath(source))
+    neighbours = {name.partition(".")[0] for name in os.listdir(folder)}
+    # A neighbouring file takes the place of a standard module of its name.
+    if neighbours.isdisjoint(PRELOADABLE):
+        for name in PRELOADABLE:
+            if name in code.co_names:
+                __import__(name)
+    sys.path[0] = folder
+    return code
+
+
+def new_main_module(source):
+    module = type(sys)("__main__")
+    module.__dict__.update(
+        __file__=source, __builtins__=__builtins__, __loader__=__loader__, __cached__=None
+    )
+    return module
+
+
+def run(code, module):
+    """Runs the program, and does what the interpreter does at its end, bar freeing memory."""
+    sys.modules["__main__"] = module
+    status = 0
+    try:
+        exec(code, module.__dict__)
+    except SystemExit as ending:
+        status = ending.code or 0
+    if "threading" in sys.modules:
+        sys.modules["threading"]._shutdown()
+    atexit._run_exitfuncs()
+    flush_streams()
+    # A file that was never closed is flushed when it is freed.
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+    module.__dict__.clear()
+    gc.collect()
+    flush_streams()
+    return status
+
+
+def flush_streams():
+    for stream in (sys.stdout, sys.stderr):
+        if stream is not None and not getattr(stream, "closed", False):
+            stream.flush()
+
+
+def serve():
+    requests = os.open(os.environ.pop("MAZEBENCH_REQUESTS"), os.O_RDONLY)
+    replies = os.open(os.environ.pop("MAZEBENCH_REPLIES"), os.O_WRONLY)
+    del sys.argv[0]
+    code = load(sys.argv[0])
+    module = new_main_module(sys.argv[0])
+    if hasattr(gc, "freeze"):
+        # The collector would otherwise write to every object, and so copy its page, in each run.
+        gc.freeze()
+    reply = (0, 0, 0)
+    while True:
+        os.write(replies, b"".join(number.to_bytes(8, sys.byteorder) for number in reply))
+        request = os.read(requests, 4096)
+        if not request:
+            return
+        sys.argv[len(sys.argv) - request[0] :] = map(os.fsdecode, request[1:].split(b"\0")[:-1])
+        child = os.fork()
+        if child == 0:
+            try:
+                os.close(requests)
+                os.close(replies)
+                os._exit(run(code, module))
+            finally:
+                # A failed run is repeated in a new process, which gives the traceback.
+                os._exit(1)
+        _, status, usage = os.wait4(child, 0)
+        reply = (status, int((usage.ru_utime + usage.ru_stime) * 1e6), usage.ru_maxrss * 1024)
+
+
+serve()

@@ -1,0 +1,142 @@
+//! The launcher's side of a warm start: a server that it keeps, and asks for one run at a time.
+//!
+//! A server opens the pipes that `MAZEBENCH_REQUESTS` and `MAZEBENCH_REPLIES` name. A request is
+//! one write: a byte that counts the run's arguments, then each of them with a zero after it. They
+//! replace the last arguments that the server was started with. A reply is three native 64-bit
+//! numbers: a wait status, CPU time in microseconds, and peak memory in bytes. A server says that
+//! it is ready with a reply of zeros.
+//!
+//! Nothing is mended here. Anything unusual ends the server, and the run is left to a new process.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, PipeReader, PipeWriter, Read, Seek, Write};
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, ExitStatus};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::launcher::{command_for, ending_of};
+use super::protocol::{Allowance, Ending, Order, Usage};
+use super::tree::{self, ChildList};
+use super::watch::{Links, Watch, length_of};
+
+/// The most that a pipe takes in one piece.
+const MAX_REQUEST: usize = 4096;
+const TIME_TO_START: Duration = Duration::from_secs(10);
+
+pub(super) struct Server {
+    process: Child,
+    requests: PipeWriter,
+    replies: PipeReader,
+    /// The server opens these by their names under `/proc`, which Java too can do.
+    _far_ends: (PipeReader, PipeWriter),
+    /// A forked run shares its place in these with us.
+    streams: [File; 2],
+    argument_count: usize,
+    children: ChildList,
+}
+
+/// A name by which other processes can open what `file` has open.
+pub(super) fn shared_name(file: &impl AsRawFd) -> OsString {
+    format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd()).into()
+}
+
+/// Runs `order` on the server in `slot`, which is started if there is none, and ended unless the
+/// run has left it as it was.
+pub(super) fn run(slot: &mut Option<Server>, order: &Order, links: &mut Links) -> Result<Usage> {
+    let mut server = match slot.take().filter(|kept| kept.argument_count == order.arguments.len()) {
+        Some(kept) => kept,
+        None => Server::start(order, links)?,
+    };
+    let usage = server.run(order, links)?;
+    if usage.ending != Ending::Stopped {
+        *slot = Some(server);
+    }
+    Ok(usage)
+}
+
+impl Server {
+    fn start(order: &Order, links: &mut Links) -> Result<Self> {
+        let (far_requests, requests) = io::pipe()?;
+        let (replies, far_replies) = io::pipe()?;
+        let streams = [File::open(&order.stdin)?, File::create(&order.stdout)?];
+        let children = ChildList::open()?;
+        let mut command = command_for(order, streams[0].try_clone()?, streams[1].try_clone()?);
+        command.env("MAZEBENCH_REQUESTS", shared_name(&far_requests));
+        command.env("MAZEBENCH_REPLIES", shared_name(&far_replies));
+        let mut server = Self {
+            process: command.spawn()?,
+            requests,
+            replies,
+            _far_ends: (far_requests, far_replies),
+            streams,
+            argument_count: order.arguments.len(),
+            children,
+        };
+        let allowance = Allowance { cpu: TIME_TO_START, wall: TIME_TO_START, ..order.allowance };
+        let usage = server.await_reply(Watch::of_server(order, allowance), links)?;
+        ensure!(usage.ending == Ending::Status(0), "the server did not start");
+        Ok(server)
+    }
+
+    fn run(&mut self, order: &Order, links: &mut Links) -> Result<Usage> {
+        let mut request = vec![i8::try_from(order.arguments.len())? as u8];
+        for argument in &order.arguments {
+            request.extend_from_slice(argument.as_encoded_bytes());
+            request.push(0);
+        }
+        ensure!(request.len() <= MAX_REQUEST, "the arguments are too long");
+        self.streams[1].set_len(0)?;
+        for stream in &mut self.streams {
+            stream.rewind()?;
+        }
+        let watch = Watch::of_server(order, order.allowance);
+        self.requests.write_all(&request)?;
+        let mut usage = self.await_reply(watch, links)?;
+        usage.stdout_length = self.streams[1].metadata()?.len();
+        usage.output = usage.stdout_length;
+        if order.answer != order.stdout {
+            usage.output = usage.output.max(length_of(&order.answer));
+        }
+        Ok(usage)
+    }
+
+    fn await_reply(&mut self, mut watch: Watch, links: &mut Links) -> Result<Usage> {
+        let (wall, stderr) =
+            watch.until_the_end(&mut self.process, Some(self.replies.as_fd()), links);
+        let tree::Sample { cpu, memory, .. } = watch.seen;
+        let usage = Usage {
+            ending: Ending::Stopped,
+            cpu,
+            wall,
+            memory,
+            output: 0,
+            stdout_length: 0,
+            stderr,
+        };
+        if watch.stop.is_some() {
+            return Ok(usage);
+        }
+        ensure!(watch.has_reply, "the server has ended");
+        let mut reply = [[0; 8]; 3];
+        self.replies.read_exact(reply.as_flattened_mut())?;
+        let [status, cpu, memory] = reply.map(u64::from_ne_bytes);
+        // The launcher adopts whatever a run leaves behind.
+        ensure!(self.children.count()? == 1, "the run left a process behind");
+        Ok(Usage {
+            ending: ending_of(ExitStatus::from_raw(status as i32)),
+            cpu: usage.cpu.max(Duration::from_micros(cpu)),
+            memory: usage.memory.max(memory),
+            ..usage
+        })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        tree::end_all(self.process.id() as i32);
+    }
+}

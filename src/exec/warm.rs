@@ -1,0 +1,176 @@
+//! When a run may use a warm start, and when its result is believed.
+//!
+//! A warm start is a short cut and never a verdict. Only a run that ends well and far from every
+//! limit stands. Some of those are repeated in a new process too, and a program that ever behaves
+//! differently there gets no more warm starts.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::build::ServerPlan;
+use super::command::Command;
+use super::runner::{Clock, Runner};
+use super::{Job, Limits, Run, Timing};
+use crate::system::interrupt::Cancelled;
+
+/// A larger input takes time of its own, and a runtime that is warm might hide some of that.
+const MAX_INPUT: usize = 32 << 10;
+/// A warm run stands only if this many times its time and memory are within the limits.
+const TIME_MARGIN: u32 = 4;
+const MEMORY_MARGIN: u64 = 2;
+/// Repeats in a new process get one part in this many of the time.
+const CHECK_SHARE: u32 = 16;
+/// How Kattis's validators say yes.
+const ACCEPTED: i32 = 42;
+
+pub(super) struct WarmStart {
+    plan: ServerPlan,
+    /// Runs asked for so far.
+    asked: AtomicU64,
+    server: OnceLock<Runner>,
+    ledger: Mutex<Ledger>,
+    ended: OnceLock<Cause>,
+}
+
+/// Why a program gets no more warm starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cause {
+    Unsuited,
+    Disagreement,
+}
+
+#[derive(Default)]
+struct Ledger {
+    warm_runs: u64,
+    warm_time: Duration,
+    check_time: Duration,
+    /// The least CPU time of a checked run: warm, and in a new process.
+    quickest: Option<(Duration, Duration)>,
+    /// An input on which the program has failed, to be compared before the next warm run.
+    suspect: Option<Vec<u8>>,
+}
+
+/// Runs a job in a new process.
+type Afresh<'a> = &'a dyn Fn(Job) -> Result<Run>;
+
+impl WarmStart {
+    pub fn new(plan: ServerPlan) -> Self {
+        let (asked, server, ledger, ended) = Default::default();
+        Self { plan, asked, server, ledger, ended }
+    }
+
+    pub fn has_disagreed(&self) -> bool {
+        self.ended.get() == Some(&Cause::Disagreement)
+    }
+
+    pub fn disagree(&self) {
+        let _ = self.ended.set(Cause::Disagreement);
+    }
+
+    /// Shrinking in a warm start is of use only if the failure shows there too.
+    pub fn suspect(&self, input: &[u8]) {
+        if input.len() <= MAX_INPUT {
+            self.ledger().suspect = Some(input.to_vec());
+        }
+    }
+
+    fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn run(&self, job: Job, command: &Command, limits: &Limits, afresh: Afresh) -> Result<Run> {
+        let is_eligible = job.timing != Timing::Alone && job.input.len() <= MAX_INPUT;
+        let Some(server) = is_eligible.then(|| self.server(command, limits)).flatten() else {
+            return afresh(job);
+        };
+        let suspect = self.ledger().suspect.take();
+        if let Some(input) = &suspect {
+            let job = Job { input, timing: Timing::Trial(limits.time / TIME_MARGIN), ..job };
+            if let Some(warm) = self.try_warm(server, job, limits)? {
+                self.compare(&warm, &afresh(job)?);
+            }
+        }
+        let Some(mut warm) = self.try_warm(server, job, limits)? else { return afresh(job) };
+        if !stands(&warm, job.timing, limits) || !warm.timed_out() && self.is_check_due(&warm) {
+            let fresh = afresh(job)?;
+            self.compare(&warm, &fresh);
+            return Ok(fresh);
+        }
+        // Its times are given as a new process would have had them.
+        let (warm_start, fresh_start) = self.ledger().quickest.unwrap_or_default();
+        warm.cpu += fresh_start.saturating_sub(warm_start);
+        warm.wall += fresh_start.saturating_sub(warm_start);
+        Ok(warm)
+    }
+
+    /// The run whose turn it is builds the server, while the others go on in new processes.
+    fn server(&self, command: &Command, limits: &Limits) -> Option<&Runner> {
+        if self.asked.fetch_add(1, Relaxed) == self.plan.runs_before_building()
+            && let Ok(command) = self.plan.build(command, limits)
+        {
+            let _ = self.server.set(Runner::new(command));
+        }
+        self.server.get().filter(|_| self.ended.get().is_none())
+    }
+
+    fn try_warm(&self, server: &Runner, job: Job, limits: &Limits) -> Result<Option<Run>> {
+        if self.ended.get().is_some() {
+            return Ok(None);
+        }
+        let most = limits.time / TIME_MARGIN;
+        let time = if let Timing::Trial(time) = job.timing { time.min(most) } else { most };
+        match server.run_beside_others(job, Clock::of_trial(time), limits) {
+            Ok(run) => Ok(Some(run)),
+            Err(error) if error.is::<Cancelled>() || (job.is_cancelled)() => Err(Cancelled.into()),
+            Err(_) => {
+                let _ = self.ended.set(Cause::Unsuited);
+                Ok(None)
+            }
+        }
+    }
+
+    fn is_check_due(&self, warm: &Run) -> bool {
+        let mut ledger = self.ledger();
+        ledger.warm_runs += 1;
+        ledger.warm_time += warm.wall;
+        ledger.warm_runs.is_power_of_two()
+            || ledger.quickest.is_none()
+            || ledger.warm_time > ledger.check_time * CHECK_SHARE
+    }
+
+    fn compare(&self, warm: &Run, fresh: &Run) {
+        if warm.timed_out() {
+            if fresh.wall * 2 < warm.wall && fresh.rejection.is_none() {
+                let _ = self.ended.set(Cause::Unsuited);
+            }
+        } else if fresh.rejection.as_ref().is_some_and(|rejection| rejection.verdict.is_limit()) {
+            if warm.rejection.is_none() {
+                let _ = self.ended.set(Cause::Unsuited);
+            }
+        } else if ends_well(warm) != ends_well(fresh)
+            || ends_well(warm) && warm.output != fresh.output
+        {
+            self.disagree();
+        } else if ends_well(warm) {
+            let mut ledger = self.ledger();
+            ledger.check_time += fresh.wall;
+            let (warm_cpu, fresh_cpu) = ledger.quickest.unwrap_or((warm.cpu, fresh.cpu));
+            ledger.quickest = Some((warm_cpu.min(warm.cpu), fresh_cpu.min(fresh.cpu)));
+        }
+    }
+}
+
+fn ends_well(run: &Run) -> bool {
+    run.rejection.is_none() || run.status == Some(ACCEPTED)
+}
+
+fn stands(warm: &Run, timing: Timing, limits: &Limits) -> bool {
+    match timing {
+        // It had all of the trial's time, and running out of that accuses nobody.
+        Timing::Trial(time) if warm.timed_out() => time <= limits.time / TIME_MARGIN,
+        _ => ends_well(warm) && warm.memory <= limits.memory / MEMORY_MARGIN,
+    }
+}

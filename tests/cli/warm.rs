@@ -1,0 +1,185 @@
+//! Warm starts give what new processes would, and never a verdict of their own.
+#![cfg(all(target_os = "linux", target_env = "gnu"))]
+
+use super::languages::has;
+use super::{Folder, Ran};
+
+const CASES: usize = 150;
+/// Defines `is_warm` for a Python program: in a warm start, stdin is a file in memory.
+const IS_WARM: &str = "import os, sys\nis_warm = 'memfd' in os.readlink('/proc/self/fd/0')\n";
+
+/// A problem whose answer is one more than its input.
+fn problem() -> Folder {
+    let home = Folder::new();
+    home.write("gen.py", "import sys\nprint(int(sys.argv[1]) % 100000)");
+    home.write("ref.py", "print(int(input()) + 1)");
+    home
+}
+
+/// In `source`, LOG stands for a file outside the program's own folder.
+fn stress(home: &Folder, name: &str, source: &str, options: &str) -> Ran {
+    home.write("log", "").write(name, source.replace("LOG", home.path("log").to_str().unwrap()));
+    let cases =
+        if options.contains("--cases") { String::new() } else { format!("--cases {CASES}") };
+    home.run(&format!(
+        "stress --exec {name} --generator gen.py --reference ref.py {cases} --seed 1 --jobs 1 --shrink-time 0s {options}"
+    ))
+}
+
+/// `source` logs where its stdin leads.
+#[track_caller]
+fn assert_passes_warm(name: &str, source: &str, options: &str) {
+    let home = problem();
+    let ran = stress(&home, name, source, options).exits(0);
+    assert!(!ran.stderr.contains("warm start"), "{ran:?}");
+    let warm_runs = home.read("log").matches("memfd").count();
+    assert!(warm_runs > CASES / 2, "{name} had {warm_runs} warm runs");
+}
+
+const LOG_IN_C: &str = r#"
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+int wait, open;
+static void log_stdin(void) {
+    char path[99] = {0};
+    FILE *log = fopen("LOG", "a");
+    fwrite(path, 1, readlink("/proc/self/fd/0", path, 98), log);
+}
+"#;
+
+#[test]
+fn compiled_programs_start_from_untouched_globals_and_run_their_initialisers() {
+    let cpp =
+        "#include <iostream>\nint next() { int n; std::cin >> n; return n; }\nint n = next(), runs;
+        struct Last { ~Last() { std::cout << n + ++runs << '\\n'; } } last;
+        int main() { log_stdin(); std::exit(0); }";
+    assert_passes_warm("sol.cpp", &format!("{LOG_IN_C}{cpp}"), "");
+    let c = "int runs; int main(void) { int n; log_stdin(); scanf(\"%d\", &n); rewind(stdin);
+        scanf(\"%d\", &n); printf(\"%d\\n\", n + ++runs); return 0; }";
+    assert_passes_warm("sol.c", &format!("{LOG_IN_C}{c}"), "");
+    let rust = r#"use std::io::Write; static mut RUNS: u32 = 0;
+        fn main() { let mut log = std::fs::File::options().append(true).open("LOG").unwrap();
+        write!(log, "{:?}", std::fs::read_link("/proc/self/fd/0")).unwrap();
+        let n: u32 = std::io::read_to_string(std::io::stdin()).unwrap().trim().parse().unwrap();
+        println!("{}", n + unsafe { RUNS += 1; RUNS }); }"#;
+    assert_passes_warm("sol.rs", rust, "");
+}
+
+#[test]
+fn python_ends_as_its_interpreter_would() {
+    let start = "import os, sys, atexit, threading, math\nopen('LOG', 'a').write(os.readlink('/proc/self/fd/0'))
+assert __name__ == '__main__' and len(sys.argv) == 1 and not hasattr(math, 'seen')\nmath.seen = 1\n";
+    let endings = [
+        ("atexit.register(print, int(open(0).read()) + 1)\nsys.exit()", ""),
+        ("threading.Thread(target=lambda: print(int(input()) + 1)).start()", ""),
+        ("out = open('a.out', 'w')\nprint(int(open('a.in').read()) + 1, file=out)", "--file-io a"),
+    ];
+    for (ending, options) in endings {
+        assert_passes_warm("sol.py", &format!("{start}{ending}"), options);
+    }
+}
+
+#[test]
+fn java_gets_new_statics_and_may_exit_or_close_its_streams() {
+    if !has("javac") {
+        return;
+    }
+    // It cannot log to a file, since a program that exits and writes files gets no warm start.
+    let source = r#"import java.io.*; import java.util.*; public class Main { static int runs;
+        public static void main(String[] a) { new Thread(null, () -> {
+            Scanner in = new Scanner(new FileInputStream(FileDescriptor.in));
+            PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out));
+            long n = in.nextLong(); in.close();
+            if (Main.class.getClassLoader().getClass().getName().contains("Warm"))
+                new File("LOG" + n).mkdir();
+            out.println(n + ++runs); out.flush();
+            try { System.exit(0); } finally { out.println("late"); out.close(); }
+        }, "solve", 1 << 26).start(); } }"#;
+    let home = problem();
+    let ran = stress(&home, "Main.java", source, "").exits(0);
+    assert!(!ran.stderr.contains("warm start"), "{ran:?}");
+    assert!(std::fs::read_dir(home.path("")).unwrap().count() > CASES / 2);
+}
+
+#[test]
+fn fresh_and_judge_start_new_processes() {
+    let home = problem();
+    home.write(
+        "sol.py",
+        format!(
+            "{IS_WARM}open('{}', 'a').write(str(is_warm))\nprint(2)",
+            home.path("log").to_str().unwrap()
+        ),
+    );
+    home.write("gen.py", "print(1)").write("t/1.in", "1\n").write("t/1.ans", "2\n");
+    home.run("stress --exec sol.py --generator gen.py --reference ref.py --cases 3 --fresh")
+        .exits(0);
+    home.run("judge t --exec sol.py").exits(0);
+    assert_eq!(home.read("log").replace("False", ""), "");
+}
+
+#[test]
+fn a_failure_that_shows_only_in_a_warm_start_accuses_nobody() {
+    let home = problem();
+    for slip in ["print(-1); sys.exit()", "sys.exit(3)", "os.kill(os.getppid(), 9)"] {
+        let source =
+            format!("{IS_WARM}n = int(input())\nif is_warm and n % 8 == 3: {slip}\nprint(n + 1)");
+        stress(&home, "sol.py", &source, "--cases 40").exits(0);
+    }
+    home.write(
+        "ref.py",
+        format!("{IS_WARM}n = int(input())\nprint(n + 1 + (is_warm and n % 8 == 3))"),
+    );
+    stress(&home, "sol.py", "print(int(input()) + 1)", "--cases 40")
+        .exits(0)
+        .says("ref.py gave one result in a warm start");
+}
+
+#[test]
+fn a_failure_that_shows_only_in_a_new_process_is_found() {
+    let source = format!("{IS_WARM}print(int(input()) + is_warm)");
+    stress(&problem(), "sol.py", &source, "").exits(1).says("WA from");
+}
+
+#[test]
+fn limits_hold_in_a_warm_start() {
+    let home = problem();
+    let slips = [
+        ("while True: pass", "TLE from"),
+        ("big = b'x' * (100 << 20)", "MLE from"),
+        ("print('x' * (3 << 20))", "OLE from"),
+        ("[][0]", "IndexError"),
+    ];
+    for (slip, verdict) in slips {
+        let source = format!("n = int(input())\nif n % 16 == 3:\n  {slip}\nprint(n + 1)");
+        let limits = "--time-limit 500ms --memory-limit 64M --output-limit 1M";
+        stress(&home, "sol.py", &source, limits).exits(1).says(verdict);
+    }
+}
+
+#[test]
+fn a_stray_child_is_ended_and_its_program_gets_new_processes() {
+    let home = problem();
+    let source = format!(
+        "{IS_WARM}import time\nchild = os.fork()\nif not child: os.setsid(); time.sleep(60)
+open('LOG', 'a').write(f'{{child}} {{is_warm}}\\n')\nprint(int(input()) + 1)"
+    );
+    stress(&home, "sol.py", &source, "--cases 6").exits(0);
+    let log = home.read("log");
+    assert_eq!(log.matches("True").count(), 1, "{log}");
+    for (child, _) in log.lines().filter_map(|line| line.split_once(' ')) {
+        assert!(!std::path::Path::new("/proc").join(child).exists(), "{child} is alive");
+    }
+}
+
+#[test]
+fn a_checker_gets_each_runs_own_arguments() {
+    let home = problem();
+    let checker = "#include <stdio.h>\nint main(int count, char **names) { long given, said;
+        fscanf(fopen(names[1], \"r\"), \"%ld\", &given); fscanf(fopen(names[2], \"r\"), \"%ld\", &said);
+        return count != 4 || said <= given; }";
+    home.write("check.c", checker);
+    let ran = stress(&home, "sol.py", "print(int(input()) + 7)", "--checker check.c").exits(0);
+    assert!(!ran.stderr.contains("warm start"), "{ran:?}");
+}
