@@ -1,0 +1,253 @@
+#!/usr/bin/env python3
+"""Reproduces the comparisons in docs/performance.md, as Markdown tables. It needs Linux and g++.
+
+    benches/compare.py [SECTION]...
+
+With no section, it runs them all. It builds mazebench, unless MAZEBENCH names a binary. ROUNDS
+is how often each thing is timed. It exits with 1 if a figure is under its floor.
+"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PEERS = ROOT / "benches" / "peers"
+MAZEBENCH = os.environ.get("MAZEBENCH") or str(ROOT / "target" / "release" / "mazebench")
+ALL_CORES = os.sched_getaffinity(0)
+ROUNDS = int(os.environ.get("ROUNDS", 7))
+
+# A puzzle, a family, a size, a number of cases, and the least speed-up that is acceptable.
+FILES = [
+    ("abbott", "random", 9, 60_000, 38),
+    ("robot", "random", 100, 3_000, 100),
+    ("robot", "maze", 99, 3_000, 28),
+    ("guard", "corners", 4096, 1, 30),
+]
+MEAN_FLOORS = {"abbott": 4.5, "guard": 5.5, "robot": 4.5}
+WORST_FLOOR = 0.9
+MOST_VALIDATE_OVER_SOLVE = 4
+
+misses: list[str] = []
+
+
+def expect(holds: bool, what: str) -> None:
+    if not holds:
+        misses.append(what)
+
+
+def mazebench(*arguments: object, **environment: str) -> bytes:
+    words = [MAZEBENCH, *map(str, arguments)]
+    return subprocess.run(words, check=True, capture_output=True, env=os.environ | environment).stdout
+
+
+def seconds(words: list[str], stdin: str = os.devnull, **environment: str) -> float:
+    """The wall time of one run, which is started with as little ado as Python allows."""
+    streams = [
+        (os.POSIX_SPAWN_OPEN, 0, stdin, os.O_RDONLY, 0),
+        (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+        (os.POSIX_SPAWN_DUP2, 1, 2),
+    ]
+    variables = {"PATH": os.environ["PATH"], **environment}
+    started = time.perf_counter()
+    _, status = os.waitpid(os.posix_spawnp(words[0], words, variables, file_actions=streams), 0)
+    took = time.perf_counter() - started
+    assert status == 0, f"{words} failed"
+    return took
+
+
+def in_turns(*runs) -> list[float]:
+    """The median of each measurement. They take turns, so that noise falls on all alike."""
+    rounds = [[run() for run in runs] for _ in range(ROUNDS)]
+    return [statistics.median(column) for column in zip(*rounds)]
+
+
+def use_one_core() -> None:
+    os.sched_setaffinity(0, {max(ALL_CORES)})
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" + "|--:" * (len(cells) - 1) + "|")
+
+
+def figure(ratio: float) -> str:
+    return f"{ratio:.0f}" if ratio >= 10 else f"{ratio:.1f}" if ratio >= 1.5 else f"{ratio:.2f}"
+
+
+def mean_and_range(ratios: list[float]) -> str:
+    mean = statistics.geometric_mean(ratios)
+    return f"{figure(mean)} ({figure(min(ratios))} to {figure(max(ratios))})"
+
+
+def compiled_peer(puzzle: str) -> str:
+    binary = Path(puzzle).resolve()
+    if not binary.exists():
+        subprocess.run(["g++", "-O2", "-w", PEERS / f"{puzzle}.cpp", "-o", binary], check=True)
+    return str(binary)
+
+
+def generated(puzzle: str, family: str, size: int, count: int) -> str:
+    """A file of cases. A single case is one with a solution, since a sealed start costs nothing."""
+    path = Path(f"{puzzle}-{family}-{size}-{count}.in")
+    for seed in range(1, 100):
+        options = ["--family", family, "--size", size, "--count", count, "--seed", seed]
+        path.write_bytes(mazebench("gen", "--puzzle", puzzle, *options))
+        if mazebench("solve", path) != b"-1\n":
+            break
+    return str(path)
+
+
+def bench_times(*options: object, **environment: str) -> dict:
+    """By puzzle, family and size, the median time of each solver."""
+    times = defaultdict(dict)
+    for each in json.loads(mazebench("bench", "--seed", 1, "--json", *options, **environment))["rows"]:
+        times[each["puzzle"], each["family"], each["size"]][each["solver"]] = each["median_ns"]
+    return times
+
+
+def solvers() -> None:
+    runs = {"AVX2": bench_times(), "portable": bench_times(MAZEBENCH_PORTABLE="1")}
+    heading("Puzzle", "`packed` over `reference`", "`packed` over `scalar`", "The same, portable path")
+    for puzzle, floor in MEAN_FLOORS.items():
+
+        def ratios(run: str, baseline: str) -> list[float]:
+            return [each[baseline] / each["packed"] for key, each in runs[run].items() if key[0] == puzzle]
+
+        over_scalar = ratios("AVX2", "scalar")
+        columns = [ratios("AVX2", "reference"), over_scalar, ratios("portable", "scalar")]
+        row(puzzle, *map(mean_and_range, columns))
+        expect(statistics.geometric_mean(over_scalar) >= floor, f"{puzzle}: packed over scalar")
+        expect(min(over_scalar) >= WORST_FLOOR, f"{puzzle}: its worst family")
+    heading("Puzzle", "`packed` over `scalar`, by family")
+    for puzzle in MEAN_FLOORS:
+        own = [(each["scalar"] / each["packed"], key[1]) for key, each in runs["AVX2"].items() if key[0] == puzzle]
+        row(puzzle, ", ".join(f"`{family}` {figure(ratio)}" for ratio, family in sorted(own, reverse=True)))
+
+
+def large() -> None:
+    sizes = [100, 1000, 4096]
+    heading("Workload", *(f"{size:,}" for size in sizes))
+    for puzzle, families in [("guard", ["corners", "maze"]), ("robot", ["random", "maze", "staircase"])]:
+        options = ["--family", ",".join(families), "--size", ",".join(map(str, sizes))]
+        times = bench_times("--puzzle", puzzle, "--solver", "scalar,packed", *options)
+        for family in families:
+            pairs = [times[puzzle, family, size] for size in sizes]
+            cells = [f"{each['packed'] / 1e6:.3g} ms ({figure(each['scalar'] / each['packed'])})" for each in pairs]
+            row(f"{puzzle} `{family}`", *cells)
+
+
+def files() -> None:
+    heading("File", "Size", "C++", "`solve`", "Ratio", "Portable path", "`validate` over `solve`")
+    for puzzle, family, size, count, floor in FILES:
+        peer, path = compiled_peer(puzzle), generated(puzzle, family, size, count)
+        with open(path) as stdin:
+            assert subprocess.run(peer, stdin=stdin, capture_output=True).stdout == mazebench("solve", path)
+        use_one_core()
+        solve = [MAZEBENCH, "solve", "--jobs", "1", path]
+        # A school of this size is beyond the judge's limits, so there is no valid file to time.
+        is_valid = puzzle != "guard"
+        theirs, ours, portable, validating = in_turns(
+            lambda: seconds([peer], path),
+            lambda: seconds(solve),
+            lambda: seconds(solve, MAZEBENCH_PORTABLE="1"),
+            lambda: seconds([MAZEBENCH, "validate", "--jobs", "1", path]) if is_valid else 0,
+        )
+        times = [f"{theirs * 1e3:,.0f} ms", f"{ours * 1e3:.0f} ms"]
+        ratios = [figure(theirs / ours), figure(theirs / portable), figure(validating / ours) if is_valid else ""]
+        row(f"{count:,} {puzzle} `{family}`, side {size:,}", f"{os.path.getsize(path) / 1e6:.0f} MB", *times, *ratios)
+        expect(theirs / ours >= floor, f"{puzzle} {family}: solve over C++")
+        expect(validating / ours <= MOST_VALIDATE_OVER_SOLVE, f"{puzzle} {family}: validate over solve")
+
+
+def cases_a_second(*options: object) -> float:
+    report = json.loads(mazebench("stress", "--seed", 1, "--json", *options))
+    return report["puzzles"][0]["cases"] / report["puzzles"][0]["seconds"]
+
+
+def warm() -> None:
+    case = generated("guard", "random", 13, 1)
+    programs = [("C++", "guard.cpp", [compiled_peer("guard")], 2.5), ("Python", "guard.py", [sys.executable, str(PEERS / "guard.py")], 6)]
+    if shutil.which("javac"):
+        subprocess.run(["javac", "-d", ".", PEERS / "Guard.java"], check=True)
+        programs.append(("Java", "Guard.java", ["java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "Guard"], 10))
+    else:
+        print("Java is skipped: javac is not installed", file=sys.stderr)
+    os.environ["PYTHON"] = sys.executable
+    use_one_core()
+    heading("Language", "Bare starts a second", "`stress --fresh`", "`stress`", "`stress` over bare starts")
+    for language, source, words, floor in programs:
+
+        def bare_starts() -> float:
+            times = [seconds(words, case)]
+            while sum(times) < 0.5:
+                times.append(seconds(words, case))
+            return len(times) / sum(times)
+
+        stress = ["--puzzle", "guard", "--jobs", 1, "--exec", PEERS / source]
+        bare, fresh, warmed = in_turns(
+            bare_starts,
+            lambda: cases_a_second(*stress, "--fresh", "--time", "2s" if language == "C++" else "5s"),
+            lambda: cases_a_second(*stress, "--time", "5s"),
+        )
+        row(language, f"{bare:,.0f}", f"{fresh:,.0f}", f"{warmed:,.0f}", figure(warmed / bare))
+        expect(warmed / bare >= floor, f"{language}: stress over bare starts")
+
+
+def cores() -> None:
+    heading("Work", "One core", f"{len(ALL_CORES)} cores", "Ratio")
+    for puzzle in MEAN_FLOORS:
+        stress = ["--puzzle", puzzle, "--time", "1s"]
+        one, every = in_turns(lambda: cases_a_second(*stress, "--jobs", 1), lambda: cases_a_second(*stress))
+        row(f"`stress` on the {puzzle} solvers", f"{one:,.0f} cases/s", f"{every:,.0f} cases/s", figure(every / one))
+    stress = ["--puzzle", "robot", "--max-size", 12, "--exec", compiled_peer("robot"), "--time", "1s"]
+    one, every = in_turns(lambda: cases_a_second(*stress, "--jobs", 1), lambda: cases_a_second(*stress))
+    row("`stress` on robot.cpp, sides to 12", f"{one:,.0f} cases/s", f"{every:,.0f} cases/s", figure(every / one))
+    solve = [MAZEBENCH, "solve", generated("abbott", "random", 9, 300_000)]
+    one, every = in_turns(lambda: seconds([*solve, "--jobs", "1"]), lambda: seconds(solve))
+    row("`solve` on 300,000 abbott mazes", f"{one * 1e3:.0f} ms", f"{every * 1e3:.0f} ms", figure(one / every))
+
+
+def judge() -> None:
+    mazebench("gen", "--puzzle", "guard", "--count", 500, "--seed", 1, "--out", "tests")
+    peer = compiled_peer("guard")
+    loop = f"for test in tests/*.in; do '{peer}' < $test | cmp -s - ${{test%.in}}.ans || exit 1; done"
+    use_one_core()
+    theirs, ours = in_turns(
+        lambda: seconds(["sh", "-c", loop]),
+        lambda: seconds([MAZEBENCH, "judge", "tests", "--exec", peer]),
+    )
+    heading("Work", "A shell loop with `cmp`", "`judge`", "Ratio")
+    row("500 guard tests, one core", f"{theirs:.2f} s", f"{ours:.2f} s", figure(theirs / ours))
+
+
+def main() -> int:
+    sections = {section.__name__: section for section in [solvers, large, files, warm, cores, judge]}
+    chosen = sys.argv[1:] or list(sections)
+    if not set(chosen) <= set(sections):
+        sys.exit(f"{__doc__}\nThe sections are: {', '.join(sections)}")
+    if "MAZEBENCH" not in os.environ:
+        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name in chosen:
+            os.sched_setaffinity(0, ALL_CORES)
+            sections[name]()
+    for miss in misses:
+        print(f"under its floor: {miss}", file=sys.stderr)
+    return 1 if misses else 0
+
+
+sys.exit(main())
