@@ -282,6 +282,23 @@ impl Route {
         Self(steps)
     }
 
+    /// The same, for a `fill` that takes four steps at a time and may run past the route's end.
+    /// The processor guesses the number of fours better than the number of steps.
+    #[inline(always)]
+    pub(crate) fn filled_in_fours(length: usize, mut fill: impl FnMut(&mut [Heading; 4])) -> Self {
+        let mut route = Self::filled(
+            length.next_multiple_of(4),
+            #[inline(always)]
+            |steps| {
+                for four in steps.as_chunks_mut().0 {
+                    fill(four);
+                }
+            },
+        );
+        route.0.truncate(length);
+        route
+    }
+
     /// Every cell of the walk, `start` included.
     pub(crate) fn cells(&self, start: Cell) -> impl Iterator<Item = Cell> {
         let later = self.0.iter().scan(start, |cell, &heading| {

@@ -58,6 +58,12 @@ fn deal_within(simd: Avx2, values: &[u16; 16]) -> __m256i {
     ))
 }
 
+#[inline(always)]
+fn half(bytes: &[u8; 16]) -> __m128i {
+    // SAFETY: both types are 16 bytes, and any bit pattern is valid in either.
+    unsafe { std::mem::transmute::<[u8; 16], __m128i>(*bytes) }
+}
+
 const fn twice(half: [u8; 16]) -> [u8; 32] {
     let mut both = [0; 32];
     let mut index = 0;
@@ -82,6 +88,11 @@ impl Simd for Avx2 {
     fn bytes(self, bytes: &[u8; 32]) -> Register {
         // SAFETY: both types are 32 bytes, and any bit pattern is valid in either.
         Register(unsafe { std::mem::transmute::<[u8; 32], __m256i>(*bytes) })
+    }
+
+    #[inline(always)]
+    fn halves(self, low: &[u8; 16], high: &[u8; 16]) -> Register {
+        Register(avx2!(_mm256_set_m128i(half(high), half(low))))
     }
 
     #[inline(always)]
@@ -136,6 +147,12 @@ impl Vector for Register {
     }
 
     #[inline(always)]
+    fn to_bytes(self) -> [u8; 32] {
+        // SAFETY: both types are 32 bytes, and any bit pattern is valid in either.
+        unsafe { std::mem::transmute::<__m256i, [u8; 32]>(self.0) }
+    }
+
+    #[inline(always)]
     fn without(self, other: Self) -> Self {
         Self(avx2!(_mm256_andnot_si256(other.0, self.0)))
     }
@@ -179,10 +196,19 @@ impl Vector for Register {
     fn mirror_halves(self) -> Self {
         const MIRRORED: [u8; 16] = [0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15];
         const BACKWARD: [u8; 32] = twice([15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]);
+        const MIRRORED_HIGH: [u8; 16] = {
+            let mut table = MIRRORED;
+            let mut index = 0;
+            while index < 16 {
+                table[index] <<= 4;
+                index += 1;
+            }
+            table
+        };
+        let bytes = Self(avx2!(_mm256_shuffle_epi8(self.0, Avx2(()).bytes(&BACKWARD).0)));
         let nibble = Avx2(()).splat_byte(0x0F);
-        let low = (self & nibble).look_up(&MIRRORED).shl_lanes::<4>();
-        let high = (self.shr_lanes::<4>() & nibble).look_up(&MIRRORED);
-        Self(avx2!(_mm256_shuffle_epi8((low | high).0, Avx2(()).bytes(&BACKWARD).0)))
+        (bytes & nibble).look_up(&MIRRORED_HIGH)
+            | (bytes.shr_lanes::<4>() & nibble).look_up(&MIRRORED)
     }
 
     #[inline(always)]
@@ -233,23 +259,12 @@ impl Vector for Register {
 
     #[inline(always)]
     fn look_up(self, table: &[u8; 16]) -> Self {
-        // SAFETY: both types are 16 bytes, and any bit pattern is valid in either.
-        let table = unsafe { std::mem::transmute::<[u8; 16], __m128i>(*table) };
-        Self(avx2!(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(table), self.0)))
+        Self(avx2!(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(half(table)), self.0)))
     }
 
     #[inline(always)]
-    fn union_of_bytes(self, high: Self) -> u16 {
-        let four_pairs = avx2!({
-            let pairs = _mm256_or_si256(
-                _mm256_unpacklo_epi8(self.0, high.0),
-                _mm256_unpackhi_epi8(self.0, high.0),
-            );
-            let half =
-                _mm_or_si128(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256::<1>(pairs));
-            _mm_cvtsi128_si64(_mm_or_si128(half, _mm_unpackhi_epi64(half, half))) as u64
-        });
-        let two_pairs = four_pairs | four_pairs >> 32;
-        (two_pairs | two_pairs >> 16) as u16
+    fn interleave_bytes(self, other: Self) -> [Self; 2] {
+        avx2!([_mm256_unpacklo_epi8(self.0, other.0), _mm256_unpackhi_epi8(self.0, other.0)])
+            .map(Self)
     }
 }

@@ -22,10 +22,20 @@ pub(crate) trait Simd: Copy {
 
     fn words(self, words: [u64; 4]) -> Self::Vector;
     fn bytes(self, bytes: &[u8; 32]) -> Self::Vector;
+    fn halves(self, low: &[u8; 16], high: &[u8; 16]) -> Self::Vector;
     /// Sixteen words, each below 65,536, as sixteen 16-bit lanes.
     fn narrow(self, words: &[u64; 16]) -> Self::Vector;
     /// Deals the 128 bytes of `values` round-robin into four vectors.
     fn deal_bytes(self, values: &[u16; 64]) -> [Self::Vector; 4];
+
+    /// A bit for each of 64 bytes that is `wanted`.
+    #[inline(always)]
+    fn equal_bits(self, bytes: &[u8; 64], wanted: u8) -> u64 {
+        let (halves, wanted) = (bytes.as_chunks().0, self.splat_byte(wanted));
+        let low = self.bytes(&halves[0]).equal_bytes(wanted).byte_bits::<7>();
+        let high = self.bytes(&halves[1]).equal_bytes(wanted).byte_bits::<7>();
+        u64::from(low) | u64::from(high) << 32
+    }
 
     #[inline(always)]
     fn splat(self, word: u64) -> Self::Vector {
@@ -43,6 +53,7 @@ pub(crate) trait Vector:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
     fn to_words(self) -> [u64; 4];
+    fn to_bytes(self) -> [u8; 32];
     /// `self & !other`.
     fn without(self, other: Self) -> Self;
     fn intersects(self, other: Self) -> bool;
@@ -73,8 +84,8 @@ pub(crate) trait Vector:
     fn byte_bits<const BIT: i32>(self) -> u32;
     /// Replaces each byte by the entry for its low four bits, or by 0 if its top bit is set.
     fn look_up(self, table: &[u8; 16]) -> Self;
-    /// The union of all bytes of `self` in the low byte, and of `high` in the high byte.
-    fn union_of_bytes(self, high: Self) -> u16;
+    /// Within each half, the bytes of the two by turns: first those of its low word, then its high.
+    fn interleave_bytes(self, other: Self) -> [Self; 2];
 
     #[inline(always)]
     fn any(self) -> bool {
@@ -168,9 +179,10 @@ mod tests {
             b.look_up(&std::array::from_fn(|_| rng.bits() as u8)),
             simd.narrow(&std::array::from_fn(|_| rng.bits() >> 48)),
             simd.splat(u64::from(b.byte_bits::<2>())),
-            simd.splat(u64::from(a.union_of_bytes(a & b))),
+            simd.halves(&b.to_bytes().as_chunks().0[1], &a.to_bytes().as_chunks().0[0]),
             simd.splat(u64::from(a.intersects(a.swap_pairs()))),
         ];
+        vectors.extend(a.interleave_bytes(b));
         vectors.extend(simd.deal_bytes(&std::array::from_fn(|_| rng.bits() as u16)));
         vectors.into_iter().map(Vector::to_words).collect()
     }

@@ -28,11 +28,6 @@ impl Words {
         Self(from_fn(|index| combine(self.0[index], other.0[index])))
     }
 
-    #[inline(always)]
-    fn to_bytes(self) -> [u8; 32] {
-        from_fn(|index| (self.0[index / 8] >> (index % 8 * 8)) as u8)
-    }
-
     /// Word `index`, with zeros beyond both ends.
     #[inline(always)]
     fn word(self, index: usize) -> u64 {
@@ -52,6 +47,11 @@ impl Simd for Portable {
     #[inline(always)]
     fn bytes(self, bytes: &[u8; 32]) -> Words {
         Words(from_fn(|index| u64::from_le_bytes(bytes.as_chunks().0[index])))
+    }
+
+    #[inline(always)]
+    fn halves(self, low: &[u8; 16], high: &[u8; 16]) -> Words {
+        self.bytes(&from_fn(|index| [low, high][index / 16][index % 16]))
     }
 
     #[inline(always)]
@@ -89,6 +89,11 @@ impl Vector for Words {
     #[inline(always)]
     fn to_words(self) -> [u64; 4] {
         self.0
+    }
+
+    #[inline(always)]
+    fn to_bytes(self) -> [u8; 32] {
+        from_fn(|index| (self.0[index / 8] >> (index % 8 * 8)) as u8)
     }
 
     #[inline(always)]
@@ -190,9 +195,12 @@ impl Vector for Words {
     }
 
     #[inline(always)]
-    fn union_of_bytes(self, high: Self) -> u16 {
-        u16::from_le_bytes(
-            [self, high].map(|vector| vector.to_bytes().into_iter().fold(0, u8::bitor)),
-        )
+    fn interleave_bytes(self, other: Self) -> [Self; 2] {
+        let sources = [self.to_bytes(), other.to_bytes()];
+        from_fn(|word| {
+            Portable.bytes(&from_fn(|index| {
+                sources[index % 2][index / 16 * 16 + word * 8 + index % 16 / 2]
+            }))
+        })
     }
 }

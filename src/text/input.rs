@@ -184,6 +184,11 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// The same even while recording, for a reader that has no use for lines which it can take.
+    pub fn unrecorded_window(&self) -> &[u8] {
+        if self.peeked.is_empty() { &self.bytes()[self.unread.clone()] } else { &[] }
+    }
+
     /// Passes over `bytes` of the window, which hold `lines` whole lines.
     #[inline(always)]
     pub fn advance(&mut self, bytes: usize, lines: usize) {
@@ -210,14 +215,23 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// For a fast path that has found too few bytes. Says whether there are more now.
+    pub fn widen_window(&mut self) -> bool {
+        // A whole line may be all that a pipe will bring until it is answered.
+        let has_line = memchr::memchr2(b'\n', b'\r', self.window()).is_some();
+        self.peeked.is_empty() && !self.is_recording() && !has_line && self.refill() == Ok(true)
+    }
+
     /// Reads more if little is at hand, into `spare` in trade for the present buffer: a thread's
     /// own buffer is in its own cache. A failure shows when the next line is asked for.
-    pub fn top_up(&mut self, spare: &mut Option<Buffer>) {
-        if matches!(&self.store, Store::Stream { buffer, .. } if self.unread.len() < buffer.read_size() / 2)
-        {
-            self.trade(0, spare);
-            let _ = self.refill();
+    /// Says whether more came.
+    pub fn top_up(&mut self, spare: &mut Option<Buffer>) -> bool {
+        let Store::Stream { buffer, state: Flow::Open, .. } = &self.store else { return false };
+        if self.unread.len() >= buffer.read_size() / 2 {
+            return false;
         }
+        self.trade(0, spare);
+        self.refill() == Ok(true)
     }
 
     /// Passes over `length` bytes of the window by trading buffers, and gives the whole window,

@@ -1,10 +1,10 @@
 //! The parser's fast path: lines exactly as a judge writes them. It refuses anything else without
 //! saying why, and the general path then has its turn.
 
-use super::signs::{SLOTS, Sign, Turn, slot};
-use super::{Case, GRID, MAX_PRODUCT_NAME};
+use super::signs::{SLOTS, Sign, Signs, Turn};
+use super::{Case, GRID, MAX_PRODUCT_NAME, columns};
 use crate::grid::geometry::{Cell, Heading};
-use crate::simd::{Simd, Vector};
+use crate::simd::{Backend, Simd, with_simd};
 use crate::text::clean_line_end;
 
 #[inline(always)]
@@ -35,101 +35,41 @@ pub(super) fn read_clean_top(window: &[u8], case: &mut Case) -> Option<usize> {
 /// The most that a clean line's reader looks at.
 const LOOKAHEAD: usize = 40;
 
-/// Takes sign lines while they are clean. Gives the bytes and lines taken.
-#[inline(always)]
-pub(super) fn read_clean_signs<S: Simd>(
-    simd: S,
+/// Replaces `signs` by those of a maze's first lines, while they are clean. Gives the bytes and
+/// lines taken.
+pub(super) fn read_first_signs(
+    backend: Backend,
     window: &[u8],
-    signs: &mut [u16; SLOTS],
+    signs: &mut Signs,
 ) -> (usize, usize) {
-    let (mut rest, mut lines) = (window, 0);
-    while let Some(&[row, after_row, col, after_col, ref groups @ ..]) =
-        rest.first_chunk::<LOOKAHEAD>()
-        && let Some(slot) = clean_slot([row, after_row, col, after_col])
-        && let Some((sign, star)) =
-            (if S::SHUFFLES_BYTES { groups_at_once(simd, groups) } else { groups_in_turn(groups) })
+    signs.replace(|slots| with_simd!(backend, simd => in_columns(simd, window, slots)))
+}
+
+/// Where bytes cannot be shuffled, lines are quicker one by one.
+#[inline(always)]
+fn in_columns<S: Simd>(simd: S, window: &[u8], slots: &mut [u16; SLOTS]) -> (usize, usize) {
+    if S::SHUFFLES_BYTES { columns::read_signs(simd, window, slots) } else { (0, 0) }
+}
+
+/// Adds sign lines one by one while they are clean. Gives the bytes and lines taken.
+pub(super) fn read_more_signs(window: &[u8], signs: &mut Signs) -> (usize, usize) {
+    let (mut taken, mut lines) = (0, 0);
+    while let Some(&[row, b' ', col, b' ', ref groups @ ..]) =
+        window[taken..].first_chunk::<LOOKAHEAD>()
+        && let Some(cell) = clean_cell(row, col)
+        && let Some((sign, star)) = read_groups(groups)
         && let Some(line_end) = clean_line_end(&groups[star + 1..])
     {
-        signs[slot % SLOTS] |= sign.0;
-        rest = &rest[4 + star + 1 + line_end..];
+        signs.add(cell, sign);
+        taken += 4 + star + 1 + line_end;
         lines += 1;
     }
-    (window.len() - rest.len(), lines)
+    (taken, lines)
 }
 
-/// The slot that `r c ` names, with one comparison and one lookup.
+/// Reads `WLF NR ER *`: the sign, and where its `*` is.
 #[inline(always)]
-fn clean_slot(text: [u8; 4]) -> Option<usize> {
-    /// By the low four bits of each digit; 0 is no slot of the grid.
-    static BY_DIGITS: [u8; 256] = {
-        let mut table = [0; 256];
-        let mut index = 0;
-        while index < GRID.area() {
-            let cell = GRID.cell(index);
-            table[(cell.col + 1) * 16 + cell.row + 1] = slot(cell) as u8;
-            index += 1;
-        }
-        table
-    };
-    let digits = u32::from_le_bytes(text) ^ u32::from_le_bytes(*b"0 0 ");
-    let slot = BY_DIGITS[usize::from((digits | digits >> 12) as u8)];
-    (digits & !0x000F_000F == 0 && slot != 0).then_some(slot.into())
-}
-
-/// A table for [`Vector::look_up`]. The seven letters all differ in their low four bits.
-const fn by_low_bits(entries: &[(u8, u8)], otherwise: u8) -> [u8; 16] {
-    let mut table = [otherwise; 16];
-    let mut index = 0;
-    while index < entries.len() {
-        table[entries[index].0 as usize % 16] = entries[index].1;
-        index += 1;
-    }
-    table
-}
-
-/// Reads `WLF NR ER *` with no loop: the sign, and where its `*` is.
-///
-/// Masks of the headings, arrows and spaces check the grammar. Then each heading gathers the
-/// arrows in the three bytes after it, which cannot reach the next group's, into its own nibble.
-#[inline(always)]
-fn groups_at_once<S: Simd>(simd: S, text: &[u8; LOOKAHEAD - 4]) -> Option<(Sign, usize)> {
-    const HEADINGS: [u8; 16] =
-        by_low_bits(&[(b'N', b'N'), (b'E', b'E'), (b'S', b'S'), (b'W', b'W')], 0xFF);
-    const ARROWS: [u8; 16] = by_low_bits(&[(b'F', b'F'), (b'L', b'L'), (b'R', b'R')], 0xFF);
-    const TURN_BITS: [u8; 16] = by_low_bits(&[(b'F', 0x11), (b'L', 0x22), (b'R', 0x44)], 0);
-    const LOW_BYTE: [u8; 16] = by_low_bits(&[(b'N', 0x0F), (b'E', 0xF0)], 0);
-    const HIGH_BYTE: [u8; 16] = by_low_bits(&[(b'S', 0x0F), (b'W', 0xF0)], 0);
-    static FIRST_BYTES: [[u8; 32]; 2] = [[0xFF; 32], [0; 32]];
-
-    let bytes = simd.bytes(text.first_chunk()?);
-    let stars = bytes.equal_bytes(simd.splat_byte(b'*')).byte_bits::<7>();
-    let star = stars.trailing_zeros() as usize;
-    let (before_star, through_star) =
-        (!stars & stars.wrapping_sub(1), stars ^ stars.wrapping_sub(1));
-    let headings = bytes.equal_bytes(bytes.look_up(&HEADINGS)).byte_bits::<7>() & before_star;
-    let arrows = bytes.equal_bytes(bytes.look_up(&ARROWS)).byte_bits::<7>() & before_star;
-    let spaces = bytes.equal_bytes(simd.splat_byte(b' ')).byte_bits::<7>() & before_star;
-    let strangers = before_star ^ (headings | arrows | spaces);
-    let misplaced = (spaces << 1 | 1) ^ (headings | (stars & through_star));
-    let bare_headings = headings << 1 & !arrows;
-    let pairs = arrows & arrows << 1;
-    if strangers | misplaced | bare_headings | (pairs & pairs << 2) != 0 || stars == 0 {
-        return None;
-    }
-
-    let turns = simd.bytes(text[1..].first_chunk()?).look_up(&TURN_BITS)
-        | simd.bytes(text[2..].first_chunk()?).look_up(&TURN_BITS)
-        | simd.bytes(text[3..].first_chunk()?).look_up(&TURN_BITS);
-    let turns = turns & simd.bytes(FIRST_BYTES.as_flattened()[32 - star..].first_chunk()?);
-    Some((
-        Sign((turns & bytes.look_up(&LOW_BYTE)).union_of_bytes(turns & bytes.look_up(&HIGH_BYTE))),
-        star,
-    ))
-}
-
-/// The same, a byte at a time, for processors that cannot shuffle bytes.
-#[inline(always)]
-fn groups_in_turn(text: &[u8; LOOKAHEAD - 4]) -> Option<(Sign, usize)> {
+fn read_groups(text: &[u8; LOOKAHEAD - 4]) -> Option<(Sign, usize)> {
     /// A heading's first bit in a sign, and a turn's bit in a group; 0 for any other byte.
     static BITS: [(u16, u16); 256] = {
         let mut table = [(0, 0); 256];

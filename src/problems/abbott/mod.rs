@@ -3,6 +3,7 @@
 
 mod check;
 mod clean;
+mod columns;
 mod draw;
 mod faults;
 mod generate;

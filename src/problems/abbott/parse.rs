@@ -1,14 +1,13 @@
 //! Reads mazes. Lines exactly as a judge writes them take a fast path, and any other line goes to
 //! the general one, which alone reports errors.
 
-use super::clean::{read_clean_signs, read_clean_top};
+use super::clean::{read_clean_top, read_first_signs, read_more_signs};
 use super::signs::{Listing, Sign, SignLine, Signs, Turn};
 use super::{Abbott, Case, GRID, MAX_PRODUCT_NAME};
 use crate::grid::geometry::{Cell, Heading};
 use crate::problems::built_in::Parse;
 use crate::puzzle::Puzzle;
 use crate::puzzle::reader::Found;
-use crate::simd::with_simd;
 use crate::text::shapes::{MAX_TITLES, starts_with_two_numbers};
 use crate::text::{Input, Line, ParseError, Word, clean_line_end, quoted};
 
@@ -76,11 +75,12 @@ impl Parse for Abbott {
         } else if read_any_top(input, case)? == Found::End {
             return Ok(Found::End);
         }
-        case.signs = Signs::NONE;
+        let (bytes, lines) = read_first_signs(input.backend, input.window(), &mut case.signs);
+        input.advance(bytes, lines);
         case.listing =
             if input.is_recording() { Listing::Lines(Vec::new()) } else { Listing::Sorted };
         loop {
-            let (bytes, lines) = with_simd!(input.backend, simd => case.signs.add_in_bulk(#[inline(always)] |signs| read_clean_signs(simd, input.window(), signs)));
+            let (bytes, lines) = read_more_signs(input.window(), &mut case.signs);
             input.advance(bytes, lines);
             if let [b'0', rest @ ..] = input.window()
                 && let Some(line_end) = clean_line_end(rest)

@@ -107,12 +107,17 @@ impl Signs {
         *arrows |= sign.0;
     }
 
-    /// Lets `add` put arrows into the slots of the grid's cells, and counts once afterwards.
+    /// Empties the signs, and lets `fill` write them by slot. It gives the bytes that it has read,
+    /// and the number of signs.
     #[inline(always)]
-    pub fn add_in_bulk<T>(&mut self, add: impl FnOnce(&mut [u16; SLOTS]) -> T) -> T {
-        let result = add(&mut self.by_slot);
-        self.count = self.by_slot.iter().map(|&arrows| u16::from(arrows != 0)).sum::<u16>().into();
-        result
+    pub fn replace(
+        &mut self,
+        fill: impl FnOnce(&mut [u16; SLOTS]) -> (usize, usize),
+    ) -> (usize, usize) {
+        self.by_slot = [0; SLOTS];
+        let (bytes, count) = fill(&mut self.by_slot);
+        self.count = count;
+        (bytes, count)
     }
 
     /// The intersections that have an arrow, in reading order.

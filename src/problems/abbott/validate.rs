@@ -1,9 +1,13 @@
 //! The judge's exact format and limits for a maze.
 
-use super::signs::Turn;
+use std::sync::LazyLock;
+
+use super::clean::{read_clean_top, read_first_signs, read_more_signs};
+use super::signs::{SLOTS, Sign, Turn, slot};
 use super::{Abbott, Case, GRID, MAX_JUDGE_NAME};
 use crate::grid::geometry::{Cell, Heading};
 use crate::problems::built_in::Validate;
+use crate::simd::{Backend, with_simd};
 use crate::text::strict::Violations;
 use crate::text::{Line, Word};
 
@@ -50,6 +54,54 @@ impl Validate for Abbott {
             check_groups(line, cell, groups, violations);
         }
     }
+
+    /// Clean lines can break the format only by a CR, an empty sign or a repeat, and each of those
+    /// makes the text longer than the maze needs.
+    fn valid_case(
+        text: &[u8],
+        backend: Backend,
+        case: &mut Case,
+        _: &mut Vec<u8>,
+    ) -> Option<(usize, usize)> {
+        const HEADER: &[u8] = b"\n1 1 N 1 1\n";
+        let top = read_clean_top(text, case)?;
+        let has_valid_top = top == case.name.len() + HEADER.len()
+            && case.name.len() <= MAX_JUDGE_NAME
+            && case.name.iter().all(u8::is_ascii_alphanumeric)
+            && !text[case.name.len()..top].iter().any(u8::is_ascii_lowercase)
+            && GRID.contains(case.start.step(case.heading));
+        let (first_bytes, first_lines) = read_first_signs(backend, &text[top..], &mut case.signs);
+        let (more_bytes, more_lines) = read_more_signs(&text[top + first_bytes..], &mut case.signs);
+        let (bytes, lines) = (first_bytes + more_bytes, first_lines + more_lines);
+        let needed = with_simd!(backend, _simd => bytes_needed(case.signs.by_slot()));
+        let is_valid =
+            has_valid_top && needed == Some(bytes) && text[top + bytes..].starts_with(b"0\n");
+        is_valid.then_some((top + bytes + 2, lines + 3))
+    }
+}
+
+/// The length of the lines that list `signs`. None if an arrow points off the grid.
+#[inline(always)]
+fn bytes_needed(signs: &[u16; SLOTS]) -> Option<usize> {
+    static OFF_THE_GRID: LazyLock<[u16; SLOTS]> = LazyLock::new(|| {
+        let mut arrows = [0; SLOTS];
+        for cell in GRID.cells() {
+            for (heading, turn) in Sign(!0).arrows() {
+                if !GRID.contains(cell.step(turn.apply(heading))) {
+                    arrows[slot(cell)] |= Sign::arrow(heading, turn).0;
+                }
+            }
+        }
+        arrows
+    });
+    let (mut bytes, mut strays) = (0, 0);
+    for (&sign, &forbidden) in signs.iter().zip(&*OFF_THE_GRID) {
+        let groups = (sign | sign >> 1 | sign >> 2) & 0x1111;
+        let line = u16::from(sign != 0) * b"1 1 *\n".len() as u16;
+        bytes += line + 2 * groups.count_ones() as u16 + sign.count_ones() as u16;
+        strays |= sign & forbidden;
+    }
+    (strays == 0).then_some(bytes.into())
 }
 
 fn check_groups(line: Line, cell: Cell, groups: &[Word], violations: &mut Violations) {

@@ -81,6 +81,17 @@ pub(crate) trait Parse: Puzzle {
 pub(crate) trait Validate: Puzzle {
     /// Reports where `lines`, which parsed as `case`, leave the judge's format or limits.
     fn validate(case: &Self::Case, lines: &[Line], violations: &mut Violations);
+
+    /// The fast path: the bytes and lines of the case that `text` starts with, if it is sure that
+    /// the case is valid. `case` and `written` are scratch space.
+    fn valid_case(
+        _text: &[u8],
+        _: Backend,
+        _case: &mut Self::Case,
+        _written: &mut Vec<u8>,
+    ) -> Option<(usize, usize)> {
+        None
+    }
 }
 
 pub(crate) trait Faults: Puzzle {

@@ -1,4 +1,5 @@
-//! The strict reading of a built-in puzzle's file: the general parser, with its lines recorded.
+//! The strict reading of a built-in puzzle's file. Valid cases are passed over by a fast path, and
+//! any other goes to the general parser, with its lines recorded.
 
 use super::{Parse, Validate};
 use crate::grid::order::sort_by_ranks;
@@ -13,7 +14,22 @@ pub(super) fn find<P: Parse + Validate>(format: &dyn Format, input: Input) -> Ve
     let mut violations = Violations::default();
     let mut case = P::blank();
     let mut recorded = Vec::new();
+    let (mut written, mut spare) = (Vec::new(), None);
     while violations.found.len() < MAX_VIOLATIONS {
+        if reader.can_be_cut() {
+            let input = &mut reader.input;
+            let mut skip = |input: &mut Input| {
+                let valid = P::valid_case(
+                    input.unrecorded_window(),
+                    input.backend,
+                    &mut case,
+                    &mut written,
+                );
+                valid.map(|(bytes, lines)| input.advance(bytes, lines)).is_some()
+            };
+            // A case may only have been cut off by the end of a read.
+            while skip(input) || input.top_up(&mut spare) && skip(input) {}
+        }
         let outcome = reader.next(&mut |input| P::read_into(input, &mut case));
         let own = take_lines(&mut reader, &mut recorded, &mut violations);
         let lines: Vec<Line> = own.iter().map(OwnedLine::line).collect();

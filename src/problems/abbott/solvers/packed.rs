@@ -5,23 +5,22 @@
 //!
 //! ```text
 //! slot   12 13 14 15 ..      even slots   6 .  7 . ..      word  0      1      2     3
-//!        23 24 25 26 ..      as bits      . 12 . 13 ..           north  south  east  west
+//!        23 24 25 26 ..      as bits      . 12 . 13 ..           north  east   south west
 //! ```
 //!
 //! The search runs backward from the goal. A layer is one shift per word, two swaps that line
 //! each heading up with its left and right, and three masks of signs. Each state's preferred turn
-//! is kept in two bit planes, so the walk forward has no branch.
+//! is kept in two bit planes, so the walk forward has no branch. One colour is kept six bits
+//! higher, so that all four shifts of a layer go the same way.
 
 use super::scalar::Scalar;
 use crate::grid::geometry::{Heading, Route};
-use crate::problems::abbott::signs::{SLOT_WIDTH, Sign, slot};
+use crate::grid::successors::{Jumps, Place, Successors};
+use crate::problems::abbott::signs::{SLOT_WIDTH, SLOTS, Sign, Turn, slot};
 use crate::problems::abbott::{Abbott, Case};
 use crate::problems::built_in::Kernel;
 use crate::puzzle::Solver;
 use crate::simd::{Backend, Simd, Vector, with_simd};
-
-/// The heading of each word. Words `w ^ 2` and `w ^ 3` are the two turns from word `w`.
-const WORDS: [Heading; 4] = [Heading::North, Heading::South, Heading::East, Heading::West];
 
 /// With no more signs than this, a queue is done before the planes are packed.
 const FEW_SIGNS: usize = 10;
@@ -44,7 +43,8 @@ impl Solver<Abbott> for Packed {
         if first == case.goal {
             return Some(Route::filled(1, |steps| steps[0] = case.heading));
         }
-        if Sign(case.signs.by_slot()[slot(first)]).group(case.heading) == 0 {
+        let has_way_on = Sign(case.signs.by_slot()[slot(first)]).group(case.heading) != 0;
+        if !(has_way_on & has_arrow_into_goal(case)) {
             return None;
         }
         if case.signs.count() <= FEW_SIGNS {
@@ -52,6 +52,19 @@ impl Solver<Abbott> for Packed {
         }
         with_simd!(self.backend, simd => search(simd, case))
     }
+}
+
+/// One mask for each neighbour of the goal tests all three of its arrows that lead there.
+#[inline(always)]
+fn has_arrow_into_goal(case: &Case) -> bool {
+    let into = |leaving: Heading| {
+        let arrows = Sign::arrow(leaving, Turn::Forward).0
+            | Sign::arrow(leaving.right(), Turn::Left).0
+            | Sign::arrow(leaving.left(), Turn::Right).0;
+        let neighbour = slot(case.goal).wrapping_add_signed(-leaving.offset(SLOT_WIDTH));
+        case.signs.by_slot()[neighbour % SLOTS] & arrows
+    };
+    into(Heading::North) | into(Heading::East) | into(Heading::South) | into(Heading::West) != 0
 }
 
 pub(crate) const KERNELS: &[Kernel<Abbott>] =
@@ -70,13 +83,49 @@ impl Solver<Abbott> for LayersAlone {
     }
 }
 
-/// The states of one checkerboard colour.
-struct Colour<V> {
-    /// States whose sign allows going on in the same word, in word `w ^ 2`, and in word `w ^ 3`.
+/// How much higher than `slot / 2` the bits of odd slots are.
+const ODD_LIFT: usize = 6;
+
+/// The bit of a slot in its colour's words.
+const fn bit(slot: usize) -> usize {
+    slot / 2 + slot % 2 * ODD_LIFT
+}
+
+/// What a step along each word's heading adds to the bit of a slot with this parity.
+const fn bit_offsets(parity: usize) -> [isize; 4] {
+    let from = 2 * SLOT_WIDTH + parity;
+    let mut offsets = [0; 4];
+    let mut word = 0;
+    while word < 4 {
+        let to = from.wrapping_add_signed(Heading::ALL[word].offset(SLOT_WIDTH));
+        offsets[word] = bit(to) as isize - bit(from) as isize;
+        word += 1;
+    }
+    offsets
+}
+
+/// By parity. A move is the two bits to flip in a word's number.
+static JUMPS: [Jumps; 2] = {
+    const fn from(parity: usize) -> Jumps {
+        let mut offsets = [[0; 4]; 4];
+        let mut index = 0;
+        while index < 16 {
+            let (word, flips) = (index / 4, index % 4);
+            let next_word = word ^ flips;
+            offsets[word][flips] =
+                64 * (next_word as isize - word as isize) + bit_offsets(parity)[next_word];
+            index += 1;
+        }
+        Jumps::new(offsets)
+    }
+    [from(0), from(1)]
+};
+
+/// The states of one checkerboard colour, which has the slots of this parity.
+struct Colour<V, const PARITY: usize> {
+    /// States whose sign allows going on in the same word, in word `w ^ 1`, and in word `w ^ 3`.
+    /// A state is taken out of all three once it is seen.
     allows: [V; 3],
-    /// The shifts that take the other colour's bits one step back, onto this one's.
-    shifts: [V; 2],
-    unseen: V,
     /// The two bits to flip in a word's number to follow each state's preferred arrow.
     flips: [V; 2],
 }
@@ -87,57 +136,44 @@ fn plane<V: Vector, const BIT: i32>(bytes: [V; 2]) -> u64 {
     u64::from(bytes[0].byte_bits::<BIT>()) | u64::from(bytes[1].byte_bits::<BIT>()) << 32
 }
 
-impl<V: Vector> Colour<V> {
+impl<V: Vector, const PARITY: usize> Colour<V, PARITY> {
     /// `dealt` has, for each half of the slots, the low and high bytes of even, then odd, signs.
     #[inline(always)]
-    fn new<S: Simd<Vector = V>>(simd: S, dealt: &[[V; 4]; 2], parity: usize) -> Self {
-        const SHIFTS: [[[u64; 4]; 2]; 2] =
-            [[[6, 0, 0, 1], [0, 5, 0, 0]], [[5, 0, 0, 0], [0, 6, 1, 0]]];
-        let north_east = [dealt[0][2 * parity], dealt[1][2 * parity]];
-        let south_west = [dealt[0][2 * parity + 1], dealt[1][2 * parity + 1]];
-        let (ne, sw, none) = (north_east, south_west, simd.splat(0));
+    fn new<S: Simd<Vector = V>>(simd: S, dealt: &[[V; 4]; 2], goal: V) -> Self {
+        let ne = [dealt[0][2 * PARITY], dealt[1][2 * PARITY]];
+        let sw = [dealt[0][2 * PARITY + 1], dealt[1][2 * PARITY + 1]];
+        // Word `w ^ 1` is to the right of north and south, and to the left of east and west.
+        let forward = [plane::<V, 0>(ne), plane::<V, 4>(ne), plane::<V, 0>(sw), plane::<V, 4>(sw)];
+        let by_one = [plane::<V, 2>(ne), plane::<V, 5>(ne), plane::<V, 2>(sw), plane::<V, 5>(sw)];
+        let by_three = [plane::<V, 1>(ne), plane::<V, 6>(ne), plane::<V, 1>(sw), plane::<V, 6>(sw)];
+        let lift = simd.splat((PARITY * ODD_LIFT) as u64);
         Self {
-            // Word `w ^ 2` is to the right of north and south, and to the left of east and west.
             allows: [
-                simd.words([
-                    plane::<V, 0>(ne),
-                    plane::<V, 0>(sw),
-                    plane::<V, 4>(ne),
-                    plane::<V, 4>(sw),
-                ]),
-                simd.words([
-                    plane::<V, 2>(ne),
-                    plane::<V, 2>(sw),
-                    plane::<V, 5>(ne),
-                    plane::<V, 5>(sw),
-                ]),
-                simd.words([
-                    plane::<V, 1>(ne),
-                    plane::<V, 1>(sw),
-                    plane::<V, 6>(ne),
-                    plane::<V, 6>(sw),
-                ]),
+                simd.words(forward).shl_words(lift).without(goal),
+                simd.words(by_one).shl_words(lift).without(goal),
+                simd.words(by_three).shl_words(lift).without(goal),
             ],
-            shifts: [simd.words(SHIFTS[parity][0]), simd.words(SHIFTS[parity][1])],
-            unseen: simd.splat(!0),
-            flips: [none, none],
+            flips: [simd.splat(0); 2],
         }
     }
 
     /// The new states of this colour that have an arrow into `layer`.
     #[inline(always)]
     fn step_back<S: Simd<Vector = V>>(&mut self, simd: S, layer: V) -> V {
-        let leaving = layer.shl_words(self.shifts[0]).shr_words(self.shifts[1]);
-        let crossed = leaving.swap_halves();
+        let counts = simd.words(bit_offsets(PARITY).map(|offset| offset.unsigned_abs() as u64));
+        let leaving = if PARITY == 0 { layer.shr_words(counts) } else { layer.shl_words(counts) };
+        let crossed = leaving.swap_pairs();
         let forward = leaving & self.allows[0];
-        let (by_two, by_three) = (crossed & self.allows[1], crossed.swap_pairs() & self.allows[2]);
-        let fresh = (forward | by_two | by_three) & self.unseen;
-        let (turning, left_is_by_two) = (fresh.without(forward), simd.words([0, 0, !0, !0]));
+        let (by_one, by_three) = (crossed & self.allows[1], crossed.swap_halves() & self.allows[2]);
+        let fresh = (forward | by_one) | by_three;
+        let left_is_by_one = simd.words([0, !0, 0, !0]);
         self.flips = [
-            self.flips[0] | (turning & by_three).without(by_two & left_is_by_two),
-            self.flips[1] | turning,
+            self.flips[0] | fresh.without(forward),
+            self.flips[1] | by_three.without(forward | (by_one & left_is_by_one)),
         ];
-        self.unseen = self.unseen.without(fresh);
+        for allowed in &mut self.allows {
+            *allowed = allowed.without(fresh);
+        }
         fresh
     }
 }
@@ -145,51 +181,44 @@ impl<V: Vector> Colour<V> {
 #[inline(always)]
 fn search<S: Simd>(simd: S, case: &Case) -> Option<Route> {
     let (first, goal) = (slot(case.start.step(case.heading)), slot(case.goal));
-    let first_word = case.heading as usize % 2 * 2 + case.heading as usize / 2;
+    let first_word = case.heading as usize;
     let halves = case.signs.by_slot().as_chunks::<64>().0;
     let dealt = [simd.deal_bytes(&halves[0]), simd.deal_bytes(&halves[1])];
-    // `near` is the colour of the first state, so only every other layer needs a test.
-    let (mut near, mut far) =
-        (Colour::new(simd, &dealt, first % 2), Colour::new(simd, &dealt, 1 - first % 2));
-    let goal_is_far = (first ^ goal) % 2;
-    let mut layer = simd.splat((1 - goal_is_far as u64) << (goal / 2));
-    let mut far_goal = simd.splat((goal_is_far as u64) << (goal / 2));
-    (near.unseen, far.unseen) = (near.unseen.without(layer), far.unseen.without(far_goal));
+    let even_goal = simd.splat((1 - goal as u64 % 2) << bit(goal));
+    let odd_goal = simd.splat((goal as u64 % 2) << bit(goal));
+    let mut even = Colour::<_, 0>::new(simd, &dealt, even_goal);
+    let mut odd = Colour::<_, 1>::new(simd, &dealt, odd_goal);
     let first_state =
         simd.words([0, 1, 2, 3]).equal_bytes(simd.splat(first_word as u64)) & simd.splat(1);
-    let target = first_state.shl_words(simd.splat(first as u64 / 2));
+    // A slot off the grid's last row has no bit, and the shift clears the word.
+    let target = first_state.shl_words(simd.splat(bit(first) as u64));
+    let odd_target = target & simd.splat((first as u64 % 2).wrapping_neg());
+    let even_target = target ^ odd_target;
 
-    let mut length = 1 - goal_is_far;
-    loop {
-        layer = near.step_back(simd, far.step_back(simd, layer) | far_goal);
-        far_goal = simd.splat(0);
-        length += 2;
-        if layer.intersects(target) {
-            break;
-        }
+    // Layers come in pairs: an even one, then an odd one.
+    let mut layer = odd.step_back(simd, even_goal) | odd_goal;
+    let mut length = 1 + first % 2 - goal % 2;
+    let mut found = layer & odd_target;
+    while !found.any() {
         if !layer.any() {
             return None;
         }
+        let even_layer = even.step_back(simd, layer);
+        layer = odd.step_back(simd, even_layer);
+        found = (even_layer & even_target) | (layer & odd_target);
+        length += 2;
     }
-    let planes = [
-        [near.flips[0].to_words(), near.flips[1].to_words()],
-        [far.flips[0].to_words(), far.flips[1].to_words()],
-    ];
-    Some(walk(&planes, first, first_word, length))
-}
 
-#[inline(always)]
-fn walk(flips: &[[[u64; 4]; 2]; 2], mut slot: usize, mut word: usize, length: usize) -> Route {
-    // The four offsets as the bytes of one constant: a shift is quicker than a load.
-    const WIDTH: i8 = SLOT_WIDTH as i8;
-    const OFFSETS: u32 = u32::from_le_bytes([-WIDTH as u8, WIDTH as u8, 1, -1_i8 as u8]);
-    Route::filled(length, |steps| {
+    let successors = [
+        Successors::new(simd, even.flips[0], even.flips[1], &JUMPS[0]),
+        Successors::new(simd, odd.flips[0], odd.flips[1], &JUMPS[1]),
+    ];
+    let by_turns = [&successors[first % 2], &successors[1 - first % 2]];
+    let mut here = Place::of(first_word * 64 + bit(first));
+    Some(Route::filled_in_fours(length, |steps| {
         for (index, step) in steps.iter_mut().enumerate() {
-            *step = WORDS[word % 4];
-            let [low, high] = &flips[index % 2];
-            let bit = slot / 2 % 64;
-            word ^= ((low[word % 4] >> bit & 1) + 2 * (high[word % 4] >> bit & 1)) as usize;
-            slot = slot.wrapping_add((OFFSETS >> (word % 4 * 8)) as usize);
+            *step = Heading::clockwise(here.word());
+            here = here.after(by_turns[index % 2].jump_from(here));
         }
-    })
+    }))
 }

@@ -6,9 +6,12 @@
 //! ```
 //!
 //! All guards who face one way look at once, by a Kogge-Stone fill. The search runs backward from
-//! the classroom, a layer per step, and keeps each cell's preferred step in two bit planes.
+//! the classroom, a layer per step. Neighbours are exactly one step apart, and a cell's colour on
+//! the checkerboard gives its distance's lowest bit. So the search keeps only the next bit, and
+//! every cell's preferred step is worked out from that at the end.
 
-use crate::grid::geometry::{Cell, Route};
+use crate::grid::geometry::{Cell, Heading, Route};
+use crate::grid::successors::{Jumps, Place, Successors};
 use crate::problems::guard::{Case, PREFERENCE};
 use crate::simd::{Simd, Vector};
 
@@ -59,34 +62,84 @@ pub(super) fn solve<S: Simd>(simd: S, case: &Case) -> Option<Route> {
     if watched.intersects(entrance) {
         return None;
     }
-    let mut layer = only(simd, case.classroom()).without(watched);
-    let mut unseen = floor.without(watched | layer);
-    // The two bits of each cell's place in `PREFERENCE`.
-    let (mut sideways, mut late) = (simd.splat(0), simd.splat(0));
-    let mut length = 0;
-    while !layer.intersects(entrance) {
-        let (go_north, go_west) = (layer.lanes_higher::<1>(), layer.shl_lanes::<1>());
-        let (go_south, go_east) = (layer.lanes_lower::<1>(), layer.shr_lanes::<1>());
-        layer = ((go_west | go_east) | (go_north | go_south)) & unseen;
-        if !layer.any() {
+    let open = floor.without(watched);
+    let classroom = only(simd, case.classroom()) & open;
+    // Layers come in pairs, of which the second has the entrance's colour.
+    let colour = |cell: Cell| (cell.row + cell.col) % 2;
+    let is_odd = colour(case.entrance()) ^ colour(case.classroom());
+    let mut first = classroom & simd.splat((is_odd as u64).wrapping_neg());
+    let mut second = (classroom ^ first) | (neighbours(first) & open);
+    let mut unseen = open.without(first | second);
+    // It flips, at every pair, in all that is still unseen.
+    let mut pair_parity = unseen;
+    let mut length = is_odd;
+    while !second.intersects(entrance) {
+        first = neighbours(second) & unseen;
+        second = neighbours(first) & unseen;
+        if !second.any() {
             return None;
         }
-        unseen = unseen.without(layer);
-        sideways = sideways | layer.without(go_north | go_south.without(go_west));
-        late = late | layer.without(go_north | go_west);
-        length += 1;
+        unseen = unseen.without(first | second);
+        pair_parity = pair_parity ^ unseen;
+        length += 2;
     }
+    Some(walk(simd, case.entrance(), open.without(unseen), pair_parity, length))
+}
 
-    // The four offsets as the bytes of one constant: a shift is quicker than a load.
-    const OFFSETS: u32 = u32::from_le_bytes([-16_i8 as u8, -1_i8 as u8, 16, 1]);
-    let (sideways, late) = (sideways.to_words(), late.to_words());
-    let mut here = bit(case.entrance()) as u8;
-    Some(Route::filled(length, |steps| {
+#[inline(always)]
+fn neighbours<V: Vector>(cells: V) -> V {
+    (cells.shl_lanes::<1>() | cells.shr_lanes::<1>())
+        | (cells.lanes_higher::<1>() | cells.lanes_lower::<1>())
+}
+
+static JUMPS: Jumps = {
+    let [first, second, third, fourth] = PREFERENCE;
+    let offsets = [
+        first.offset(MAX_SIDE),
+        second.offset(MAX_SIDE),
+        third.offset(MAX_SIDE),
+        fourth.offset(MAX_SIDE),
+    ];
+    Jumps::new([offsets; 4])
+};
+
+/// The heading that makes each jump.
+static HEADINGS: [Heading; 256] = {
+    let mut headings = [Heading::North; 256];
+    let mut index = 0;
+    while index < 8 * 4 {
+        headings[JUMPS.of(index / 4, index % 4) as usize] = PREFERENCE[index % 4];
+        index += 1;
+    }
+    headings
+};
+
+#[inline(always)]
+fn walk<S: Simd>(
+    simd: S,
+    entrance: Cell,
+    reached: S::Vector,
+    pair_parity: S::Vector,
+    length: usize,
+) -> Route {
+    const EVEN_CELLS: u64 = 0xAAAA_5555_AAAA_5555;
+    let entrance_is_odd = ((entrance.row + entrance.col) % 2) as u64;
+    let seconds = simd.splat(EVEN_CELLS ^ entrance_is_odd.wrapping_neg());
+    // A second layer steps to a cell of its own pair, and a first layer to one of the other parity.
+    let unwanted = pair_parity ^ seconds;
+    let north = reached.lanes_higher::<1>() & (pair_parity.lanes_higher::<1>() ^ unwanted);
+    let west = reached.shl_lanes::<1>() & (pair_parity.shl_lanes::<1>() ^ unwanted);
+    let south = reached.lanes_lower::<1>() & (pair_parity.lanes_lower::<1>() ^ unwanted);
+    // The two bits of each cell's place in `PREFERENCE`.
+    let sideways = reached.without(north | south.without(west));
+    let late = reached.without(north | west);
+    let successors = Successors::new(simd, sideways, late, &JUMPS);
+    let mut here = Place::of(bit(entrance));
+    Route::filled_in_fours(length, |steps| {
         for step in steps {
-            let word = usize::from(here / 64);
-            let choice = (sideways[word] >> (here % 64) & 1) + 2 * (late[word] >> (here % 64) & 1);
-            *step = PREFERENCE[choice as usize];
-            here = here.wrapping_add((OFFSETS >> (choice * 8)) as u8);
+            let jump = successors.jump_from(here);
+            *step = HEADINGS[usize::from(jump)];
+            here = here.after(jump);
         }
-    }))
+    })
 }
