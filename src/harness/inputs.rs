@@ -47,7 +47,18 @@ impl Setup<'_> {
         if paths.is_empty() {
             return Ok(TestSet::find(&["-".into()], naming));
         }
-        let mut set = TestSet::find(paths, naming);
+        self.unless_empty(TestSet::find(paths, naming), paths)
+    }
+
+    /// The same, for a command that has no use for answer files. Several paths may name some.
+    pub fn find_inputs(&self, paths: &[PathBuf]) -> Result<TestSet> {
+        match paths {
+            [_] => self.unless_empty(TestSet::find_inputs(paths, Naming::FullPath), paths),
+            _ => self.find_tests(paths, Naming::FullPath),
+        }
+    }
+
+    fn unless_empty(&self, mut set: TestSet, paths: &[PathBuf]) -> Result<TestSet> {
         let last_error = if set.tests.is_empty() { set.errors.pop() } else { None };
         for error in &set.errors {
             self.observer.error(error);

@@ -8,7 +8,7 @@ use super::inputs::located;
 use super::setup::Setup;
 use crate::problems::file::{self, MAX_VIOLATIONS};
 use crate::system::{interrupt, parallel};
-use crate::testset::{Entry, Naming};
+use crate::testset::Entry;
 use crate::text::{Input, ParseError};
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(crate) struct Validated {
 }
 
 pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated> {
-    let set = setup.find_tests(paths, Naming::FullPath)?;
+    let set = setup.find_inputs(paths)?;
     setup.fall_back_to_own_jury(&set.tests)?;
     setup.ensure_rules_are_known()?;
     for note in &set.notes {

@@ -62,6 +62,13 @@ pub(crate) enum Naming {
 
 impl TestSet {
     pub fn find(paths: &[PathBuf], naming: Naming) -> Self {
+        let mut set = Self::find_inputs(paths, naming);
+        set.find_outlying_answers();
+        set
+    }
+
+    /// Looks under `paths` only, and so lists no folder for a file that is named outright.
+    pub fn find_inputs(paths: &[PathBuf], naming: Naming) -> Self {
         let mut set = Self::default();
         for path in paths {
             let prefix =
@@ -70,7 +77,6 @@ impl TestSet {
                 set.errors.push(error.context(format!("cannot read {}", path.shown())));
             }
         }
-        set.find_outlying_answers();
         set
     }
 

@@ -31,7 +31,11 @@ pub(crate) fn solve(
     folder: Option<&Path>,
     out: Output,
 ) -> Result<bool> {
-    let set = setup.find_tests(paths, Naming::FullPath)?;
+    // Answer files matter only in that none may be overwritten.
+    let set = match folder {
+        Some(_) => setup.find_tests(paths, Naming::FullPath)?,
+        None => setup.find_inputs(paths)?,
+    };
     setup.fall_back_to_own_jury(&set.tests)?;
     for note in &set.notes {
         setup.observer.warn(note);
