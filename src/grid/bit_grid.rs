@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::{SPREAD_BITS, low_bits, ones, transpose};
+use super::words::transpose_four;
+use super::{SPREAD_BITS, low_bits, ones};
 use crate::grid::geometry::{Axis, Cell, Size, Symmetry};
+use crate::simd::{Portable, Simd, Vector};
 
 /// Zero words after the last row, so that a small grid loads as one fixed-size block.
 const SLACK_WORDS: usize = 16;
@@ -78,6 +80,12 @@ impl BitGrid {
     #[inline(always)]
     pub fn row_mut(&mut self, row: usize) -> &mut [u64] {
         &mut self.words[row * self.stride..][..self.stride]
+    }
+
+    /// The rows from `first` on, of a grid that has columns.
+    #[inline(always)]
+    pub fn rows_mut(&mut self, first: usize) -> impl Iterator<Item = &mut [u64]> {
+        self.words[first * self.stride..self.size.rows * self.stride].chunks_exact_mut(self.stride)
     }
 
     /// False for a cell off the grid.
@@ -162,18 +170,44 @@ impl BitGrid {
         }
     }
 
+    /// About how many ways round a wall there are: the steps between open cells, less the cells.
+    #[inline(always)]
+    pub fn loops(&self) -> usize {
+        let (mut steps, mut cells) = (0, 0);
+        for (here, below) in self.words.iter().zip(&self.words[self.stride..]) {
+            steps += (here & here >> 1).count_ones() + (here & below).count_ones();
+            cells += here.count_ones();
+        }
+        steps.saturating_sub(cells) as usize
+    }
+
     /// Calls `put(column, first row, bits)` with 64 rows of each column at a time.
     #[inline(always)]
-    pub fn for_each_column_word(&self, mut put: impl FnMut(usize, usize, u64)) {
-        for top in (0..self.size.rows).step_by(64) {
-            for index in 0..self.stride {
-                let mut block = [0; 64];
-                for (slot, row) in block.iter_mut().zip(top..self.size.rows) {
-                    *slot = self.words[row * self.stride + index];
+    pub fn for_each_column_word<S: Simd>(&self, simd: S, mut put: impl FnMut(usize, usize, u64)) {
+        // A vector has a row from each of the four blocks of a 128x128 square.
+        for top in (0..self.size.rows).step_by(128) {
+            for index in (0..self.stride).step_by(2) {
+                let pair = |row: usize| match row < self.size.rows {
+                    true => *self.words[row * self.stride + index..]
+                        .first_chunk()
+                        .expect("there is slack"),
+                    false => [0, 0],
+                };
+                let mut blocks = [simd.splat(0); 64];
+                for (row, vector) in (top..).zip(&mut blocks) {
+                    let ([upper_left, upper_right], [lower_left, lower_right]) =
+                        (pair(row), pair(row + 64));
+                    *vector = simd.words([upper_left, lower_left, upper_right, lower_right]);
                 }
-                transpose(&mut block);
-                for (col, word) in (index * 64..self.size.cols).zip(block) {
-                    put(col, top, word);
+                transpose_four(simd, &mut blocks);
+                for side in 0..2 {
+                    for (col, vector) in ((index + side) * 64..self.size.cols).zip(&blocks) {
+                        let words = vector.to_words();
+                        put(col, top, words[2 * side]);
+                        if top + 64 < self.size.rows {
+                            put(col, top + 64, words[2 * side + 1]);
+                        }
+                    }
                 }
             }
         }
@@ -196,7 +230,9 @@ impl BitGrid {
             return flipped;
         }
         let mut transposed = Self::closed(self.size.transposed());
-        flipped.for_each_column_word(|col, top, word| transposed.row_mut(col)[top / 64] = word);
+        flipped.for_each_column_word(Portable, |col, top, word| {
+            transposed.row_mut(col)[top / 64] = word
+        });
         transposed
     }
 

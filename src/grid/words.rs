@@ -1,5 +1,7 @@
 //! Operations on single words and small matrices of them.
 
+use crate::simd::{Simd, Vector};
+
 /// A word with its lowest `count` bits set; all of them from 64 up.
 #[inline(always)]
 pub(crate) const fn low_bits(count: usize) -> u64 {
@@ -42,6 +44,30 @@ fn swap_blocks<const N: usize, const BITS: usize>(matrix: &mut [u64; N]) {
             let difference = (*upper >> BITS ^ *lower) & low_blocks;
             *upper ^= difference << BITS;
             *lower ^= difference;
+        }
+    }
+}
+
+/// Transposes four matrices of 64x64 bits, one in each word of the vectors.
+#[inline(always)]
+pub(super) fn transpose_four<S: Simd>(simd: S, matrices: &mut [S::Vector; 64]) {
+    swap_four_blocks::<S, 32>(simd, matrices);
+    swap_four_blocks::<S, 16>(simd, matrices);
+    swap_four_blocks::<S, 8>(simd, matrices);
+    swap_four_blocks::<S, 4>(simd, matrices);
+    swap_four_blocks::<S, 2>(simd, matrices);
+    swap_four_blocks::<S, 1>(simd, matrices);
+}
+
+#[inline(always)]
+fn swap_four_blocks<S: Simd, const BITS: usize>(simd: S, matrices: &mut [S::Vector; 64]) {
+    let (low_blocks, count) = (simd.splat(u64::MAX / ((1 << BITS) + 1)), simd.splat(BITS as u64));
+    for band in matrices.chunks_exact_mut(2 * BITS) {
+        let (upper, lower) = band.split_at_mut(BITS);
+        for (upper, lower) in upper.iter_mut().zip(lower) {
+            let difference = (upper.shr_words(count) ^ *lower) & low_blocks;
+            *upper = *upper ^ difference.shl_words(count);
+            *lower = *lower ^ difference;
         }
     }
 }

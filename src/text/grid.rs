@@ -3,7 +3,7 @@
 use super::{Input, Line, ParseError, clean_line_end, counted};
 use crate::grid::geometry::Cell;
 use crate::grid::{BitGrid, low_bits, ones};
-use crate::simd::{Simd, Vector, with_simd};
+use crate::simd::{Simd, with_simd};
 
 /// Why a character cannot stand in a cell.
 pub(crate) enum Rejected {
@@ -48,9 +48,13 @@ pub(crate) fn read_rows<M: Marks>(
         if next_row == rows {
             return Ok(());
         }
+        row = next_row;
+        if input.window().len() < grid.stride() * 64 + 2 && input.widen_window() {
+            continue;
+        }
         let line = input.expect_line(|| format!("row {} of {rows}", next_row + 1))?;
         read_any_row(line, next_row, grid, marks)?;
-        row = next_row + 1;
+        row += 1;
     }
 }
 
@@ -64,33 +68,50 @@ fn read_clean_rows<S: Simd, M: Marks>(
     grid: &mut BitGrid,
     marks: &mut M,
 ) -> (usize, usize) {
-    let (size, padded) = (grid.size(), grid.stride() * 64);
-    let (floor, wall) = (simd.splat_byte(b'.'), simd.splat_byte(M::WALL));
-    let mut taken = 0;
-    for row in first_row..size.rows {
-        let Some(text) = window.get(taken..taken + padded + 2) else { return (taken, row) };
-        let Some(line_end) = clean_line_end(&text[size.cols..]) else { return (taken, row) };
-        let mut first_col = 0;
-        for (word, cells) in grid.row_mut(row).iter_mut().zip(text.as_chunks::<64>().0) {
-            let halves = cells.as_chunks::<32>().0;
-            let (low, high) = (simd.bytes(&halves[0]), simd.bytes(&halves[1]));
-            *word = !equal_bits(low, high, wall) & low_bits(size.cols - first_col);
-            for bit in ones(*word & !equal_bits(low, high, floor)) {
-                if marks.place(cells[bit], Cell::new(row, first_col + bit)).is_err() {
-                    return (taken, row);
-                }
-            }
-            first_col += 64;
+    let (size, stride) = (grid.size(), grid.stride());
+    let last_cells = low_bits(size.cols - (stride - 1) * 64);
+    let mut rest = window;
+    let mut row = first_row;
+    for words in grid.rows_mut(first_row) {
+        let Some(text) = rest.get(..stride * 64 + 2) else { break };
+        let Some(line_end) = clean_line_end(&text[size.cols..]) else { break };
+        let blocks = text.as_chunks::<64>().0;
+        let mut any_marks = 0;
+        let mut marks_of_last = 0;
+        for (word, cells) in words.iter_mut().zip(blocks) {
+            any_marks |= marks_of_last;
+            *word = !simd.equal_bits(cells, M::WALL);
+            marks_of_last = *word & !simd.equal_bits(cells, b'.');
         }
-        taken += size.cols + line_end;
+        words[stride - 1] &= last_cells;
+        if any_marks | (marks_of_last & last_cells) != 0
+            && !place_marks(simd, blocks, words, row, marks)
+        {
+            break;
+        }
+        rest = &rest[size.cols + line_end..];
+        row += 1;
     }
-    (taken, size.rows)
+    (window.len() - rest.len(), row)
 }
 
+/// Says whether every mark among a row's open cells could be placed.
 #[inline(always)]
-fn equal_bits<V: Vector>(low: V, high: V, wanted: V) -> u64 {
-    u64::from(low.equal_bytes(wanted).byte_bits::<7>())
-        | u64::from(high.equal_bytes(wanted).byte_bits::<7>()) << 32
+fn place_marks<S: Simd>(
+    simd: S,
+    blocks: &[[u8; 64]],
+    open: &[u64],
+    row: usize,
+    marks: &mut impl Marks,
+) -> bool {
+    for (index, (word, cells)) in open.iter().zip(blocks).enumerate() {
+        for bit in ones(word & !simd.equal_bits(cells, b'.')) {
+            if marks.place(cells[bit], Cell::new(row, index * 64 + bit)).is_err() {
+                return false;
+            }
+        }
+    }
+    true
 }
 
 fn read_any_row<M: Marks>(

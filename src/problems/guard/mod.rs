@@ -15,6 +15,7 @@ mod solvers {
     pub(super) mod packed;
     pub(super) mod reference;
     pub(super) mod scalar;
+    mod sweeps;
 }
 
 use std::ops::RangeInclusive;

@@ -17,6 +17,7 @@ mod solvers {
     pub(super) mod packed;
     pub(super) mod reference;
     mod rows;
+    mod run_map;
     mod runs;
     pub(super) mod scalar;
     mod tiles;

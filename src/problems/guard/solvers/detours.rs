@@ -44,7 +44,8 @@ impl Detours {
         for level in 0.. {
             self.flood(level % 2);
             if !self.tiling.holds(&self.unseen, entrance) {
-                return Some(self.walk(entrance, classroom, level));
+                let holds = |parity: usize, cell| self.tiling.holds(&self.reached[parity], cell);
+                return Some(walk(case, level, holds));
             }
             if self.touched.is_empty() {
                 break;
@@ -140,28 +141,30 @@ impl Detours {
             self.queue.push(tile, within & self.unseen[tile]);
         }
     }
+}
 
-    #[inline(always)]
-    fn walk(&self, entrance: Cell, classroom: Cell, mut level: usize) -> Route {
-        let distance =
-            |cell: Cell| cell.row.abs_diff(entrance.row) + cell.col.abs_diff(entrance.col);
-        let mut here = entrance;
-        Route::filled(distance(classroom) + 2 * level, |steps| {
-            for step in steps {
-                let inward = [
-                    here.row > entrance.row,
-                    here.col > entrance.col,
-                    here.row < entrance.row,
-                    here.col < entrance.col,
-                ];
-                for (heading, undoes_detour) in PREFERENCE.into_iter().zip(inward) {
-                    let next_level = level.wrapping_sub(usize::from(undoes_detour));
-                    if self.tiling.holds(&self.reached[next_level % 2], here.step(heading)) {
-                        (*step, here, level) = (heading, here.step(heading), next_level);
-                        break;
-                    }
+/// The preferred route from an entrance at `level`. `holds` says whether a cell, which may be one
+/// step off the grid, was reached at a level of the given parity.
+#[inline(always)]
+pub(super) fn walk(case: &Case, mut level: usize, holds: impl Fn(usize, Cell) -> bool) -> Route {
+    let (entrance, classroom) = (case.entrance(), case.classroom());
+    let distance = |cell: Cell| cell.row.abs_diff(entrance.row) + cell.col.abs_diff(entrance.col);
+    let mut here = entrance;
+    Route::filled(distance(classroom) + 2 * level, |steps| {
+        for step in steps {
+            let inward = [
+                here.row > entrance.row,
+                here.col > entrance.col,
+                here.row < entrance.row,
+                here.col < entrance.col,
+            ];
+            for (heading, undoes_detour) in PREFERENCE.into_iter().zip(inward) {
+                let next_level = level.wrapping_sub(usize::from(undoes_detour));
+                if holds(next_level % 2, here.step(heading)) {
+                    (*step, here, level) = (heading, here.step(heading), next_level);
+                    break;
                 }
             }
-        })
-    }
+        }
+    })
 }

@@ -11,7 +11,7 @@ use super::runs::Runs;
 use super::scalar::Scalar;
 use super::tiles::Tiles;
 use crate::grid::Terrain;
-use crate::grid::geometry::Size;
+use crate::grid::geometry::{Heading, Size};
 use crate::problems::built_in::Kernel;
 use crate::problems::robot::{Case, Programs, Robot};
 use crate::puzzle::Solver;
@@ -23,6 +23,10 @@ const FEW_CELLS: usize = 160;
 const FEW_LINES: usize = 4;
 /// From this many cells, jumping along corridors repays transposing the grid.
 const MANY_CELLS: usize = 1600;
+/// The runs of a longer strip than this are mostly padding.
+const MAX_ASPECT: usize = 8;
+/// Corridors with a loop in every so many cells have few levels, and wide ones.
+const CELLS_PER_LOOP: usize = 200;
 /// A flood of rows gives up after this many sweeps of each: by then a queue is cheaper.
 const SWEEPS_PER_ROW: usize = 80;
 
@@ -67,7 +71,7 @@ impl Packed {
     }
 
     fn follow_runs(&mut self, case: &Case) -> Option<Programs> {
-        with_simd!(self.backend, _simd => self.runs.solve(case))
+        with_simd!(self.backend, simd => self.runs.solve(simd, case))
     }
 }
 
@@ -77,14 +81,24 @@ impl Solver<Robot> for Packed {
         if rows * cols <= FEW_CELLS || rows.min(cols) <= FEW_LINES {
             return self.scalar.solve(case);
         }
-        match with_simd!(self.backend, _simd => case.layout.floor.terrain()) {
-            Terrain::Roomy => match self.flood(case) {
-                Flooded::Reached(programs) => Some(programs),
-                Flooded::Exhausted => None,
-                Flooded::GaveUp => self.scalar.solve(case),
-            },
-            Terrain::Corridors if rows * cols >= MANY_CELLS => self.follow_runs(case),
-            Terrain::Corridors | Terrain::Cramped => self.scalar.solve(case),
+        if Heading::ALL.iter().all(|&heading| !case.is_free(case.destination().step(heading))) {
+            return None;
+        }
+        let floor = &case.layout.floor;
+        let suits_flooding = with_simd!(self.backend, _simd => match floor.terrain() {
+            Terrain::Roomy => true,
+            Terrain::Corridors => floor.loops() * CELLS_PER_LOOP > rows * cols,
+            Terrain::Cramped => false,
+        });
+        match if suits_flooding { self.flood(case) } else { Flooded::GaveUp } {
+            Flooded::Reached(programs) => Some(programs),
+            Flooded::Exhausted => None,
+            Flooded::GaveUp
+                if rows * cols >= MANY_CELLS && rows.max(cols) <= MAX_ASPECT * rows.min(cols) =>
+            {
+                self.follow_runs(case)
+            }
+            Flooded::GaveUp => self.scalar.solve(case),
         }
     }
 }

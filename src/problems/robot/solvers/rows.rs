@@ -10,6 +10,8 @@
 //!
 //! North and south are a sweep each over the rows that the frontier spans.
 
+use std::ops::Range;
+
 use super::count::{Flooded, Levels};
 use crate::grid::geometry::{Axis, Cell};
 use crate::grid::ones;
@@ -20,6 +22,8 @@ pub(super) const MAX_SIDE: usize = 128;
 
 /// A row in the first two words, and its mirror image in the last two.
 type Bits = [u64; 4];
+/// A row alone.
+type Plain = [u64; 2];
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
@@ -28,8 +32,8 @@ struct Row {
     frontier: Bits,
     /// What the sweep south found, for the sweep north to finish.
     slid: Bits,
-    by_level: [Bits; 3],
-    free: Bits,
+    by_level: [Plain; 3],
+    free: Plain,
 }
 
 #[derive(Default)]
@@ -51,6 +55,58 @@ fn slide_sideways<V: Vector>(seeds: V, unseen: V) -> V {
     with_mirror(unseen.without(sum))
 }
 
+#[inline(always)]
+fn plain(bits: Bits) -> Plain {
+    [bits[0], bits[1]]
+}
+
+#[inline(always)]
+fn wide(bits: Plain) -> u128 {
+    u128::from(bits[0]) | u128::from(bits[1]) << 64
+}
+
+/// The run of `free` through `col`: its columns, and its bits.
+#[inline(always)]
+fn run_in_row(free: Plain, col: usize) -> (Range<usize>, u128) {
+    let east = (wide(free) >> col).trailing_ones() as usize;
+    let west = (wide(free) << (127 - col)).leading_ones() as usize;
+    let first = col + 1 - west;
+    (first..col + east, u128::MAX >> (129 - west - east) << first)
+}
+
+/// The cells that one move from the start can end on.
+struct FirstMoves {
+    start: Cell,
+    in_row: u128,
+    /// As indices of [`Rows::rows`].
+    in_column: Range<usize>,
+}
+
+impl FirstMoves {
+    #[inline(always)]
+    fn new(rows: &[Row], start: Cell) -> Self {
+        let is_free = |row: &&Row| row.free[start.col / 64 % 2] >> (start.col % 64) & 1 == 1;
+        let (above, below) = rows.split_at(start.row + 1);
+        let top = above.len() - above.iter().rev().take_while(is_free).count();
+        let end = above.len() + below.iter().take_while(is_free).count();
+        Self { start, in_row: run_in_row(below[0].free, start.col).1, in_column: top..end }
+    }
+
+    /// `active` has every row of the frontier.
+    #[inline(always)]
+    fn reach_frontier(&self, rows: &[Row], active: Range<usize>) -> bool {
+        let shared = self.in_column.start.max(active.start)..self.in_column.end.min(active.end);
+        let word = self.start.col / 64 % 2;
+        let column = rows
+            .get(shared)
+            .unwrap_or_default()
+            .iter()
+            .fold(0, |bits, row| bits | row.frontier[word]);
+        column >> (self.start.col % 64) & 1 == 1
+            || wide(plain(rows[self.start.row + 1].frontier)) & self.in_row != 0
+    }
+}
+
 impl Rows {
     #[inline(always)]
     pub fn flood<S: Simd>(
@@ -68,22 +124,28 @@ impl Rows {
             let words =
                 floor.words()[index * floor.stride()..].first_chunk().copied().unwrap_or_default();
             let free = with_mirror(simd.words(words) & second_word).to_words();
-            (row.free, row.unseen, row.frontier, row.by_level) = (free, free, [0; 4], [[0; 4]; 3]);
+            (row.free, row.unseen, row.frontier, row.by_level) =
+                (plain(free), free, [0; 4], [[0; 2]; 3]);
         }
         rows[count + 1] = Row::default();
         let seed = 1_u128 << goal.col;
         let seed = with_mirror(simd.words([seed as u64, (seed >> 64) as u64, 0, 0]));
         let row = &mut rows[goal.row + 1];
-        (row.frontier, row.by_level[0], row.unseen) =
-            (seed.to_words(), seed.to_words(), simd.words(row.free).without(seed).to_words());
+        (row.frontier, row.by_level[0], row.unseen) = (
+            seed.to_words(),
+            plain(seed.to_words()),
+            simd.words(row.unseen).without(seed).to_words(),
+        );
 
         let (mut top, mut bottom) = (goal.row + 1, goal.row + 1);
         let mut budget = sweeps_per_row.saturating_mul(count);
+        let first_moves = FirstMoves::new(rows, start);
         for level in 1.. {
-            (top, bottom) = sweep(simd, rows, top, bottom, level % 3);
-            if rows[start.row + 1].unseen[start.col / 64] >> (start.col % 64) & 1 == 0 {
+            // The last sweep would be the widest, and the count has no use for it.
+            if first_moves.reach_frontier(rows, top..bottom + 1) {
                 return Flooded::Reached(level);
             }
+            (top, bottom) = sweep(simd, rows, top, bottom, level % 3);
             let Some(left) = budget.checked_sub(bottom - top + 8) else { break };
             budget = left;
             let is_active = |row: &Row| simd.words(row.frontier).any();
@@ -139,7 +201,8 @@ impl Row {
     fn reach<S: Simd>(&mut self, simd: S, fresh: S::Vector, plane: usize) {
         self.frontier = fresh.to_words();
         self.unseen = simd.words(self.unseen).without(fresh).to_words();
-        self.by_level[plane] = (simd.words(self.by_level[plane]) | fresh).to_words();
+        let [low, high] = self.by_level[plane];
+        self.by_level[plane] = plain((simd.words([low, high, 0, 0]) | fresh).to_words());
     }
 }
 
@@ -161,27 +224,28 @@ impl Levels for Rows {
         let plane = level % 3;
         if axis == Axis::Row {
             let row = &self.rows[cell.row + 1];
-            let wide = |bits: Bits| u128::from(bits[0]) | u128::from(bits[1]) << 64;
-            let east = (wide(row.free) >> cell.col).trailing_ones() as usize;
-            let west = (wide(row.free) << (127 - cell.col)).leading_ones() as usize;
-            let first = cell.col + 1 - west;
-            let stops = wide(row.by_level[plane]) >> first & u128::MAX >> (129 - west - east);
-            ones(stops as u64).for_each(|bit| found(first + bit));
-            ones((stops >> 64) as u64).for_each(|bit| found(first + 64 + bit));
-            return cell.col + east;
+            let (run, bits) = run_in_row(row.free, cell.col);
+            let stops = wide(row.by_level[plane]) & bits;
+            ones(stops as u64).for_each(&mut found);
+            ones((stops >> 64) as u64).for_each(|bit| found(64 + bit));
+            return run.end;
         }
-        let (word, bit) = (cell.col / 64 % 2, 1 << (cell.col % 64));
+        let (word, bit) = (cell.col / 64 % 2, cell.col % 64);
+        // The stops are gathered first, which saves a wrong guess at each.
+        let mut stops = [0; MAX_SIDE];
+        let mut count = 0;
         let mut walk = |mut index: usize, step: isize| loop {
             index = index.wrapping_add_signed(step);
             let row = &self.rows[index];
-            if row.free[word] & bit == 0 {
+            if row.free[word] >> bit & 1 == 0 {
                 return index.wrapping_sub(1);
             }
-            if row.by_level[plane][word] & bit != 0 {
-                found(index - 1);
-            }
+            stops[count % MAX_SIDE] = (index - 1) as u8;
+            count += (row.by_level[plane][word] >> bit & 1) as usize;
         };
         walk(cell.row + 1, -1);
-        walk(cell.row + 1, 1)
+        let end = walk(cell.row + 1, 1);
+        stops[..count].iter().for_each(|&row| found(row.into()));
+        end
     }
 }
