@@ -1,16 +1,18 @@
 //! The way in for this repository's own benchmarks, fuzz targets and tests, which are separate
 //! crates. It is no part of the public interface and may change in any release.
 
+mod recipe;
+mod targets;
+
 use std::hint::black_box;
 use std::sync::{Arc, LazyLock};
 
-use crate::grid::geometry::Size;
+pub use self::targets::{
+    check_answers, check_described, check_description, check_properties, check_recipe,
+};
 use crate::harness::bench::workload::Workload;
-use crate::harness::fuzz::properties::{check_input, check_output, check_solvers};
 use crate::harness::jury::Jury;
 use crate::harness::solve::stream::solve;
-use crate::problems::checker::TestText;
-use crate::problems::generator::Options;
 use crate::problems::registry::Registry;
 use crate::problems::solver::Role;
 use crate::problems::{Case, Problem, file};
@@ -23,59 +25,6 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::default);
 
 fn problem(puzzle: &str) -> &'static Arc<dyn Problem> {
     REGISTRY.named(puzzle).expect("the name of a puzzle")
-}
-
-fn uphold<T>(outcome: Result<T, String>) {
-    if let Err(property) = outcome {
-        panic!("{property}");
-    }
-}
-
-/// Panics unless every fuzzing property holds for `bytes` read as `puzzle`.
-pub fn check_properties(puzzle: &str, bytes: &[u8]) {
-    uphold(check_input(problem(puzzle), bytes));
-}
-
-/// Panics unless each puzzle's checker copes with `output` as the answer to each corpus file.
-pub fn check_answers(output: &[u8]) {
-    for problem in REGISTRY.all() {
-        let jury = Jury::plain(problem);
-        for input in problem.corpus() {
-            let expected = jury.solve(input).expect("the corpus parses").text;
-            uphold(check_output(&jury, TestText { input, expected: &expected }, output));
-        }
-    }
-}
-
-/// Panics unless all solvers agree on the case that `recipe` describes: a puzzle, a family, a size
-/// and a seed, then any number of the shrinker's edits.
-pub fn check_recipe(recipe: &[u8]) {
-    const SIDES: usize = 140;
-    let [puzzle, family, rows, cols, seed, ref edits @ ..] = *recipe else { return };
-    let problem = &REGISTRY.all()[usize::from(puzzle) % REGISTRY.all().len()];
-    let families = problem.families();
-    let family = families[usize::from(family) % families.len()];
-    let within =
-        |sides: usize| Size::new(usize::from(rows) % sides + 1, usize::from(cols) % sides + 1);
-    let judge_side = problem.largest().map_or(SIDES, Size::longer_side);
-    let sizes = [within(SIDES), Size::square(within(SIDES).rows), within(judge_side)];
-    let Some(size) = sizes.into_iter().find(|&size| problem.check_size(size).is_ok()) else {
-        return;
-    };
-    let family = Some(family.name.to_owned());
-    let options =
-        Options { seed: seed.into(), family, size: Some(size), loose: true, ..Options::default() };
-    let generator = problem.own_generator(&options).expect("the size was checked");
-
-    let mut cases = vec![generator.case(seed.into())];
-    for choice in edits.as_chunks().0.iter().take(4) {
-        let last = cases[cases.len() - 1].clone();
-        let edits = problem.edits(&last);
-        let chosen = edits.get(usize::from(u16::from_le_bytes(*choice)) % edits.len().max(1));
-        cases.extend(chosen.and_then(|edit| edit()));
-    }
-    // Large then small through one solver, which tests its scratch space too.
-    uphold(check_solvers(problem, &cases));
 }
 
 /// One pass of a benchmark over a workload.

@@ -17,40 +17,10 @@ use crate::problems::{Case, file};
 use crate::puzzle::{Rejection, Verdict};
 use crate::text::Input;
 
-const WALLED: &str = r##"
-cases = "counted"
-input = "w h\ngrid h w"
-limits = ["3 <= w, h <= 1000"]
-floor = "."
-wall = "#"
-symbols = { S = 1, E = 1, k = "0..3" }
-border = "# S E"
-on_edge = "S E"
-joined = "all"
-"##;
-const PORTALS: &str = r##"
-cases = "until 0 0"
-input = "H W\nd k\ngrid H W"
-limits = ["1 <= H, W <= 500", "H*W <= 900", "0 <= k <= count(.)"]
-words = { d = "north south" }
-floor = "."
-wall = "#"
-symbols = { "N E" = 1, G = 1, "a-z" = "pairs" }
-joined = ["G", "1 1"]
-"##;
-const QUERIES: &str = r##"
-cases = "until eof"
-input = "n\ngrid n n spaced\nq\nq times: r c t"
-limits = ["2 <= n <= 30", "0 <= q <= 4", "-5 <= t <= 1e18", "sum(n*n) <= 2000"]
-floor = "0-15"
-wall = "-1"
-positions = [{ fields = "r c", from = 0, on = "0-15", distinct = true }]
-fixed = { "n n" = "0" }
-"##;
-const NO_GRID: &str = r#"
-input = "n m\nm times: a b"
-limits = ["2 <= n <= 50", "0 <= m <= 20", "1 <= a < b <= n"]
-"#;
+const WALLED: &str = include_str!("../../corpus/descriptions/walled.toml");
+const PORTALS: &str = include_str!("../../corpus/descriptions/portals.toml");
+const QUERIES: &str = include_str!("../../corpus/descriptions/queries.toml");
+const NO_GRID: &str = include_str!("../../corpus/descriptions/no-grid.toml");
 const ALL: [&str; 4] = [WALLED, PORTALS, QUERIES, NO_GRID];
 
 fn described(text: &str) -> Puzzle {
@@ -190,11 +160,11 @@ fn shrinking_tries_only_valid_files_and_ends_near_the_smallest() {
 #[test]
 fn a_mistake_names_its_line() {
     let mistakes = [
-        ("floor = ", "flor = ", "5:", "floor"),
+        ("floor = ", "flor = ", "4:", "floor"),
         ("\"3 <= w, h <= 1000\"", "\"3 <= w <= 1000\"", "", "h"),
-        ("k = \"0..3\"", "\".\" = 1", "7:", "."),
-        ("on_edge = \"S E\"", "on_edge = \"Q\"", "9:", "Q"),
-        ("\"counted\"", "\"several\"", "2:", "counted"),
+        ("k = \"0..3\"", "\".\" = 1", "6:", "."),
+        ("on_edge = \"S E\"", "on_edge = \"Q\"", "8:", "Q"),
+        ("\"counted\"", "\"several\"", "1:", "counted"),
     ];
     for (right, wrong, line, word) in mistakes {
         let Err(mistake) = Description::parse(&WALLED.replace(right, wrong), Path::new("")) else {

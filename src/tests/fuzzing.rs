@@ -1,8 +1,14 @@
 //! The built-in fuzzer, and its canary.
 
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
 use super::{Puzzle, for_each_puzzle, named};
+use crate::grid::rng::Rng;
 use crate::harness::fuzz::properties::check_input;
 use crate::harness::fuzz::search::{Inputs, minimise, search, try_input};
+use crate::internals::{check_answers, check_described, check_description, check_recipe};
 
 for_each_puzzle!(finds_nothing_and_reaches_many_errors);
 
@@ -33,12 +39,47 @@ fn a_planted_panic_is_found_and_minimised() {
     assert!(try_input(&canary, &minimal).is_err() && try_input(&canary, &original).is_err());
 }
 
+fn seeded_bytes(index: u64, length: usize) -> Vec<u8> {
+    let mut rng = Rng::new(1, "targets", index);
+    (0..length).map(|_| rng.bits() as u8).collect()
+}
+
 #[test]
-fn the_cargo_fuzz_targets_hold_on_seeded_bytes() {
+fn every_recipe_gives_cases_that_the_solvers_agree_on() {
     for index in 0..200 {
-        let mut rng = crate::grid::rng::Rng::new(1, "targets", index);
-        let bytes: Vec<u8> = (0..9).map(|_| rng.bits() as u8).collect();
-        crate::internals::check_recipe(&bytes);
-        crate::internals::check_answers(&bytes);
+        assert_eq!(check_recipe(&seeded_bytes(index, 12 + 4 * index as usize % 80)), 2);
+    }
+}
+
+#[test]
+fn damaged_answers_are_rejected_for_many_reasons() {
+    let insertions = ["", "1", "9", "N", "S\n", "E\nW\n", " (2,2)", "-", " ", "\n", "x"];
+    let mut kinds = HashSet::new();
+    for index in 0..3000 {
+        let mut splice = seeded_bytes(index, 3);
+        splice[2] %= 8;
+        splice.extend(insertions[index as usize % insertions.len()].bytes());
+        let reason = check_answers(&splice).unwrap_or_default();
+        // Its own words, without those that it quotes.
+        let words =
+            reason.split(' ').filter(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
+        kinds.insert(words.take(6).collect::<Vec<_>>().join(" "));
+    }
+    assert!(kinds.len() >= 25 && kinds.iter().any(|kind| kind.starts_with("step")), "{kinds:?}");
+}
+
+#[test]
+fn the_corpus_of_descriptions_and_their_inputs_holds() {
+    let files = |folder: &str| {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(folder);
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+    };
+    for path in files("descriptions") {
+        let cases = check_description(&fs::read(&path).unwrap());
+        let is_finding = path.extension().is_some_and(|extension| extension == "fuzz");
+        assert!(cases > 0 || is_finding, "{path:?}");
+    }
+    for path in files("described") {
+        check_described(&fs::read(path).unwrap());
     }
 }

@@ -49,3 +49,35 @@ fn every_rule_of_a_maze_is_enforced() {
     );
     assert_eq!(places("abbott", "A\n1 1 E 1 2\n0\nend\n"), [(4, 1)]);
 }
+
+/// The first cases of a file are peeked at, and so never meet the fast path.
+#[test]
+fn the_fast_path_passes_over_valid_cases_only() {
+    let signs = "2 2 NLFR *\n2 3 EL WF *\n3 3 SR *\n4 4 NF EF SF WF *\n";
+    let maze = format!("A\n1 1 E 1 2\n{signs}0\n");
+    let slips = [
+        ("A\n", "A-\n"),
+        ("A\n", "A\r\n"),
+        (" E 1", " e 1"),
+        (" E 1", " N 1"),
+        ("NLFR", "NLFL"),
+        ("EL WF", "EL EF"),
+        ("3 3 SR", "2 3 SR"),
+        ("3 3 SR", "3 1 SR"),
+        ("3 3 SR", "3 3"),
+        ("SR *", "SR  *"),
+        ("SR *\n", "SR *\r\n"),
+        ("\n0\n", "\n0\r\n"),
+    ];
+    assert_eq!(places("abbott", &format!("{}END\n", maze.repeat(20))), []);
+    for (right, wrong) in slips {
+        let file = format!("{}{}{maze}END\n", maze.repeat(10), maze.replacen(right, wrong, 1));
+        let found = places("abbott", &file);
+        assert!(found.len() == 1 && (71..=77).contains(&found[0].0), "{wrong:?}: {found:?}");
+    }
+    let grid = "2 2\nN.\n.X\n";
+    for wrong in ["2 2\nn.\n.X\n", "2 02\nN.\n.X\n", "1 2\nNX\n", "2 2\nN.\r\n.X\n"] {
+        let found = places("robot", &format!("{}{wrong}{grid}0 0\n", grid.repeat(20)));
+        assert!(found.len() == 1 && (61..=63).contains(&found[0].0), "{wrong:?}: {found:?}");
+    }
+}

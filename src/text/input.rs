@@ -88,6 +88,7 @@ pub(crate) struct Input<'a> {
     current: Option<OwnedLine>,
     recorded: Option<Vec<OwnedLine>>,
     keeps_lines_of_spaces: bool,
+    has_fast_paths: bool,
 }
 
 impl<'a> Input<'a> {
@@ -129,6 +130,7 @@ impl<'a> Input<'a> {
             current: None,
             recorded: None,
             keeps_lines_of_spaces: false,
+            has_fast_paths: true,
         }
     }
 
@@ -136,6 +138,11 @@ impl<'a> Input<'a> {
     pub fn recording(mut self) -> Self {
         self.recorded.get_or_insert_default();
         self
+    }
+
+    /// Turns the validators' fast paths off too, so that they can be checked.
+    pub fn without_fast_paths(self) -> Self {
+        Self { has_fast_paths: false, ..self.recording() }
     }
 
     /// For a grid in which the space is a symbol: only an empty line is blank.
@@ -186,7 +193,11 @@ impl<'a> Input<'a> {
 
     /// The same even while recording, for a reader that has no use for lines which it can take.
     pub fn unrecorded_window(&self) -> &[u8] {
-        if self.peeked.is_empty() { &self.bytes()[self.unread.clone()] } else { &[] }
+        if self.peeked.is_empty() && self.has_fast_paths {
+            &self.bytes()[self.unread.clone()]
+        } else {
+            &[]
+        }
     }
 
     /// Passes over `bytes` of the window, which hold `lines` whole lines.

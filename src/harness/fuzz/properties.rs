@@ -74,14 +74,14 @@ pub(crate) fn check_input(
     };
     let general = read(&**problem, Input::from_file(file).recording());
     check_paths_agree(&**problem, file, &general)?;
-    let is_strict = problem.violations(Input::from_file(file)).is_empty();
+    let violations = problem.violations(Input::from_file(file).without_fast_paths());
+    let cut = Input::in_reads_of(64 + file.len() % 2048, file);
+    require(problem.violations(cut) == violations, "the fast and general validators disagree")?;
+    let is_strict = violations.is_empty();
     let Reading { cases, ending } = general;
     if let Err(error) = ending {
         require(!is_strict, "a strictly valid file does not parse")?;
-        let message = error.to_string();
-        let has_control =
-            message.contains(|character: char| character.is_control() && character != '\n');
-        require(message.len() < 2000 && !has_control, "an error is not short and printable")?;
+        check_message(&error.to_string())?;
         return Ok(Some(error));
     }
     let clean = file::clean_copy(&**problem, &decoded(file)).map_err(|error| error.to_string())?;
@@ -107,6 +107,12 @@ pub(crate) fn check_input(
         check_output(&jury, TestText { input: &clean, expected: &expected }, output)?;
     }
     Ok(None)
+}
+
+pub(crate) fn check_message(message: &str) -> Result<(), String> {
+    let has_control =
+        message.contains(|character: char| character.is_control() && character != '\n');
+    require(message.len() < 2000 && !has_control, "an error is not short and printable")
 }
 
 /// Neither the parser's path, nor the back end, nor where the file is cut changes the result.
