@@ -104,7 +104,8 @@ pub fn check_description(bytes: &[u8]) -> usize {
 /// Panics unless every fuzzing property holds for `bytes` as a file of several described problems,
 /// and any description that is drafted from them can be read.
 pub fn check_described(bytes: &[u8]) {
-    const MAX_SAMPLE: usize = 300;
+    /// The layouts to try multiply with each line, up to thousands.
+    const MAX_SAMPLE_LINES: usize = 5;
     static PROBLEMS: LazyLock<[Arc<dyn Problem>; 4]> = LazyLock::new(|| {
         let texts = [
             include_str!("../../corpus/descriptions/walled.toml"),
@@ -117,10 +118,10 @@ pub fn check_described(bytes: &[u8]) {
     for problem in &*PROBLEMS {
         uphold(check_input(problem, bytes));
     }
-    if bytes.len() <= MAX_SAMPLE {
-        let input = String::from_utf8_lossy(&tidied(bytes)).into_owned();
-        if let Ok(text) = draft(&[Sample { name: "sample".to_owned(), input, answer: None }]) {
-            uphold(described(&text));
-        }
+    let input = String::from_utf8_lossy(&tidied(bytes)).into_owned();
+    if input.lines().count() <= MAX_SAMPLE_LINES
+        && let Ok(text) = draft(&[Sample { name: "sample".to_owned(), input, answer: None }])
+    {
+        uphold(described(&text));
     }
 }

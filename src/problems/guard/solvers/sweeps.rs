@@ -7,10 +7,10 @@
 //! sum     1 0 0 1 1 0 0 0      the ones that the sum lost are the flood, eastward
 //! ```
 //!
-//! A sweep takes every word of its rows, in the order of memory. That is several times quicker than
+//! A sweep takes every word near the two ends' rectangle, in the order of memory. That is quicker than
 //! following the frontier through tiles, but it is paid again for every level.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use super::detours::walk;
 use crate::grid::geometry::{Cell, Route};
@@ -29,7 +29,9 @@ pub(super) struct Sweeps {
     /// watched cell is in both.
     reached: [Vec<u64>; 2],
     stride: usize,
-    /// The row that is being flooded: where it may go, and where it has got to.
+    /// The words of each row that this level can reach.
+    window: Range<usize>,
+    /// That part of the row which is being flooded: where it may go, and where it has got to.
     open: Vec<u64>,
     cells: Vec<u64>,
 }
@@ -42,10 +44,14 @@ impl Sweeps {
         if self.has(0, entrance) || self.has(0, classroom) {
             return Swept::Solved(None);
         }
-        let (mut top, mut bottom) =
-            (entrance.row.min(classroom.row), entrance.row.max(classroom.row));
         for level in 0..=most_detours {
-            let has_grown = self.sweep(case, top..=bottom, level);
+            // Each detour leads one cell further out of the rectangle that the two ends span.
+            let span = |a: usize, b: usize| {
+                a.min(b).saturating_sub(level)..(a.max(b) + level + 1).min(case.size().rows)
+            };
+            let cols = span(entrance.col, classroom.col);
+            self.window = cols.start / 64..cols.end.div_ceil(64);
+            let has_grown = self.sweep(case, span(entrance.row, classroom.row), level);
             if self.has(level % 2, entrance) {
                 let holds = |parity: usize, cell: Cell| {
                     case.size().contains(cell)
@@ -57,8 +63,6 @@ impl Sweeps {
             if !has_grown {
                 return Swept::Solved(None);
             }
-            top = top.saturating_sub(1);
-            bottom = (bottom + 1).min(case.size().rows - 1);
         }
         Swept::TooManyDetours
     }
@@ -95,13 +99,14 @@ impl Sweeps {
 
     /// Floods one level, which lies within `rows`. Says whether it has any cell.
     #[inline(always)]
-    fn sweep(&mut self, case: &Case, rows: RangeInclusive<usize>, level: usize) -> bool {
+    fn sweep(&mut self, case: &Case, rows: Range<usize>, level: usize) -> bool {
         let middle = case.entrance().row;
         let mut has_grown = false;
-        for row in (*rows.start()..middle).chain((middle..=*rows.end()).rev()) {
+        for row in (rows.start..middle).chain((middle..rows.end).rev()) {
             if self.seed(case, row, level) {
-                self.flood_toward(case.entrance().col);
-                let words = &mut self.reached[level % 2][(row + 1) * self.stride..];
+                self.flood_toward(case.entrance().col - self.window.start * 64);
+                let words =
+                    &mut self.reached[level % 2][(row + 1) * self.stride..][self.window.clone()];
                 for (word, cells) in words.iter_mut().zip(&self.cells) {
                     *word |= cells;
                 }
@@ -114,18 +119,21 @@ impl Sweeps {
     /// Finds where the level enters `row`, and says whether it does.
     #[inline(always)]
     fn seed(&mut self, case: &Case, row: usize, level: usize) -> bool {
-        let stride = self.stride;
+        let (stride, first, width) = (self.stride, self.window.start, self.window.len());
         let three_rows = |parity: usize| {
-            let words = &self.reached[parity][row * stride..];
-            [&words[..stride], &words[stride..][..stride], &words[2 * stride..][..stride]]
+            let words = &self.reached[parity][row * stride + first..];
+            [&words[..width], &words[stride..][..width], &words[2 * stride..][..width]]
         };
         let (this, last) = (three_rows(level % 2), three_rows(1 - level % 2));
-        let (floor, open, cells) =
-            (case.layout.floor.row(row), &mut self.open[..stride], &mut self.cells[..stride]);
+        let (floor, open, cells) = (
+            &case.layout.floor.row(row)[first..][..width],
+            &mut self.open[..width],
+            &mut self.cells[..width],
+        );
         // A step between rows is free if it leads toward the entrance's.
         let middle = case.entrance().row;
         let free_steps = [row <= middle, row >= middle].map(|is_free| if is_free { !0 } else { 0 });
-        for index in 0..stride {
+        for index in 0..width {
             let beside = |line: usize, is_free: u64| {
                 let (this, last) = (this[line][index], last[line][index]);
                 (this ^ last) & (last | is_free)
@@ -135,7 +143,7 @@ impl Sweeps {
         }
         if level > 0 {
             let earlier =
-                |index: usize| if index < stride { last[1][index] & !this[1][index] } else { 0 };
+                |index: usize| if index < width { last[1][index] & !this[1][index] } else { 0 };
             for (index, cells) in cells.iter_mut().enumerate() {
                 let (west, here, east) =
                     (earlier(index.wrapping_sub(1)), earlier(index), earlier(index + 1));
@@ -143,7 +151,7 @@ impl Sweeps {
             }
         } else if row == case.classroom().row {
             let col = case.classroom().col;
-            cells[col / 64] |= 1 << (col % 64);
+            cells[col / 64 - first] |= 1 << (col % 64);
         }
         let mut any = 0;
         for (cells, open) in cells.iter_mut().zip(&*open) {
@@ -153,7 +161,7 @@ impl Sweeps {
         any != 0
     }
 
-    /// Spreads the row's cells toward `col`, from both sides.
+    /// Spreads the row's cells toward `col` of the window, from both sides.
     #[inline(always)]
     fn flood_toward(&mut self, col: usize) {
         let (middle, bit) = (col / 64, col % 64);
@@ -166,7 +174,7 @@ impl Sweeps {
             carry = flooded >> 63;
         }
         carry = 0;
-        for index in (middle..self.stride).rev() {
+        for index in (middle..self.window.len()).rev() {
             let open = self.open[index] & if index == middle { !low_bits(bit) } else { !0 };
             let (open, seeds) = (open.reverse_bits(), (self.cells[index] & open).reverse_bits());
             let seeds = seeds | (carry & open);

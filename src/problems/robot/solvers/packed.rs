@@ -3,26 +3,30 @@
 //! Open ground is flooded a whole level of rook moves at a time, in [`Rows`] if each row fits a
 //! register and in [`Tiles`] if not, and [`Counter`] then counts along the shortest programs only.
 //! Corridors have a cell or two in each level, so there [`Runs`] jumps from junction to junction.
-//! Where even that has nothing to skip, the scalar search is the quickest.
+//! Only a small grid of corridors, or a narrow strip, is left to the scalar search.
 
 use super::count::{Counter, Flooded};
 use super::rows::{self, Rows};
 use super::runs::Runs;
 use super::scalar::Scalar;
 use super::tiles::Tiles;
-use crate::grid::Terrain;
 use crate::grid::geometry::{Heading, Size};
+use crate::grid::{BitGrid, Terrain};
 use crate::problems::built_in::Kernel;
 use crate::problems::robot::{Case, Programs, Robot};
 use crate::puzzle::Solver;
 use crate::simd::{Backend, with_simd};
 
 /// With no more cells than this, a queue is done before the planes are set up.
-const FEW_CELLS: usize = 160;
+const FEW_CELLS: usize = 35;
+/// Up to this many cells, a sample of rows says too little, and only open ground is flooded.
+const SMALL_CELLS: usize = 160;
+/// Open ground has a loop in every so many cells.
+const CELLS_PER_LOOP_IN_THE_OPEN: usize = 6;
 /// In a strip this narrow, no level has enough cells to fill a word.
 const FEW_LINES: usize = 4;
 /// From this many cells, jumping along corridors repays transposing the grid.
-const MANY_CELLS: usize = 1600;
+const MANY_CELLS: usize = 500;
 /// The runs of a longer strip than this are mostly padding.
 const MAX_ASPECT: usize = 8;
 /// Corridors with a loop in every so many cells have few levels, and wide ones.
@@ -81,16 +85,13 @@ impl Solver<Robot> for Packed {
         if rows * cols <= FEW_CELLS || rows.min(cols) <= FEW_LINES {
             return self.scalar.solve(case);
         }
-        if Heading::ALL.iter().all(|&heading| !case.is_free(case.destination().step(heading))) {
+        let is_wall = |heading: Heading| !case.is_free(case.destination().step(heading));
+        if rows * cols > SMALL_CELLS && Heading::ALL.into_iter().all(is_wall) {
             return None;
         }
-        let floor = &case.layout.floor;
-        let suits_flooding = with_simd!(self.backend, _simd => match floor.terrain() {
-            Terrain::Roomy => true,
-            Terrain::Corridors => floor.loops() * CELLS_PER_LOOP > rows * cols,
-            Terrain::Cramped => false,
-        });
-        match if suits_flooding { self.flood(case) } else { Flooded::GaveUp } {
+        let suits_flooding = with_simd!(self.backend, _simd => suits_flooding(&case.layout.floor));
+        let flooded = if suits_flooding { self.flood(case) } else { Flooded::GaveUp };
+        match flooded {
             Flooded::Reached(programs) => Some(programs),
             Flooded::Exhausted => None,
             Flooded::GaveUp
@@ -100,6 +101,20 @@ impl Solver<Robot> for Packed {
             }
             Flooded::GaveUp => self.scalar.solve(case),
         }
+    }
+}
+
+#[inline(always)]
+fn suits_flooding(floor: &BitGrid) -> bool {
+    let cells = floor.size().area();
+    if cells <= SMALL_CELLS {
+        return floor.loops() * CELLS_PER_LOOP_IN_THE_OPEN > cells;
+    }
+    match floor.terrain() {
+        // A sample of a few short rows can take staircases for open ground.
+        Terrain::Roomy if floor.size().cols > 64 => true,
+        Terrain::Roomy | Terrain::Corridors => floor.loops() * CELLS_PER_LOOP > cells,
+        Terrain::Cramped => false,
     }
 }
 
