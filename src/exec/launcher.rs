@@ -15,7 +15,7 @@ use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::protocol::{Ending, Order, Reply, Usage};
+use super::protocol::{AGAIN, Ending, Order, Reply, Usage};
 use super::watch::{Links, Stop, Watch, length_of};
 use super::{build, server, system, tree};
 use crate::system::{signals, temporary};
@@ -30,23 +30,26 @@ pub(crate) fn serve() -> io::Result<()> {
     let lines = BufReader::new(socket.try_clone()?).lines();
     let mut links = Links { socket, exits };
     let mut kept_server = None;
-    let mut leftovers = Vec::new();
+    let mut last_order: Option<Order> = None;
     for line in lines.map_while(Result::ok) {
         if line.is_empty() {
             return Ok(());
         }
-        let Ok(order) = serde_json::from_str::<Order>(&line) else { break };
+        if line != AGAIN {
+            let Ok(order) = serde_json::from_str(&line) else { break };
+            last_order = Some(order);
+        }
+        let Some(order) = &last_order else { break };
         let usage = match order.is_warm {
-            true => server::run(&mut kept_server, &order, &mut links),
-            false => run(&order, &mut links),
+            true => server::run(&mut kept_server, order, &mut links),
+            false => run(order, &mut links),
         };
         let reply: Reply = usage.map_err(|error| format!("{error:#}"));
-        leftovers = order.leftovers;
         // If nobody listens, the next line or its absence says why.
         let _ = links.socket.write_all((serde_json::to_string(&reply)? + "\n").as_bytes());
     }
     drop(kept_server);
-    for folder in &leftovers {
+    for folder in last_order.iter().flat_map(|order| &order.leftovers) {
         temporary::remove_abandoned(Path::new(folder));
     }
     Ok(())

@@ -9,8 +9,11 @@ use serde::{Deserialize, Serialize};
 /// The first argument that makes this program a launcher.
 pub(crate) const LAUNCHER_ARGUMENT: &str = "--internal-launcher";
 
+/// In place of an order that is the same as the last.
+pub(super) const AGAIN: &str = "again";
+
 /// The launcher kills a program that passes any of these.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Allowance {
     pub cpu: Duration,
     /// CPU time and time asleep, together.

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::command::{Command, Home};
 use super::mirror::{anchored, mirror};
-use super::protocol::{Allowance, Finished, LAUNCHER_ARGUMENT, Order, Reply, Usage};
+use super::protocol::{AGAIN, Allowance, Finished, LAUNCHER_ARGUMENT, Order, Reply, Usage};
 use super::server::shared_name;
 use super::system::memory_file;
 use super::{FileIo, Job};
@@ -156,9 +156,15 @@ impl Workspace {
 
     pub fn run(&mut self, job: Job, allowance: Allowance) -> Result<Finished> {
         self.supply(job.input).context("cannot write the program's input")?;
-        self.order.arguments = job.arguments.to_vec();
-        self.order.allowance = allowance;
-        let mut line = serde_json::to_vec(&self.order)?;
+        // No run has the default allowance, so the first order is always sent whole.
+        let mut line = if self.order.arguments == job.arguments && self.order.allowance == allowance
+        {
+            AGAIN.as_bytes().to_vec()
+        } else {
+            self.order.arguments = job.arguments.to_vec();
+            self.order.allowance = allowance;
+            serde_json::to_vec(&self.order)?
+        };
         line.push(b'\n');
         self.socket.get_mut().write_all(&line).context("mazebench's launcher has gone")?;
 
@@ -189,7 +195,15 @@ impl Workspace {
         let length =
             if usage.output > allowance.output { length.min(FLOOD_SAMPLE) } else { length };
         let mut output = Vec::with_capacity(length as usize + 1);
-        let read = File::open(path).and_then(|file| file.take(length).read_to_end(&mut output));
+        let read = match self.streams.as_ref().filter(|_| path == stdout) {
+            Some(streams) => {
+                output.resize(length as usize, 0);
+                streams.stdout.read_exact_at(&mut output, 0)
+            }
+            None => File::open(path)
+                .and_then(|file| file.take(length).read_to_end(&mut output))
+                .map(drop),
+        };
         read.context("cannot read the program's output")?;
         Ok(Some(output))
     }

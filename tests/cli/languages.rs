@@ -147,10 +147,7 @@ fn sanitizers_name_the_line_of_a_bad_index() {
 #[test]
 fn a_build_is_cached_until_a_header_or_a_flag_changes() {
     let home = Folder::with_a_test();
-    home.script(
-        "counting-cc",
-        "case \"$*\" in *sol.c*' -o '*) echo >> builds;; esac; exec cc \"$@\"",
-    );
+    home.script("counting-cc", "case \"$*\" in *' -o '*) echo >> builds;; esac; exec cc \"$@\"");
     home.write(
         "sol.c",
         "#include <stdio.h>\n#include \"count.h\"\nint main(void) { printf(\"3 %d\", COUNT); }",

@@ -73,6 +73,10 @@ assert __name__ == '__main__' and len(sys.argv) == 1 and not hasattr(math, 'seen
     let endings = [
         ("atexit.register(print, int(open(0).read()) + 1)\nsys.exit()", ""),
         ("threading.Thread(target=lambda: print(int(input()) + 1)).start()", ""),
+        (
+            "class Last:\n  def __del__(self): sys.stdout.write(f'{n + 1}\\n')\nn, last = int(input()), Last()",
+            "",
+        ),
         ("out = open('a.out', 'w')\nprint(int(open('a.in').read()) + 1, file=out)", "--file-io a"),
     ];
     for (ending, options) in endings {
@@ -149,6 +153,8 @@ fn limits_hold_in_a_warm_start() {
         ("while True: pass", "TLE from"),
         ("big = b'x' * (100 << 20)", "MLE from"),
         ("print('x' * (3 << 20))", "OLE from"),
+        ("print(n + 1); exit('')", "status 1"),
+        ("print(n + 1); __import__('os')._exit(0)", "printed nothing"),
         ("[][0]", "IndexError"),
     ];
     for (slip, verdict) in slips {
@@ -182,4 +188,18 @@ fn a_checker_gets_each_runs_own_arguments() {
     home.write("check.c", checker);
     let ran = stress(&home, "sol.py", "print(int(input()) + 7)", "--checker check.c").exits(0);
     assert!(!ran.stderr.contains("warm start"), "{ran:?}");
+}
+
+#[test]
+fn an_index_past_a_global_array_crashes_in_a_warm_start_too() {
+    let source = "#include <cstdio>\nint cells[1000]; volatile int far = 3000;
+        int main() { int n; scanf(\"%d\", &n); if (n == 0) cells[far]++; printf(\"%d\\n\", n + 1); }";
+    let home = problem();
+    // The only inputs of 0 come after the runs in new processes.
+    let counter = home.path("count");
+    home.write(
+        "gen.py",
+        format!("f = open({counter:?}, 'a'); f.write('x'); print(abs(f.tell() - 130) // 2)"),
+    );
+    stress(&home, "sol.cpp", source, "").exits(1).says("SIGSEGV");
 }

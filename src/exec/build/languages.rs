@@ -73,6 +73,8 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     let check = [python.clone(), words!["-c", CHECK, site.source]].concat();
     Ok(Recipe {
         attempts: vec![Attempt::new(check, Reads::Unknown)],
+        // No judge sets it. It slows printing, and hides output that is never flushed.
+        environment: vec![("PYTHONUNBUFFERED".into(), None)],
         server: Some(ServerPlan::Python { interpreter_words: python.len() }),
         run: [python, words![site.source]].concat(),
         ..Recipe::default()
@@ -93,7 +95,7 @@ fn rust(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
         attempts.push(attempt(edition).only(format!("in Rust's {edition} edition")));
     }
     let version = Some(words!["rustc", "-vV"]);
-    let server = Some(ServerPlan::Compiled(None));
+    let server = Some(ServerPlan::Compiled);
     Ok(Recipe { attempts, version, copy, run: words![site.binary()], server, ..Recipe::default() })
 }
 

@@ -99,10 +99,7 @@ fn first_that_builds<'a>(
     let mut complaint = String::new();
     for attempt in &recipe.attempts {
         let entry = entry_of(attempt, toolchain)?;
-        let mut ran = toolchain.run(&attempt.words)?;
-        if let Some(link) = attempt.link.as_ref().filter(|_| ran.succeeded) {
-            ran = toolchain.run(link)?;
-        }
+        let ran = toolchain.run(&attempt.words)?;
         if ran.succeeded {
             if let Some(entry) = entry {
                 entry.store(&site.output);

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::ServerPlan;
 use super::recipe::{Attempt, Reads, Recipe, Site, Words, words, words_of};
-use super::server::{Relink, ServerPlan};
 use super::toolchain::Toolchain;
 
 /// Newest first, each with the spelling that the most compilers know.
@@ -85,38 +85,16 @@ impl<'a> Compiler<'a> {
         }
         usual.extend(words!["-x", self.language, self.site.source, "-x", "none"]);
         usual.extend(self.flags.clone());
-        let reads = match self.names_other_files() {
+        // The preprocessor does not see a library, another source file or a file of flags.
+        let names_a_file = |word: &OsString| {
+            starts_with_any(word, &["-l", "-L", "-Wl", "-B", "-T", "@", "-specs", "-fprofile"])
+                || Path::new(word).is_file()
+        };
+        let reads = match self.users_words().any(names_a_file) {
             true => Reads::Unknown,
             false => Reads::Preprocessed([usual.clone(), words!["-E"]].concat()),
         };
-        let binary = words!["-o", self.site.binary(), "-lm"];
-        match self.relink() {
-            Some(Relink { compiler, object, .. }) => Attempt {
-                link: Some([compiler, words![object], binary].concat()),
-                ..Attempt::new([usual, words!["-c", "-o", object]].concat(), reads)
-            },
-            None => Attempt::new([usual, binary].concat(), reads),
-        }
-    }
-
-    /// The preprocessor does not see a library, another source file or a file of flags.
-    fn names_other_files(&self) -> bool {
-        self.users_words().any(|word| {
-            starts_with_any(word, &["-l", "-L", "-Wl", "-B", "-T", "@", "-specs", "-fprofile"])
-                || Path::new(word).is_file()
-        })
-    }
-
-    /// None unless it is safe to compile and link in two steps, and so keep the object file.
-    fn relink(&self) -> Option<Relink> {
-        // A flag that one of the steps has no use for is a warning.
-        let is_strict = self.users_words().any(|word| starts_with_any(word, &["-Werror", "-x"]));
-        let is_plain = !is_strict && !self.names_other_files() && !self.site.limits.sanitize;
-        is_plain.then(|| Relink {
-            compiler: [self.program.clone(), self.flags.clone()].concat(),
-            language: self.language,
-            object: self.site.output.join("program.o"),
-        })
+        Attempt::new([usual, words!["-o", self.site.binary(), "-lm"]].concat(), reads)
     }
 
     fn fallback(&self, (name, flag): (&str, &str)) -> Attempt {
@@ -129,7 +107,7 @@ impl<'a> Compiler<'a> {
             attempts,
             version: Some([self.program.clone(), words!["--version"]].concat()),
             run: words![self.site.binary()],
-            server: Some(ServerPlan::Compiled(self.relink())),
+            server: Some(ServerPlan::Compiled),
             environment: options.map(|(name, value)| (name.into(), Some(value.into()))).collect(),
             ..Recipe::default()
         }

@@ -90,8 +90,6 @@ pub(super) struct Recipe {
 
 pub(super) struct Attempt {
     pub words: Words,
-    /// A second step, if the first only compiles.
-    pub link: Option<Words>,
     pub reads: Reads,
     /// How it differs from the usual build, such as "as C++11".
     pub fallback: Option<String>,
@@ -99,7 +97,7 @@ pub(super) struct Attempt {
 
 impl Attempt {
     pub fn new(words: Words, reads: Reads) -> Self {
-        Self { words, link: None, reads, fallback: None }
+        Self { words, reads, fallback: None }
     }
 
     pub fn only(self, how: impl Into<String>) -> Self {

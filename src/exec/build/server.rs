@@ -4,9 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::recipe::{Attempt, Reads, Recipe, Site, Words, words, words_of};
+use super::recipe::{Attempt, Reads, Recipe, Site, words, words_of};
 use super::toolchain::Toolchain;
 use super::{Language, first_that_builds};
 use crate::exec::Limits;
@@ -20,29 +19,20 @@ const WARM_SERVER_JAVA: &str = include_str!("servers/WarmServer.java");
 /// How a program can be given a server.
 #[derive(Clone)]
 pub(in crate::exec) enum ServerPlan {
-    /// The server is preloaded, unless the program can be linked again with it.
-    Compiled(Option<Relink>),
+    /// The server is preloaded. A static link would fork sooner, but it lays memory out in another
+    /// way, in which an index past the end of a global array does not crash.
+    Compiled,
     /// The command's first words are the interpreter's.
     Python { interpreter_words: usize },
     /// The command's first words are the virtual machine's, up to the folder of classes.
     Java { machine_words: usize },
 }
 
-/// A program that is linked statically has far less for a fork to copy.
-#[derive(Clone)]
-pub(in crate::exec) struct Relink {
-    /// With the user's flags.
-    pub(super) compiler: Words,
-    /// As `-x` takes it.
-    pub(super) language: &'static str,
-    pub(super) object: PathBuf,
-}
-
 impl ServerPlan {
     /// A short search should not pay for a build. These runs take about as long as one does.
     pub fn runs_before_building(&self) -> u64 {
         match self {
-            Self::Compiled(_) => 64,
+            Self::Compiled => 64,
             Self::Python { .. } => 0,
             Self::Java { .. } => 4,
         }
@@ -58,21 +48,13 @@ impl ServerPlan {
             ..Command::default()
         };
         let replaced_words = match self {
-            Self::Compiled(relink) => {
-                let linked =
-                    relink.as_ref().and_then(|relink| relink.link(folder.path(), limits).ok());
-                server.words = match linked {
-                    Some(binary) => words![binary],
-                    None => {
-                        let library = build_library(folder.path(), limits)?;
-                        server.environment.push(("LD_PRELOAD".into(), Some(library.into())));
-                        // Otherwise each run would look every function up again.
-                        server.environment.push(("LD_BIND_NOW".into(), Some("1".into())));
-                        words![program.words[0]]
-                    }
-                };
+            Self::Compiled => {
+                let library = build_library(folder.path(), limits)?;
+                server.environment.push(("LD_PRELOAD".into(), Some(library.into())));
+                // Otherwise each run would look every function up again.
+                server.environment.push(("LD_BIND_NOW".into(), Some("1".into())));
                 server.build_folder = Some(folder);
-                1
+                0
             }
             Self::Python { interpreter_words } => {
                 let script = saved(folder.path(), "fork.py", FORK_PY)?;
@@ -103,41 +85,20 @@ fn saved(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// Its name tells the cache which text it has.
-fn saved_fork_server(folder: &Path) -> Result<PathBuf> {
-    saved(folder, &format!("fork-{:x}.c", xxh3_64(FORK_C.as_bytes())), FORK_C)
-}
-
-impl Relink {
-    fn link(&self, folder: &Path, limits: &Limits) -> Result<PathBuf> {
-        let object = folder.join("program.o");
-        fs::copy(&self.object, &object)?;
-        let mut link = self.compiler.clone();
-        link.extend(words!["-O2", "-w", "-static", "-s", "-x", self.language]);
-        link.extend(words![saved_fork_server(folder)?, "-x", "none", object, "-lm"]);
-        build_cached(&object, link, folder, limits)
-    }
-}
-
 fn build_library(folder: &Path, limits: &Limits) -> Result<PathBuf> {
     ensure!(std::env::var_os("LD_PRELOAD").is_none(), "the user preloads a library");
-    let source = saved_fork_server(folder)?;
-    let build = [words_of("CC", "cc")?, words!["-O2", "-w", "-shared", "-fPIC", source]].concat();
-    build_cached(&source, build, folder, limits)
-}
-
-/// Runs `build`, which reads `source`, unless the cache has what it makes.
-fn build_cached(source: &Path, build: Words, folder: &Path, limits: &Limits) -> Result<PathBuf> {
-    let site = Site::new(source, folder, limits)?;
+    let site = Site::new(&saved(folder, "fork.c", FORK_C)?, folder, limits)?;
+    // The loader takes a space or a colon for the end of the library's name.
+    let name = site.binary().into_os_string().into_encoded_bytes();
+    ensure!(!name.contains(&b' ') && !name.contains(&b':'), "the library cannot be named");
+    let compiler = words_of("CC", "cc")?;
+    let flags = words!["-O2", "-w", "-shared", "-fPIC", site.source, "-o", site.binary()];
     let recipe = Recipe {
-        version: Some(words![build[0], "--version"]),
-        attempts: vec![Attempt::new(
-            [build, words!["-o", site.binary()]].concat(),
-            Reads::NothingElse,
-        )],
+        version: Some([compiler.clone(), words!["--version"]].concat()),
+        attempts: vec![Attempt::new([compiler, flags].concat(), Reads::NothingElse)],
         ..Recipe::default()
     };
-    let built = first_that_builds(&recipe, &site, &mut Toolchain::new(source, folder)?)?;
+    let built = first_that_builds(&recipe, &site, &mut Toolchain::new(&site.source, folder)?)?;
     ensure!(built.is_ok(), "the server does not build");
     Ok(site.binary())
 }

@@ -1,11 +1,9 @@
-/* The warm start of a compiled program. It is linked in or preloaded, and forks before any code
+/* The warm start of a compiled program. It is preloaded, and forks before any code
  * of the program's has run. `exec/server.rs` describes the requests and replies.
  *
- * It must build as any C or C++. It calls the kernel by number, since contest programs have
+ * It calls the kernel by number, since contest programs have
  * globals of their own with names such as `read` and `wait`. */
-#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
-#endif
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -48,7 +46,7 @@ static int64_t microseconds(struct timeval span) {
 }
 
 /* It returns only in a child, which goes on to the program's initialisers and `main`. */
-__attribute__((constructor(101))) static void serve(int argc, char **argv) {
+__attribute__((constructor)) static void serve(int argc, char **argv) {
     long requests = open_named_by("MAZEBENCH_REQUESTS", O_RDONLY);
     long replies = open_named_by("MAZEBENCH_REPLIES", O_WRONLY);
     int64_t reply[3] = {0, 0, 0};

@@ -38,21 +38,22 @@ def new_main_module(source):
     return module
 
 
-def run(code, module):
+def run(code):
     """Runs the program, and does what the interpreter does at its end, bar freeing memory."""
-    sys.modules["__main__"] = module
+    sys.modules["__main__"] = new_main_module(sys.argv[0])
     status = 0
     try:
-        exec(code, module.__dict__)
+        exec(code, sys.modules["__main__"].__dict__)
     except SystemExit as ending:
-        status = ending.code or 0
+        if ending.code is not None:
+            status = ending.code if isinstance(ending.code, int) else 1
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
     atexit._run_exitfuncs()
     flush_streams()
     # A file that was never closed is flushed when it is freed.
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
-    module.__dict__.clear()
+    del sys.modules["__main__"]
     gc.collect()
     flush_streams()
     return status
@@ -69,7 +70,6 @@ def serve():
     replies = os.open(os.environ.pop("MAZEBENCH_REPLIES"), os.O_WRONLY)
     del sys.argv[0]
     code = load(sys.argv[0])
-    module = new_main_module(sys.argv[0])
     if hasattr(gc, "freeze"):
         # The collector would otherwise write to every object, and so copy its page, in each run.
         gc.freeze()
@@ -85,7 +85,7 @@ def serve():
             try:
                 os.close(requests)
                 os.close(replies)
-                os._exit(run(code, module))
+                os._exit(run(code))
             finally:
                 # A failed run is repeated in a new process, which gives the traceback.
                 os._exit(1)
