@@ -108,12 +108,12 @@ pub fn check_described(bytes: &[u8]) {
     const MAX_SAMPLE_LINES: usize = 5;
     static PROBLEMS: LazyLock<[Arc<dyn Problem>; 4]> = LazyLock::new(|| {
         let texts = [
-            include_str!("../../corpus/descriptions/walled.toml"),
-            include_str!("../../corpus/descriptions/portals.toml"),
-            include_str!("../../corpus/descriptions/queries.toml"),
-            include_str!("../../corpus/descriptions/no-grid.toml"),
+            include_str!("../../tests/data/descriptions/walled.toml"),
+            include_str!("../../tests/data/descriptions/portals.toml"),
+            include_str!("../../tests/data/descriptions/queries.toml"),
+            include_str!("../../tests/data/descriptions/no-grid.toml"),
         ];
-        texts.map(|text| described(text).expect("the corpus is valid"))
+        texts.map(|text| described(text).expect("the tests read these too"))
     });
     for problem in &*PROBLEMS {
         uphold(check_input(problem, bytes));

@@ -17,10 +17,10 @@ use crate::problems::{Case, file};
 use crate::puzzle::{Rejection, Verdict};
 use crate::text::Input;
 
-const WALLED: &str = include_str!("../../corpus/descriptions/walled.toml");
-const PORTALS: &str = include_str!("../../corpus/descriptions/portals.toml");
-const QUERIES: &str = include_str!("../../corpus/descriptions/queries.toml");
-const NO_GRID: &str = include_str!("../../corpus/descriptions/no-grid.toml");
+const WALLED: &str = include_str!("../../tests/data/descriptions/walled.toml");
+const PORTALS: &str = include_str!("../../tests/data/descriptions/portals.toml");
+const QUERIES: &str = include_str!("../../tests/data/descriptions/queries.toml");
+const NO_GRID: &str = include_str!("../../tests/data/descriptions/no-grid.toml");
 const ALL: [&str; 4] = [WALLED, PORTALS, QUERIES, NO_GRID];
 
 fn described(text: &str) -> Puzzle {

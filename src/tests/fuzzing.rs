@@ -71,7 +71,7 @@ fn damaged_answers_are_rejected_for_many_reasons() {
 #[test]
 fn the_corpus_of_descriptions_and_their_inputs_holds() {
     let files = |folder: &str| {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(folder);
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(folder);
         fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
     };
     for path in files("descriptions") {
