@@ -13,3 +13,11 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup update stable
       - run: .ci/run
+
+  fuzz:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update stable
+      - run: .ci/fuzz
