@@ -62,8 +62,21 @@ impl Heading {
     }
 
     /// Reads `N`, `E`, `S` or `W` in either case.
+    #[inline]
     pub(crate) fn from_letter(letter: u8) -> Option<Self> {
-        Self::ALL.into_iter().find(|heading| heading.letter() == letter.to_ascii_uppercase())
+        // A table, since a branch on each letter would be guessed wrongly in every case.
+        static HEADINGS: [Option<Heading>; 256] = {
+            let mut headings = [None; 256];
+            let mut index = 0;
+            while index < Heading::ALL.len() {
+                let heading = Heading::ALL[index];
+                headings[heading.letter() as usize] = Some(heading);
+                headings[heading.letter().to_ascii_lowercase() as usize] = Some(heading);
+                index += 1;
+            }
+            headings
+        };
+        HEADINGS[usize::from(letter)]
     }
 
     pub(crate) const fn name(self) -> &'static str {

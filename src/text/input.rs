@@ -13,7 +13,7 @@ use crate::simd::Backend;
 /// The longest line accepted, which bounds the reader's memory.
 const MAX_LINE: usize = 1 << 20;
 /// Small enough to stay in the second-level cache between the read and the parse.
-const READ_BYTES: usize = 256 << 10;
+const READ_BYTES: usize = 128 << 10;
 /// The most that [`Input::read_to_end`] takes.
 const MAX_WHOLE: usize = 1 << 30;
 const CTRL_Z: u8 = 0x1A;

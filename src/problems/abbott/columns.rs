@@ -23,6 +23,8 @@ const TEXT: usize = REACH + 32;
 const MAX_LINES: usize = 3 * LINES;
 /// Fewer lines than this are read more quickly one by one.
 const FEW_LINES: usize = 3;
+/// Few blocks of 64 bytes end more lines than this.
+const USUAL_LINES_IN_A_BLOCK: usize = 4;
 
 /// Where each line starts, with room for those that are written in vain.
 type Starts = [u32; MAX_LINES + 8];
@@ -79,24 +81,26 @@ fn text_blocks(text: &[u8; TEXT]) -> &[[u8; 64]] {
 /// Counts the lines, from the first on, that have one star and then a line end of `END` bytes.
 #[inline(always)]
 fn find_lines<S: Simd, const END: usize>(simd: S, text: &[u8; TEXT], starts: &mut Starts) -> usize {
-    let (mut count, mut earlier_stars) = (0, 0);
+    let mut count = 0;
+    // What the last block's stars call for at the start of this one.
+    let (mut due_newlines, mut due_returns) = (0, 0);
     for (index, block) in text_blocks(text).iter().enumerate() {
         let (stars, newlines) = (simd.equal_bits(block, b'*'), simd.equal_bits(block, b'\n'));
-        let mut odd = newlines ^ (stars << END | earlier_stars >> (64 - END));
+        let mut odd = newlines ^ (stars << END | due_newlines);
         if END == 2 {
-            odd |= simd.equal_bits(block, b'\r') ^ (stars << 1 | earlier_stars >> 63);
+            odd |= simd.equal_bits(block, b'\r') ^ (stars << 1 | due_returns);
         }
-        earlier_stars = stars;
+        (due_newlines, due_returns) = (stars >> (64 - END), stars >> 63);
         let mut ends = newlines & odd.wrapping_sub(1) & !odd;
         let mut next = count + 1;
         count += ends.count_ones() as usize;
         // Writing a fixed number, some of them in vain, saves a wrong guess at the loop's end.
         loop {
-            for start in &mut starts[next..][..5] {
+            for start in &mut starts[next..][..USUAL_LINES_IN_A_BLOCK] {
                 *start = index as u32 * 64 + 1 + ends.trailing_zeros();
                 ends &= ends.wrapping_sub(1);
             }
-            next += 5;
+            next += USUAL_LINES_IN_A_BLOCK;
             if ends == 0 || next > MAX_LINES {
                 break;
             }
