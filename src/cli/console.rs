@@ -12,9 +12,10 @@ use crate::harness::observer::Observer;
 use crate::harness::reports;
 use crate::harness::setup::Setup;
 use crate::problems::registry::Registry;
-use crate::report::render::{printable_lines, terminal};
+use crate::report::render::terminal;
 use crate::report::{Body, Report};
 use crate::system::interrupt;
+use crate::text::printable_lines;
 
 /// A closed pipe is no error here, so that the exit status still says what was found.
 pub(super) fn print(text: &str) -> Result<()> {

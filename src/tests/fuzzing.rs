@@ -83,3 +83,11 @@ fn the_corpus_of_descriptions_and_their_inputs_holds() {
         check_described(&fs::read(path).unwrap());
     }
 }
+
+#[test]
+fn a_mistake_that_quotes_much_of_a_description_stays_short_and_printable() {
+    for limit in ["2\t-n".to_owned(), "é".repeat(5000)] {
+        let text = format!("input = 'n'\nlimits = ['{limit}']");
+        assert_eq!(check_description(text.as_bytes()), 0);
+    }
+}

@@ -107,6 +107,11 @@ pub(crate) fn printable(bytes: &[u8]) -> String {
     text
 }
 
+/// Keeps line breaks, and escapes every other control character.
+pub(crate) fn printable_lines(text: &str) -> String {
+    text.lines().map(|line| printable(line.as_bytes())).collect::<Vec<_>>().join("\n")
+}
+
 /// A short, printable quotation for a message.
 pub(crate) fn quoted(bytes: &[u8]) -> String {
     // A pasted space looks like a plain one, and is often the very thing that is wrong.

@@ -13,7 +13,7 @@ pub(crate) mod units;
 
 pub(crate) use buffer::Buffer;
 pub use error::ParseError;
-pub(crate) use error::{counted, printable, quoted};
+pub(crate) use error::{counted, printable, printable_lines, quoted};
 pub(crate) use input::{Input, clean_line_end, decoded, tidied};
 pub(crate) use line::{Line, LineEnd, OwnedLine, Word};
 pub(crate) use names::{Name, name_from_bytes};

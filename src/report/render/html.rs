@@ -3,7 +3,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::document::{Block, Chart, Text, Tone, duration};
-use super::{printable_lines, svg};
+use super::svg;
+use crate::text::printable_lines;
 
 const BAR_COLOURS: [&str; 6] = ["#9aa5b1", "#e69f00", "#1565c0", "#009e73", "#cc79a7", "#56b4e9"];
 

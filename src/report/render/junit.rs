@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::printable_lines;
 use crate::report::{Audit, Bench, Body, Evidence, Failure, Fuzz, Judge, Report, Stress, Verdict};
+use crate::text::printable_lines;
 
 struct Suite {
     name: &'static str,

@@ -10,10 +10,3 @@ pub(crate) mod svg;
 pub(crate) mod terminal;
 
 pub(crate) use describe::describe;
-
-use crate::text::printable;
-
-/// Keeps line breaks, and escapes every other control character.
-pub(crate) fn printable_lines(text: &str) -> String {
-    text.lines().map(|line| printable(line.as_bytes())).collect::<Vec<_>>().join("\n")
-}

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::document::{Block, Table, Text, Tone};
-use super::{picture, printable_lines};
-use crate::text::printable;
+use super::picture;
+use crate::text::{printable, printable_lines};
 
 /// Longer listings and larger pictures are in the failure's folder.
 const MAX_LISTING_LINES: usize = 24;

@@ -7,6 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::grid::order::sort_by_rank;
 use crate::problems::described::spec::SourceLine;
+use crate::text::printable_lines;
 
 /// What is wrong with a description, and what to write instead.
 #[derive(Debug)]
@@ -23,8 +24,19 @@ impl fmt::Display for Mistake {
 
 impl SourceLine {
     pub fn mistake(self, message: impl Into<String>) -> Mistake {
-        Mistake { line: self, message: message.into() }
+        Mistake { line: self, message: abridged(printable_lines(&message.into())) }
     }
+}
+
+/// A message may quote any amount of the file, and ends with its advice.
+fn abridged(mut message: String) -> String {
+    const KEPT_AT_EACH_END: usize = 240;
+    let starts: Vec<usize> = message.char_indices().map(|(start, _)| start).collect();
+    if starts.len() > 2 * KEPT_AT_EACH_END {
+        let middle = starts[KEPT_AT_EACH_END]..starts[starts.len() - KEPT_AT_EACH_END];
+        message.replace_range(middle, "…");
+    }
+    message
 }
 
 #[derive(Clone, Debug)]
