@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
+use super::Status;
 use super::context::Context;
-use super::{Status, console};
+use super::reporting::ReportOptions;
 use crate::harness::audit::audit;
 use crate::report::Body;
 
@@ -15,14 +16,14 @@ pub(super) struct Options {
     /// Directories, zips or input files
     #[arg(value_name = "DIR", required = true)]
     paths: Vec<PathBuf>,
-    /// Print a report in place of the table
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    report: ReportOptions,
 }
 
 pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
+    options.report.check(&options.paths, &context.registry)?;
     let setup = context.into_setup()?;
     let audited = audit(&setup, &options.paths)?;
-    let status = console::conclude(&setup, Body::Audit(audited.report), options.json)?;
+    let status = options.report.conclude(&setup, Body::Audit(audited.report))?;
     Ok(status.unusable_if(audited.has_unreadable))
 }

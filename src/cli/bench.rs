@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
+use super::Status;
 use super::context::Context;
 use super::options::{self, LimitOptions};
-use super::{Status, console};
+use super::reporting::ReportOptions;
 use crate::exec::Exec;
 use crate::grid::geometry::Size;
 use crate::harness::bench::{Request, bench, load_baseline};
@@ -31,14 +32,14 @@ pub(super) struct Options {
     /// A run saved with --json: repeat it, and exit 1 on a regression beyond the noise
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Print a report in place of the table
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    report: ReportOptions,
     #[command(flatten)]
     limits: LimitOptions,
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
+    options.report.check(&options.baseline, &context.registry)?;
     options.limits.apply(&mut context.choices);
     context.choices.required_by = options.exec.first().map(|_| "--exec");
     let setup = context.into_setup()?;
@@ -50,5 +51,5 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         seed: options::seed(options.seed.or(baseline.as_ref().map(|baseline| baseline.seed))),
         baseline,
     };
-    console::conclude(&setup, Body::Bench(bench(&setup, &request)?), options.json)
+    options.report.conclude(&setup, Body::Bench(bench(&setup, &request)?))
 }

@@ -10,11 +10,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::Status;
 use crate::harness::observer::Observer;
 use crate::harness::reports;
-use crate::harness::setup::Setup;
 use crate::problems::registry::Registry;
+use crate::report::Report;
 use crate::report::render::terminal;
-use crate::report::{Body, Report};
-use crate::system::interrupt;
 use crate::text::printable_lines;
 
 /// A closed pipe is no error here, so that the exit status still says what was found.
@@ -42,12 +40,6 @@ pub(super) fn print_report(report: &Report, json: bool, registry: &Registry) -> 
     };
     print(&text)?;
     Ok(if report.found_something() { Status::FOUND } else { Status::FINE })
-}
-
-/// Prints what a command has just found.
-pub(super) fn conclude(setup: &Setup, body: Body, json: bool) -> Result<Status> {
-    let report = Report { problem: setup.record(), ..Report::new(body, interrupt::requested()) };
-    print_report(&report, json, &setup.registry)
 }
 
 const BAR_STEPS: u64 = 1000;

@@ -7,7 +7,8 @@ use anyhow::Result;
 use clap::Args;
 
 use super::context::Context;
-use super::{Status, console, options};
+use super::reporting::ReportOptions;
+use super::{Status, options};
 use crate::harness::fuzz::{Request, fuzz};
 use crate::report::Body;
 use crate::text::units;
@@ -29,12 +30,12 @@ pub(super) struct Options {
     /// Check one saved input, from this fuzzer or from cargo-fuzz
     #[arg(long, value_name = "FILE", conflicts_with_all = ["time", "runs", "seed"])]
     replay: Option<PathBuf>,
-    /// Print a report in place of the table
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    report: ReportOptions,
 }
 
 pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
+    options.report.check(&options.replay, &context.registry)?;
     let setup = context.into_setup()?;
     let request = Request {
         seed: if options.replay.is_some() { 0 } else { options::seed(options.seed) },
@@ -43,5 +44,5 @@ pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
         failures: options.failures.clone(),
         replay: options.replay.clone(),
     };
-    console::conclude(&setup, Body::Fuzz(fuzz(&setup, &request)?), options.json)
+    options.report.conclude(&setup, Body::Fuzz(fuzz(&setup, &request)?))
 }

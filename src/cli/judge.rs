@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
+use super::Status;
 use super::context::Context;
 use super::options::LimitOptions;
-use super::{Status, console};
+use super::reporting::ReportOptions;
 use crate::exec::Exec;
 use crate::harness::judge::judge;
 use crate::report::Body;
@@ -24,18 +25,18 @@ pub(super) struct Options {
     /// Accept the right words in another layout
     #[arg(long)]
     lenient: bool,
-    /// Print a report in place of the table
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    report: ReportOptions,
     #[command(flatten)]
     limits: LimitOptions,
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
+    options.report.check(&options.paths, &context.registry)?;
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     let mut setup = context.into_setup()?;
     let judged = judge(&mut setup, &options.paths, options.exec.as_ref().map(Exec::new).as_ref())?;
-    let status = console::conclude(&setup, Body::Judge(judged.report), options.json)?;
+    let status = options.report.conclude(&setup, Body::Judge(judged.report))?;
     Ok(status.unusable_if(judged.has_unreadable))
 }

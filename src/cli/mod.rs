@@ -11,6 +11,7 @@ mod init;
 mod judge;
 mod options;
 mod report;
+mod reporting;
 mod show;
 mod shrink;
 mod signals;

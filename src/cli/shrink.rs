@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
+use super::Status;
 use super::context::Context;
 use super::options::{LimitOptions, ShrinkOptions};
-use super::{Status, console};
+use super::reporting::ReportOptions;
 use crate::exec::Exec;
 use crate::harness::shrink::shrink;
 use crate::report::Body;
@@ -23,9 +24,8 @@ pub(super) struct Options {
     /// Accept the right words in another layout
     #[arg(long)]
     lenient: bool,
-    /// Print a report in place of the table
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    report: ReportOptions,
     #[command(flatten)]
     shrinking: ShrinkOptions,
     #[command(flatten)]
@@ -33,11 +33,12 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
+    options.report.check([&options.file], &context.registry)?;
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     context.choices.warm = !options.limits.fresh;
     let mut setup = context.into_setup()?;
     let report =
         shrink(&mut setup, &options.file, &Exec::new(&options.exec), &options.shrinking.plan())?;
-    console::conclude(&setup, Body::Shrink(report), options.json)
+    options.report.conclude(&setup, Body::Shrink(report))
 }

@@ -6,9 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
+use super::Status;
 use super::context::Context;
 use super::options::{self, LimitOptions, ShrinkOptions};
-use super::{Status, console};
+use super::reporting::ReportOptions;
 use crate::exec::Exec;
 use crate::harness::stress::{Request, stress};
 use crate::problems::pace::Pace;
@@ -47,9 +48,8 @@ pub(super) struct Options {
     /// For a described problem, the sizes that the reference can take, as a replay or a report gives them [default: measured]
     #[arg(long, value_name = "PACE")]
     pace: Option<Pace>,
-    /// Print a report in place of the table
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    report: ReportOptions,
     #[command(flatten)]
     shrinking: ShrinkOptions,
     #[command(flatten)]
@@ -57,6 +57,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
+    options.report.check([], &context.registry)?;
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     context.choices.warm = !options.limits.fresh;
@@ -74,5 +75,5 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         pace: options.pace,
         shrinking: options.shrinking.plan(),
     };
-    console::conclude(&setup, Body::Stress(stress(&setup, &request)?), options.json)
+    options.report.conclude(&setup, Body::Stress(stress(&setup, &request)?))
 }

@@ -36,35 +36,45 @@ pub(crate) fn illustrated(report: &Report, registry: &Registry) -> Vec<Block> {
     describe(report, &illustrate)
 }
 
-/// Merges the reports at `paths`, and writes the forms that are asked for.
-pub(crate) fn merge_and_render(
-    paths: &[PathBuf],
-    page: Option<&Path>,
-    xml: Option<&Path>,
-    registry: &Registry,
-) -> Result<Vec<Report>> {
-    let reads: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
-    for output in page.into_iter().chain(xml) {
-        Output::Markup.ensure_may_replace(output, &reads, registry)?;
-    }
-    if let (Some(page), Some(xml)) = (page, xml) {
-        ensure!(
-            files::is_stream(page) || !files::is_same(page, xml),
-            "--html and --junit both name {}",
-            page.shown()
-        );
-    }
+pub(crate) fn load_and_merge(paths: &[PathBuf]) -> Result<Vec<Report>> {
     let mut named = Vec::new();
     for path in paths {
         named.push((path.shown(), load(path)?));
     }
-    let reports = merge(named)?;
-    if let Some(path) = page {
-        let sections: Vec<_> = reports.iter().map(|report| illustrated(report, registry)).collect();
-        files::write(path, Existing::Replace, html::page(&sections).as_bytes())?;
+    merge(named)
+}
+
+/// The files that reports are to be written to.
+pub(crate) struct ReportFiles<'a> {
+    pub html: Option<&'a Path>,
+    pub junit: Option<&'a Path>,
+}
+
+impl ReportFiles<'_> {
+    /// An error if one of them must not be replaced by a command that `reads` those paths.
+    pub fn ensure_may_write(&self, reads: &[&Path], registry: &Registry) -> Result<()> {
+        for output in self.html.into_iter().chain(self.junit) {
+            Output::Markup.ensure_may_replace(output, reads, registry)?;
+        }
+        if let (Some(page), Some(xml)) = (self.html, self.junit) {
+            ensure!(
+                files::is_stream(page) || !files::is_same(page, xml),
+                "--html and --junit both name {}",
+                page.shown()
+            );
+        }
+        Ok(())
     }
-    if let Some(path) = xml {
-        files::write(path, Existing::Replace, junit::document(&reports).as_bytes())?;
+
+    pub fn write(&self, reports: &[Report], registry: &Registry) -> Result<()> {
+        if let Some(path) = self.html {
+            let sections: Vec<_> =
+                reports.iter().map(|report| illustrated(report, registry)).collect();
+            files::write(path, Existing::Replace, html::page(&sections).as_bytes())?;
+        }
+        if let Some(path) = self.junit {
+            files::write(path, Existing::Replace, junit::document(reports).as_bytes())?;
+        }
+        Ok(())
     }
-    Ok(reports)
 }

@@ -51,6 +51,15 @@ fn reports_of_format_version_1_load() {
 }
 
 #[test]
+fn a_command_writes_its_own_page_and_junit_whatever_the_verdict() {
+    let home = Folder::with_a_test();
+    home.run("judge t --exec 'echo 1 1' --html r.html --junit r.xml").exits(1);
+    assert!(home.read("r.html").contains("WA") && home.read("r.xml").contains("<failure"));
+    home.run("judge t --html t/1.ans").exits(2).says("will not overwrite");
+    home.run("judge t --junit t/1.in/r.xml").exits(2).says("1 AC");
+}
+
+#[test]
 fn a_hostile_name_is_text_in_every_format() {
     const NAME: &str = "<script>&]]>\x1B[2J";
     let home = Folder::new();
