@@ -1,6 +1,6 @@
 //! `bench`: solvers and programs side by side, and against a saved run.
 
-mod measure;
+mod solvers;
 pub(crate) mod workload;
 
 use std::path::Path;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use self::measure::{Contest, Measured};
+use self::solvers::{Contest, Measured};
 use self::workload::Workload;
 use super::jury::Jury;
 use super::observer::Stage;
