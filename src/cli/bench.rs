@@ -1,55 +1,136 @@
-//! `bench`: solver variants and outside programs, side by side.
+//! `bench`: programs and solvers, side by side.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::Result;
-use clap::Args;
+use anyhow::{Context as _, Result, ensure};
+use clap::{Args, Parser};
 
 use super::Status;
-use super::context::Context;
+use super::context::{Context, Shared};
 use super::options::{self, LimitOptions};
 use super::reporting::ReportOptions;
 use crate::exec::Exec;
 use crate::grid::geometry::Size;
 use crate::harness::bench::{Request, bench, load_baseline};
-use crate::report::Body;
+use crate::harness::observer::Observer;
+use crate::report::{Bench, Body, NO_SOLVER};
+use crate::text::units;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// A program to time as a whole process, beside `mazebench solve`; may be repeated
+    /// Your own inputs to time, as files, directories or zips [default: generated cases]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// A program to time as a whole process; may be repeated
     #[arg(long, value_name = "CMD")]
     exec: Vec<OsString>,
     /// Families of `gen --list`; may be repeated [default: all but tiny]
     #[arg(long, value_name = "F", value_delimiter = ',')]
     family: Vec<String>,
-    /// Sizes; may be repeated [default: the judge's largest]
+    /// Sizes; three or more show how time grows [default: the judge's largest]
     #[arg(long, value_name = "N|RxC", value_delimiter = ',', value_parser = options::size)]
     size: Vec<Size>,
+    /// Keep the whole run within this long [default: about 30s with --exec]
+    #[arg(long, value_name = "D", value_parser = units::positive_duration)]
+    time: Option<Duration>,
     /// The same seed gives the same workloads [default: the baseline's, or picked and printed]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// A run saved with --json: repeat it, and exit 1 on a regression beyond the noise
+    /// A run saved with --json: repeat it, with its programs, and exit 1 on a regression
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// How much slower than the baseline is a regression [default: 25]
+    #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = share)]
+    threshold: Option<f64>,
+    /// Accept the right words in another layout
+    #[arg(long)]
+    lenient: bool,
     #[command(flatten)]
     report: ReportOptions,
     #[command(flatten)]
     limits: LimitOptions,
 }
 
+/// The options that a baseline keeps.
+#[derive(Parser)]
+#[command(no_binary_name = true)]
+struct Remembered {
+    #[arg(long)]
+    lenient: bool,
+    #[command(flatten)]
+    shared: Shared,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+fn share(percent: &str) -> Result<f64, &'static str> {
+    let number = percent.trim_end_matches('%').trim().parse::<f64>().ok();
+    let number = number.filter(|number| number.is_finite() && *number >= 0.0);
+    Ok(number.ok_or("expected a percentage such as 10")? / 100.0)
+}
+
+/// Fills in from `baseline` what the user has not given again.
+fn recall(baseline: &Bench, context: &mut Context, request: &mut Request) -> Result<()> {
+    let remembered = Remembered::try_parse_from(&baseline.options)
+        .context("the baseline's options cannot be read")?;
+    let mut earlier = remembered.shared.into_choices()?;
+    remembered.limits.apply(&mut earlier);
+    earlier.lenient = remembered.lenient;
+    // The first release kept no options.
+    if let [first, rest @ ..] = &baseline.rows[..]
+        && rest.iter().all(|row| row.puzzle == first.puzzle)
+        && context.registry.named(&first.puzzle).is_some()
+    {
+        earlier.puzzle.get_or_insert_with(|| first.puzzle.clone().into());
+    }
+    context.choices = std::mem::take(&mut context.choices).overriding(earlier);
+
+    let given: Vec<String> = request.execs.iter().map(Exec::name).collect();
+    for exec in baseline.execs.iter().filter(|exec| !given.contains(exec)) {
+        context.console.note(&format!("running the baseline's program {exec}"));
+        request.execs.push(Exec::new(exec));
+    }
+    if request.files.is_empty() {
+        request.files = baseline.files.iter().map(PathBuf::from).collect();
+    }
+    Ok(())
+}
+
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    options.report.check(&options.baseline, &context.registry)?;
+    options.report.check(options.files.iter().chain(&options.baseline), &context.registry)?;
     options.limits.apply(&mut context.choices);
-    context.choices.required_by = options.exec.first().map(|_| "--exec");
-    let setup = context.into_setup()?;
-    let baseline = options.baseline.as_deref().map(load_baseline).transpose()?;
-    let request = Request {
+    context.choices.lenient = options.lenient;
+    let mut request = Request {
         execs: options.exec.iter().map(Exec::new).collect(),
+        files: options.files.clone(),
         families: options.family.clone(),
         sizes: options.size.clone(),
-        seed: options::seed(options.seed.or(baseline.as_ref().map(|baseline| baseline.seed))),
-        baseline,
+        time: options.time,
+        threshold: options.threshold,
+        ..Request::default()
     };
-    options.report.conclude(&setup, Body::Bench(bench(&setup, &request)?))
+    let baseline = options.baseline.as_deref().map(load_baseline).transpose()?;
+    if let Some(baseline) = &baseline {
+        recall(baseline, &mut context, &mut request)?;
+    }
+    let solvers = &mut context.choices.solvers;
+    request.has_built_ins = !solvers.iter().any(|name| name == NO_SOLVER);
+    if !request.has_built_ins {
+        ensure!(solvers.len() == 1, "--solver {NO_SOLVER} goes with no other solver");
+        solvers.clear();
+    }
+    let needs_cases = request.files.is_empty() || !request.families.is_empty();
+    context.choices.required_by = request.execs.first().filter(|_| needs_cases).map(|_| "--exec");
+    let mut setup = context.into_setup()?;
+    request.seed = options::seed(options.seed.or(baseline.as_ref().map(|baseline| baseline.seed)));
+    request.baseline = baseline;
+
+    let report = bench(&mut setup, &request)?;
+    let is_only_incomplete = !report.not_repeated.is_empty()
+        && report.failures.is_empty()
+        && report.rows.iter().all(|row| !row.regressed);
+    let status = options.report.conclude(&setup, Body::Bench(report))?;
+    Ok(status.unusable_if(is_only_incomplete))
 }

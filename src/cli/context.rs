@@ -23,7 +23,7 @@ pub(super) struct Shared {
     /// abbott, guard or robot; a problem.toml or its folder; or none. Optional where a file shows which it is
     #[arg(long, global = true, value_name = "NAME|FILE|DIR")]
     puzzle: Option<PathBuf>,
-    /// reference, scalar or packed [default: packed]; stress and bench take a list [default: all]
+    /// reference, scalar or packed [default: packed]; stress and bench take a list [default: all], and bench takes none
     #[arg(long, global = true, value_name = "S", value_delimiter = ',')]
     solver: Vec<String>,
     /// Threads to use; never changes a result [default: every core]
@@ -72,9 +72,9 @@ pub(super) struct Context<'a> {
     pub console: &'a Console,
 }
 
-impl<'a> Context<'a> {
-    pub fn new(shared: Shared, registry: Registry, console: &'a Console) -> Result<Self> {
-        let Shared { puzzle, solver, jobs, jury } = shared;
+impl Shared {
+    pub fn into_choices(self) -> Result<Choices> {
+        let Shared { puzzle, solver, jobs, jury } = self;
         let jobs = jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         ensure!(jobs <= MAX_JOBS, "--jobs is at most {MAX_JOBS}");
         let has_two_checkers = jury.checker.is_some() && jury.kattis_checker.is_some();
@@ -92,8 +92,13 @@ impl<'a> Context<'a> {
             samples: jury.sample,
             ..Settings::default()
         };
-        let choices = Choices { puzzle, solvers: solver, jobs, settings, ..Choices::default() };
-        Ok(Self { choices, registry, console })
+        Ok(Choices { puzzle, solvers: solver, jobs, settings, ..Choices::default() })
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn new(shared: Shared, registry: Registry, console: &'a Console) -> Result<Self> {
+        Ok(Self { choices: shared.into_choices()?, registry, console })
     }
 
     pub fn into_setup(self) -> Result<Setup<'a>> {

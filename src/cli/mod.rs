@@ -162,8 +162,8 @@ enum Command {
     /// Say which known faults a test set lets through, and which limits it never reaches
     #[command(after_help = example!("audit tests"))]
     Audit(audit::Options),
-    /// Time solvers and outside programs side by side
-    #[command(after_help = example!("bench --puzzle robot --family random --exec sol.cpp", "bench --baseline saved.json"))]
+    /// Rank programs or solvers by speed, and show how their time grows
+    #[command(after_help = example!("bench --puzzle robot --exec old.cpp --exec new.cpp", "bench tests --exec old.cpp --exec new.cpp", "bench --baseline saved.json --threshold 10"))]
     Bench(bench::Options),
     /// Fuzz the parsers and checkers
     #[command(after_help = example!("fuzz --time 1m"))]

@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 use super::jury::Jury;
 use crate::exec::{Job, Timing, Tool};
 use crate::grid::geometry::Size;
+use crate::grid::order::sort_by_rank;
 use crate::grid::rng::Rng;
 use crate::problems::Case;
 use crate::problems::file::{self, FileLimits, Filling};
@@ -284,4 +285,21 @@ impl Campaign {
         }
         Ok(ControlFlow::Continue(()))
     }
+}
+
+/// A valid case that is about as small as any. None if the problem has no families.
+pub(crate) fn smallest_case(jury: &Jury, is_cancelled: IsCancelled) -> Result<Option<Case>> {
+    const TRIES: u64 = 8;
+    let mut cases = jury.problem.probes(0, 1);
+    let options = Options { max_side: Some(3), one_per_file: true, ..Options::default() };
+    if let Ok(Some(generator)) = jury.problem.generator(&options) {
+        cases.extend((0..TRIES).flat_map(|index| generator.try_attempt(index, 0, None)));
+    }
+    sort_by_rank(&mut cases, Case::cells);
+    for case in cases {
+        if jury.is_valid(std::slice::from_ref(&case), is_cancelled)? {
+            return Ok(Some(case));
+        }
+    }
+    Ok(None)
 }

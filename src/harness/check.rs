@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::judge::{Truth, find_truth};
+use super::judge::{Asking, Truth, find_truth};
 use super::outputs::Output;
 use super::setup::Setup;
 use crate::problems::checker::TestText;
@@ -64,10 +64,12 @@ fn rule(setup: &mut Setup, input: &Path, output: &Path, answer: Option<&Path>) -
     let answers = loaded.cases;
     let jury = setup.jury(&loaded.problem)?;
     let input = loaded.into_text_for(&jury)?;
-    let expected = match find_truth(setup, &jury, &input, answer.map(Entry::named).as_ref())? {
-        Truth::Known(expected) => expected,
-        Truth::Unknown(why) | Truth::Missing(why) => bail!("{}: {why}", entry.name),
-    };
+    let expected =
+        match find_truth(setup, &jury, &input, answer.map(Entry::named).as_ref(), Asking::IN_FULL)?
+        {
+            Truth::Known(expected) => expected,
+            Truth::Unknown(why) | Truth::Missing(why) => bail!("{}: {why}", entry.name),
+        };
     let output = Entry::named(output);
     let text = match output.source.load() {
         Err(error) if error.kind() == ErrorKind::FileTooLarge => {

@@ -18,7 +18,7 @@ use crate::problems::file;
 use crate::problems::oracle::Reply;
 use crate::puzzle::{Rejection, Verdict};
 use crate::report::{Evidence, Judge, JudgedFile};
-use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::interrupt::{self, IsCancelled, unless_cancelled};
 use crate::system::parallel;
 use crate::testset::{Entry, Naming, Test};
 use crate::text::Input;
@@ -119,6 +119,18 @@ pub(super) enum Truth {
     Missing(String),
 }
 
+/// How long to wait for the oracle.
+#[derive(Clone, Copy)]
+pub(super) struct Asking<'a> {
+    /// It shortens a reference's time limit.
+    pub patience: Option<Duration>,
+    pub is_cancelled: IsCancelled<'a>,
+}
+
+impl Asking<'_> {
+    pub const IN_FULL: Self = Self { patience: None, is_cancelled: &interrupt::requested };
+}
+
 /// Takes the oracle's answer if there is one, and checks the answer file against it. The answer
 /// file alone serves where there is no oracle, or the input is too large for the reference.
 pub(super) fn find_truth(
@@ -126,6 +138,7 @@ pub(super) fn find_truth(
     jury: &Jury,
     input: &[u8],
     answer: Option<&Entry>,
+    Asking { patience, is_cancelled }: Asking,
 ) -> Result<Truth> {
     let saved = match answer.map(Entry::load).transpose() {
         Ok(saved) => saved.as_deref().map(answer_text),
@@ -136,8 +149,8 @@ pub(super) fn find_truth(
             saved.map_or(Truth::Missing("its answer file is missing".to_owned()), Truth::Known)
         );
     };
-    let patience = saved.as_ref().map(|_| DOUBLE_CHECK_TIME);
-    let expected = match oracle.answer(input, patience, &interrupt::requested)? {
+    let patience = saved.as_ref().map(|_| DOUBLE_CHECK_TIME).into_iter().chain(patience).min();
+    let expected = match oracle.answer(input, patience, is_cancelled)? {
         Reply::Answered(answers) => answers.text,
         Reply::TooSlow => {
             let why = format!(
@@ -157,7 +170,7 @@ pub(super) fn find_truth(
         return Ok(Truth::Known(expected));
     };
     let test = TestText { input, expected: &expected };
-    match jury.check_answer_file(test, &saved, &interrupt::requested)? {
+    match jury.check_answer_file(test, &saved, is_cancelled)? {
         AnswerFile::Right { ignored } => {
             for line in ignored {
                 setup.observer.warn(&format!("{}: ignored the line {line}", answer.name));
@@ -202,7 +215,7 @@ fn judge_test(
         Some(_) => loaded.into_clean_text()?,
         None => loaded.into_text_for(&jury)?,
     };
-    let expected = match find_truth(setup, &jury, &input, test.answer.as_ref())? {
+    let expected = match find_truth(setup, &jury, &input, test.answer.as_ref(), Asking::IN_FULL)? {
         Truth::Known(expected) => Some(expected),
         // It was saved for a crash or a limit, on an input too large for the reference.
         Truth::Missing(_) if is_saved_failure => None,

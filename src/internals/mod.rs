@@ -36,10 +36,11 @@ pub fn benchmark_jobs<P: Puzzle>(count: usize) -> (Vec<Vec<u8>>, Vec<(&'static s
     let problem = problem(P::NAME);
     let plain = problem.families().into_iter().find(|family| family.scale == Scale::Plain);
     let size = problem.largest().expect("a puzzle has a size");
-    let workload =
-        Workload::new(&Arc::new(Jury::plain(problem)), 1, plain.expect("a plain family"), size);
-    let mut cases: Vec<Case> = workload.expect("a valid workload").cases;
-    cases.truncate(count);
+    let jury = Arc::new(Jury::plain(problem));
+    let family = plain.expect("a plain family");
+    let workload = Workload { jury: &jury, generator: None, seed: 1, family, size };
+    let count = count.min(workload.full_count());
+    let cases: Vec<Case> = workload.cases(count, &|| false).expect("a valid workload");
     let files: Vec<Vec<u8>> = cases
         .chunks(problem.file_limits().cases)
         .map(|cases| file::write(&**problem, cases))

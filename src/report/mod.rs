@@ -13,7 +13,9 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use audit::{Audit, AuditedFault, AuditedLimit, AuditedPuzzle};
-pub(crate) use bench::{Bench, BenchRow};
+pub(crate) use bench::{
+    Bench, BenchRow, Growth, GrowthPoint, NO_SOLVER, Rank, Standing, YARDSTICK,
+};
 pub(crate) use fuzz::{Fuzz, FuzzFinding, FuzzedPuzzle};
 pub(crate) use judge::{Judge, JudgedFile};
 pub(crate) use merge::merge;
@@ -96,7 +98,8 @@ impl Report {
             Body::Stress(stress) => stress.puzzles.iter().any(|puzzle| puzzle.failure.is_some()),
             Body::Judge(judge) => judge.files.iter().any(|file| file.verdict != Verdict::Accepted),
             Body::Bench(bench) => {
-                bench.rows.iter().any(|row| row.regressed) || !bench.failures.is_empty()
+                let has_regressed = bench.rows.iter().any(|row| row.regressed);
+                has_regressed || !bench.failures.is_empty() || !bench.not_repeated.is_empty()
             }
             Body::Fuzz(fuzz) => fuzz.findings > 0,
             Body::Audit(audit) => !audit.survived.is_empty(),

@@ -140,13 +140,13 @@ fn a_solver_named_packed_is_tested_and_is_not_the_jury() {
 fn bench_failures(mut setup: Setup) -> Vec<String> {
     setup.choices.solvers = vec!["planted".to_owned()];
     let request = bench::Request {
-        execs: Vec::new(),
+        has_built_ins: true,
         families: vec!["random".to_owned()],
         sizes: vec![Size::square(5)],
         seed: 1,
-        baseline: None,
+        ..Default::default()
     };
-    let report = bench::bench(&setup, &request).unwrap();
+    let report = bench::bench(&mut setup, &request).unwrap();
     assert!(report.rows.is_empty());
     report.failures
 }

@@ -1,76 +1,93 @@
-//! The cases that a benchmark row is measured on.
+//! The generated cases that a benchmark row is measured on.
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
+use crate::exec::Tool;
 use crate::grid::geometry::Size;
-use crate::harness::campaign::{Campaign, Drawing};
+use crate::harness::campaign::{Campaign, Drawing, GENERATOR_FAMILY};
 use crate::harness::jury::Jury;
 use crate::problems::Case;
 use crate::problems::generator::{FamilyInfo, Options};
 use crate::problems::solver::Role;
 use crate::puzzle::Scale;
+use crate::system::interrupt::{IsCancelled, unless_cancelled};
+use crate::system::parallel;
 use crate::system::watchdog::Heartbeat;
-use crate::system::{interrupt, parallel};
 
 /// A workload has about this many cells, in enough cases that no branch predictor learns them.
 const WORKLOAD_CELLS: usize = 3_000_000;
 const CASES: std::ops::RangeInclusive<usize> = 2..=4096;
-/// Where each case must pass a validator, which is a program, there are at most this many.
+/// Where each case takes a run of a program, there are at most this many.
 const COSTLY_CASES: usize = 32;
-const MAX_ROUNDS: u64 = 100;
+/// A family gives up after so many draws for each case wanted.
+const DRAWS_PER_CASE: usize = 100;
+const COSTLY_DRAWS_WITHOUT_A_CASE: usize = 4;
 
-pub(crate) struct Workload {
-    pub family: &'static str,
+pub(crate) struct Workload<'a> {
+    pub jury: &'a Arc<Jury>,
+    pub generator: Option<Arc<Tool>>,
+    pub seed: u64,
+    pub family: FamilyInfo,
     pub size: Size,
-    pub cases: Vec<Case>,
 }
 
-impl Workload {
-    pub fn new(jury: &Arc<Jury>, seed: u64, family: FamilyInfo, size: Size) -> Result<Self> {
+impl Workload<'_> {
+    fn is_from_program(&self) -> bool {
+        self.family.name == GENERATOR_FAMILY
+    }
+
+    /// How many cases it has where time is no concern.
+    pub fn full_count(&self) -> usize {
+        let area = self.size.area();
+        let count = (WORKLOAD_CELLS / area.max(1)).clamp(*CASES.start(), *CASES.end());
+        if self.jury.validity.is_costly() || area == 0 { count.min(COSTLY_CASES) } else { count }
+    }
+
+    /// Its first `count` cases, or as many of them as can be made until it `is_cancelled`.
+    pub fn cases(&self, count: usize, is_cancelled: IsCancelled) -> Result<Vec<Case>> {
         let options = Options {
-            seed,
-            family: Some(family.name.to_owned()),
-            size: Some(size),
+            seed: self.seed,
+            family: Some(self.family.name.to_owned()),
+            size: Some(self.size).filter(|_| !self.is_from_program()),
             one_per_file: true,
             ..Options::default()
         };
-        let campaign = Campaign::new(Arc::clone(jury), &options, None)?;
-        let mut count = (WORKLOAD_CELLS / size.area().max(1)).clamp(*CASES.start(), *CASES.end());
-        if jury.validity.is_costly() || size.area() == 0 {
-            count = count.min(COSTLY_CASES);
-        }
-        // A search that fails at once would flatter nobody, so plain cases are all solvable.
-        let solver =
-            jury.problem.solver_in_role(Role::Fastest).filter(|_| family.scale == Scale::Plain);
-        let is_wanted = |case: &Case| {
-            solver.is_none_or(|entry| {
-                let mut solver = entry.start();
-                solver.solve_batch(std::slice::from_ref(case), &[0], &Heartbeat::default());
-                solver.lengths()[0].is_some()
-            })
-        };
+        let campaign = Campaign::new(Arc::clone(self.jury), &options, self.generator.clone())?;
+        let is_costly = self.jury.validity.is_costly() || self.is_from_program();
         let mut cases = Vec::new();
-        for round in 0..MAX_ROUNDS {
+        for round in 0..DRAWS_PER_CASE {
             let drawn = parallel::map(count, &|offset| {
-                let index = round * count as u64 + offset as u64;
-                let mut drawn =
-                    campaign.draw(index, index, &mut Drawing::new(&interrupt::requested))?;
-                drawn.retain(is_wanted);
-                anyhow::Ok(drawn)
+                let index = (round * count + offset) as u64;
+                let drawn = campaign.draw(index, index, &mut Drawing::new(is_cancelled));
+                let keep_wanted = |mut drawn: Vec<Case>| {
+                    drawn.retain(|case| self.is_wanted(case));
+                    drawn
+                };
+                unless_cancelled(drawn.map(keep_wanted))
             });
-            for case in drawn {
-                cases.extend(case?);
+            for drawn in drawn {
+                let Some(drawn) = drawn? else { break };
+                cases.extend(drawn);
             }
-            if cases.len() >= count || cases.is_empty() && jury.validity.is_costly() && round >= 3 {
+            let is_barren =
+                is_costly && cases.is_empty() && round + 1 >= COSTLY_DRAWS_WITHOUT_A_CASE;
+            if cases.len() >= count || is_barren || is_cancelled() {
                 break;
             }
         }
-        if cases.is_empty() {
-            bail!("no valid case of {} {} {size} could be made", jury.problem.name(), family.name);
-        }
         cases.truncate(count);
-        Ok(Self { family: family.name, size, cases })
+        Ok(cases)
+    }
+
+    /// A search that fails at once would flatter nobody, so plain cases are all solvable.
+    fn is_wanted(&self, case: &Case) -> bool {
+        let fastest = self.jury.problem.solver_in_role(Role::Fastest);
+        fastest.filter(|_| self.family.scale == Scale::Plain).is_none_or(|entry| {
+            let mut solver = entry.start();
+            solver.solve_batch(std::slice::from_ref(case), &[0], &Heartbeat::default());
+            solver.lengths()[0].is_some()
+        })
     }
 }

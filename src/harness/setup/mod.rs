@@ -46,6 +46,25 @@ pub(crate) struct Choices {
     pub lenient: bool,
 }
 
+impl Choices {
+    /// These choices, and those of an `earlier` run for what they leave open.
+    pub fn overriding(self, earlier: Self) -> Self {
+        Self {
+            puzzle: self.puzzle.or(earlier.puzzle),
+            solvers: if self.solvers.is_empty() { earlier.solvers } else { self.solvers },
+            settings: self.settings.overriding(earlier.settings),
+            output_limit: self.output_limit.or(earlier.output_limit),
+            file_io: self.file_io.or(earlier.file_io),
+            input_file: self.input_file.or(earlier.input_file),
+            output_file: self.output_file.or(earlier.output_file),
+            raw: self.raw || earlier.raw,
+            sanitize: self.sanitize || earlier.sanitize,
+            lenient: self.lenient || earlier.lenient,
+            ..self
+        }
+    }
+}
+
 pub(crate) struct Setup<'a> {
     pub observer: &'a dyn Observer,
     pub registry: Registry,

@@ -13,7 +13,7 @@ use crate::harness::campaign::{Batch, Campaign, Drawing};
 use crate::harness::counterexample::Counterexample;
 use crate::harness::init::find_samples;
 use crate::harness::inputs::located;
-use crate::harness::judge::{Truth, find_truth};
+use crate::harness::judge::{Asking, Truth, find_truth};
 use crate::harness::jury::Jury;
 use crate::harness::saved::{Origin, Record, SavedFailure};
 use crate::harness::setup::Setup;
@@ -123,7 +123,8 @@ pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
             bail!("the sample {name} is not valid: {why}");
         }
         if test.answer.is_some()
-            && let Truth::Unknown(why) = find_truth(setup, jury, &text, test.answer.as_ref())?
+            && let Truth::Unknown(why) =
+                find_truth(setup, jury, &text, test.answer.as_ref(), Asking::IN_FULL)?
         {
             bail!("JE: on the sample {name}, {why}");
         }

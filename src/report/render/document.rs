@@ -1,7 +1,7 @@
 //! What a report says, in blocks that the terminal and HTML each lay out in their own way.
 
 use crate::puzzle::scene::Scene;
-use crate::report::Evidence;
+use crate::report::{Evidence, GrowthPoint};
 
 /// Draws the failing case of some evidence, given its puzzle's name.
 pub(crate) type Illustrate<'a> = &'a dyn Fn(&str, &Evidence) -> Option<Scene>;
@@ -55,6 +55,17 @@ pub(crate) struct Bar {
     pub nanoseconds: f64,
 }
 
+/// Time against cells, on logarithmic axes.
+pub(crate) struct Plot {
+    pub title: String,
+    pub curves: Vec<Curve>,
+}
+
+pub(crate) struct Curve {
+    pub name: String,
+    pub points: Vec<GrowthPoint>,
+}
+
 pub(crate) enum Block {
     Heading(String),
     Line(Text),
@@ -66,6 +77,8 @@ pub(crate) enum Block {
     Picture(Scene),
     /// For pages only: on a terminal the table is enough.
     Chart(Chart),
+    /// For pages only.
+    Plot(Plot),
     /// For pages only: detail that would drown a terminal.
     Folded(String, Vec<Block>),
 }
@@ -77,6 +90,11 @@ pub(crate) fn duration(nanoseconds: f64) -> String {
         .find(|&(_, scale)| nanoseconds >= scale)
         .unwrap_or(("ns", 1.0));
     format!("{} {unit}", three_digits(nanoseconds / scale))
+}
+
+/// Three significant digits, in mebibytes.
+pub(crate) fn memory(kibibytes: u64) -> String {
+    format!("{} MiB", three_digits(kibibytes as f64 / 1024.0))
 }
 
 pub(crate) fn three_digits(value: f64) -> String {

@@ -3,10 +3,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::document::{Block, Chart, Text, Tone, duration};
-use super::svg;
+use super::{plot, svg};
 use crate::text::printable_lines;
-
-const BAR_COLOURS: [&str; 6] = ["#9aa5b1", "#e69f00", "#1565c0", "#009e73", "#cc79a7", "#56b4e9"];
 
 /// A section for each report.
 pub(crate) fn page(sections: &[Vec<Block>]) -> String {
@@ -55,6 +53,7 @@ fn block(content: &Block) -> Markup {
             },
             Block::Picture(scene) => figure { (svg::render(scene)) },
             Block::Chart(each) => (chart(each)),
+            Block::Plot(each) => (plot::render(each)),
             Block::Folded(summary, blocks) => details {
                 summary { (printable_lines(summary)) }
                 @for each in blocks { (block(each)) }
@@ -75,7 +74,7 @@ fn chart(chart: &Chart) -> Markup {
                         b.first[index == 0] { @if index == 0 { (printable_lines(workload)) } }
                         span.first[index == 0] { (printable_lines(&bar.name)) }
                         span.first[index == 0] {
-                            span.bar style=(format!("width:{width:.1}%;background:{}", BAR_COLOURS[index % BAR_COLOURS.len()])) {}
+                            span.bar style=(format!("width:{width:.1}%;background:{}", plot::colour(index))) {}
                             (duration(bar.nanoseconds))
                         }
                     }

@@ -92,6 +92,10 @@ fn bench_tests(bench: &Bench) -> Vec<TestCase> {
     for failure in &bench.failures {
         tests.push(TestCase::new("bench", failure, 0.0, Some(Defect::new("wrong", failure))));
     }
+    for row in &bench.not_repeated {
+        let defect = Defect::new("missing", "this row of the baseline was not measured again");
+        tests.push(TestCase::new("bench", row, 0.0, Some(defect)));
+    }
     tests
 }
 

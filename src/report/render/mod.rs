@@ -6,6 +6,7 @@ pub(crate) mod document;
 pub(crate) mod html;
 pub(crate) mod junit;
 pub(crate) mod picture;
+mod plot;
 pub(crate) mod svg;
 pub(crate) mod terminal;
 

@@ -58,7 +58,7 @@ pub(crate) fn render(blocks: &[Block]) -> String {
             Block::Picture(scene) if scene.size.longer_side() <= MAX_PICTURE_SIDE => {
                 picture::render(scene)
             }
-            Block::Picture(_) | Block::Chart(_) | Block::Folded(..) => continue,
+            Block::Picture(_) | Block::Chart(_) | Block::Plot(_) | Block::Folded(..) => continue,
         };
         let is_line = matches!(block, Block::Line(_) | Block::Command(..));
         if !(out.is_empty() || is_line && was_line) {

@@ -2,91 +2,288 @@
 
 use super::{line, ratio, row, table};
 use crate::report::render::document::{
-    Bar, Block, Chart, Text, Tone, duration, grouped, three_digits,
+    Bar, Block, Chart, Curve, Plot, Text, Tone, duration, grouped, memory, three_digits,
 };
-use crate::report::{Bench, BenchRow};
+use crate::report::{Bench, BenchRow, Growth, Rank, Standing, YARDSTICK};
 use crate::text::counted;
+
+/// A longer list is cut short.
+const MAX_LISTED: usize = 5;
 
 pub(super) fn describe(bench: &Bench) -> Vec<Block> {
     let mut blocks = vec![Block::Heading(format!("bench, seed {}, {}", bench.seed, bench.simd))];
-    let has_baseline = bench.rows.iter().any(|row| row.baseline_ns.is_some());
-    let size = |row: &BenchRow| {
-        if row.rows == row.columns {
-            row.size.to_string()
-        } else {
-            format!("{}x{}", row.rows, row.columns)
-        }
-    };
-    let titles = [
-        "puzzle",
-        "family",
-        ">size",
-        "solver",
-        ">median",
-        ">spread",
-        ">puzzles/s",
-        ">vs first",
-        ">vs above",
-        ">vs baseline",
-    ];
-    for puzzle in bench.rows.chunk_by(|a, b| a.puzzle == b.puzzle) {
-        let workloads = || puzzle.chunk_by(BenchRow::shares_workload);
-        let bars = |rows: &[BenchRow]| {
-            rows.iter()
-                .map(|row| Bar { name: row.solver.clone(), nanoseconds: row.median_ns })
-                .collect()
-        };
-        let groups = workloads()
-            .map(|rows| (format!("{} {}", rows[0].family, size(&rows[0])), bars(rows)))
-            .collect();
-        blocks.push(Block::Chart(Chart {
-            title: format!("{}: time per puzzle", puzzle[0].puzzle),
-            groups,
-        }));
-        let rows = workloads().flat_map(|rows| {
-            rows.iter().enumerate().map(move |(index, row)| {
-                let above = index
-                    .checked_sub(1)
-                    .map_or(String::new(), |above| ratio(rows[above].median_ns, row.median_ns));
-                let (median, spread) =
-                    (duration(row.median_ns), format!("{:.0}%", row.spread * 100.0));
-                let rate = match 1e9 / row.median_ns {
-                    rate if rate < 100.0 => three_digits(rate),
-                    rate => grouped(rate as u64),
-                };
-                let mut cells = row![
-                    &row.puzzle,
-                    &row.family,
-                    size(row),
-                    &row.solver,
-                    median,
-                    spread,
-                    rate,
-                    ratio(rows[0].median_ns, row.median_ns),
-                    above
-                ];
-                let change = row.baseline_ns.map_or("-".to_owned(), |old| {
-                    format!("{:+.0}%", (row.median_ns / old - 1.0) * 100.0)
-                });
-                cells.extend(has_baseline.then(|| {
-                    if row.regressed {
-                        Text(format!("{change} regressed"), Tone::Bad)
-                    } else {
-                        change.into()
-                    }
-                }));
-                cells
-            })
-        });
-        blocks.extend(table(&titles[..titles.len() - usize::from(!has_baseline)], rows));
+    for rows in bench.rows.chunk_by(|a, b| a.puzzle == b.puzzle) {
+        blocks.extend(of_puzzle(bench, rows));
     }
     blocks.extend(bench.failures.iter().map(|failure| line(failure, Tone::Bad)));
-    if has_baseline {
-        let regressed = bench.rows.iter().filter(|row| row.regressed).count();
-        blocks.push(line(
-            format!("{} beyond the noise.", counted(regressed, "regression")),
-            Tone::good_if(regressed == 0),
-        ));
+    if !bench.skipped.is_empty() {
+        let lead = format!("warning: left out {}", counted(bench.skipped.len(), "workload"));
+        blocks.push(listed(&lead, &bench.skipped));
+    }
+    blocks.extend(against_baseline(bench));
+    blocks
+}
+
+fn of_puzzle(bench: &Bench, rows: &[BenchRow]) -> Vec<Block> {
+    let puzzle = &rows[0].puzzle;
+    let (programs, solvers): (Vec<&BenchRow>, Vec<&BenchRow>) =
+        rows.iter().partition(|row| row.is_program);
+    let is_shown = |row: &BenchRow| {
+        let is_ours = !row.is_program || row.solver == YARDSTICK && row.standing.is_none();
+        !is_ours || programs.is_empty() || bench.names_solvers || row.regressed
+    };
+    let ranking: Vec<&Rank> = bench.ranking.iter().filter(|rank| rank.puzzle == *puzzle).collect();
+    let shown: Vec<&BenchRow> = programs.iter().copied().filter(|row| is_shown(row)).collect();
+
+    let mut blocks = Vec::new();
+    let of_solvers = [chart(&solvers), solver_table(&solvers)].into_iter().flatten();
+    if solvers.iter().any(|row| is_shown(row)) {
+        blocks.extend(of_solvers);
+    } else if !solvers.is_empty() {
+        blocks.push(Block::Folded("the built-in solvers".to_owned(), of_solvers.collect()));
+    }
+    blocks.extend([chart(&shown), program_table(&shown)].into_iter().flatten());
+    let has_shown_rows = |growth: &&Growth| {
+        growth.puzzle == *puzzle
+            && rows.iter().any(|row| row.solver == growth.solver && is_shown(row))
+    };
+    blocks.extend(growth(&bench.growth.iter().filter(has_shown_rows).collect::<Vec<_>>()));
+    if ranking.len() > 1 {
+        blocks.extend(ranking_table(&ranking, rows));
+        blocks.push(line(winner(&ranking), Tone::Good));
+    }
+    blocks.extend(remarks(&shown));
+    blocks
+}
+
+fn size(row: &BenchRow) -> String {
+    match (row.rows, row.columns) {
+        _ if row.size == 0 => "-".to_owned(),
+        (rows, columns) if rows == columns => row.size.to_string(),
+        (rows, columns) => format!("{rows}x{columns}"),
+    }
+}
+
+fn workloads<'a>(rows: &'a [&'a BenchRow]) -> impl Iterator<Item = &'a [&'a BenchRow]> {
+    rows.chunk_by(|a, b| a.shares_workload(b))
+}
+
+fn chart(rows: &[&BenchRow]) -> Option<Block> {
+    let bar = |row: &&BenchRow| Bar { name: row.solver.clone(), nanoseconds: row.median_ns };
+    let group = |rows: &[&BenchRow]| {
+        (format!("{} {}", rows[0].family, size(rows[0])), rows.iter().map(bar).collect())
+    };
+    let title = format!("{}: time per puzzle", rows.first()?.puzzle);
+    Some(Block::Chart(Chart { title, groups: workloads(rows).map(group).collect() }))
+}
+
+fn spread(row: &BenchRow) -> String {
+    if row.rounds == 1 { "-".to_owned() } else { format!("{:.0}%", row.spread * 100.0) }
+}
+
+/// Adds the column `vs baseline` if any of `rows` has one.
+fn table_of(titles: &[&'static str], rows: &[&BenchRow], cells: Vec<Vec<Text>>) -> Option<Block> {
+    if rows.iter().all(|row| row.baseline_ns.is_none()) {
+        return table(titles, cells.into_iter());
+    }
+    let with_change = |(mut cells, row): (Vec<Text>, &&BenchRow)| {
+        let percent = |old: f64| format!("{:+.0}%", (row.median_ns / old - 1.0) * 100.0);
+        let change = row.baseline_ns.map_or("-".to_owned(), percent);
+        cells.push(match row.regressed {
+            true => Text(format!("{change} regressed"), Tone::Bad),
+            false => change.into(),
+        });
+        cells
+    };
+    table(&[titles, &[">vs baseline"]].concat(), cells.into_iter().zip(rows).map(with_change))
+}
+
+fn solver_table(rows: &[&BenchRow]) -> Option<Block> {
+    let mut cells = Vec::new();
+    for rows in workloads(rows) {
+        for (index, row) in rows.iter().enumerate() {
+            let speed_up = |other: &BenchRow| ratio(other.median_ns, row.median_ns);
+            let above = index.checked_sub(1).map(|above| speed_up(rows[above]));
+            let rate = match 1e9 / row.median_ns {
+                rate if rate < 100.0 => three_digits(rate),
+                rate => grouped(rate as u64),
+            };
+            cells.push(row![
+                &row.puzzle,
+                &row.family,
+                size(row),
+                &row.solver,
+                duration(row.median_ns),
+                spread(row),
+                rate,
+                speed_up(rows[0]),
+                above.unwrap_or_default()
+            ]);
+        }
+    }
+    #[rustfmt::skip]
+    let titles = [
+        "puzzle", "family", ">size", "solver", ">median", ">spread", ">puzzles/s", ">vs first", ">vs above",
+    ];
+    table_of(&titles, rows, cells)
+}
+
+fn interval(standing: Standing) -> String {
+    match standing.low.zip(standing.high) {
+        Some((low, high)) => format!("{} to {}", three_digits(low), three_digits(high)),
+        None => "measured once".to_owned(),
+    }
+}
+
+fn program_table(rows: &[&BenchRow]) -> Option<Block> {
+    let mut cells = Vec::new();
+    for rows in workloads(rows) {
+        let standings = || rows.iter().filter_map(|row| row.standing);
+        let has_winner = standings().filter(|standing| standing.place == 1).count() == 1;
+        for row in rows {
+            let result = match row.standing.filter(|_| standings().count() > 1) {
+                None => Text::from(""),
+                Some(Standing { place: 1, .. }) if has_winner => {
+                    Text("fastest".to_owned(), Tone::Good)
+                }
+                Some(Standing { place: 1, .. }) => "cannot tell".into(),
+                Some(standing) => {
+                    format!("{}x ({})", three_digits(standing.ratio), interval(standing)).into()
+                }
+            };
+            let memory = row.memory_kib.map(memory).unwrap_or_default();
+            let median = duration(row.median_ns);
+            cells.push(row![
+                &row.family,
+                size(row),
+                &row.solver,
+                median,
+                spread(row),
+                memory,
+                result
+            ]);
+        }
+    }
+    let titles = [
+        "workload",
+        ">size",
+        "program",
+        ">per case",
+        ">spread",
+        ">memory",
+        "time over the fastest",
+    ];
+    table_of(&titles, rows, cells)
+}
+
+fn ranking_table(ranking: &[&Rank], rows: &[BenchRow]) -> Option<Block> {
+    let cells = |(index, rank): (usize, &&Rank)| {
+        let own = rows.iter().filter(|row| row.solver == rank.solver);
+        let peak = own.filter_map(|row| row.memory_kib).max().map_or("-".to_owned(), memory);
+        let interval = if index == 0 { String::new() } else { interval(rank.standing) };
+        let ratio = format!("{}x", three_digits(rank.standing.ratio));
+        row![rank.standing.place, &rank.solver, ratio, interval, peak]
+    };
+    let titles = [">place", "overall", ">time over the fastest", "95% interval", ">most memory"];
+    table(&titles, ranking.iter().enumerate().map(cells))
+}
+
+/// `ranking` has at least two.
+fn winner(ranking: &[&Rank]) -> String {
+    let firsts = ranking.iter().filter(|rank| rank.standing.place == 1);
+    let firsts: Vec<&str> = firsts.map(|rank| rank.solver.as_str()).collect();
+    let second = ranking[1];
+    match firsts[..] {
+        [only] => format!(
+            "{only} is the fastest: {} takes {} times as long.",
+            second.solver,
+            three_digits(second.standing.ratio)
+        ),
+        _ => format!(
+            "It is a tie: this run cannot tell {} apart. A longer --time narrows the interval.",
+            firsts.join(" and ")
+        ),
+    }
+}
+
+fn growth(growth: &[&Growth]) -> Vec<Block> {
+    let cells = |each: &&Growth| {
+        let cells = || each.points.iter().map(|point| point.cells as u64);
+        let [least, most] = [cells().min(), cells().max()].map(|cells| grouped(cells.unwrap_or(0)));
+        let power = format!("cells^{:.2}", each.exponent);
+        row![&each.family, &each.solver, power, format!("{least} to {most}")]
+    };
+    let titles = ["family", "timed", "time grows as", ">over the cells"];
+    let mut blocks: Vec<Block> = table(&titles, growth.iter().map(cells)).into_iter().collect();
+    for family in growth.chunk_by(|a, b| a.family == b.family) {
+        let curve = |each: &&Growth| Curve {
+            name: format!("{}: cells^{:.2}", each.solver, each.exponent),
+            points: each.points.clone(),
+        };
+        let title = format!("{}: time per case, without start-up", family[0].family);
+        blocks.push(Block::Plot(Plot { title, curves: family.iter().map(curve).collect() }));
+    }
+    blocks
+}
+
+/// What makes the programs' figures mean less than they seem to.
+fn remarks(rows: &[&BenchRow]) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    let unchecked = workloads(rows).filter(|rows| rows[0].unchecked).count();
+    if unchecked > 0 {
+        let text = format!(
+            "warning: no reference gave the answers to {} in time, so there the programs were only checked against each other",
+            counted(unchecked, "workload")
+        );
+        blocks.push(line(text, Tone::Bad));
+    }
+    let is_mostly_start_up = |row: &&BenchRow| row.start_up_ns > Some(row.median_ns * 0.8);
+    let mut names: Vec<&str> = Vec::new();
+    for row in rows.iter().filter(|row| row.solver != YARDSTICK) {
+        let mut own = rows.iter().filter(|other| other.solver == row.solver);
+        if !names.contains(&row.solver.as_str()) && own.all(is_mostly_start_up) {
+            names.push(&row.solver);
+        }
+    }
+    if !names.is_empty() {
+        let text = format!(
+            "Starting the process is nearly all the time of {}. Larger inputs would say more.",
+            names.join(" and ")
+        );
+        blocks.push(line(text, Tone::Plain));
+    }
+    blocks
+}
+
+fn listed(lead: &str, items: &[String]) -> Block {
+    let mut text = format!("{lead}:");
+    text.extend(items.iter().take(MAX_LISTED).map(|item| format!("\n{item}")));
+    if items.len() > MAX_LISTED {
+        text += &format!("\nand {} more", items.len() - MAX_LISTED);
+    }
+    line(text, Tone::Bad)
+}
+
+fn against_baseline(bench: &Bench) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    if bench.left_out > 0 {
+        let rows = counted(bench.left_out, "row");
+        blocks.push(line(format!("The options leave out {rows} of the baseline."), Tone::Plain));
+    }
+    let regressed = bench.rows.iter().filter(|row| row.regressed).count();
+    let is_complete = bench.not_repeated.is_empty();
+    if regressed > 0 || is_complete && bench.rows.iter().any(|row| row.baseline_ns.is_some()) {
+        let bound = bench
+            .threshold
+            .map_or("the noise".to_owned(), |share| format!("{}%", (share * 1e4).round() / 1e2));
+        let text = format!("{} beyond {bound}.", counted(regressed, "regression"));
+        blocks.push(line(text, Tone::good_if(regressed == 0)));
+    }
+    if !is_complete {
+        let advice = if bench.execs.is_empty() { "; name a program with --exec" } else { "" };
+        let rows = counted(bench.not_repeated.len(), "row");
+        let lead = format!("error: {rows} of the baseline could not be measured again{advice}");
+        blocks.push(listed(&lead, &bench.not_repeated));
     }
     blocks
 }
