@@ -139,7 +139,7 @@ enum Command {
     #[command(after_help = example!("gen --puzzle robot --family maze --size 9x21 --count 3", "gen --list"))]
     Gen(generate::Options),
     /// Generate cases, check a program or the built-in solvers on them, and shrink what fails
-    #[command(after_help = example!("stress --exec sol.cpp --reference brute.cpp --sample 1.in", "stress --puzzle robot --exec sol.cpp", "stress --cases 100000 --seed 1"))]
+    #[command(after_help = example!("stress --exec sol.cpp --reference brute.cpp --sample 1.in", "stress --puzzle robot --exec sol.cpp", "stress --puzzle robot --exec sol.cpp --slowest --time 30s", "stress --cases 100000 --seed 1"))]
     Stress(stress::Options),
     /// Draft the description of a problem from its samples
     #[command(after_help = example!("init sample.in --reference brute.cpp --out problem.toml"))]

@@ -39,6 +39,9 @@ pub(super) struct Options {
     /// Also use forms that we accept but a judge would not send
     #[arg(long)]
     loose: bool,
+    /// Look for the valid input on which the program is slowest, and save it
+    #[arg(long, requires = "exec", conflicts_with_all = ["shard", "pace"])]
+    slowest: bool,
     /// Accept the right words in another layout
     #[arg(long)]
     lenient: bool,
@@ -71,6 +74,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         family: options.family.clone(),
         max_size: options.max_size,
         loose: options.loose,
+        slowest: options.slowest,
         shard: options.shard,
         pace: options.pace,
         shrinking: options.shrinking.plan(),

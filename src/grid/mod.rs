@@ -8,6 +8,7 @@ pub(crate) mod layouts;
 pub(crate) mod order;
 pub(crate) mod plans;
 pub(crate) mod rng;
+pub(crate) mod strokes;
 pub(crate) mod successors;
 pub(crate) mod tiles;
 mod words;

@@ -14,6 +14,7 @@ pub(crate) mod generator;
 pub mod guard;
 mod mix;
 pub(crate) mod mutants;
+pub(crate) mod mutation;
 pub(crate) mod oracle;
 pub(crate) mod pace;
 pub(crate) mod registry;
@@ -36,6 +37,7 @@ pub(crate) use self::mix::FIRST_QUIET;
 #[cfg(test)]
 pub(crate) use self::mix::WORD_EDGES;
 use self::mutants::Mutants;
+use self::mutation::Mutation;
 use self::solver::SolverEntry;
 pub(crate) use self::typed::user::parse;
 use crate::grid::edits::Edit;
@@ -124,6 +126,11 @@ pub(crate) trait Problem: Any + Send + Sync {
 
     /// Attempt number `index` at a case that is smaller than `stuck`, and not one edit away from it.
     fn smaller_variant(&self, _stuck: &Case, _index: u64) -> Option<Case> {
+        None
+    }
+
+    /// None if its cases can only be generated.
+    fn mutation(&self) -> Option<&dyn Mutation> {
         None
     }
 

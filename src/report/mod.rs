@@ -20,7 +20,8 @@ pub(crate) use fuzz::{Fuzz, FuzzFinding, FuzzedPuzzle};
 pub(crate) use judge::{Judge, JudgedFile};
 pub(crate) use merge::merge;
 pub(crate) use stress::{
-    Digest, Evidence, Failure, Shard, Shrink, SlowestRun, SolverTime, Stress, StressedPuzzle,
+    Digest, Evidence, Failure, Shard, Shrink, SlowestInput, SlowestRun, SolverTime, Stress,
+    StressedPuzzle,
 };
 
 pub(crate) use crate::puzzle::Verdict;

@@ -37,6 +37,8 @@ pub(crate) struct Stress {
     pub family: Option<String>,
     pub max_size: Option<usize>,
     pub loose: bool,
+    /// The run looked for the slowest input, in place of the campaign.
+    pub slowest: bool,
     pub exec: Option<String>,
     /// The other options that decide a verdict, as they would be typed.
     pub options: Vec<String>,
@@ -76,6 +78,8 @@ pub(crate) struct StressedPuzzle {
     /// The most CPU time that the program took for one file.
     pub slowest_ms: Option<f64>,
     pub slowest: Option<SlowestRun>,
+    /// What `--slowest` found.
+    pub slowest_input: Option<SlowestInput>,
     /// How many inputs saved by earlier runs now pass. They are in no other count.
     pub saved_passed: u64,
     /// How many were left out for lack of time.
@@ -95,6 +99,29 @@ pub(crate) struct SlowestRun {
     pub size: Option<String>,
     /// What the file is, if it is not of the campaign.
     pub origin: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SlowestInput {
+    /// Both are None if the program passed a limit, or the run was interrupted.
+    pub cpu_ms: Option<f64>,
+    pub memory_kib: Option<u64>,
+    pub memory_limit_kib: u64,
+    /// The time on the slowest input that a family gave, if that is another.
+    pub generated_ms: Option<f64>,
+    pub cases: usize,
+    /// Of its largest grid.
+    pub size: Option<String>,
+    /// It came from an input of this family, by so many changes.
+    pub family: String,
+    pub mutations: usize,
+    /// The program's answer to it was checked.
+    pub checked: bool,
+    /// Cut short here, and whole in the folder.
+    pub input: String,
+    pub folder: String,
+    pub replay: String,
 }
 
 impl StressedPuzzle {

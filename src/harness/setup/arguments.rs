@@ -19,8 +19,23 @@ impl Setup<'_> {
 
     /// The command that judges a program on one file, on the terms of this run.
     pub fn judge_command(&self, problem: &dyn Problem, input: &Path, exec: &Exec) -> String {
+        self.command_on_file("judge", problem, input, exec)
+    }
+
+    /// The same, to time it.
+    pub fn bench_command(&self, problem: &dyn Problem, input: &Path, exec: &Exec) -> String {
+        self.command_on_file("bench", problem, input, exec)
+    }
+
+    fn command_on_file(
+        &self,
+        name: &str,
+        problem: &dyn Problem,
+        input: &Path,
+        exec: &Exec,
+    ) -> String {
         let mut replay = Arguments::default();
-        replay.word("judge");
+        replay.word(name);
         let looks_like_an_option =
             input.as_os_str().as_encoded_bytes().starts_with(b"-") && input != Path::new("-");
         replay.word(if looks_like_an_option {

@@ -4,6 +4,7 @@ mod calibration;
 mod opening;
 mod runner;
 mod search;
+mod slowest;
 mod steering;
 mod tally;
 
@@ -35,6 +36,8 @@ pub(crate) struct Request {
     pub family: Option<String>,
     pub max_size: Option<usize>,
     pub loose: bool,
+    /// The run looks for the slowest input, in place of the campaign.
+    pub slowest: bool,
     pub shard: Option<Shard>,
     pub pace: Option<Pace>,
     pub shrinking: ShrinkPlan,
@@ -50,6 +53,7 @@ pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<Stress> {
         family: request.family.clone(),
         max_size: request.max_size,
         loose: request.loose,
+        slowest: request.slowest,
         exec: request.exec.as_ref().map(Exec::name),
         options: setup.arguments().spelled(),
         time_limit_ms: None,
@@ -114,7 +118,7 @@ fn prepare<'a>(
         return Ok(Prepared::Ready(Search { setup, request, jury, subject, program: None }));
     };
     let jury = Arc::new(setup.jury(problem)?);
-    if jury.oracle.is_none() {
+    if jury.oracle.is_none() && !request.slowest {
         setup.observer.warn("there is no reference, so only crashes and limits can be found");
     }
     Ok(match setup.build(exec)? {

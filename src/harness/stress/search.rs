@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::opening::OpeningFile;
 use super::runner::{self, Plan};
 use super::tally::{Located, Tally};
-use super::{Request, calibration, opening};
+use super::{Request, calibration, opening, slowest};
 use crate::harness::campaign::{Campaign, Drawing};
 use crate::harness::command_line::Arguments;
 use crate::harness::counterexample::Counterexample;
@@ -39,7 +39,11 @@ pub(super) struct Search<'a> {
 impl Search<'_> {
     pub fn run(&self, time: Option<Duration>) -> Result<StressedPuzzle> {
         let puzzle = self.jury.problem.name().to_owned();
-        let totals = unless_cancelled(self.search(time))?.unwrap_or_default();
+        let totals = match self.program.as_ref().filter(|_| self.request.slowest) {
+            Some(program) => slowest::search(self, program, time),
+            None => self.search(time),
+        };
+        let totals = unless_cancelled(totals)?.unwrap_or_default();
         Ok(StressedPuzzle { puzzle, ..totals })
     }
 
@@ -180,7 +184,7 @@ impl Search<'_> {
         runner::run(Arc::clone(campaign), Arc::clone(&self.subject), plan, corpus, &progress)
     }
 
-    fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         let Request { seed, loose, max_size, .. } = *self.request;
         let mut max_side = max_size;
         let problem = &self.jury.problem;
@@ -249,6 +253,16 @@ impl Search<'_> {
     fn campaign_failure(&self, found: Located, campaign: &Campaign, pace: Option<Pace>) -> Failure {
         let Reduced { failure, .. } = self.reduce(found.counterexample, found.index, campaign);
         Failure { replay: self.replay(found.block_end, campaign, pace).command_line(), ..failure }
+    }
+
+    /// For a failure that no seed would find again, so that its replay judges the saved input.
+    pub fn failure_to_judge(&self, found: Counterexample, index: u64) -> Result<Failure> {
+        let campaign = self.campaign(&self.options())?;
+        let Reduced { failure, minimal_input } = self.reduce(found, index, &campaign);
+        let replay = minimal_input
+            .zip(self.request.exec.as_ref())
+            .map(|(input, exec)| self.setup.judge_command(&*self.jury.problem, &input, exec));
+        Ok(Failure { replay: replay.unwrap_or_default(), ..failure })
     }
 
     /// The command that runs the campaign's first `cases` again.

@@ -7,6 +7,7 @@ mod columns;
 mod draw;
 mod faults;
 mod generate;
+mod mutate;
 mod parse;
 mod shrink;
 mod signs;

@@ -3,16 +3,21 @@
 
 mod catalogue;
 mod format;
+mod mutation;
 mod violations;
 
+use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use self::catalogue::Catalogue;
 use self::format::BuiltInFormat;
+use self::mutation::TypedMutation;
 use super::mutants::{Fault, Gauge, Quirk};
 use super::solver::{Author, Role};
 use super::typed::{Typed, read_each};
+use crate::grid::rng::Rng;
+use crate::grid::strokes::Stroke;
 use crate::puzzle::reader::Found;
 use crate::puzzle::scene::Scene;
 use crate::puzzle::{Flaw, Lines, Puzzle, Solver};
@@ -20,7 +25,7 @@ use crate::simd::Backend;
 use crate::text::strict::Violations;
 use crate::text::{Input, Line, ParseError};
 
-pub(crate) trait BuiltIn: Parse + Validate + Faults + Draw {
+pub(crate) trait BuiltIn: Parse + Validate + Faults + Draw + Mutate {
     /// The sides that we solve.
     const PRODUCT_SIDES: RangeInclusive<usize>;
     /// More inputs for the fuzzer to start from.
@@ -126,6 +131,13 @@ pub(crate) trait Draw: Puzzle {
     fn draw(case: &Self::Case, answer: &Self::Answer, flaw: Option<&Flaw>) -> Scene;
 }
 
+/// What [`Mutation`](super::mutation::Mutation) does. A result must parse once it is written.
+pub(crate) trait Mutate: Puzzle {
+    fn repainted(case: &Self::Case, stroke: &Stroke) -> Self::Case;
+
+    fn nudged(case: &Self::Case, rng: &mut Rng) -> Option<Self::Case>;
+}
+
 fn read_into<P: Parse>(input: &mut Input, slot: &mut Option<P::Case>) -> Result<Found, ParseError> {
     P::read_into(input, slot.get_or_insert_with(P::blank))
 }
@@ -156,6 +168,7 @@ pub(super) fn problem<P: BuiltIn>() -> Typed<P> {
         corpus: [&[P::SAMPLE], P::CORPUS].concat(),
         draw: Some(P::draw),
         mutants: Some(Box::new(Catalogue::<P>::new())),
+        mutation: Some(Box::new(TypedMutation::<P>(PhantomData))),
         solvers: Vec::new(),
     };
     let mut add = |name: &str, role: Role, max_side: Option<usize>, make: Make<P>| {

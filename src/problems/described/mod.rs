@@ -7,6 +7,7 @@ mod expr;
 mod generate;
 mod instance;
 mod load;
+mod mutation;
 mod parse;
 mod ranges;
 mod repair;
@@ -31,6 +32,7 @@ use super::bare::Bare;
 use super::checker::{AnswerChecker, Drawing, ProperLayout, TestText};
 use super::file::{FileLimits, Origin};
 use super::generator::{FamilyInfo, Generator, Options};
+use super::mutation::Mutation;
 use super::settings::Settings;
 use super::words::WordRules;
 use super::{Case, Problem, Warnings};
@@ -203,6 +205,10 @@ impl Problem for Described {
 
     fn smaller_variant(&self, stuck: &Case, index: u64) -> Option<Case> {
         Some(generate::smaller_variant(&self.spec, stuck.content(), index)?.into_case(&self.spec))
+    }
+
+    fn mutation(&self) -> Option<&dyn Mutation> {
+        Some(self)
     }
 
     fn clutter(&self, case: &Case) -> usize {

@@ -55,7 +55,7 @@ pub(super) fn conform_edges(spec: &Spec, case: &mut Instance) {
 }
 
 /// Those of which one more is always allowed.
-fn plentiful_symbols(spec: &Spec) -> SymbolSet {
+pub(super) fn plentiful_symbols(spec: &Spec) -> SymbolSet {
     let unbounded = spec
         .groups
         .iter()

@@ -4,6 +4,7 @@ mod check;
 mod draw;
 mod faults;
 mod generate;
+mod mutate;
 mod parse;
 mod shrink;
 mod validate;

@@ -14,7 +14,7 @@ const REHOUSING_ATTEMPTS: u64 = 30;
 
 impl Case {
     /// Numbers the guards from 1 again, in the order of their old numbers.
-    fn renumbered(mut self) -> Self {
+    pub(super) fn renumbered(mut self) -> Self {
         let old: Vec<u8> = self.guards.iter().map(|guard| guard.number).collect();
         for guard in &mut self.guards {
             guard.number =

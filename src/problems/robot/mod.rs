@@ -6,6 +6,7 @@ mod draw;
 mod faults;
 mod generate;
 mod ladders;
+mod mutate;
 mod parse;
 mod shrink;
 mod validate;

@@ -16,6 +16,7 @@ use super::file::FileLimits;
 use super::generator::{FamilyInfo, Generator, Options};
 use super::mix::{Blueprint, Mix};
 use super::mutants::Mutants;
+use super::mutation::Mutation;
 use super::solver::{Author, Role, SolverEntry};
 use super::{Case, Problem, Warnings};
 use crate::grid::edits::Edit;
@@ -45,6 +46,7 @@ pub(crate) struct Typed<P: Puzzle> {
     pub corpus: Vec<&'static [u8]>,
     pub draw: Option<Draw<P::Case, P::Answer>>,
     pub mutants: Option<Box<dyn Mutants>>,
+    pub mutation: Option<Box<dyn Mutation>>,
     pub solvers: Vec<SolverEntry>,
 }
 
@@ -166,6 +168,10 @@ impl<P: Puzzle> Problem for Typed<P> {
             Box::new(move || edit().map(erased::<P>))
         };
         P::edits(case.content()).into_iter().map(erase).collect()
+    }
+
+    fn mutation(&self) -> Option<&dyn Mutation> {
+        self.mutation.as_deref()
     }
 
     fn clutter(&self, case: &Case) -> usize {

@@ -68,6 +68,7 @@ impl<P: Puzzle> Typed<P> {
             corpus: Some(P::SAMPLE).into_iter().filter(|sample| !sample.is_empty()).collect(),
             draw: None,
             mutants: None,
+            mutation: None,
             solvers: Vec::new(),
         };
         if P::reference().is_some() {

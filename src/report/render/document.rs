@@ -97,6 +97,12 @@ pub(crate) fn memory(kibibytes: u64) -> String {
     format!("{} MiB", three_digits(kibibytes as f64 / 1024.0))
 }
 
+/// A percentage, with a decimal if it is under 1.
+pub(crate) fn share(part: f64, whole: f64) -> String {
+    let percent = 100.0 * part / whole;
+    format!("{percent:.*}%", usize::from(percent < 1.0))
+}
+
 pub(crate) fn three_digits(value: f64) -> String {
     format!("{value:.*}", usize::from(value < 99.95) + usize::from(value < 9.995))
 }

@@ -24,7 +24,7 @@ use crate::system::interrupt::{self, IsCancelled};
 const SHORT_TIME: Duration = Duration::from_millis(200);
 
 pub(crate) struct ProgramSubject {
-    program: Program,
+    pub program: Program,
     jury: Arc<Jury>,
     /// The CPU time of the quickest run so far, in microseconds: about what starting costs.
     quickest: AtomicU64,

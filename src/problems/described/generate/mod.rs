@@ -26,7 +26,7 @@ use anyhow::{Result, ensure};
 
 use self::build::build;
 use self::motif::Motif;
-use self::mutate::Mutator;
+pub(super) use self::mutate::Mutator;
 use self::plan::Plan;
 use self::recipe::{Amount, Recipe};
 use self::schedule::{Kind, Needs, Schedule, Slot};

@@ -39,7 +39,7 @@ const GRID_CHANGES: &[Change] = &[
 const FIELD_CHANGES: &[Change] =
     &[Change::Number, Change::Number, Change::AddLine, Change::RemoveLine];
 
-pub(super) struct Mutator<'a> {
+pub(in crate::problems::described) struct Mutator<'a> {
     pub spec: &'a Spec,
     pub rng: &'a mut Rng,
     pub magnitude: u64,

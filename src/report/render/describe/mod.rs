@@ -5,6 +5,7 @@ mod bench;
 mod failure;
 mod fuzz;
 mod judge;
+mod slowest;
 mod stress;
 
 use super::document::{Block, Illustrate, Table, Text, Tone, three_digits};
@@ -17,6 +18,7 @@ use row;
 
 pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
     let mut blocks = match &report.body {
+        Body::Stress(body) if body.slowest => slowest::describe(body, illustrate),
         Body::Stress(body) => stress::describe(body, report.problem.as_ref(), illustrate),
         Body::Judge(body) => judge::describe(body, illustrate),
         Body::Bench(body) => bench::describe(body),

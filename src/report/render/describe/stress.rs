@@ -1,7 +1,7 @@
 //! A report of `stress` in words and tables.
 
 use super::{failure, line, percent, ratio, row, table};
-use crate::report::render::document::{Block, Illustrate, Text, Tone, duration, grouped};
+use crate::report::render::document::{Block, Illustrate, Text, Tone, duration, grouped, share};
 use crate::report::{ProblemRecord, SolverTime, Stress, StressedPuzzle};
 use crate::text::counted;
 
@@ -153,12 +153,8 @@ fn slowest(each: &StressedPuzzle, limit_ms: f64) -> Option<Block> {
     };
     let up_to = if run.cases > 1 { "up to " } else { "" };
     let size = run.size.as_ref().map(|size| format!(" ({up_to}{size})")).unwrap_or_default();
-    let share = 100.0 * ms / limit_ms;
-    let text = format!(
-        "The slowest was {file}{size}: {}, or {share:.*}% of the time limit.",
-        duration(ms * 1e6),
-        usize::from(share < 1.0)
-    );
+    let (time, share) = (duration(ms * 1e6), share(ms, limit_ms));
+    let text = format!("The slowest was {file}{size}: {time}, or {share} of the time limit.");
     Some(line(text, Tone::Plain))
 }
 
