@@ -1,20 +1,30 @@
-//! `fuzz`: mutation fuzzing of every parser, on stable Rust.
+//! `fuzz`: mutation fuzzing of every parser, or of a user's program, on stable Rust.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::context::Context;
+use super::options::{LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
 use super::{Status, options};
-use crate::harness::fuzz::{Request, fuzz};
+use crate::exec::Exec;
+use crate::harness::fuzz::{Request, Skip, fuzz};
 use crate::report::Body;
 use crate::text::units;
 
 #[derive(Args)]
 pub(super) struct Options {
+    /// A source file or a command line, whose parser is fuzzed [default: our own parsers]
+    #[arg(long, value_name = "CMD")]
+    exec: Option<OsString>,
+    /// Leave out a respelling or all damaged files, or allow what a damaged file does to the program; takes a list
+    #[arg(long, value_name = "KIND", requires = "exec", value_delimiter = ',', value_parser = skip())]
+    skip: Vec<Skip>,
     /// Stop after this long [default: 10s, unless --runs is given]
     #[arg(long, value_name = "D", value_parser = units::positive_duration)]
     time: Option<Duration>,
@@ -24,24 +34,38 @@ pub(super) struct Options {
     /// The same seed gives the same inputs [default: picked and printed]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// Where each finding gets a new folder
-    #[arg(long, value_name = "DIR", default_value = "mazebench-failures")]
-    failures: PathBuf,
     /// Check one saved input, from this fuzzer or from cargo-fuzz
     #[arg(long, value_name = "FILE", conflicts_with_all = ["time", "runs", "seed"])]
     replay: Option<PathBuf>,
     #[command(flatten)]
     report: ReportOptions,
+    #[command(flatten)]
+    shrinking: ShrinkOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
 }
 
-pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
+fn skip() -> impl TypedValueParser<Value = Skip> {
+    let named = |name: String| Skip::all().find(|skip| skip.name() == name);
+    PossibleValuesParser::new(Skip::all().map(Skip::name))
+        .map(move |name| named(name).expect("clap has checked the name"))
+}
+
+pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     options.report.check(&options.replay, &context.registry)?;
+    options.limits.apply(&mut context.choices);
+    // A second build has the sanitizers, since only the plain one can be held to the limits.
+    context.choices.sanitize = false;
+    context.choices.warm = !options.limits.fresh;
+    context.choices.required_by = options.exec.as_ref().map(|_| "--exec");
     let setup = context.into_setup()?;
     let request = Request {
+        exec: options.exec.as_ref().map(Exec::new),
+        skipped: options.skip.clone(),
         seed: if options.replay.is_some() { 0 } else { options::seed(options.seed) },
         runs: options.runs,
         time: options.time,
-        failures: options.failures.clone(),
+        shrinking: options.shrinking.plan(),
         replay: options.replay.clone(),
     };
     options.report.conclude(&setup, Body::Fuzz(fuzz(&setup, &request)?))

@@ -165,8 +165,8 @@ enum Command {
     /// Rank programs or solvers by speed, and show how their time grows
     #[command(after_help = example!("bench --puzzle robot --exec old.cpp --exec new.cpp", "bench tests --exec old.cpp --exec new.cpp", "bench --baseline saved.json --threshold 10"))]
     Bench(bench::Options),
-    /// Fuzz the parsers and checkers
-    #[command(after_help = example!("fuzz --time 1m"))]
+    /// Fuzz a program's parser, or our own parsers and checkers
+    #[command(after_help = example!("fuzz --puzzle robot --exec sol.cpp --time 1m"))]
     Fuzz(fuzz::Options),
     /// Draw a puzzle with our answer, or with someone's output
     #[command(after_help = example!("show sample.in --case 2", "show 1.in --output my.out --svg wrong.svg"))]

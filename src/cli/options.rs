@@ -64,7 +64,7 @@ impl LimitOptions {
 
 #[derive(Args)]
 pub(super) struct ShrinkOptions {
-    /// Where each failure gets a new folder; stress runs the inputs saved there first
+    /// Where each failure gets a new folder; the inputs saved there are run first
     #[arg(long, value_name = "DIR", default_value = "mazebench-failures")]
     failures: PathBuf,
     /// The most time to spend shrinking a failure

@@ -148,6 +148,13 @@ impl Stderr {
         Some(shortened(&error) + &place.unwrap_or_default())
     }
 
+    /// The error of a crash, and the user's line where it happened if the report names one.
+    pub fn crash_site(&self) -> Option<(String, Option<String>)> {
+        let lines = self.lines();
+        let Crash { error, frames } = self.crash(&lines)?;
+        Some((error, frames.first().map(|&frame| self.place(frame))))
+    }
+
     /// The error with the user's lines that led to it, if there is one.
     pub fn crash_report(&self) -> Option<String> {
         let lines = self.lines();

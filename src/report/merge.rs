@@ -48,7 +48,9 @@ fn absorb(into: &mut Report, other: &Report) -> bool {
             into.files.extend(other.files);
             into.unpaired.extend(other.unpaired);
         }
-        (Body::Fuzz(into), Body::Fuzz(other)) => {
+        (Body::Fuzz(into), Body::Fuzz(other))
+            if into.exec == other.exec && into.skipped == other.skipped =>
+        {
             into.inputs = into.inputs.saturating_add(other.inputs);
             into.rejected = into.rejected.saturating_add(other.rejected);
             into.findings = into.findings.saturating_add(other.findings);

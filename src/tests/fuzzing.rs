@@ -34,7 +34,8 @@ fn a_planted_panic_is_found_and_minimised() {
     let inputs = Inputs::new(&robot, 1).unwrap();
     let (totals, broken) = search(&inputs, Some(3000), None, &canary, &|_| {});
     let original = inputs.get(totals.inputs - 1);
-    let (minimal, reason) = minimise(&canary, original.clone(), broken.unwrap());
+    let (minimal, reason) =
+        minimise(&canary, original.clone(), broken.unwrap(), std::time::Duration::from_secs(10));
     assert!(reason.contains("the canary") && minimal.len() <= 16, "{}", minimal.escape_ascii());
     assert!(try_input(&canary, &minimal).is_err() && try_input(&canary, &original).is_err());
 }

@@ -1,6 +1,8 @@
-//! `fuzz`: mutation fuzzing of the parsers and checkers.
+//! `fuzz`: mutation fuzzing of the parsers and checkers, or of a user's program.
 
+mod cut;
 mod mutate;
+mod program;
 pub(crate) mod properties;
 pub(crate) mod search;
 
@@ -10,13 +12,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+pub(crate) use self::program::Skip;
 use self::properties::check_input;
 use self::search::{Inputs, minimise, try_input};
 use super::command_line::Arguments;
+use super::failure::ShrinkPlan;
 use super::observer::Stage;
 use super::saved::FailureFolder;
 use super::setup::Setup;
 use super::time_budget::TimeBudget;
+use crate::exec::Exec;
 use crate::problems::Problem;
 use crate::report::{Fuzz, FuzzFinding, FuzzedPuzzle};
 use crate::system::interrupt;
@@ -27,29 +32,37 @@ use crate::text::Name;
 const MAX_QUOTED: usize = 2000;
 
 pub(crate) struct Request {
+    pub exec: Option<Exec>,
+    pub skipped: Vec<Skip>,
     pub seed: u64,
     pub runs: Option<u64>,
     pub time: Option<Duration>,
-    pub failures: PathBuf,
+    pub shrinking: ShrinkPlan,
     /// One saved input to check, in place of a search.
     pub replay: Option<PathBuf>,
 }
 
 pub(crate) fn fuzz(setup: &Setup, request: &Request) -> Result<Fuzz> {
     let problems = setup.problems();
-    let mut report = Fuzz { seed: request.seed, ..Fuzz::default() };
+    let mut report = Fuzz {
+        seed: request.seed,
+        exec: request.exec.as_ref().map(Exec::name),
+        skipped: request.skipped.iter().map(|skip| skip.name().to_owned()).collect(),
+        ..Fuzz::default()
+    };
     let mut budget = TimeBudget::new(request.time, request.runs);
-    interrupt::allow_summing_up();
     for (index, problem) in problems.iter().enumerate().take_while(|_| !interrupt::requested()) {
         let started = Instant::now();
-        let totals = match &request.replay {
-            Some(path) => replay(setup, problem, path)?,
-            None => fuzz_problem(setup, request, problem, budget.share(problems.len() - index))?,
+        let time = budget.share(problems.len() - index);
+        let totals = match (&request.exec, &request.replay) {
+            (Some(exec), _) => program::fuzz(setup, request, exec, problem, time)?,
+            (None, Some(path)) => replay(setup, problem, path)?,
+            (None, None) => fuzz_problem(setup, request, problem, time)?,
         };
         budget.spend(started.elapsed());
         report.inputs += totals.inputs;
         report.rejected += totals.rejected;
-        report.findings += u64::from(totals.finding.is_some());
+        report.findings += totals.findings().len() as u64;
         report.puzzles.push(totals);
     }
     Ok(report)
@@ -61,39 +74,39 @@ fn fuzz_problem(
     problem: &Arc<dyn Problem>,
     time: Option<Duration>,
 ) -> Result<FuzzedPuzzle> {
+    interrupt::allow_summing_up();
     let stage = Stage::of_search(setup.observer, problem.name(), request.runs, time);
     let inputs = Inputs::new(problem, request.seed)?;
     let probe = |bytes: &[u8]| check_input(problem, bytes);
     let deadline = time.map(|time| Instant::now() + time);
     let progress = |done: u64| stage.show(done, &format!("{done} inputs"));
-    let (mut totals, broken) = search::search(&inputs, request.runs, deadline, &probe, &progress);
+    let (totals, broken) = search::search(&inputs, request.runs, deadline, &probe, &progress);
     let Some(property) = broken else { return Ok(totals) };
 
     let index = totals.inputs - 1;
     let original = catch(|| inputs.get(index)).unwrap_or_default();
-    let (minimal, property) = minimise(&probe, original.clone(), property);
+    let (minimal, property) = minimise(&probe, original.clone(), property, request.shrinking.time);
     let name = format!("fuzz-{}-{}-{index}", problem.name(), request.seed);
-    let mut folder = FailureFolder::create(&request.failures, &name);
+    let mut folder = FailureFolder::create(&request.shrinking.failures, &name);
     folder.save("original.in", &original);
     folder.save("minimal.in", &minimal);
     let path = folder.finish(setup.observer).map(|folder| folder.join("minimal.in"));
     let found = finding(setup, &**problem, property, &minimal, path.as_deref());
-    totals.finding = Some(FuzzFinding { index, ..found });
-    Ok(totals)
+    Ok(totals.with_findings(vec![FuzzFinding { index, ..found }]))
 }
 
 fn replay(setup: &Setup, problem: &Arc<dyn Problem>, path: &Path) -> Result<FuzzedPuzzle> {
+    interrupt::allow_summing_up();
     let bytes = Entry::named(path).load()?;
     let outcome = try_input(&|bytes| check_input(problem, bytes), &bytes);
-    Ok(FuzzedPuzzle {
+    let totals = FuzzedPuzzle {
         puzzle: problem.name().to_owned(),
         inputs: 1,
         rejected: u64::from(matches!(outcome, Ok(Some(_)))),
-        finding: outcome
-            .err()
-            .map(|property| finding(setup, &**problem, property, &bytes, Some(path))),
         ..FuzzedPuzzle::default()
-    })
+    };
+    let found = outcome.err().map(|broken| finding(setup, &**problem, broken, &bytes, Some(path)));
+    Ok(totals.with_findings(found.into_iter().collect()))
 }
 
 fn finding(
@@ -107,11 +120,19 @@ fn finding(
     replay.word("fuzz");
     replay.named("--puzzle", setup.puzzle_argument(problem));
     replay.named("--replay", saved_as);
+    FuzzFinding { reason, ..shown(bytes, saved_as, &replay) }
+}
+
+/// What every finding says of its input.
+fn shown(bytes: &[u8], saved_as: Option<&Path>, replay: &Arguments) -> FuzzFinding {
     FuzzFinding {
-        index: 0,
-        reason,
-        input: bytes[..bytes.len().min(MAX_QUOTED)].escape_ascii().to_string(),
+        input: quoted(bytes),
         folder: saved_as.and_then(Path::parent).map(Name::spelled).unwrap_or_default(),
         replay: saved_as.map(|_| replay.command_line()).unwrap_or_default(),
+        ..FuzzFinding::default()
     }
+}
+
+fn quoted(bytes: &[u8]) -> String {
+    bytes[..bytes.len().min(MAX_QUOTED)].escape_ascii().to_string()
 }

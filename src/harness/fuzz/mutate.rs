@@ -78,3 +78,42 @@ fn reformat(rng: &mut Rng, text: &mut Vec<u8>) {
         _ => text.repeat(2),
     };
 }
+
+/// Damage that a fixed buffer or a trusted count does not survive, or else that of [`mutate`].
+pub(super) fn overstretch(rng: &mut Rng, text: &mut Vec<u8>) {
+    const LENGTHS: [usize; 4] = [40, 300, 5000, 70_000];
+    let mut word = piece(rng, text, b" \n");
+    match rng.below(10) {
+        0..4 => change_number(rng, text),
+        4 => {
+            word.end = word.start + text[word.clone()].trim_ascii_end().len();
+            let long = text[word.clone()].iter().copied().cycle().take(rng.pick(&LENGTHS));
+            let long: Vec<u8> = long.collect();
+            text.splice(word, long);
+        }
+        _ => mutate(rng, text),
+    }
+}
+
+fn change_number(rng: &mut Rng, text: &mut Vec<u8>) {
+    const EXTREMES: [i64; 10] =
+        [0, -1, -1000, 1000, 5000, 100_000, 10_000_000, (1 << 31) - 1, -(1 << 31), i64::MAX];
+    let mut numbers = Vec::new();
+    let mut start = 0;
+    for run in text.chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            numbers.push(start..start + run.len());
+        }
+        start += run.len();
+    }
+    if numbers.is_empty() {
+        return mutate(rng, text);
+    }
+    // Sizes and counts come first.
+    let reach = if rng.percent(50) { numbers.len().min(4) } else { numbers.len() };
+    let place = numbers.swap_remove(rng.below(reach));
+    let old: i64 = String::from_utf8_lossy(&text[place.clone()]).parse().unwrap_or(0);
+    let near = [old.saturating_add(1), old - 1, old.saturating_mul(10), -old];
+    let new = if rng.percent(40) { rng.pick(&near) } else { rng.pick(&EXTREMES) };
+    text.splice(place, new.to_string().into_bytes());
+}

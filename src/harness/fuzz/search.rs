@@ -1,14 +1,13 @@
 //! Mutation fuzzing on stable Rust. Input `i` depends on the seed and on `i` alone.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::cut::cut_down;
 use super::mutate::mutate;
 use super::properties::SEPARATOR;
-use crate::grid::edits::stretches;
 use crate::grid::rng::Rng;
 use crate::harness::jury::Jury;
 use crate::problems::generator::{Generator, Options};
@@ -18,7 +17,6 @@ use crate::system::panics::catch;
 use crate::system::{interrupt, parallel};
 use crate::text::{ParseError, decoded};
 
-const MINIMISE_TIME: Duration = Duration::from_secs(10);
 const INPUTS_PER_THREAD: u64 = 64;
 
 /// Checks the properties on one input. It gives the parser's error if there is one, and fails with
@@ -143,22 +141,13 @@ fn kind_of(message: &str) -> String {
     words.map(general).collect::<Vec<_>>().join(" ")
 }
 
-/// The top down to each line, which drops whole puzzles; then stretches of lines, then of bytes.
-fn cuts(bytes: &[u8]) -> Vec<Range<usize>> {
-    let starts: Vec<usize> =
-        [0].into_iter().chain(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1)).collect();
-    let tops = starts[1..].iter().rev().map(|&start| 0..start);
-    let lines = stretches(starts.len() - 1).map(|lines| starts[lines.start]..starts[lines.end]);
-    tops.chain(lines).chain(stretches(bytes.len())).collect()
-}
-
 /// Cuts out stretches while the same property stays broken.
 pub(crate) fn minimise(
     probe: Probe,
     mut bytes: Vec<u8>,
     mut property: String,
+    time: Duration,
 ) -> (Vec<u8>, String) {
-    let started = Instant::now();
     let kind = kind_of(&property);
     let fails_alike =
         |bytes: &[u8]| try_input(probe, bytes).err().filter(|broken| kind_of(broken) == kind);
@@ -167,18 +156,9 @@ pub(crate) fn minimise(
     if fails_alike(&plain).is_some() {
         bytes = plain;
     }
-    loop {
-        let ranges = cuts(&bytes);
-        let shorter = parallel::find_first(ranges.len(), &|index, _| {
-            if started.elapsed() >= MINIMISE_TIME || interrupt::requested() {
-                return None;
-            }
-            let rest = [&bytes[..ranges[index].start], &bytes[ranges[index].end..]].concat();
-            fails_alike(&rest).map(|broken| (rest, broken))
-        });
-        match shorter {
-            Some((_, found)) => (bytes, property) = found,
-            None => return (bytes, property),
-        }
+    let minimal = cut_down(bytes, Instant::now() + time, &|bytes, _| fails_alike(bytes).is_some());
+    if let Some(broken) = fails_alike(&minimal) {
+        property = broken;
     }
+    (minimal, property)
 }

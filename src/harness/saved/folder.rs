@@ -23,11 +23,20 @@ pub(crate) struct Record {
     /// With `index`, the failure's place in a campaign.
     pub seed: Option<u64>,
     pub index: u64,
+    /// For a finding of `fuzz --exec`, its problem. The input may be damaged, so `origin` is then
+    /// of no problem, and no other command takes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fuzzed: Option<Origin>,
 }
 
 impl Record {
     pub fn new(origin: Origin, seed: Option<u64>, index: u64) -> Self {
-        Self { format_version: FORMAT_VERSION, origin, seed, index }
+        Self { format_version: FORMAT_VERSION, origin, seed, index, fuzzed: None }
+    }
+
+    pub fn of_fuzzing(origin: Origin, seed: u64, index: u64) -> Self {
+        let of_no_problem = Origin::of_puzzle(super::origin::FUZZ);
+        Self { fuzzed: Some(origin), ..Self::new(of_no_problem, Some(seed), index) }
     }
 }
 

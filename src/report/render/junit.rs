@@ -100,14 +100,27 @@ fn bench_tests(bench: &Bench) -> Vec<TestCase> {
 }
 
 fn fuzz_tests(fuzz: &Fuzz) -> Vec<TestCase> {
-    let tests = fuzz.puzzles.iter().map(|each| {
-        let defect = each.finding.as_ref().map(|found| Defect {
-            details: format!("{}\nreplay: {}", found.input, found.replay),
-            ..Defect::new("finding", &found.reason)
-        });
-        TestCase::new("fuzz", &each.puzzle, 0.0, defect)
-    });
-    tests.collect()
+    let mut tests = Vec::new();
+    for each in &fuzz.puzzles {
+        if each.findings().is_empty() {
+            tests.push(TestCase::new("fuzz", &each.puzzle, 0.0, None));
+        }
+        for found in each.findings() {
+            let defect = Defect {
+                details: format!("{}\n{}\nreplay: {}", found.input, found.stderr, found.replay),
+                ..Defect::new(found.kind.as_deref().unwrap_or("finding"), &found.reason)
+            };
+            let parts = [
+                Some(&each.puzzle),
+                found.form.as_ref(),
+                found.kind.as_ref(),
+                found.place.as_ref(),
+            ];
+            let name: Vec<&str> = parts.into_iter().flatten().map(String::as_str).collect();
+            tests.push(TestCase::new("fuzz", &name.join(" "), 0.0, Some(defect)));
+        }
+    }
+    tests
 }
 
 fn audit_tests(audit: &Audit) -> Vec<TestCase> {

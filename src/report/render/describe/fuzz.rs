@@ -1,53 +1,95 @@
 //! A report of `fuzz` in words and tables.
 
 use super::{line, percent, row, table};
-use crate::report::Fuzz;
 use crate::report::render::document::{Block, Text, Tone, grouped};
-use crate::text::counted;
+use crate::report::{Fuzz, FuzzFinding, FuzzedPuzzle};
+use crate::text::{Name, counted};
 
 pub(super) fn describe(fuzz: &Fuzz) -> Vec<Block> {
-    let mut blocks = vec![Block::Heading(format!("fuzz, seed {}", fuzz.seed))];
-    let rows = fuzz.puzzles.iter().map(|each| {
-        let findings = Text(
-            usize::from(each.finding.is_some()).to_string(),
-            Tone::good_if(each.finding.is_none()),
-        );
-        row![
-            &each.puzzle,
-            grouped(each.inputs),
-            percent(each.rejected, each.inputs),
-            each.error_kinds.len(),
-            findings
-        ]
-    });
-    blocks.extend(table(&["puzzle", ">inputs", ">rejected", ">error kinds", ">findings"], rows));
+    let subject = fuzz.exec.as_ref().map(|exec| format!(" {}", exec.shown())).unwrap_or_default();
+    let mut blocks = vec![Block::Heading(format!("fuzz{subject}, seed {}", fuzz.seed))];
+    blocks.extend(totals(fuzz));
     for each in &fuzz.puzzles {
-        let kinds = table(
-            &[">times", "error"],
-            each.error_kinds.iter().map(|(kind, &count)| row![grouped(count), kind]),
-        );
-        blocks.push(Block::Folded(
-            format!("error kinds reached in {}", each.puzzle),
-            kinds.into_iter().collect(),
-        ));
-        if let Some(finding) = &each.finding {
-            blocks.push(line(
-                format!("{}, input {}: {}", each.puzzle, finding.index, finding.reason),
-                Tone::Bad,
-            ));
-            blocks.push(Block::Listings(vec![("input, escaped", finding.input.clone())]));
-            for (label, text) in [("saved in", &finding.folder), ("replay", &finding.replay)] {
-                blocks.extend((!text.is_empty()).then(|| Block::Command(label, text.clone())));
-            }
+        blocks.extend(error_kinds(each));
+        for found in each.findings() {
+            blocks.extend(finding(&each.puzzle, found));
+        }
+        if each.saved_passed > 0 {
+            let saved = counted(each.saved_passed, "saved finding");
+            blocks.push(line(format!("The program now passes {saved}."), Tone::Good));
         }
     }
-    blocks.push(line(
-        format!(
-            "{} in {}.",
-            counted(fuzz.findings, "finding"),
-            counted(grouped(fuzz.inputs), "input")
-        ),
-        Tone::good_if(fuzz.findings == 0),
-    ));
+    let findings = counted(fuzz.findings, "finding");
+    let inputs = counted(grouped(fuzz.inputs), "input");
+    blocks.push(line(format!("{findings} in {inputs}."), Tone::good_if(fuzz.findings == 0)));
+    if !fuzz.skipped.is_empty() {
+        blocks.push(line(format!("Turned off: {}.", fuzz.skipped.join(", ")), Tone::Plain));
+    }
+    let mut all = fuzz.puzzles.iter().flat_map(FuzzedPuzzle::findings);
+    if all.any(|found| found.form.as_deref() == Some("damaged")) {
+        let advice = "A judge sends no damaged file. To leave those out, add --skip damage.";
+        blocks.push(line(advice, Tone::Plain));
+    }
+    blocks
+}
+
+fn totals(fuzz: &Fuzz) -> Option<Block> {
+    const ERROR_KINDS: usize = 3;
+    let mut titles = vec!["puzzle", ">inputs", ">rejected", ">findings"];
+    // Only our own parsers' errors can be told apart.
+    let has_error_kinds = fuzz.exec.is_none();
+    if has_error_kinds {
+        titles.insert(ERROR_KINDS, ">error kinds");
+    }
+    let rows = fuzz.puzzles.iter().map(|each| {
+        let count = each.findings().len();
+        let findings = Text(count.to_string(), Tone::good_if(count == 0));
+        let rejected = percent(each.rejected, each.inputs);
+        let mut row = row![&each.puzzle, grouped(each.inputs), rejected, findings];
+        if has_error_kinds {
+            row.insert(ERROR_KINDS, Text::from(each.error_kinds.len()));
+        }
+        row
+    });
+    table(&titles, rows)
+}
+
+fn error_kinds(each: &FuzzedPuzzle) -> Option<Block> {
+    let rows = each.error_kinds.iter().map(|(kind, &count)| row![grouped(count), kind]);
+    let kinds = table(&[">times", "error"], rows)?;
+    Some(Block::Folded(format!("error kinds reached in {}", each.puzzle), vec![kinds]))
+}
+
+fn finding(puzzle: &str, found: &FuzzFinding) -> Vec<Block> {
+    let FuzzFinding { reason, original_bytes, minimal_bytes, .. } = found;
+    let headline = match (&found.kind, &found.form) {
+        (Some(kind), Some(_)) => format!("{kind}, {reason}"),
+        (Some(_), None) => return vec![line(format!("CE: {reason}"), Tone::Bad)],
+        (None, _) => format!("{puzzle}, input {}: {reason}", found.index),
+    };
+    let mut blocks = vec![line(headline, Tone::Bad)];
+    if found.was_saved {
+        blocks.push(line("It failed on a saved input.", Tone::Plain));
+    }
+    if minimal_bytes < original_bytes {
+        let before = counted(grouped(*original_bytes as u64), "byte");
+        let after = grouped(*minimal_bytes as u64);
+        blocks.push(line(format!("Minimised from {before} to {after}."), Tone::Plain));
+    }
+    match found.input.is_empty() {
+        true => blocks.push(line("The input is an empty file.", Tone::Plain)),
+        false => blocks.push(Block::Listings(vec![("input, escaped", found.input.clone())])),
+    }
+    if let (Some(expected), Some(actual)) = (&found.expected, &found.actual) {
+        let outputs =
+            vec![("for the clean file", expected.clone()), ("for this one", actual.clone())];
+        blocks.push(Block::Listings(outputs));
+    }
+    if !found.stderr.is_empty() {
+        blocks.push(Block::Listings(vec![("stderr", found.stderr.clone())]));
+    }
+    for (label, text) in [("saved in", &found.folder), ("replay", &found.replay)] {
+        blocks.extend((!text.is_empty()).then(|| Block::Command(label, text.clone())));
+    }
     blocks
 }

@@ -1,0 +1,229 @@
+//! `fuzz --exec`: gives a user's program valid files, respellings of them, and damaged ones.
+
+mod examiner;
+mod fault;
+mod inputs;
+mod kinds;
+mod minimise;
+mod search;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use self::examiner::{Examiner, Outcome};
+use self::fault::{Fault, Site};
+use self::inputs::{CLEAN_FILE, Input, Inputs};
+pub(crate) use self::kinds::Skip;
+use self::kinds::{Form, Harm};
+use self::minimise::minimise;
+use self::search::{Finding, MAX_FINDINGS, Search, Until};
+use super::{Request, quoted, shown};
+use crate::exec::{Built, Exec, Job, Program, Timing};
+use crate::harness::command_line::Arguments;
+use crate::harness::observer::Stage;
+use crate::harness::saved::{FailureFolder, Origin, Record, SavedFailure};
+use crate::harness::setup::Setup;
+use crate::problems::Problem;
+use crate::report::{FuzzFinding, FuzzedPuzzle};
+use crate::system::interrupt::{self, unless_cancelled};
+use crate::text::printable;
+
+const MINIMAL_FILE: &str = "minimal.in";
+/// Older findings are left for `--replay`.
+const MAX_SAVED_INPUTS: usize = 200;
+
+struct Session<'a> {
+    setup: &'a Setup<'a>,
+    request: &'a Request,
+    exec: &'a Exec,
+    problem: &'a dyn Problem,
+    examiner: &'a Examiner<'a>,
+}
+
+pub(super) fn fuzz(
+    setup: &Setup,
+    request: &Request,
+    exec: &Exec,
+    problem: &Arc<dyn Problem>,
+    time: Option<Duration>,
+) -> Result<FuzzedPuzzle> {
+    let totals = FuzzedPuzzle { puzzle: problem.name().to_owned(), ..FuzzedPuzzle::default() };
+    let jury = Arc::new(setup.jury(problem)?);
+    let plain = match setup.build(exec)? {
+        Built::Ready(program) => *program,
+        Built::CompileError(said) => {
+            let kind = Some("compile".to_owned());
+            let reason = format!("it does not compile: {said}");
+            return Ok(totals.with_findings(vec![FuzzFinding {
+                kind,
+                reason,
+                ..Default::default()
+            }]));
+        }
+    };
+    let wants_sanitizers = !request.skipped.contains(&Skip::Harm(Harm::Sanitizer));
+    let sanitized = if wants_sanitizers { with_sanitizers(setup, &plain)? } else { None };
+    let examiner = Examiner::new(&jury, plain, sanitized, &request.skipped);
+    let session = Session { setup, request, exec, problem: &**problem, examiner: &examiner };
+    let mut search = Search::new(&examiner);
+    let mut saved_passed = 0;
+    if let Some(path) = &request.replay {
+        let outcome = search.try_saved(path.clone())?;
+        search.inputs = 1;
+        search.refused = u64::from(matches!(outcome, Some(Outcome::Refused)));
+    } else {
+        let inputs = Inputs::new(setup, &jury, request.seed, &request.skipped)?;
+        interrupt::allow_summing_up();
+        unless_cancelled(session.try_saved(&mut search, &mut saved_passed))?;
+        unless_cancelled(session.search(&mut search, &inputs, time))?;
+    }
+    let totals =
+        FuzzedPuzzle { inputs: search.inputs, rejected: search.refused, saved_passed, ..totals };
+    Ok(totals.with_findings(session.conclude(search)))
+}
+
+/// Says so if the program could have sanitizers and they do not work here.
+fn with_sanitizers(setup: &Setup, plain: &Program) -> Result<Option<Program>> {
+    if !plain.could_be_sanitized() {
+        return Ok(None);
+    }
+    let stage = Stage::of_search(setup.observer, "building with sanitizers", None, None);
+    let mut sanitized = plain.with_sanitizers();
+    drop(stage);
+    // Where a sanitizer cannot start, it ends as a program that refuses every file would.
+    if let Some(program) = &sanitized {
+        let brief = Timing::Trial(Duration::from_millis(100));
+        let run = program.run_afresh(Job::new(&[], brief, &interrupt::requested))?;
+        let signs = ["ABORTING.", "failed to allocate", "ASan runtime", "loading shared libraries"];
+        let is_overrun = run.stderr.crash_site().is_some_and(|(_, line)| line.is_some());
+        if !is_overrun && signs.iter().any(|words| run.stderr.has(words)) {
+            sanitized = None;
+        }
+    }
+    if sanitized.is_none() {
+        let name = printable(plain.name.as_bytes());
+        setup.observer.warn(&format!(
+            "{name} cannot be built or run with sanitizers here, so an overrun shows only if it crashes the program"
+        ));
+    }
+    Ok(sanitized)
+}
+
+impl Session<'_> {
+    fn origin(&self) -> Origin {
+        Origin::of_run(self.setup, self.problem, Some(self.exec))
+    }
+
+    /// Runs the findings that earlier runs saved for this problem, the newest first.
+    fn try_saved(&self, search: &mut Search, passed: &mut u64) -> Result<()> {
+        let _stage = Stage::of_search(self.setup.observer, "saved findings", None, None);
+        let origin = self.origin();
+        let is_own = |saved: &SavedFailure| {
+            saved.record.fuzzed.as_ref().is_some_and(|fuzzed| origin.owns(fuzzed))
+        };
+        let own = SavedFailure::all_under(&self.request.shrinking.failures).filter(is_own);
+        for saved in own.take(MAX_SAVED_INPUTS) {
+            let Some(path) = saved.inputs().into_iter().find(|path| path.is_file()) else {
+                continue;
+            };
+            *passed += u64::from(search.try_saved(path)?.is_some());
+        }
+        Ok(())
+    }
+
+    fn search(&self, search: &mut Search, inputs: &Inputs, time: Option<Duration>) -> Result<()> {
+        let runs = self.request.runs;
+        let stage = Stage::of_search(self.setup.observer, self.problem.name(), runs, time);
+        let until = Until { inputs: runs, deadline: time.map(|time| Instant::now() + time) };
+        search.run(inputs, until, &|done| stage.show(done, &format!("{done} inputs")))
+    }
+
+    fn conclude(&self, search: Search) -> Vec<FuzzFinding> {
+        let observer = self.setup.observer;
+        if search.findings.len() >= MAX_FINDINGS {
+            observer.note(&format!("the search stopped at {MAX_FINDINGS} findings"));
+        }
+        if self.examiner.is_erratic() {
+            observer.note("the program gave two answers to one file, so a respelling was faulted only where a reference rejects its answer");
+        }
+        self.setup.note_disagreements(&self.examiner.plain);
+        let quickest = search.quickest.unwrap_or_default();
+        let findings = search.into_findings();
+        let stage = Stage::of_steps(observer, "minimising", findings.len());
+        let reported = findings.iter().map(|finding| match &finding.saved_as {
+            Some(path) => self.described(finding, &finding.input, &finding.fault, Some(path)),
+            None => self.minimise_and_save(finding, quickest),
+        });
+        reported.inspect(|_| stage.step()).collect()
+    }
+
+    /// Saves the original at once, and the rest when minimising is over.
+    fn minimise_and_save(&self, finding: &Finding, quickest: Duration) -> FuzzFinding {
+        let Request { seed, shrinking: plan, .. } = self.request;
+        let name = format!("fuzz-{}-{seed}-{}", self.problem.name(), finding.index);
+        let mut folder = FailureFolder::create(&plan.failures, &name);
+        folder.save("original.in", &finding.input.bytes);
+        folder.save_record(&Record::of_fuzzing(self.origin(), *seed, finding.index));
+        let minimised = unless_cancelled(minimise(self.examiner, finding, quickest, plan.time))
+            .inspect_err(|error| self.setup.observer.warn(&format!("{error:#}")));
+        let (input, fault) = match &minimised {
+            Ok(Some(Some((input, fault)))) => (input, fault),
+            _ => (&finding.input, &finding.fault),
+        };
+        folder.save(MINIMAL_FILE, &input.bytes);
+        if input.form != Form::Damaged {
+            folder.save(CLEAN_FILE, &input.clean);
+        }
+        if let Some(expected) = &fault.expected {
+            folder.save("expected.out", expected);
+            folder.save("actual.out", &fault.output);
+        }
+        folder.save("stderr.txt", &fault.stderr.text);
+        let path: Option<PathBuf> =
+            folder.finish(self.setup.observer).map(|folder| folder.join(MINIMAL_FILE));
+        self.described(finding, input, fault, path.as_deref())
+    }
+
+    fn described(
+        &self,
+        finding: &Finding,
+        input: &Input,
+        fault: &Fault,
+        path: Option<&Path>,
+    ) -> FuzzFinding {
+        FuzzFinding {
+            index: finding.index,
+            reason: format!("on {}: {}", input.form.phrase(), fault.reason),
+            kind: Some(fault.symptom.name().to_owned()),
+            form: Some(input.form.name().to_owned()),
+            place: match &fault.site {
+                Site::Line(line) => Some(line.clone()),
+                Site::Unknown(..) => None,
+            },
+            times: finding.times,
+            was_saved: finding.saved_as.is_some(),
+            original_bytes: finding.input.bytes.len(),
+            minimal_bytes: input.bytes.len(),
+            stderr: fault.stderr.telling_lines(),
+            expected: fault.expected.as_deref().map(quoted),
+            actual: fault.expected.as_ref().map(|_| quoted(&fault.output)),
+            ..shown(&input.bytes, path, &self.replay(path))
+        }
+    }
+
+    fn replay(&self, path: Option<&Path>) -> Arguments {
+        let mut replay = Arguments::default();
+        replay.word("fuzz");
+        replay.named("--puzzle", self.setup.puzzle_argument(self.problem));
+        replay.named("--exec", Some(&self.exec.line));
+        replay.named("--replay", path);
+        for skip in &self.request.skipped {
+            replay.option("--skip", Some(skip.name()));
+        }
+        replay.extend(self.setup.arguments());
+        replay
+    }
+}

@@ -1,0 +1,206 @@
+//! Tries sets of inputs on every core, and gathers what they show in order, so that the number of
+//! threads does not change the findings.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use super::examiner::{Build, Examiner, Outcome, Trial};
+use super::fault::{Fault, Site};
+use super::inputs::{Input, Inputs};
+use super::kinds::Form;
+use crate::system::{interrupt, parallel};
+
+pub(super) const MAX_FINDINGS: usize = 10;
+const SETS_PER_THREAD: usize = 2;
+/// With no valid file in so many draws, there will be none.
+const MAX_EMPTY_SETS: u64 = 200;
+/// A suspicion that has turned out so often to be a known finding is not tried again.
+const MAX_ECHOES: u32 = 2;
+
+/// Faults are one finding if this is the same.
+type Key = (Form, Site);
+
+pub(super) struct Finding {
+    pub index: u64,
+    pub input: Input,
+    pub fault: Fault,
+    /// How many inputs showed it.
+    pub times: u64,
+    /// A shorter input that showed it in a quick run.
+    pub shortest: Option<Input>,
+    /// The file that it came from, if it was not made in this run.
+    pub saved_as: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Until {
+    pub inputs: Option<u64>,
+    pub deadline: Option<Instant>,
+}
+
+pub(super) struct Search<'a> {
+    examiner: &'a Examiner<'a>,
+    pub findings: Vec<Finding>,
+    pub inputs: u64,
+    pub refused: u64,
+    /// About the least that a run takes.
+    pub quickest: Option<Duration>,
+    echoes: HashMap<Key, u32>,
+}
+
+/// The inputs of one set that were run.
+#[derive(Default)]
+struct TriedSet {
+    outcomes: Vec<(Input, Outcome)>,
+    valid_took: Option<Duration>,
+}
+
+impl Until {
+    pub fn is_late(&self) -> bool {
+        interrupt::requested() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+impl<'a> Search<'a> {
+    pub fn new(examiner: &'a Examiner<'a>) -> Self {
+        let (findings, echoes) = Default::default();
+        Self { examiner, findings, inputs: 0, refused: 0, quickest: None, echoes }
+    }
+
+    /// Tries a file in full, and gives what came of it if that is no fault.
+    pub fn try_saved(&mut self, path: PathBuf) -> Result<Option<Outcome>> {
+        let input = Input::load(&path, self.examiner.jury)?;
+        let outcome = self.examiner.examine_in_full(&input, Build::Sanitized)?;
+        let Outcome::Failed(fault) = outcome else { return Ok(Some(outcome)) };
+        self.add(input, *fault, Some(path));
+        Ok(None)
+    }
+
+    /// `progress` gets the number of inputs tried.
+    pub fn run(&mut self, inputs: &Inputs, until: Until, progress: &dyn Fn(u64)) -> Result<()> {
+        let round = SETS_PER_THREAD * parallel::threads();
+        for first in (0..).step_by(round) {
+            ensure!(
+                self.inputs > 0 || first < MAX_EMPTY_SETS,
+                "no valid file of {} could be made; `mazebench gen` says why",
+                self.examiner.jury.problem.name()
+            );
+            if self.is_done(until) || self.inputs > 0 && until.is_late() {
+                break;
+            }
+            let is_first = self.inputs == 0;
+            let sets = parallel::map(round, &|offset| {
+                let must_finish = is_first && offset == 0;
+                let until = Until { deadline: until.deadline.filter(|_| !must_finish), ..until };
+                self.try_set(inputs, first + offset as u64, until)
+            });
+            for set in sets {
+                self.absorb(set?, until)?;
+            }
+            progress(self.inputs);
+        }
+        Ok(())
+    }
+
+    fn is_done(&self, until: Until) -> bool {
+        let has_enough = until.inputs.is_some_and(|most| self.inputs >= most);
+        has_enough || self.findings.len() >= MAX_FINDINGS || interrupt::requested()
+    }
+
+    fn try_set(&self, inputs: &Inputs, number: u64, until: Until) -> Result<TriedSet> {
+        let examiner = self.examiner;
+        if until.is_late() {
+            return Ok(TriedSet::default());
+        }
+        let mut inputs = inputs.set(number)?.into_iter();
+        let Some(valid) = inputs.next() else { return Ok(TriedSet::default()) };
+        let within =
+            |time: Duration| Trial { short_time: Some(time), ..Trial::in_full(Build::Sanitized) };
+        let trial = within(examiner.plain.limits.time);
+        let clean = examiner.run(&valid.bytes, trial)?;
+        let mut outcomes = vec![(valid, examiner.rule_on_ending(Form::Valid, &clean, trial))];
+        if clean.timed_out() {
+            return Ok(TriedSet { outcomes, valid_took: None });
+        }
+        let trial = within(examiner.short_time(clean.wall));
+        for input in inputs.take_while(|_| !until.is_late()) {
+            let outcome = examiner.examine(&input, Some(&clean), trial)?;
+            outcomes.push((input, outcome));
+        }
+        Ok(TriedSet { outcomes, valid_took: Some(clean.wall) })
+    }
+
+    fn absorb(&mut self, set: TriedSet, until: Until) -> Result<()> {
+        self.quickest = self.quickest.into_iter().chain(set.valid_took).min();
+        for (input, outcome) in set.outcomes {
+            if self.is_done(until) {
+                break;
+            }
+            match outcome {
+                Outcome::Passed => {}
+                Outcome::Refused => self.refused += 1,
+                Outcome::Failed(suspicion) => self.follow_up(input, &suspicion, until)?,
+            }
+            self.inputs += 1;
+        }
+        Ok(())
+    }
+
+    fn follow_up(&mut self, input: Input, suspicion: &Fault, until: Until) -> Result<()> {
+        let key = (input.form, suspicion.site.clone());
+        if let Some(known) = self.known(&key) {
+            known.times += 1;
+            if input.bytes.len() < known.shortest.as_ref().unwrap_or(&known.input).bytes.len() {
+                known.shortest = Some(input);
+            }
+            return Ok(());
+        }
+        let was_tried = self.echoes.contains_key(&key);
+        if *self.echoes.entry(key.clone()).or_default() >= MAX_ECHOES
+            || was_tried && until.is_late()
+        {
+            return Ok(());
+        }
+        if let Some(fault) = self.examiner.confirm(&input, suspicion)?
+            && !self.add(input, fault, None)
+        {
+            *self.echoes.entry(key).or_default() += 1;
+        }
+        Ok(())
+    }
+
+    fn known(&mut self, (form, site): &Key) -> Option<&mut Finding> {
+        self.findings
+            .iter_mut()
+            .find(|known| known.input.form == *form && known.fault.site == *site)
+    }
+
+    /// Says whether the fault is new.
+    fn add(&mut self, input: Input, fault: Fault, saved_as: Option<PathBuf>) -> bool {
+        if let Some(known) = self.known(&(input.form, fault.site.clone())) {
+            known.times += 1;
+            return false;
+        }
+        let index = self.inputs;
+        self.findings.push(Finding { index, input, fault, times: 1, shortest: None, saved_as });
+        true
+    }
+
+    /// Those on valid files come first. Where one of them crashes, a damaged file adds nothing.
+    pub fn into_findings(self) -> Vec<Finding> {
+        let is_damaged = |finding: &Finding| finding.input.form == Form::Damaged;
+        let (mut damaged, mut findings): (Vec<_>, Vec<_>) =
+            self.findings.into_iter().partition(is_damaged);
+        damaged.retain(|finding| {
+            let is_alike = |other: &Finding| {
+                other.input.form == Form::Valid && other.fault.site == finding.fault.site
+            };
+            !findings.iter().any(is_alike)
+        });
+        findings.append(&mut damaged);
+        findings
+    }
+}
