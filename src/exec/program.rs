@@ -128,6 +128,19 @@ impl Program {
         }
     }
 
+    /// Makes its sanitizers give addresses in place of lines, which takes a twentieth of the time.
+    /// It must not have run yet.
+    pub fn without_symbols(mut self) -> Self {
+        for (name, value) in &mut self.runner.command.environment {
+            if let Some(options) = value
+                && name.as_encoded_bytes().ends_with(b"SAN_OPTIONS")
+            {
+                options.push(":symbolize=0");
+            }
+        }
+        self
+    }
+
     /// Whether it once did one thing in a warm start and another in a new process.
     pub fn has_disagreed_with_itself(&self) -> bool {
         self.warm.as_ref().is_some_and(WarmStart::has_disagreed)

@@ -113,6 +113,10 @@ impl Stderr {
         let is_own_stack =
             |line: &&&String| !line.contains(" is located ") && !line.starts_with("SUMMARY: ");
         for line in trace.iter().take_while(is_own_stack) {
+            // The abort that ends one report is traced in another.
+            if line.contains("DEADLYSIGNAL") && !frames.is_empty() {
+                break;
+            }
             let location = location_in(line).filter(|location| !frames.contains(location));
             frames.extend(location.filter(|_| frames.len() < MAX_FRAMES));
         }
@@ -153,6 +157,20 @@ impl Stderr {
         let lines = self.lines();
         let Crash { error, frames } = self.crash(&lines)?;
         Some((error, frames.first().map(|&frame| self.place(frame))))
+    }
+
+    /// The innermost places in a sanitizer's trace that are in no shared library, such as
+    /// `0x40425c`. They tell crashes apart where no line is given.
+    pub fn crash_addresses(&self) -> Vec<String> {
+        let lines = self.lines();
+        let frames =
+            lines.iter().map(|line| line.trim_start()).filter(|line| line.starts_with('#'));
+        let address = |frame: &str| {
+            let (module, offset) = frame.rsplit_once('+')?;
+            let is_library = module.contains(".so") || module.contains(".dylib");
+            (!is_library).then(|| offset.split([')', ' ']).next().unwrap_or(offset).to_owned())
+        };
+        frames.filter_map(address).take(MAX_FRAMES).collect()
     }
 
     /// The error with the user's lines that led to it, if there is one.
@@ -289,5 +307,12 @@ mod tests {
         for (text, expected) in reports {
             assert_eq!(summary(text), expected);
         }
+    }
+
+    #[test]
+    fn the_abort_after_a_report_adds_no_frames() {
+        let text = "/a/sol.c:8:3: runtime error: bad\nAddressSanitizer:DEADLYSIGNAL\n  #0 0x1 in kill nptl/pthread_kill.c:44\n";
+        let report = Stderr { text: text.into(), source: None }.crash_report();
+        assert_eq!(report.unwrap(), "runtime error: bad\n  at sol.c:8");
     }
 }

@@ -28,8 +28,15 @@ const REPEATS: usize = 6;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Build {
     Plain,
-    /// The plain one serves if there is no other.
+    /// Its reports give no lines. For this and the next, the plain one serves if there is no other.
     Sanitized,
+    Traced,
+}
+
+/// A program built with sanitizers.
+pub(super) struct Sanitized {
+    pub quick: Program,
+    pub traced: Program,
 }
 
 /// The terms of one try.
@@ -51,7 +58,7 @@ pub(super) enum Outcome {
 pub(super) struct Examiner<'a> {
     pub jury: &'a Jury,
     pub plain: Program,
-    pub sanitized: Option<Program>,
+    sanitized: Option<Sanitized>,
     skipped: &'a [Skip],
     /// It has given two answers to one file, so that only the jury can fault an answer.
     is_erratic: AtomicBool,
@@ -85,7 +92,7 @@ impl<'a> Examiner<'a> {
     pub fn new(
         jury: &'a Jury,
         plain: Program,
-        sanitized: Option<Program>,
+        sanitized: Option<Sanitized>,
         skipped: &'a [Skip],
     ) -> Self {
         Self { jury, plain, sanitized, skipped, is_erratic: AtomicBool::new(false) }
@@ -101,8 +108,11 @@ impl<'a> Examiner<'a> {
     }
 
     pub fn run(&self, bytes: &[u8], trial: Trial) -> Result<Run> {
-        let sanitized = self.sanitized.as_ref().filter(|_| trial.build == Build::Sanitized);
-        let program = sanitized.unwrap_or(&self.plain);
+        let program = match (&self.sanitized, trial.build) {
+            (Some(sanitized), Build::Sanitized) => &sanitized.quick,
+            (Some(sanitized), Build::Traced) => &sanitized.traced,
+            _ => &self.plain,
+        };
         let job = |timing: Timing| Job::new(bytes, timing, trial.is_cancelled);
         let Some(time) = trial.short_time else { return program.run_afresh(job(Timing::Alone)) };
         let run = program.run(job(Timing::Trial(time)))?;
@@ -214,8 +224,9 @@ impl<'a> Examiner<'a> {
     }
 
     pub fn examine_in_full(&self, input: &Input, build: Build) -> Result<Outcome> {
-        if build == Build::Sanitized && self.sanitized.is_some() {
-            let trial = Trial { short_time: Some(self.plain.limits.time), ..Trial::in_full(build) };
+        if build != Build::Plain && self.sanitized.is_some() {
+            let trial =
+                Trial { short_time: Some(self.plain.limits.time), ..Trial::in_full(Build::Traced) };
             if let Outcome::Failed(fault) = self.examine(input, None, trial)?
                 && Build::that_shows(&fault) == Build::Sanitized
             {

@@ -47,7 +47,7 @@ pub(super) enum Symptom {
 pub(super) enum Site {
     /// Such as `sol.cpp:12`.
     Line(String),
-    /// With the kind of error or the signal, if there is one.
+    /// With the kind of error and its addresses, or the signal, if there is one.
     Unknown(Symptom, String),
 }
 
@@ -95,7 +95,10 @@ impl Fault {
         }
         let site = match (run.stderr.crash_site(), signal(run)) {
             (Some((_, Some(line))), _) => Site::Line(line),
-            (Some((error, None)), _) => Site::Unknown(symptom, kind_of_error(&error)),
+            (Some((error, None)), _) => {
+                let addresses = run.stderr.crash_addresses().join(" ");
+                Site::Unknown(symptom, format!("{} {addresses}", kind_of_error(&error)))
+            }
             (None, signal) => Site::Unknown(symptom, format!("{signal:?}")),
         };
         let reason = match reported_harm(run) {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::examiner::{Build, Examiner, Trial};
-use super::fault::{Fault, Symptom};
+use super::fault::{Fault, Site, Symptom};
 use super::inputs::{Input, keeps_its_meaning};
 use super::kinds::{Form, Harm};
 use super::search::Finding;
@@ -16,6 +16,9 @@ use crate::harness::shrinker::{FreshFiles, Shrinker};
 use crate::problems::{Case, file};
 use crate::puzzle::{Rejection, Verdict};
 use crate::system::interrupt::{self, IsCancelled};
+
+/// Whether an input fails as the original did.
+type Fails<'a> = &'a (dyn Fn(&Input, IsCancelled) -> bool + Sync);
 
 struct Minimiser<'a> {
     examiner: &'a Examiner<'a>,
@@ -37,8 +40,9 @@ pub(super) fn minimise(
     let short_time = if is_growth { limit } else { examiner.short_time(quickest) };
     let mut minimiser =
         Minimiser { examiner, finding, short_time, deadline: Instant::now() + time };
+    let mut start = finding.shortest.as_ref().unwrap_or(&finding.input);
     while !minimiser.is_over() {
-        let minimal = minimiser.minimal()?;
+        let minimal = minimiser.minimal(start)?;
         if minimal.bytes == finding.input.bytes {
             break;
         }
@@ -46,11 +50,13 @@ pub(super) fn minimise(
         if let Some(fault) = confirmed.filter(|fault| fault.site == finding.fault.site) {
             return Ok(Some((minimal, fault)));
         }
-        // A short run takes slow for endless, so longer ones may do better.
-        if !is_hang || minimiser.short_time >= limit {
+        if is_hang && minimiser.short_time < limit {
+            // A short run takes slow for endless, so longer ones may do better.
+            minimiser.short_time = (minimiser.short_time * 4).min(limit);
+        } else if start.bytes == finding.input.bytes {
             break;
         }
-        minimiser.short_time = (minimiser.short_time * 4).min(limit);
+        start = &finding.input;
     }
     Ok(None)
 }
@@ -60,30 +66,31 @@ impl Minimiser<'_> {
         interrupt::requested() || Instant::now() >= self.deadline
     }
 
-    fn fails(&self, input: &Input, is_cancelled: IsCancelled) -> bool {
-        let fault = &self.finding.fault;
+    /// Where a quick run fails. That may be an address where a full one gives a line.
+    fn site(&self, input: &Input, is_cancelled: IsCancelled) -> Option<Site> {
         let trial = Trial {
-            build: Build::that_shows(fault),
+            build: Build::that_shows(&self.finding.fault),
             short_time: Some(self.short_time),
             is_cancelled: &|| is_cancelled() || self.is_over(),
         };
-        let outcome = self.examiner.examine(input, None, trial);
-        outcome.is_ok_and(|outcome| outcome.fault().is_some_and(|found| found.site == fault.site))
+        Some(self.examiner.examine(input, None, trial).ok()?.fault()?.site)
     }
 
-    fn minimal(&self) -> Result<Input> {
-        let shortest = self.finding.shortest.as_ref().filter(|input| self.fails(input, &|| false));
-        let start = shortest.unwrap_or(&self.finding.input);
+    fn minimal(&self, start: &Input) -> Result<Input> {
+        let Some(site) = self.site(start, &|| false) else { return Ok(start.clone()) };
+        let fails = |input: &Input, is_cancelled: IsCancelled| {
+            self.site(input, is_cancelled).as_ref() == Some(&site)
+        };
         if start.form != Form::Damaged {
-            return self.shrunk(start);
+            return self.shrunk(start, &fails);
         }
         let fails = |bytes: &[u8], is_cancelled: IsCancelled| {
-            self.fails(&Input::damaged(bytes.to_vec()), is_cancelled)
+            fails(&Input::damaged(bytes.to_vec()), is_cancelled)
         };
         Ok(Input::damaged(cut_down(start.bytes.clone(), self.deadline, &fails)))
     }
 
-    fn shrunk(&self, start: &Input) -> Result<Input> {
+    fn shrunk(&self, start: &Input, fails: Fails) -> Result<Input> {
         let jury = self.examiner.jury;
         let problem = &*jury.problem;
         let spelled = |cases: &[Case]| {
@@ -95,7 +102,7 @@ impl Minimiser<'_> {
             Counterexample::new(cases, "", Rejection::new(Verdict::RuntimeError, String::new()))
         };
         let fails = |cases: &[Case], is_cancelled: IsCancelled| {
-            self.fails(&spelled(cases)?, is_cancelled).then(|| holding(cases))
+            fails(&spelled(cases)?, is_cancelled).then(|| holding(cases))
         };
         let is_spent = |_: usize| self.is_over();
         let original = file::read_in_order(problem, &start.clean)?;

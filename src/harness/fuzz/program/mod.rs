@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use self::examiner::{Examiner, Outcome};
+use self::examiner::{Examiner, Outcome, Sanitized};
 use self::fault::{Fault, Site};
 use self::inputs::{CLEAN_FILE, Input, Inputs};
 pub(crate) use self::kinds::Skip;
@@ -86,22 +86,22 @@ pub(super) fn fuzz(
 }
 
 /// Says so if the program could have sanitizers and they do not work here.
-fn with_sanitizers(setup: &Setup, plain: &Program) -> Result<Option<Program>> {
+fn with_sanitizers(setup: &Setup, plain: &Program) -> Result<Option<Sanitized>> {
     if !plain.could_be_sanitized() {
         return Ok(None);
     }
     let stage = Stage::of_search(setup.observer, "building with sanitizers", None, None);
-    let mut sanitized = plain.with_sanitizers();
+    let build = || {
+        let traced = plain.with_sanitizers()?;
+        // This one comes from the cache of builds.
+        Some(Sanitized { quick: plain.with_sanitizers()?.without_symbols(), traced })
+    };
+    let mut sanitized = build();
     drop(stage);
-    // Where a sanitizer cannot start, it ends as a program that refuses every file would.
-    if let Some(program) = &sanitized {
-        let brief = Timing::Trial(Duration::from_millis(100));
-        let run = program.run_afresh(Job::new(&[], brief, &interrupt::requested))?;
-        let signs = ["ABORTING.", "failed to allocate", "ASan runtime", "loading shared libraries"];
-        let is_overrun = run.stderr.crash_site().is_some_and(|(_, line)| line.is_some());
-        if !is_overrun && signs.iter().any(|words| run.stderr.has(words)) {
-            sanitized = None;
-        }
+    if let Some(Sanitized { quick, .. }) = &sanitized
+        && !can_start(quick)?
+    {
+        sanitized = None;
     }
     if sanitized.is_none() {
         let name = printable(plain.name.as_bytes());
@@ -110,6 +110,17 @@ fn with_sanitizers(setup: &Setup, plain: &Program) -> Result<Option<Program>> {
         ));
     }
     Ok(sanitized)
+}
+
+/// A sanitizer that cannot start ends as a program that refuses every file would.
+fn can_start(sanitized: &Program) -> Result<bool> {
+    const COMPLAINTS: [&str; 4] =
+        ["shadow memory", "Shadow memory", "ReserveShadowMemoryRange", "ASan runtime"];
+    let brief = Timing::Trial(Duration::from_millis(100));
+    let run = sanitized.run_afresh(Job::new(&[], brief, &interrupt::requested))?;
+    let has_complained = COMPLAINTS.iter().any(|words| run.stderr.has(words));
+    let is_report = !run.stderr.crash_addresses().is_empty();
+    Ok(!run.stderr.has("error while loading shared libraries") && (is_report || !has_complained))
 }
 
 impl Session<'_> {

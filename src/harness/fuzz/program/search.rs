@@ -17,8 +17,8 @@ pub(super) const MAX_FINDINGS: usize = 10;
 const SETS_PER_THREAD: usize = 2;
 /// With no valid file in so many draws, there will be none.
 const MAX_EMPTY_SETS: u64 = 200;
-/// A suspicion that has turned out so often to be a known finding is not tried again.
-const MAX_ECHOES: u32 = 2;
+/// Once so many runs at a limit have turned out to be known crashes, no more are followed up.
+const MAX_ECHOES: u32 = 3;
 
 /// Faults are one finding if this is the same.
 type Key = (Form, Site);
@@ -48,7 +48,16 @@ pub(super) struct Search<'a> {
     pub refused: u64,
     /// About the least that a run takes.
     pub quickest: Option<Duration>,
-    echoes: HashMap<Key, u32>,
+    /// What came of the suspicions that were tried in full.
+    leads: HashMap<Key, Lead>,
+}
+
+#[derive(Clone, Copy)]
+enum Lead {
+    /// It is the finding with this number.
+    Confirmed(usize),
+    /// So many times it turned out to be a finding of another kind.
+    Open { echoes: u32 },
 }
 
 /// The inputs of one set that were run.
@@ -56,6 +65,16 @@ pub(super) struct Search<'a> {
 struct TriedSet {
     outcomes: Vec<(Input, Outcome)>,
     valid_took: Option<Duration>,
+}
+
+impl Finding {
+    /// Takes note of another input that shows it.
+    fn count(&mut self, input: Input) {
+        self.times += 1;
+        if input.bytes.len() < self.shortest.as_ref().unwrap_or(&self.input).bytes.len() {
+            self.shortest = Some(input);
+        }
+    }
 }
 
 impl Until {
@@ -66,8 +85,8 @@ impl Until {
 
 impl<'a> Search<'a> {
     pub fn new(examiner: &'a Examiner<'a>) -> Self {
-        let (findings, echoes) = Default::default();
-        Self { examiner, findings, inputs: 0, refused: 0, quickest: None, echoes }
+        let (findings, leads) = Default::default();
+        Self { examiner, findings, inputs: 0, refused: 0, quickest: None, leads }
     }
 
     /// Tries a file in full, and gives what came of it if that is no fault.
@@ -151,42 +170,44 @@ impl<'a> Search<'a> {
 
     fn follow_up(&mut self, input: Input, suspicion: &Fault, until: Until) -> Result<()> {
         let key = (input.form, suspicion.site.clone());
-        if let Some(known) = self.known(&key) {
-            known.times += 1;
-            if input.bytes.len() < known.shortest.as_ref().unwrap_or(&known.input).bytes.len() {
-                known.shortest = Some(input);
+        let lead = self.known(&key).map(Lead::Confirmed).or(self.leads.get(&key).copied());
+        let mut echoes = match lead {
+            Some(Lead::Confirmed(number)) => {
+                self.findings[number].count(input);
+                return Ok(());
             }
-            return Ok(());
+            Some(Lead::Open { echoes }) if echoes >= MAX_ECHOES || until.is_late() => return Ok(()),
+            Some(Lead::Open { echoes }) => echoes,
+            None => 0,
+        };
+        if let Some(fault) = self.examiner.confirm(&input, suspicion)? {
+            let number = self.add(input, fault, None);
+            // A crash is at the same place each time, but a run may be slow for many reasons.
+            if !suspicion.is_at_limit() {
+                self.leads.insert(key, Lead::Confirmed(number));
+                return Ok(());
+            }
+            echoes += u32::from(self.findings[number].times > 1);
         }
-        let was_tried = self.echoes.contains_key(&key);
-        if *self.echoes.entry(key.clone()).or_default() >= MAX_ECHOES
-            || was_tried && until.is_late()
-        {
-            return Ok(());
-        }
-        if let Some(fault) = self.examiner.confirm(&input, suspicion)?
-            && !self.add(input, fault, None)
-        {
-            *self.echoes.entry(key).or_default() += 1;
-        }
+        self.leads.insert(key, Lead::Open { echoes });
         Ok(())
     }
 
-    fn known(&mut self, (form, site): &Key) -> Option<&mut Finding> {
+    fn known(&self, (form, site): &Key) -> Option<usize> {
         self.findings
-            .iter_mut()
-            .find(|known| known.input.form == *form && known.fault.site == *site)
+            .iter()
+            .position(|known| known.input.form == *form && known.fault.site == *site)
     }
 
-    /// Says whether the fault is new.
-    fn add(&mut self, input: Input, fault: Fault, saved_as: Option<PathBuf>) -> bool {
-        if let Some(known) = self.known(&(input.form, fault.site.clone())) {
-            known.times += 1;
-            return false;
+    /// Gives the number of its finding, which may be an old one.
+    fn add(&mut self, input: Input, fault: Fault, saved_as: Option<PathBuf>) -> usize {
+        if let Some(number) = self.known(&(input.form, fault.site.clone())) {
+            self.findings[number].count(input);
+            return number;
         }
         let index = self.inputs;
         self.findings.push(Finding { index, input, fault, times: 1, shortest: None, saved_as });
-        true
+        self.findings.len() - 1
     }
 
     /// Those on valid files come first. Where one of them crashes, a damaged file adds nothing.

@@ -21,6 +21,9 @@ pub(super) fn describe(fuzz: &Fuzz) -> Vec<Block> {
     }
     let findings = counted(fuzz.findings, "finding");
     let inputs = counted(grouped(fuzz.inputs), "input");
+    if fuzz.findings > 0 {
+        blocks.push(Block::Heading("summary".to_owned()));
+    }
     blocks.push(line(format!("{findings} in {inputs}."), Tone::good_if(fuzz.findings == 0)));
     if !fuzz.skipped.is_empty() {
         blocks.push(line(format!("Turned off: {}.", fuzz.skipped.join(", ")), Tone::Plain));
@@ -62,12 +65,15 @@ fn error_kinds(each: &FuzzedPuzzle) -> Option<Block> {
 
 fn finding(puzzle: &str, found: &FuzzFinding) -> Vec<Block> {
     let FuzzFinding { reason, original_bytes, minimal_bytes, .. } = found;
-    let headline = match (&found.kind, &found.form) {
-        (Some(kind), Some(_)) => format!("{kind}, {reason}"),
-        (Some(_), None) => return vec![line(format!("CE: {reason}"), Tone::Bad)],
-        (None, _) => format!("{puzzle}, input {}: {reason}", found.index),
+    let title = match (&found.kind, &found.place) {
+        (Some(kind), Some(place)) => format!("{kind} at {place}"),
+        (Some(kind), None) => kind.clone(),
+        (None, _) => format!("{puzzle}, input {}", found.index),
     };
-    let mut blocks = vec![line(headline, Tone::Bad)];
+    let mut blocks = vec![Block::Heading(title), line(reason, Tone::Bad)];
+    if found.kind.is_some() && found.form.is_none() {
+        return blocks;
+    }
     if found.was_saved {
         blocks.push(line("It failed on a saved input.", Tone::Plain));
     }
