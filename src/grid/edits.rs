@@ -18,7 +18,8 @@ pub(crate) fn stretches(length: usize) -> impl Iterator<Item = Range<usize>> {
     widths(length).flat_map(move |width| parts(length, width))
 }
 
-fn widths(length: usize) -> impl Iterator<Item = usize> {
+/// A whole length, and its halves down to 1.
+pub(crate) fn widths(length: usize) -> impl Iterator<Item = usize> {
     std::iter::successors((length > 0).then_some(length), |&width| {
         (width > 1).then(|| width.div_ceil(2))
     })

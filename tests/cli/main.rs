@@ -4,6 +4,7 @@
 mod described;
 mod failures;
 mod files;
+mod fuzzing;
 mod judging;
 mod languages;
 mod other_problems;

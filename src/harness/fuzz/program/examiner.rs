@@ -52,6 +52,8 @@ pub(super) enum Outcome {
     Passed,
     /// A damaged file got a status other than 0.
     Refused,
+    /// Its check is turned off, or its clean file fails too. It is no pass.
+    Excused,
     Failed(Box<Fault>),
 }
 
@@ -74,7 +76,7 @@ impl Outcome {
     pub fn fault(self) -> Option<Fault> {
         match self {
             Self::Failed(fault) => Some(*fault),
-            Self::Passed | Self::Refused => None,
+            Self::Passed | Self::Refused | Self::Excused => None,
         }
     }
 }
@@ -83,8 +85,7 @@ impl Build {
     /// Sanitizers change a program's time, memory and unset variables, so they only bear witness
     /// to what they report.
     pub fn that_shows(fault: &Fault) -> Self {
-        let is_crash = matches!(fault.symptom, Symptom::Harm(_)) && !fault.is_at_limit();
-        if is_crash { Self::Sanitized } else { Self::Plain }
+        if fault.is_crash() { Self::Sanitized } else { Self::Plain }
     }
 }
 
@@ -124,11 +125,11 @@ impl<'a> Examiner<'a> {
 
     /// `clean` is a run on the clean file that ended well, if there has been one.
     pub fn examine(&self, input: &Input, clean: Option<&Run>, trial: Trial) -> Result<Outcome> {
-        let Form::Respelled(respelling) = input.form else {
+        if input.form.is_left_out(self.skipped) {
+            return Ok(Outcome::Excused);
+        }
+        if !matches!(input.form, Form::Respelled(_)) {
             return Ok(self.rule_on_ending(input.form, &self.run(&input.bytes, trial)?, trial));
-        };
-        if self.skipped.contains(&Skip::Respelling(respelling)) {
-            return Ok(Outcome::Passed);
         }
         let own_run;
         let clean = match clean {
@@ -139,7 +140,7 @@ impl<'a> Examiner<'a> {
             }
         };
         if let Outcome::Failed(_) = self.rule_on_ending(Form::Valid, clean, trial) {
-            return Ok(Outcome::Passed);
+            return Ok(Outcome::Excused);
         }
         let run = self.run(&input.bytes, trial)?;
         match self.rule_on_ending(input.form, &run, trial) {
@@ -164,7 +165,8 @@ impl<'a> Examiner<'a> {
             let Symptom::Harm(harm) = fault.symptom else { return false };
             form == Form::Damaged && self.skipped.contains(&Skip::Harm(harm))
         };
-        match (fault.filter(|fault| !is_allowed(fault)), &run.rejection) {
+        match (fault, &run.rejection) {
+            (Some(fault), _) if is_allowed(&fault) => Outcome::Excused,
             (Some(fault), _) => Outcome::Failed(Box::new(fault)),
             (None, None) => Outcome::Passed,
             (None, Some(_)) if form == Form::Damaged => Outcome::Refused,

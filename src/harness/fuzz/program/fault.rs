@@ -108,6 +108,15 @@ impl Fault {
         Some(Self { site, ..Self::new(symptom, reason.unwrap_or_default(), run) })
     }
 
+    pub fn is_crash(&self) -> bool {
+        matches!(self.symptom, Symptom::Harm(_)) && !self.is_at_limit()
+    }
+
+    /// A long overrun wrecks the stack that would have told where it happened.
+    pub fn is_crash_at_unknown_line(&self) -> bool {
+        self.is_crash() && matches!(self.site, Site::Unknown(..))
+    }
+
     pub fn is_at_limit(&self) -> bool {
         let is_limit = matches!(self.symptom, Symptom::Harm(Harm::Hang | Harm::Memory));
         is_limit && self.site == Site::Unknown(self.symptom, String::new())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::kinds::{Form, Harm, Respelling, Skip};
+use super::kinds::{Form, Respelling, Skip};
 use crate::grid::rng::Rng;
 use crate::harness::campaign::{Campaign, Drawing, GENERATOR_FAMILY};
 use crate::harness::fuzz::mutate::overstretch;
@@ -112,10 +112,8 @@ impl Inputs {
             sources.push((1, Source::Families(campaign(None, None)?)));
         }
         let mut respellings = Respelling::ALL.to_vec();
-        respellings.retain(|&respelling| !skipped.contains(&Skip::Respelling(respelling)));
-        let allows = |harm: &Harm| skipped.contains(&Skip::Harm(*harm));
-        let wants_damage = !skipped.contains(&Skip::Damage) && !Harm::ALL.iter().all(allows);
-        let damaged_per_set = if wants_damage { DAMAGED_PER_SET } else { 0 };
+        respellings.retain(|&respelling| !Form::Respelled(respelling).is_left_out(skipped));
+        let damaged_per_set = if Form::Damaged.is_left_out(skipped) { 0 } else { DAMAGED_PER_SET };
         Ok(Self { jury: Arc::clone(jury), seed, sources, respellings, damaged_per_set })
     }
 

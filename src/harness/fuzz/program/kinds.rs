@@ -78,6 +78,16 @@ impl Form {
         }
     }
 
+    /// Whether no file of this form is to be tried.
+    pub fn is_left_out(self, skipped: &[Skip]) -> bool {
+        let is_allowed = |harm: &Harm| skipped.contains(&Skip::Harm(*harm));
+        match self {
+            Self::Valid => false,
+            Self::Respelled(respelling) => skipped.contains(&Skip::Respelling(respelling)),
+            Self::Damaged => skipped.contains(&Skip::Damage) || Harm::ALL.iter().all(is_allowed),
+        }
+    }
+
     pub fn phrase(self) -> &'static str {
         match self {
             Self::Valid => "a valid file",

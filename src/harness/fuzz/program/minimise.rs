@@ -17,13 +17,24 @@ use crate::problems::{Case, file};
 use crate::puzzle::{Rejection, Verdict};
 use crate::system::interrupt::{self, IsCancelled};
 
+/// How often an input must fail again in the same words.
+const REPEATS: usize = 2;
+
 /// Whether an input fails as the original did.
 type Fails<'a> = &'a (dyn Fn(&Input, IsCancelled) -> bool + Sync);
+
+/// One way to go about it, which may end in an input that a full run does not confirm.
+#[derive(Clone, Copy)]
+struct Attempt<'a> {
+    start: &'a Input,
+    build: Build,
+    short_time: Duration,
+}
 
 struct Minimiser<'a> {
     examiner: &'a Examiner<'a>,
     finding: &'a Finding,
-    short_time: Duration,
+    all_findings: &'a [Finding],
     deadline: Instant,
 }
 
@@ -31,34 +42,47 @@ struct Minimiser<'a> {
 pub(super) fn minimise(
     examiner: &Examiner,
     finding: &Finding,
+    all_findings: &[Finding],
     quickest: Duration,
     time: Duration,
 ) -> Result<Option<(Input, Fault)>> {
-    let limit = examiner.plain.limits.time;
-    let is_hang = finding.fault.symptom == Symptom::Harm(Harm::Hang);
-    let is_growth = finding.fault.is_at_limit() && !is_hang;
-    let short_time = if is_growth { limit } else { examiner.short_time(quickest) };
-    let mut minimiser =
-        Minimiser { examiner, finding, short_time, deadline: Instant::now() + time };
-    let mut start = finding.shortest.as_ref().unwrap_or(&finding.input);
-    while !minimiser.is_over() {
-        let minimal = minimiser.minimal(start)?;
+    let minimiser = Minimiser { examiner, finding, all_findings, deadline: Instant::now() + time };
+    for attempt in attempts(examiner, finding, quickest) {
+        if minimiser.is_over() {
+            break;
+        }
+        let Some(minimal) = minimiser.minimal(attempt)? else { continue };
         if minimal.bytes == finding.input.bytes {
             break;
         }
-        let confirmed = examiner.confirm(&minimal, &finding.fault)?;
-        if let Some(fault) = confirmed.filter(|fault| fault.site == finding.fault.site) {
+        let confirmed = examiner.examine_in_full(&minimal, attempt.build)?.fault();
+        if let Some(fault) = confirmed.filter(|fault| minimiser.is_alike(fault, &finding.fault)) {
             return Ok(Some((minimal, fault)));
         }
-        if is_hang && minimiser.short_time < limit {
-            // A short run takes slow for endless, so longer ones may do better.
-            minimiser.short_time = (minimiser.short_time * 4).min(limit);
-        } else if start.bytes == finding.input.bytes {
-            break;
-        }
-        start = &finding.input;
     }
     Ok(None)
+}
+
+/// The quickest come first.
+fn attempts<'a>(examiner: &Examiner, finding: &'a Finding, quickest: Duration) -> Vec<Attempt<'a>> {
+    let limit = examiner.plain.limits.time;
+    let is_hang = finding.fault.symptom == Symptom::Harm(Harm::Hang);
+    let is_growth = finding.fault.is_at_limit() && !is_hang;
+    let mut short_time = if is_growth { limit } else { examiner.short_time(quickest) };
+    let usual =
+        Attempt { start: &finding.input, build: Build::that_shows(&finding.fault), short_time };
+    let from_shortest = finding.shortest.as_ref().map(|start| Attempt { start, ..usual });
+    let mut attempts: Vec<Attempt> = from_shortest.into_iter().chain([usual]).collect();
+    // A short run takes slow for endless, so longer ones may do better.
+    while is_hang && short_time < limit {
+        short_time = (short_time * 4).min(limit);
+        attempts.push(Attempt { short_time, ..usual });
+    }
+    // An unset variable holds something else in each build.
+    if usual.build == Build::Sanitized {
+        attempts.extend([Build::Traced, Build::Plain].map(|build| Attempt { build, ..usual }));
+    }
+    attempts
 }
 
 impl Minimiser<'_> {
@@ -66,28 +90,47 @@ impl Minimiser<'_> {
         interrupt::requested() || Instant::now() >= self.deadline
     }
 
-    /// Where a quick run fails. That may be an address where a full one gives a line.
-    fn site(&self, input: &Input, is_cancelled: IsCancelled) -> Option<Site> {
-        let trial = Trial {
-            build: Build::that_shows(&self.finding.fault),
-            short_time: Some(self.short_time),
-            is_cancelled: &|| is_cancelled() || self.is_over(),
-        };
-        Some(self.examiner.examine(input, None, trial).ok()?.fault()?.site)
+    /// A crash at no known line may turn into any crash that is not another finding.
+    fn is_alike(&self, fault: &Fault, original: &Fault) -> bool {
+        let is_new = |site: &Site| !self.all_findings.iter().any(|each| each.sites.contains(site));
+        let is_own_or_new = self.finding.sites.contains(&fault.site) || is_new(&fault.site);
+        let may_change = self.finding.fault.is_crash_at_unknown_line() && fault.is_crash();
+        fault.site == original.site || may_change && is_own_or_new
     }
 
-    fn minimal(&self, start: &Input) -> Result<Input> {
-        let Some(site) = self.site(start, &|| false) else { return Ok(start.clone()) };
+    /// What a quick run shows. Its site may be an address where a full one gives a line.
+    fn fault(&self, input: &Input, attempt: Attempt, is_cancelled: IsCancelled) -> Option<Fault> {
+        let trial = Trial {
+            build: attempt.build,
+            short_time: Some(attempt.short_time),
+            is_cancelled: &|| is_cancelled() || self.is_over(),
+        };
+        self.examiner.examine(input, None, trial).ok()?.fault()
+    }
+
+    /// None if the attempt's own start does not fail.
+    fn minimal(&self, attempt: Attempt) -> Result<Option<Input>> {
+        let start = attempt.start;
+        let Some(original) = self.fault(start, attempt, &|| false) else { return Ok(None) };
+        let is_steady = |input: &Input, first: &Fault, is_cancelled: IsCancelled| {
+            let again = || self.fault(input, attempt, is_cancelled);
+            (0..REPEATS).all(|_| again().is_some_and(|fault| fault.reason == first.reason))
+        };
+        // Cutting a file short leaves variables unset, and a crash that is luck would not replay.
+        let must_be_steady = !original.is_at_limit() && is_steady(start, &original, &|| false);
         let fails = |input: &Input, is_cancelled: IsCancelled| {
-            self.site(input, is_cancelled).as_ref() == Some(&site)
+            self.fault(input, attempt, is_cancelled).is_some_and(|fault| {
+                self.is_alike(&fault, &original)
+                    && (!must_be_steady || is_steady(input, &fault, is_cancelled))
+            })
         };
         if start.form != Form::Damaged {
-            return self.shrunk(start, &fails);
+            return self.shrunk(start, &fails).map(Some);
         }
         let fails = |bytes: &[u8], is_cancelled: IsCancelled| {
             fails(&Input::damaged(bytes.to_vec()), is_cancelled)
         };
-        Ok(Input::damaged(cut_down(start.bytes.clone(), self.deadline, &fails)))
+        Ok(Some(Input::damaged(cut_down(start.bytes.clone(), self.deadline, &fails))))
     }
 
     fn shrunk(&self, start: &Input, fails: Fails) -> Result<Input> {

@@ -140,7 +140,8 @@ impl Session<'_> {
             let Some(path) = saved.inputs().into_iter().find(|path| path.is_file()) else {
                 continue;
             };
-            *passed += u64::from(search.try_saved(path)?.is_some());
+            let outcome = search.try_saved(path)?;
+            *passed += u64::from(matches!(outcome, Some(Outcome::Passed | Outcome::Refused)));
         }
         Ok(())
     }
@@ -166,20 +167,26 @@ impl Session<'_> {
         let stage = Stage::of_steps(observer, "minimising", findings.len());
         let reported = findings.iter().map(|finding| match &finding.saved_as {
             Some(path) => self.described(finding, &finding.input, &finding.fault, Some(path)),
-            None => self.minimise_and_save(finding, quickest),
+            None => self.minimise_and_save(finding, &findings, quickest),
         });
         reported.inspect(|_| stage.step()).collect()
     }
 
     /// Saves the original at once, and the rest when minimising is over.
-    fn minimise_and_save(&self, finding: &Finding, quickest: Duration) -> FuzzFinding {
+    fn minimise_and_save(
+        &self,
+        finding: &Finding,
+        all: &[Finding],
+        quickest: Duration,
+    ) -> FuzzFinding {
         let Request { seed, shrinking: plan, .. } = self.request;
         let name = format!("fuzz-{}-{seed}-{}", self.problem.name(), finding.index);
         let mut folder = FailureFolder::create(&plan.failures, &name);
         folder.save("original.in", &finding.input.bytes);
         folder.save_record(&Record::of_fuzzing(self.origin(), *seed, finding.index));
-        let minimised = unless_cancelled(minimise(self.examiner, finding, quickest, plan.time))
-            .inspect_err(|error| self.setup.observer.warn(&format!("{error:#}")));
+        let minimised =
+            unless_cancelled(minimise(self.examiner, finding, all, quickest, plan.time))
+                .inspect_err(|error| self.setup.observer.warn(&format!("{error:#}")));
         let (input, fault) = match &minimised {
             Ok(Some(Some((input, fault)))) => (input, fault),
             _ => (&finding.input, &finding.fault),

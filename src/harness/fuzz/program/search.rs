@@ -29,6 +29,8 @@ pub(super) struct Finding {
     pub fault: Fault,
     /// How many inputs showed it.
     pub times: u64,
+    /// Its own site, and those that quick runs gave for it.
+    pub sites: Vec<Site>,
     /// A shorter input that showed it in a quick run.
     pub shortest: Option<Input>,
     /// The file that it came from, if it was not made in this run.
@@ -91,8 +93,13 @@ impl<'a> Search<'a> {
 
     /// Tries a file in full, and gives what came of it if that is no fault.
     pub fn try_saved(&mut self, path: PathBuf) -> Result<Option<Outcome>> {
-        let input = Input::load(&path, self.examiner.jury)?;
-        let outcome = self.examiner.examine_in_full(&input, Build::Sanitized)?;
+        let mut input = Input::load(&path, self.examiner.jury)?;
+        let mut outcome = self.examiner.examine_in_full(&input, Build::Sanitized)?;
+        if let (Outcome::Excused, Form::Respelled(_)) = (&outcome, input.form) {
+            input = Input { form: Form::Valid, bytes: input.clean.clone(), ..input };
+            let clean = self.examiner.examine_in_full(&input, Build::Sanitized)?;
+            outcome = clean.fault().map_or(outcome, |fault| Outcome::Failed(Box::new(fault)));
+        }
         let Outcome::Failed(fault) = outcome else { return Ok(Some(outcome)) };
         self.add(input, *fault, Some(path));
         Ok(None)
@@ -159,7 +166,7 @@ impl<'a> Search<'a> {
                 break;
             }
             match outcome {
-                Outcome::Passed => {}
+                Outcome::Passed | Outcome::Excused => {}
                 Outcome::Refused => self.refused += 1,
                 Outcome::Failed(suspicion) => self.follow_up(input, &suspicion, until)?,
             }
@@ -184,6 +191,7 @@ impl<'a> Search<'a> {
             let number = self.add(input, fault, None);
             // A crash is at the same place each time, but a run may be slow for many reasons.
             if !suspicion.is_at_limit() {
+                self.findings[number].sites.push(suspicion.site.clone());
                 self.leads.insert(key, Lead::Confirmed(number));
                 return Ok(());
             }
@@ -206,7 +214,9 @@ impl<'a> Search<'a> {
             return number;
         }
         let index = self.inputs;
-        self.findings.push(Finding { index, input, fault, times: 1, shortest: None, saved_as });
+        let sites = vec![fault.site.clone()];
+        let finding = Finding { index, input, fault, times: 1, sites, shortest: None, saved_as };
+        self.findings.push(finding);
         self.findings.len() - 1
     }
 

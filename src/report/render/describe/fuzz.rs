@@ -63,11 +63,24 @@ fn error_kinds(each: &FuzzedPuzzle) -> Option<Block> {
     Some(Block::Folded(format!("error kinds reached in {}", each.puzzle), vec![kinds]))
 }
 
+fn title_of(kind: &str) -> &str {
+    match kind {
+        "answer" => "changed answer",
+        "compile" => "compile error",
+        "exception" => "uncaught exception or panic",
+        "memory" => "out of memory",
+        "refusal" => "valid file refused",
+        "sanitizer" => "sanitizer report",
+        "signal" => "crash",
+        other => other,
+    }
+}
+
 fn finding(puzzle: &str, found: &FuzzFinding) -> Vec<Block> {
     let FuzzFinding { reason, original_bytes, minimal_bytes, .. } = found;
     let title = match (&found.kind, &found.place) {
-        (Some(kind), Some(place)) => format!("{kind} at {place}"),
-        (Some(kind), None) => kind.clone(),
+        (Some(kind), Some(place)) => format!("{} at {place}", title_of(kind)),
+        (Some(kind), None) => title_of(kind).to_owned(),
         (None, _) => format!("{puzzle}, input {}", found.index),
     };
     let mut blocks = vec![Block::Heading(title), line(reason, Tone::Bad)];
