@@ -1,6 +1,7 @@
 //! The built binary, used as people use it.
 #![cfg(unix)]
 
+mod benchmarks;
 mod described;
 mod failures;
 mod files;

@@ -247,7 +247,7 @@ fn remarks(rows: &[&BenchRow]) -> Vec<Block> {
     }
     if !names.is_empty() {
         let text = format!(
-            "Starting the process is nearly all the time of {}. Larger inputs would say more.",
+            "A smallest case takes {} nearly as long, so this may be mostly the time to start. Larger inputs would say more.",
             names.join(" and ")
         );
         blocks.push(line(text, Tone::Plain));

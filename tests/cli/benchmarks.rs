@@ -1,0 +1,73 @@
+//! `bench` and `stress --slowest` on users' programs. The times that these compare differ many
+//! times over, so that a busy machine does not change the result.
+
+use super::Folder;
+
+const SOLVE: &str = "exec mazebench solve --puzzle robot";
+const COUNT_WALLS: &str = r##"input = """
+n m
+grid n m
+"""
+limits = ["1 <= n, m <= 20"]
+floor = "."
+wall = "#"
+reference = "./count"
+"##;
+const COUNT: &str = "tr -cd '#' | wc -c";
+
+fn with_two_programs() -> Folder {
+    let home = Folder::with_a_test();
+    home.script("quick", SOLVE).script("slow", &format!("sleep 0.4\n{SOLVE}"));
+    home
+}
+
+#[test]
+fn programs_are_ranked_on_the_users_own_files() {
+    let home = with_two_programs();
+    let line =
+        "bench t --exec ./slow --exec ./quick --solver none --time 6s --json --html bench.html";
+    let report = home.run(line).exits(0).json();
+    let ranking = report["ranking"].as_array().unwrap();
+    let names: Vec<_> = ranking.iter().map(|row| row["solver"].as_str().unwrap()).collect();
+    assert_eq!(names, ["./quick", "./slow"]);
+    let [low, ratio, high] = ["low", "ratio", "high"].map(|key| ranking[1][key].as_f64().unwrap());
+    assert!(1.0 < low && low < ratio && ratio < high, "{report}");
+    assert!(report["rows"][0]["memory_kib"].as_u64().unwrap() > 0);
+    assert!(home.read("bench.html").contains("./quick is the fastest"));
+}
+
+#[test]
+fn a_wrong_program_gets_no_time() {
+    let home = with_two_programs();
+    let line = "bench t --exec ./quick --exec 'echo 1 1' --solver none --time 3s --json";
+    let report = home.run(line).exits(1).json();
+    assert!(report["rows"].as_array().unwrap().iter().all(|row| row["solver"] == "./quick"));
+    assert_eq!(report["failures"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_baseline_runs_its_program_again_and_never_passes_without_it() {
+    let home = with_two_programs();
+    let line = "bench t --exec ./quick --solver none --json";
+    home.write("old.json", home.run(&format!("{line} --time 3s")).exits(0).stdout);
+    home.script("quick", &format!("sleep 0.5\n{SOLVE}"));
+    let gate = "bench --baseline old.json";
+    let report = home.run(&format!("{gate} --json")).exits(1).json();
+    assert_eq!(report["rows"][0]["regressed"], true);
+    home.run(&format!("{gate} --threshold 1000000")).exits(0);
+    std::fs::remove_file(home.path("quick")).unwrap();
+    home.run(gate).exits(2);
+}
+
+#[test]
+fn the_slowest_input_is_valid_and_saved_and_passing_the_limit_is_a_tle() {
+    let home = Folder::new();
+    home.write("problem.toml", COUNT_WALLS).script("count", COUNT);
+    let line = "stress --puzzle problem.toml --slowest --seed 1 --time 2s --shrink-time 0s";
+    let report = home.run(&format!("{line} --exec ./count --json")).exits(0).json();
+    let folder = report["puzzles"][0]["slowest_input"]["folder"].as_str().unwrap();
+    home.run(&format!("validate --puzzle problem.toml {folder}/slowest.in")).exits(0);
+
+    home.script("endless", "while :; do :; done");
+    home.run(&format!("{line} --exec ./endless --time-limit 100ms")).exits(1).says("TLE");
+}
