@@ -78,7 +78,7 @@ fn an_exception_is_one_finding_at_its_line_and_a_refusal_is_none() {
 }
 
 #[test]
-fn a_buffer_overrun_is_minimised() {
+fn a_buffer_overrun_is_one_minimised_finding_however_far_it_runs() {
     let home = Folder::new();
     let source = "#include <stdio.h>\nint main(void) { char word[80];\n\
         while (scanf(\"%s\", word) == 1) {}\nputs(\"0\"); }";
@@ -87,10 +87,12 @@ fn a_buffer_overrun_is_minimised() {
     let ran = home.run(line).exits(1);
     let report = ran.json();
     let finding = &findings(&report)[0];
-    assert!(finding["minimal_bytes"].as_u64() < finding["original_bytes"].as_u64());
+    assert!(finding["minimal_bytes"].as_u64() < finding["original_bytes"].as_u64(), "{report}");
     if !ran.stderr.contains("cannot be built or run with sanitizers") {
         assert_eq!(finding["place"], "sol.c:3");
         assert_eq!(finding["minimal_bytes"], 80);
+        assert_eq!(findings(&report).len(), 1);
+        assert_eq!(std::fs::read_dir(home.path("mazebench-failures")).unwrap().count(), 1);
     }
 }
 

@@ -64,6 +64,13 @@ impl FailureFolder {
         self.save(RECORD_FILE, (json + "\n").as_bytes());
     }
 
+    /// A folder that cannot be removed is only a spare copy.
+    pub fn discard(self) {
+        if let Ok(folder) = self.0 {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+
     /// Its path, if everything was saved. If not, the user is told.
     pub fn finish(self, observer: &dyn Observer) -> Option<PathBuf> {
         self.0

@@ -117,6 +117,10 @@ impl Fault {
         self.is_crash() && matches!(self.site, Site::Unknown(..))
     }
 
+    pub fn is_overrun(&self) -> bool {
+        self.stderr.has("-buffer-overflow")
+    }
+
     pub fn is_at_limit(&self) -> bool {
         let is_limit = matches!(self.symptom, Symptom::Harm(Harm::Hang | Harm::Memory));
         is_limit && self.site == Site::Unknown(self.symptom, String::new())

@@ -90,12 +90,13 @@ impl Minimiser<'_> {
         interrupt::requested() || Instant::now() >= self.deadline
     }
 
-    /// A crash at no known line may turn into any crash that is not another finding.
+    /// A crash at no known line may turn into any crash that is not another finding. It may also
+    /// turn into any overrun, since a long one wrecks the stack and a short one gives the line.
     fn is_alike(&self, fault: &Fault, original: &Fault) -> bool {
         let is_new = |site: &Site| !self.all_findings.iter().any(|each| each.sites.contains(site));
         let is_own_or_new = self.finding.sites.contains(&fault.site) || is_new(&fault.site);
         let may_change = self.finding.fault.is_crash_at_unknown_line() && fault.is_crash();
-        fault.site == original.site || may_change && is_own_or_new
+        fault.site == original.site || may_change && (is_own_or_new || fault.is_overrun())
     }
 
     /// What a quick run shows. Its site may be an address where a full one gives a line.

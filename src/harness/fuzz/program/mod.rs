@@ -166,19 +166,20 @@ impl Session<'_> {
         let findings = search.into_findings();
         let stage = Stage::of_steps(observer, "minimising", findings.len());
         let reported = findings.iter().map(|finding| match &finding.saved_as {
-            Some(path) => self.described(finding, &finding.input, &finding.fault, Some(path)),
+            Some(path) => Some(self.described(finding, &finding.input, &finding.fault, Some(path))),
             None => self.minimise_and_save(finding, &findings, quickest),
         });
-        reported.inspect(|_| stage.step()).collect()
+        reported.inspect(|_| stage.step()).flatten().collect()
     }
 
-    /// Saves the original at once, and the rest when minimising is over.
+    /// Saves the original at once, and the rest when minimising is over. None if it turns out to
+    /// be another of `all`.
     fn minimise_and_save(
         &self,
         finding: &Finding,
         all: &[Finding],
         quickest: Duration,
-    ) -> FuzzFinding {
+    ) -> Option<FuzzFinding> {
         let Request { seed, shrinking: plan, .. } = self.request;
         let name = format!("fuzz-{}-{seed}-{}", self.problem.name(), finding.index);
         let mut folder = FailureFolder::create(&plan.failures, &name);
@@ -191,6 +192,14 @@ impl Session<'_> {
             Ok(Some(Some((input, fault)))) => (input, fault),
             _ => (&finding.input, &finding.fault),
         };
+        let is_same =
+            |other: &Finding| other.input.form == input.form && other.fault.site == fault.site;
+        let has_gained_line =
+            fault.site != finding.fault.site && matches!(fault.site, Site::Line(_));
+        if has_gained_line && all.iter().any(is_same) {
+            folder.discard();
+            return None;
+        }
         folder.save(MINIMAL_FILE, &input.bytes);
         if input.form != Form::Damaged {
             folder.save(CLEAN_FILE, &input.clean);
@@ -202,7 +211,7 @@ impl Session<'_> {
         folder.save("stderr.txt", &fault.stderr.text);
         let path: Option<PathBuf> =
             folder.finish(self.setup.observer).map(|folder| folder.join(MINIMAL_FILE));
-        self.described(finding, input, fault, path.as_deref())
+        Some(self.described(finding, input, fault, path.as_deref()))
     }
 
     fn described(
