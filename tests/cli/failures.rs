@@ -139,13 +139,3 @@ fn a_finding_is_printed_even_if_it_cannot_be_saved() {
         ran.exits(1).says("WA from").says("could not be saved").says("replay: ");
     }
 }
-
-#[test]
-fn odd_maze_names_fail_at_most_two_tests_of_a_suite() {
-    let home = Folder::new();
-    home.run("suite --puzzle abbott --seed 1 --out s").exits(0);
-    let odd = home
-        .shell("grep -rlE '^(END.+|end|End|[0-9]+|[A-Za-z0-9]{20})$' --include='*.ans' s")
-        .stdout;
-    assert_eq!(odd.lines().count(), 2, "{odd}");
-}

@@ -108,6 +108,11 @@ fn each_suite_is_valid_and_gets_full_marks() {
             "{audit}"
         );
     }
+    // A program that trips over odd maze names must fail at most two tests.
+    let odd = home
+        .shell("grep -rlE '^(END.+|end|End|[0-9]+|[A-Za-z0-9]{20})$' --include='*.ans' abbott")
+        .stdout;
+    assert_eq!(odd.lines().count(), 2, "{odd}");
     home.run(&format!("judge guard --exec \"'{ROOT}/examples/faulty_guard.cpp'\""))
         .exits(1)
         .says("WA");
