@@ -7,6 +7,7 @@ mod kinds;
 mod minimise;
 mod search;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -19,7 +20,7 @@ use self::inputs::{CLEAN_FILE, Input, Inputs};
 pub(crate) use self::kinds::Skip;
 use self::kinds::{Form, Harm};
 use self::minimise::minimise;
-use self::search::{Finding, MAX_FINDINGS, Search, Until};
+use self::search::{Finding, Key, MAX_FINDINGS, Search, Until};
 use super::{Request, quoted, shown};
 use crate::exec::{Built, Exec, Job, Program, Timing};
 use crate::harness::command_line::Arguments;
@@ -165,19 +166,22 @@ impl Session<'_> {
         let quickest = search.quickest.unwrap_or_default();
         let findings = search.into_findings();
         let stage = Stage::of_steps(observer, "minimising", findings.len());
+        let mut known: HashSet<Key> =
+            findings.iter().map(|each| (each.input.form, each.fault.site.clone())).collect();
         let reported = findings.iter().map(|finding| match &finding.saved_as {
             Some(path) => Some(self.described(finding, &finding.input, &finding.fault, Some(path))),
-            None => self.minimise_and_save(finding, &findings, quickest),
+            None => self.minimise_and_save(finding, &findings, &mut known, quickest),
         });
         reported.inspect(|_| stage.step()).flatten().collect()
     }
 
     /// Saves the original at once, and the rest when minimising is over. None if it turns out to
-    /// be another of `all`.
+    /// be one that is `known`.
     fn minimise_and_save(
         &self,
         finding: &Finding,
         all: &[Finding],
+        known: &mut HashSet<Key>,
         quickest: Duration,
     ) -> Option<FuzzFinding> {
         let Request { seed, shrinking: plan, .. } = self.request;
@@ -192,11 +196,9 @@ impl Session<'_> {
             Ok(Some(Some((input, fault)))) => (input, fault),
             _ => (&finding.input, &finding.fault),
         };
-        let is_same =
-            |other: &Finding| other.input.form == input.form && other.fault.site == fault.site;
         let has_gained_line =
             fault.site != finding.fault.site && matches!(fault.site, Site::Line(_));
-        if has_gained_line && all.iter().any(is_same) {
+        if has_gained_line && !known.insert((input.form, fault.site.clone())) {
             folder.discard();
             return None;
         }

@@ -21,7 +21,7 @@ const MAX_EMPTY_SETS: u64 = 200;
 const MAX_ECHOES: u32 = 3;
 
 /// Faults are one finding if this is the same.
-type Key = (Form, Site);
+pub(super) type Key = (Form, Site);
 
 pub(super) struct Finding {
     pub index: u64,
