@@ -51,7 +51,7 @@ fn a_baseline_runs_its_program_again_and_never_passes_without_it() {
     let line = "bench t --exec ./quick --solver none --json";
     home.write("old.json", home.run(&format!("{line} --time 3s")).exits(0).stdout);
     home.script("quick", &format!("sleep 0.5\n{SOLVE}"));
-    let gate = "bench --baseline old.json --time 8s";
+    let gate = "bench --baseline old.json --time 20s";
     let report = home.run(&format!("{gate} --json")).exits(1).json();
     assert_eq!(report["rows"][0]["regressed"], true);
     home.run(&format!("{gate} --threshold 1000000")).exits(0);

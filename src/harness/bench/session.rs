@@ -26,7 +26,7 @@ use crate::testset::Test;
 use crate::text::decoded;
 
 /// A workload that seems to have regressed is measured up to this often before it is believed.
-const ATTEMPTS: usize = 3;
+const ATTEMPTS: u32 = 3;
 /// With a shorter share than this, a workload has fewer cases.
 const SHARE_FOR_ALL_CASES: Duration = Duration::from_millis(500);
 /// The same for the solvers, among which a reference may be slow.
@@ -86,7 +86,10 @@ impl<'a> Session<'a> {
                 false => Ok(Outcome::Skipped("no valid case of it could be made".to_owned())),
             };
         }
-        let length = share.left();
+        // A regression needs every attempt, so all must fit before a deadline, with some to spare.
+        let must_fit_attempts = self.request.baseline.is_some() && share.deadline.is_some();
+        let parts = if must_fit_attempts { ATTEMPTS + 1 } else { 1 };
+        let length = share.left() / parts;
         let mut attempt = 1;
         loop {
             let share = Share { end: Instant::now() + length, ..share };
