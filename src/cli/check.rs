@@ -6,9 +6,11 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::context::Context;
+use super::conventions::PolygonOptions;
 use super::{Status, console};
-use crate::harness::check::{Checked, Request, check};
+use crate::harness::check::{Checked, Convention, Request, check};
 use crate::puzzle::{Rejection, Verdict};
+use crate::text::Name;
 
 const WRONG: Status = Status(1);
 const PRESENTATION: Status = Status(2);
@@ -17,11 +19,11 @@ pub(super) const JURY_FAULT: Status = Status(3);
 
 #[derive(Args)]
 #[command(
-    override_usage = "mazebench check [OPTIONS] INPUT OUTPUT [ANSWER [RESULT]]\n       mazebench check --kattis INPUT ANSWER FEEDBACK_DIR < OUTPUT"
+    override_usage = "mazebench check [OPTIONS] INPUT OUTPUT [ANSWER [RESULT [-appes]]]\n       mazebench check --kattis INPUT ANSWER FEEDBACK_DIR [FLAG]... < OUTPUT"
 )]
 pub(super) struct Options {
     /// Exit 0 accepted, 1 wrong, 2 presentation error, 3 the jury's fault
-    #[arg(value_name = "FILE", required = true, num_args = 2..)]
+    #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Exit 42 or 43, and write the reason to FEEDBACK_DIR/judgemessage.txt
     #[arg(long)]
@@ -29,27 +31,36 @@ pub(super) struct Options {
     /// Accept the right words in another layout
     #[arg(long)]
     lenient: bool,
+    /// Write RESULT as XML; testlib's spelling, -appes, works too
+    #[arg(long, conflicts_with = "kattis")]
+    appes: bool,
+    #[command(flatten)]
+    _polygon: PolygonOptions,
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    let (input, output, answer, feedback) = match (&options.files[..], options.kattis) {
-        // Kattis passes a problem's `validator_flags` after these.
-        ([input, answer, feedback, ..], true) => {
-            (input, Path::new("-"), Some(answer), Some(feedback.join("judgemessage.txt")))
+    let message_file;
+    let request = match (&options.files[..], options.kattis) {
+        ([input, answer, feedback, flags @ ..], true) => {
+            message_file = feedback.join("judgemessage.txt");
+            Request {
+                input,
+                output: Path::new("-"),
+                answer: Some(answer),
+                result: Some(&message_file),
+                convention: Convention::Kattis { flags: flags.iter().map(Name::spelled).collect() },
+            }
         }
-        // testlib's fourth argument is a file for the message.
-        ([input, output, rest @ ..], false) if rest.len() <= 2 => {
-            (input, output.as_path(), rest.first(), rest.get(1).cloned())
-        }
+        ([input, output, rest @ ..], false) if rest.len() <= 2 => Request {
+            input,
+            output,
+            answer: rest.first().map(PathBuf::as_path),
+            result: rest.get(1).map(PathBuf::as_path),
+            convention: Convention::Testlib { is_xml: options.appes },
+        },
         _ => bail!("expected INPUT OUTPUT [ANSWER], or --kattis INPUT ANSWER FEEDBACK_DIR"),
     };
     context.choices.lenient = options.lenient;
-    let request = Request {
-        input,
-        output,
-        answer: answer.map(PathBuf::as_path),
-        result: feedback.as_deref(),
-    };
     let checked = check(&mut context.into_setup()?, &request)?;
     if !options.kattis {
         console::tell(&checked.message());

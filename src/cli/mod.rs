@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod console;
 mod context;
+mod conventions;
 mod fuzz;
 mod generate;
 mod init;
@@ -92,7 +93,7 @@ impl App {
         if arguments.get(1).is_some_and(|first| first == crate::exec::LAUNCHER_ARGUMENT) {
             return ExitCode::from(u8::from(crate::exec::serve().is_err()));
         }
-        let status = match Cli::try_parse_from(&arguments) {
+        let status = match conventions::parse::<Cli>(&arguments) {
             Ok(cli) => cli.run(self.registry),
             Err(error) => {
                 let _ = error.print();

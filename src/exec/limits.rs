@@ -42,6 +42,17 @@ impl Limits {
         }
     }
 
+    /// The same, with no less room than a program under these limits has.
+    pub fn for_tools(&self) -> Self {
+        let usual = Self::for_jury();
+        Self {
+            memory: usual.memory.max(self.memory),
+            output: usual.output.max(self.output),
+            warm: self.warm,
+            ..usual
+        }
+    }
+
     pub fn stack(&self) -> u64 {
         self.stack.unwrap_or(self.memory)
     }

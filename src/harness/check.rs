@@ -6,14 +6,14 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::judge::{Asking, Truth, find_truth};
-use super::outputs::Output;
+use super::outputs::{Output, XML_RESULT};
 use super::setup::Setup;
 use crate::problems::checker::TestText;
 use crate::puzzle::{Rejection, Verdict};
 use crate::system::files::{self, Existing};
 use crate::system::interrupt;
 use crate::testset::Entry;
-use crate::text::counted;
+use crate::text::{counted, printable_lines};
 
 pub(crate) enum Checked {
     Right {
@@ -29,6 +29,17 @@ pub(crate) struct Request<'a> {
     pub answer: Option<&'a Path>,
     /// A file for the message.
     pub result: Option<&'a Path>,
+    pub convention: Convention,
+}
+
+pub(crate) enum Convention {
+    /// With `-appes` the result is XML.
+    Testlib {
+        is_xml: bool,
+    },
+    Kattis {
+        flags: Vec<String>,
+    },
 }
 
 impl Checked {
@@ -45,24 +56,46 @@ impl Checked {
 
 /// An error is the jury's fault, or ours.
 pub(crate) fn check(setup: &mut Setup, request: &Request) -> Result<Checked> {
-    let Request { input, output, answer, result } = *request;
-    let Some(result) = result else { return rule(setup, input, output, answer) };
-    let reads: Vec<&Path> = [input, output].into_iter().chain(answer).collect();
+    let Some(result) = request.result else { return rule(setup, request) };
+    let reads: Vec<&Path> =
+        [request.input, request.output].into_iter().chain(request.answer).collect();
     Output::Message.ensure_may_replace(result, &reads, &setup.registry)?;
-    let ruling = rule(setup, input, output, answer);
-    let message = match &ruling {
+    let ruling = rule(setup, request);
+    let mut message = match &ruling {
         Ok(checked) => checked.message(),
         Err(error) => format!("{error:#}"),
     };
+    if let Convention::Testlib { is_xml: true } = request.convention {
+        message = xml_result(&ruling, &message);
+    }
     files::write(result, Existing::Replace, (message + "\n").as_bytes())?;
     ruling
 }
 
-fn rule(setup: &mut Setup, input: &Path, output: &Path, answer: Option<&Path>) -> Result<Checked> {
+fn xml_result(ruling: &Result<Checked>, message: &str) -> String {
+    let outcome = match ruling {
+        Ok(Checked::Right { .. }) => "accepted",
+        Ok(Checked::Wrong(Rejection { verdict: Verdict::Presentation, .. })) => {
+            "presentation-error"
+        }
+        Ok(Checked::Wrong(_)) => "wrong-answer",
+        Err(_) => "fail",
+    };
+    // The spaces around `=` are testlib's, and a judge may look for just that text.
+    let text = maud::html! { (printable_lines(message)) }.into_string();
+    format!("{XML_RESULT} outcome = \"{outcome}\">{text}</result>")
+}
+
+fn rule(setup: &mut Setup, request: &Request) -> Result<Checked> {
+    let Request { input, output, answer, .. } = *request;
+    let flags = match &request.convention {
+        Convention::Kattis { flags } => &flags[..],
+        Convention::Testlib { .. } => &[],
+    };
     let entry = setup.single_input(input)?;
     let loaded = setup.load_input(&entry)?;
     let answers = loaded.cases;
-    let jury = setup.jury(&loaded.problem)?;
+    let jury = setup.jury(&loaded.problem)?.with_validator_flags(flags)?;
     let input = loaded.into_text_for(&jury)?;
     let expected =
         match find_truth(setup, &jury, &input, answer.map(Entry::named).as_ref(), Asking::IN_FULL)?
@@ -75,11 +108,20 @@ fn rule(setup: &mut Setup, input: &Path, output: &Path, answer: Option<&Path>) -
         Err(error) if error.kind() == ErrorKind::FileTooLarge => {
             return Ok(Checked::Wrong(Rejection::new(Verdict::WrongAnswer, error.to_string())));
         }
+        // For testlib, a program that never writes its output file is at fault.
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            let reason = format!("there is no output file {}", output.name);
+            return Ok(Checked::Wrong(Rejection::new(Verdict::Presentation, reason)));
+        }
         loaded => loaded.with_context(|| format!("cannot read {}", output.name))?,
+    };
+    let text = match request.convention {
+        Convention::Testlib { .. } => text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text),
+        Convention::Kattis { .. } => &text,
     };
     match jury.judge(
         TestText { input: &input, expected: &expected },
-        &text,
+        text,
         &interrupt::requested,
     )? {
         None => Ok(Checked::Right { answers }),

@@ -124,7 +124,7 @@ impl Setup<'_> {
 
     /// A file of one input, for a command that takes no more.
     pub fn single_input(&mut self, path: &std::path::Path) -> Result<Entry> {
-        let tests = [Test { input: Entry::named(path), answer: None }];
+        let tests = [Test::new(Entry::named(path))];
         self.fall_back_to_own_jury(&tests)?;
         let [test] = tests;
         Ok(test.input)

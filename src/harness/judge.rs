@@ -43,6 +43,9 @@ pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], exec: Option<&Exec>) -
             .observer
             .note("no test is a built-in puzzle, so outputs are judged by the answer files");
     }
+    if exec.is_some() {
+        setup.adopt_package(&set, paths)?;
+    }
     let mut report = Judge { exec: exec.map(Exec::name), files: Vec::new(), unpaired: set.notes };
     let has_unreadable = AtomicBool::new(!set.errors.is_empty());
     let program = match exec.map(|exec| setup.build(exec)).transpose()? {
@@ -199,7 +202,7 @@ fn judge_test(
     program: Option<&Program>,
     is_saved_failure: bool,
 ) -> Result<JudgedFile> {
-    let jury = setup.jury(&loaded.problem)?;
+    let jury = setup.jury(&loaded.problem)?.with_validator_flags(&test.validator_flags)?;
     let ruled = |verdict: Verdict, reason: Option<String>| JudgedFile {
         puzzle: Some(jury.problem.name().to_owned()),
         ..row(test, verdict, reason)

@@ -15,6 +15,9 @@ use crate::text::{Input, Name, decoded};
 /// The start of a file is enough to tell what it is.
 const START_BYTES: u64 = 4096;
 
+/// How the result of `check -appes` starts.
+pub(super) const XML_RESULT: &str = r#"<?xml version="1.0" encoding="UTF-8"?><result"#;
+
 /// What is about to be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Output {
@@ -28,7 +31,7 @@ impl Output {
     fn is_like(self, text: &[u8]) -> bool {
         let starts: &[&str] = match self {
             Self::Markup => &["<"],
-            Self::Message => &["ok", "wrong answer", "presentation error"],
+            Self::Message => &["ok", "wrong answer", "presentation error", XML_RESULT],
         };
         starts.iter().any(|start| text.starts_with(start.as_bytes()))
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::words::WordRules;
+use super::words::{Tolerance, WordRules};
 use crate::exec::Exec;
 
 #[derive(Clone, Debug, Default)]
@@ -46,6 +46,10 @@ impl Settings {
     }
 
     pub fn word_rules(&self) -> WordRules {
-        WordRules { tolerance: self.tolerance, ignore_case: self.ignore_case }
+        WordRules {
+            tolerance: self.tolerance.map(Tolerance::either),
+            ignore_case: self.ignore_case,
+            keeps_spacing: false,
+        }
     }
 }

@@ -1,13 +1,29 @@
-//! Compares two outputs word by word. Spacing never matters.
+//! Compares two outputs word by word.
+
+use anyhow::{Context, Result, anyhow};
 
 use crate::puzzle::{Rejection, Verdict};
-use crate::text::{Tokens, quoted};
+use crate::text::{Tokens, quoted, units};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct WordRules {
-    /// Numbers may differ by this, absolutely or relatively.
-    pub tolerance: Option<f64>,
+    pub tolerance: Option<Tolerance>,
     pub ignore_case: bool,
+    /// The words must be on the same lines, and as far apart.
+    pub keeps_spacing: bool,
+}
+
+/// A number is right if it is within either.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Tolerance {
+    absolute: f64,
+    relative: f64,
+}
+
+impl Tolerance {
+    pub const fn either(tolerance: f64) -> Self {
+        Self { absolute: tolerance, relative: tolerance }
+    }
 }
 
 /// Where two outputs part.
@@ -20,6 +36,54 @@ pub(crate) struct Difference<'a> {
 }
 
 impl WordRules {
+    /// These rules with the flags of Kattis's default output validator. Other words are ignored.
+    pub fn with_kattis_flags(mut self, flags: &[String]) -> Result<Self> {
+        for (place, flag) in flags.iter().enumerate() {
+            let value = || {
+                let word =
+                    flags.get(place + 1).with_context(|| format!("{flag} needs a number"))?;
+                units::tolerance(word).map_err(|why| anyhow!("{flag}: {why}"))
+            };
+            match flag.as_str() {
+                "case_sensitive" => self.ignore_case = false,
+                "space_change_sensitive" => self.keeps_spacing = true,
+                "float_tolerance" => self.tolerance = Some(Tolerance::either(value()?)),
+                "float_absolute_tolerance" => {
+                    self.tolerance.get_or_insert_default().absolute = value()?;
+                }
+                "float_relative_tolerance" => {
+                    self.tolerance.get_or_insert_default().relative = value()?;
+                }
+                _ => {}
+            }
+        }
+        Ok(self)
+    }
+
+    /// For an `output` whose words are right. Spaces at the end of a line never matter.
+    pub fn check_spacing(self, expected: &[u8], output: &[u8]) -> Result<(), Rejection> {
+        /// Each line, with `x` in place of each word.
+        fn shapes(text: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+            text.trim_ascii_end().split(|&byte| byte == b'\n').map(|line| {
+                let masked = |&byte: &u8| if byte.is_ascii_whitespace() { byte } else { b'x' };
+                let mut shape: Vec<u8> = line.trim_ascii_end().iter().map(masked).collect();
+                shape.dedup_by(|later, earlier| [*earlier, *later] == *b"xx");
+                shape
+            })
+        }
+        if !self.keeps_spacing {
+            return Ok(());
+        }
+        match shapes(expected).zip(shapes(output)).position(|(wanted, found)| wanted != found) {
+            None => Ok(()),
+            Some(line) => {
+                let reason =
+                    format!("the words are right, but not the spacing of line {}", line + 1);
+                Err(Rejection::new(Verdict::Presentation, reason))
+            }
+        }
+    }
+
     pub fn are_same(self, expected: &[u8], found: &[u8]) -> bool {
         expected == found
             || self.ignore_case && expected.eq_ignore_ascii_case(found)
@@ -70,7 +134,7 @@ impl WordRules {
     }
 
     fn hint(self, expected: &[u8], found: &[u8]) -> String {
-        const NEAR: f64 = 1e-4;
+        const NEAR: Tolerance = Tolerance::either(1e-4);
         const LONG_WORD: usize = 40;
         let has_fraction = expected.contains(&b'.') || found.contains(&b'.');
         let alike = expected.iter().zip(found).take_while(|(a, b)| a == b).count();
@@ -86,7 +150,7 @@ impl WordRules {
     }
 }
 
-fn are_close(expected: &[u8], found: &[u8], tolerance: f64) -> bool {
+fn are_close(expected: &[u8], found: &[u8], tolerance: Tolerance) -> bool {
     let (Ok(expected), Ok(found)) = (str::from_utf8(expected), str::from_utf8(found)) else {
         return false;
     };
@@ -96,7 +160,7 @@ fn are_close(expected: &[u8], found: &[u8], tolerance: f64) -> bool {
     if !wanted.is_finite() || !got.is_finite() {
         return false;
     }
-    let allowed = tolerance * wanted.abs().max(1.0);
+    let allowed = tolerance.absolute.max(tolerance.relative * wanted.abs());
     // Large whole numbers lose their last digits as floats.
     if let (Ok(wanted), Ok(got)) = (expected.parse::<i128>(), found.parse::<i128>()) {
         return wanted.abs_diff(got) as f64 <= allowed;
@@ -128,9 +192,27 @@ mod tests {
     }
 
     #[test]
+    fn kattis_flags_tell_the_two_tolerances_apart() {
+        let with = |flags: &str| {
+            let flags: Vec<String> = flags.split(' ').map(str::to_owned).collect();
+            WordRules::default().with_kattis_flags(&flags)
+        };
+        let absolute = with("float_absolute_tolerance 0.1").unwrap();
+        assert!(absolute.are_same(b"0", b"0.1") && !absolute.are_same(b"100", b"101"));
+        let relative = with("other float_relative_tolerance 0.1").unwrap();
+        assert!(!relative.are_same(b"0", b"0.1") && relative.are_same(b"100", b"101"));
+        assert!(with("float_tolerance").is_err());
+        let spaced = with("space_change_sensitive").unwrap();
+        assert!(spaced.check_spacing(b"1 2\n3\n", b"1 2 \r\n3").is_ok());
+        assert!(spaced.check_spacing(b"1 2\n3\n", b"1  2\n3\n").is_err());
+        assert!(spaced.check_spacing(b"1\n2\n", b"1\n\n2 \n").is_err());
+    }
+
+    #[test]
     fn a_tolerance_is_absolute_or_relative() {
         let is_right = |tolerance, expected, output| {
-            let rules = WordRules { tolerance: Some(tolerance), ignore_case: false };
+            let rules =
+                WordRules { tolerance: Some(Tolerance::either(tolerance)), ..Default::default() };
             reason(rules, expected, output).is_none()
         };
         assert!(is_right(1e-6, "0.5", "0.500001"));

@@ -56,6 +56,18 @@ pub(crate) fn write(path: &Path, existing: Existing, bytes: &[u8]) -> Result<()>
     })
 }
 
+/// Lets whoever may read the file run it.
+pub(crate) fn make_executable(path: &Path) -> io::Result<()> {
+    let mut permissions = fs::metadata(path)?.permissions();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let readers = permissions.mode() & 0o444;
+        permissions.set_mode(permissions.mode() | readers >> 2);
+    }
+    fs::set_permissions(path, permissions)
+}
+
 /// Whether `path` is a device, a pipe or an open descriptor, which is written to and not replaced.
 pub(crate) fn is_stream(path: &Path) -> bool {
     let is_descriptor = |hop: PathBuf| {

@@ -1,27 +1,30 @@
 //! Finds the tests under the paths that a user gives: files, directories and zips.
 
+mod kattis;
+mod listing;
+mod package;
 mod pairing;
 mod pipe;
+mod polygon;
 mod source;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, ensure};
-use walkdir::WalkDir;
+use anyhow::{Context, Result};
 
-use self::pairing::{Role, classify, is_passed_over, pair, role_named};
+use self::listing::Listing;
+pub(crate) use self::package::{Judging, Package, package_around};
+pub(crate) use self::pairing::natural_order;
+use self::pairing::{Role, classify, folder_of_invalid_data, is_sample, pair, role_named};
 use self::pipe::Pipe;
 pub(crate) use self::source::Source;
 use crate::system::files::folder_of;
 use crate::text::Name;
 
-/// What a zip may unpack to in all.
-const MAX_UNPACKED: u64 = 4 << 30;
 const ZIP_START: &[u8] = b"PK\x03\x04";
 /// What a failure's folder holds besides its tests.
 const BY_PRODUCTS: [&str; 6] =
@@ -41,6 +44,17 @@ pub(crate) struct Entry {
 pub(crate) struct Test {
     pub input: Entry,
     pub answer: Option<Entry>,
+    /// Contestants are shown it.
+    pub is_sample: bool,
+    /// What its package passes to the output validator.
+    pub validator_flags: Vec<String>,
+}
+
+impl Test {
+    pub fn new(input: Entry) -> Self {
+        let is_sample = is_sample(&input.slashed());
+        Self { input, answer: None, is_sample, validator_flags: Vec::new() }
+    }
 }
 
 #[derive(Default)]
@@ -50,6 +64,8 @@ pub(crate) struct TestSet {
     pub notes: Vec<String>,
     /// Paths that could not be read.
     pub errors: Vec<anyhow::Error>,
+    /// Those that tests were found in.
+    pub packages: Vec<Package>,
 }
 
 /// What to call a file found under a directory or zip.
@@ -82,7 +98,7 @@ impl TestSet {
 
     fn add_path(&mut self, path: &Path, prefix: &Path, is_alone: bool) -> Result<()> {
         if path != Path::new("-") && fs::metadata(path)?.is_dir() {
-            self.add_directory(path, prefix);
+            self.add_listing(Listing::of_folder(path, prefix));
             return Ok(());
         }
         let input = Entry::named(path);
@@ -94,15 +110,13 @@ impl TestSet {
                 let mut file = tempfile::tempfile()?;
                 io::copy(&mut pipe.stream()?, &mut file)?;
                 file.rewind()?;
-                self.add_zip(file, prefix)
+                self.add_listing(Listing::of_zip(file, prefix)?);
             }
-            _ if is_zip(path) => self.add_zip(File::open(path)?, prefix),
+            _ if is_zip(path) => self.add_listing(Listing::of_zip(File::open(path)?, prefix)?),
             // A file that is named outright is an input, whatever it is called.
-            _ => {
-                self.tests.push(Test { input, answer: None });
-                Ok(())
-            }
+            _ => self.tests.push(Test::new(input)),
         }
+        Ok(())
     }
 
     /// For inputs whose answer files are not under the paths given.
@@ -125,119 +139,76 @@ impl TestSet {
         });
     }
 
-    fn add_entries(&mut self, entries: &[Entry]) {
-        let slashed =
-            |entry: &Entry| entry.relative.iter().map(Name::shown).collect::<Vec<_>>().join("/");
-        let paths: Vec<String> = entries.iter().map(slashed).collect();
+    fn add_listing(&mut self, listing: Listing) {
+        let Listing { mut entries, notes, errors } = listing;
+        self.notes.extend(notes);
+        self.errors.extend(errors);
+        let first = self.tests.len();
+        for root in roots_with(&entries, kattis::CONFIG) {
+            kattis::take_package(self, &mut entries, &root);
+        }
+        for root in roots_with(&entries, polygon::CONFIG) {
+            polygon::take_package(self, &mut entries, &root);
+        }
+        self.add_loose_files(entries);
+        self.tests[first..].sort_by(|a, b| natural_order(&a.input.slashed(), &b.input.slashed()));
+    }
+
+    /// Files that belong to no package are paired by their names.
+    fn add_loose_files(&mut self, mut entries: Vec<Entry>) {
+        let mut skipped = BTreeSet::new();
+        entries.retain(|entry| {
+            let folder = folder_of_invalid_data(&entry.slashed());
+            let is_test = folder.is_none();
+            skipped.extend(folder);
+            is_test && !entry.relative.ends_with(kattis::TIME_LIMIT)
+        });
+        let why = "skipped, since a folder of this name is for testing validators";
+        self.notes.extend(skipped.iter().map(|folder| format!("{folder}: {why}")));
+
         let originals = entries.iter().filter(|entry| entry.relative.ends_with("original.in"));
         let failures: HashSet<&Path> = originals.map(|entry| folder_of(&entry.relative)).collect();
         let is_by_product = |path: &Path| {
             failures.contains(folder_of(path))
                 && BY_PRODUCTS.iter().any(|name| path.ends_with(name))
         };
-        // A Kattis package keeps its tests under `data`, and much else beside it.
-        let in_data = |path: &String| {
-            ["data/sample/", "data/secret/"]
-                .iter()
-                .any(|folder| path.to_ascii_lowercase().contains(folder))
+        // A Kattis package that lacks its problem.yaml still has much else beside `data`.
+        let in_data = |entry: &Entry| {
+            let path = entry.slashed().to_ascii_lowercase();
+            ["data/sample/", "data/secret/"].iter().any(|folder| path.contains(folder))
         };
-        let is_package = paths.iter().any(in_data);
+        let has_data = entries.iter().any(in_data);
+        self.add_pairs(&entries, &|entry| {
+            let may_be_test = !has_data || in_data(entry) || classify(&entry.slashed()).is_some();
+            may_be_test && !is_by_product(&entry.relative)
+        });
+    }
+
+    /// A file that is left over is noted if it `matters`.
+    fn add_pairs(&mut self, entries: &[Entry], matters: &dyn Fn(&Entry) -> bool) {
+        let paths: Vec<String> = entries.iter().map(Entry::slashed).collect();
         let pairs = pair(&paths.iter().map(String::as_str).collect::<Vec<_>>());
-        let test = |(input, answer): (usize, Option<usize>)| Test {
-            input: entries[input].clone(),
-            answer: answer.map(|answer| entries[answer].clone()),
-        };
-        self.tests.extend(pairs.tests.into_iter().map(test));
-        let matters = |index: &usize| {
-            let may_be_test =
-                !is_package || in_data(&paths[*index]) || classify(&paths[*index]).is_some();
-            may_be_test && !is_by_product(&entries[*index].relative)
-        };
-        self.notes.extend(
-            pairs
-                .notes
-                .iter()
-                .filter(|(index, _)| matters(index))
-                .map(|(index, why)| format!("{}: {why}", entries[*index].name)),
-        );
-    }
-
-    fn add_directory(&mut self, root: &Path, prefix: &Path) {
-        let wanted = |found: &walkdir::DirEntry| {
-            found.depth() == 0
-                || !is_passed_over(&found.file_name().to_string_lossy(), found.file_type().is_dir())
-        };
-        let mut entries = Vec::new();
-        for found in WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted) {
-            match found {
-                Ok(found) if found.file_type().is_file() => {
-                    let relative =
-                        found.path().strip_prefix(root).unwrap_or(found.path()).to_owned();
-                    entries.push(Entry::new(
-                        &prefix.join(&relative),
-                        relative,
-                        Source::File(found.into_path()),
-                    ));
-                }
-                Ok(_) => {}
-                Err(error) if error.loop_ancestor().is_some() => {}
-                Err(error) => self.add_unreadable(&error),
+        for (input, answer) in pairs.tests {
+            let answer = answer.map(|answer| entries[answer].clone());
+            self.tests.push(Test { answer, ..Test::new(entries[input].clone()) });
+        }
+        for (index, why) in pairs.notes {
+            if matters(&entries[index]) {
+                self.notes.push(format!("{}: {why}", entries[index].name));
             }
         }
-        self.add_entries(&entries);
-    }
-
-    /// A broken link is an error only if it has the name of a test.
-    fn add_unreadable(&mut self, error: &walkdir::Error) {
-        let path = error.path().unwrap_or(Path::new(""));
-        if path.is_symlink() && !path.exists() && !is_named_as_test(path) {
-            self.notes.push(format!("{}: it is a link that leads nowhere", path.shown()));
-        } else {
-            let why = error.io_error().map(ToString::to_string).unwrap_or_default();
-            self.errors.push(anyhow::anyhow!("cannot read {}: {why}", path.shown()));
-        }
-    }
-
-    fn add_zip(&mut self, file: File, prefix: &Path) -> Result<()> {
-        let mut archive = zip::ZipArchive::new(file)?;
-        let (mut found, mut unpacked) = (Vec::new(), 0_u64);
-        for index in 0..archive.len() {
-            let entry = archive.by_index_raw(index)?;
-            unpacked = unpacked.saturating_add(entry.size());
-            let name = entry.name()?.replace('\\', "/");
-            // Whatever a name says, it stays under the folder that `--out` names.
-            let parts: Vec<&str> = name
-                .split('/')
-                .filter(|part| !["", ".", ".."].contains(part) && !part.ends_with(':'))
-                .collect();
-            let passed_over = parts
-                .iter()
-                .enumerate()
-                .any(|(depth, part)| is_passed_over(part, depth + 1 < parts.len()));
-            if !name.ends_with('/') && !passed_over && !parts.is_empty() {
-                found.push((index, parts.iter().collect::<PathBuf>()));
-            }
-        }
-        ensure!(
-            unpacked <= MAX_UNPACKED,
-            "it unpacks to more than the limit of {} GiB",
-            MAX_UNPACKED >> 30
-        );
-        let archive = Arc::new(Mutex::new(archive));
-        let entry = |(index, relative): (usize, PathBuf)| {
-            Entry::new(
-                &prefix.join(&relative),
-                relative,
-                Source::Zipped(Arc::clone(&archive), index),
-            )
-        };
-        self.add_entries(&found.into_iter().map(entry).collect::<Vec<_>>());
-        Ok(())
     }
 }
 
+/// The folders that hold a file called `name`.
+fn roots_with(entries: &[Entry], name: &str) -> BTreeSet<PathBuf> {
+    let configs = entries.iter().filter(|entry| entry.relative.ends_with(name));
+    configs.filter_map(|entry| Some(entry.relative.parent()?.to_owned())).collect()
+}
+
 fn is_zip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
+    let extension = path.extension().unwrap_or_default();
+    ["zip", "kpp"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Whether `path` would be taken for an input, an answer file or a zip of them.
@@ -288,6 +259,11 @@ fn answers_of(folder: &Path) -> HashMap<OsString, PathBuf> {
 impl Entry {
     fn new(name: &Path, relative: PathBuf, source: Source) -> Self {
         Self { name: name.shown(), label: name.spelled(), relative, source }
+    }
+
+    /// Its relative path, with `/` between the parts.
+    fn slashed(&self) -> String {
+        self.relative.iter().map(Name::shown).collect::<Vec<_>>().join("/")
     }
 
     /// All of its bytes, or an error that names it.

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use super::kattis;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
     Input,
@@ -21,11 +23,30 @@ pub(super) fn role_named(word: &str) -> Option<Role> {
 }
 
 /// Whether a file or folder is no part of the tests, and not worth a mention either.
-pub(super) fn is_passed_over(name: &str, is_folder: bool) -> bool {
-    let name = name.to_ascii_lowercase();
-    name.starts_with('.')
-        || is_folder
-            && (name == "__macosx" || name == "valid_output" || name.starts_with("invalid_"))
+pub(super) fn is_passed_over(name: &str) -> bool {
+    name.starts_with('.') && name != kattis::TIME_LIMIT || name.eq_ignore_ascii_case("__macosx")
+}
+
+/// The folder on `path`, if there is one, that Kattis keeps for testing validators. A group of
+/// tests may have any name.
+pub(super) fn folder_of_invalid_data(path: &str) -> Option<String> {
+    const NAMES: [&str; 4] = ["invalid_input", "invalid_answer", "invalid_output", "valid_output"];
+    let parts: Vec<&str> = path.split('/').collect();
+    let folders = parts[..parts.len() - 1].iter().map(|part| part.to_ascii_lowercase());
+    let place = folders
+        .take_while(|folder| folder != "secret" && folder != "sample")
+        .position(|folder| NAMES.contains(&folder.trim_end_matches('s')))?;
+    Some(parts[..=place].join("/"))
+}
+
+/// Whether a test is a sample, going by the name of the file or of its folder.
+pub(super) fn is_sample(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    let says_so = |part: &str| {
+        let word = part.split(|letter: char| !letter.is_ascii_alphabetic()).next();
+        word.is_some_and(|word| ["sample", "example"].contains(&word.trim_end_matches('s')))
+    };
+    path.rsplit('/').take(2).any(says_so) && !path.contains("secret")
 }
 
 /// A file's role, and a key that it shares with its partner. `path` has `/` between its parts.
@@ -132,7 +153,7 @@ pub(super) fn pair(paths: &[&str]) -> Pairs {
 }
 
 /// Runs of digits compare as numbers, so that `2` comes before `10`; letter case only breaks ties.
-fn natural_order(a: &str, b: &str) -> Ordering {
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     fn pieces(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
         text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|piece| {
             match piece[0] {

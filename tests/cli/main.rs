@@ -9,6 +9,7 @@ mod fuzzing;
 mod judging;
 mod languages;
 mod other_problems;
+mod packages;
 mod programs;
 mod readme;
 mod reports;

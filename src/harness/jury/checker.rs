@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use crate::exec::{Job, Timing, Tool};
+use crate::exec::{Exec, Job, Limits, Timing, Tool};
 use crate::problems::checker::TestText;
 use crate::puzzle::{Rejection, Verdict};
 use crate::system::interrupt::IsCancelled;
@@ -27,9 +27,17 @@ pub(crate) enum Protocol {
 pub(crate) struct CheckerProgram {
     pub tool: Arc<Tool>,
     pub protocol: Protocol,
+    /// They follow the paths.
+    pub flags: Vec<String>,
 }
 
 impl CheckerProgram {
+    /// `limits` are those of the program whose outputs it checks.
+    pub fn new(exec: Exec, protocol: Protocol, limits: &Limits) -> Self {
+        let tool = Arc::new(Tool::new("checker", exec, limits.for_tools()));
+        Self { tool, protocol, flags: Vec::new() }
+    }
+
     pub(super) fn check(
         &self,
         test: TestText,
@@ -45,11 +53,13 @@ impl CheckerProgram {
         };
         let input = saved("test.in", test.input)?;
         let answer = saved("test.ans", test.expected)?;
-        let (arguments, stdin) = match self.protocol {
+        let (paths, stdin) = match self.protocol {
             Protocol::Testlib => ([input, saved("program.out", output)?, answer], &[][..]),
             // The format promises a separator at the end of the folder's name.
             Protocol::Kattis => ([input, answer, folder.path().join("").into()], output),
         };
+        let arguments: Vec<OsString> =
+            paths.into_iter().chain(self.flags.iter().map(OsString::from)).collect();
         let timing = Timing::Trial(program.limits.time);
         let run =
             program.run(Job { arguments: &arguments, ..Job::new(stdin, timing, is_cancelled) })?;

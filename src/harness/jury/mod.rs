@@ -70,6 +70,18 @@ impl Jury {
         }
     }
 
+    /// Takes the flags that Kattis passes to an output validator.
+    pub fn with_validator_flags(mut self, flags: &[String]) -> Result<Self> {
+        match &mut self.comparison {
+            Comparison::Words(rules) => *rules = rules.with_kattis_flags(flags)?,
+            Comparison::Program(checker) if checker.protocol == Protocol::Kattis => {
+                checker.flags = flags.to_vec();
+            }
+            _ => {}
+        }
+        Ok(self)
+    }
+
     pub fn runs_programs(&self) -> bool {
         matches!(self.comparison, Comparison::Program(_))
             || self.oracle.as_ref().is_some_and(|oracle| oracle.is_program())
@@ -111,8 +123,9 @@ impl Jury {
     /// Checks every answer of an output in this process, even if it is the expected one.
     pub fn replay(&self, test: TestText, output: &[u8], lenient: bool) -> Result<(), Rejection> {
         match self.check_words(test, Tokens::exact(output))? {
-            Some(proper) if !lenient => check_layout(output, &proper),
-            _ => Ok(()),
+            _ if lenient => Ok(()),
+            Some(proper) => check_layout(output, &proper),
+            None => self.word_rules().check_spacing(test.expected, output),
         }
     }
 

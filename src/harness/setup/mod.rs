@@ -2,6 +2,7 @@
 
 mod arguments;
 mod choose;
+mod package;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -22,6 +23,7 @@ use crate::problems::solver::{Role, SolverEntry};
 use crate::problems::words::WordRules;
 use crate::report::{Digest, ProblemRecord};
 use crate::system::parallel;
+use crate::system::temporary::Temporary;
 use crate::text::{Name, printable};
 
 const REFERENCE_TIME: Duration = Duration::from_secs(10);
@@ -80,6 +82,8 @@ pub(crate) struct Setup<'a> {
     reference: Option<Arc<Tool>>,
     validator: Option<Arc<Tool>>,
     checker: Option<CheckerProgram>,
+    /// A copy of a package's checker.
+    unpacked: Option<Temporary>,
 }
 
 impl<'a> Setup<'a> {
@@ -90,16 +94,14 @@ impl<'a> Setup<'a> {
         let tool = |role: &'static str, exec: &Option<Exec>, limits: Limits| {
             exec.clone().map(|exec| Arc::new(Tool::new(role, exec, limits)))
         };
-        let mut tool_limits = Limits { warm: choices.warm, ..Limits::for_jury() };
-        tool_limits.memory = tool_limits.memory.max(limits.memory);
-        tool_limits.output = tool_limits.output.max(limits.output);
+        let tool_limits = limits.for_tools();
         let reference_limits = Limits {
             time: settings.reference_time_limit.unwrap_or(REFERENCE_TIME),
             files: FileIo { stdin_serves: true, stdout_serves: true, ..limits.files.clone() },
             ..tool_limits.clone()
         };
         let checker = |exec: &Option<Exec>, protocol: Protocol| {
-            tool("checker", exec, tool_limits.clone()).map(|tool| CheckerProgram { tool, protocol })
+            exec.clone().map(|exec| CheckerProgram::new(exec, protocol, &limits))
         };
         let setup = Self {
             observer,
@@ -108,6 +110,7 @@ impl<'a> Setup<'a> {
             validator: tool("validator", &settings.validator, tool_limits.clone()),
             checker: checker(&settings.checker, Protocol::Testlib)
                 .or_else(|| checker(&settings.kattis_checker, Protocol::Kattis)),
+            unpacked: None,
             registry,
             choices,
             chosen,
