@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::judge::{Asking, Truth, find_truth};
 use super::outputs::{Output, XML_RESULT};
 use super::setup::Setup;
+use super::truth::{Asking, Truth, find_truth};
 use crate::problems::checker::TestText;
 use crate::puzzle::{Rejection, Verdict};
 use crate::system::files::{self, Existing};

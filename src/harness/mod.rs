@@ -28,4 +28,5 @@ pub(crate) mod stress;
 pub(crate) mod subject;
 pub(crate) mod suite;
 mod time_budget;
+mod truth;
 pub(crate) mod validate;

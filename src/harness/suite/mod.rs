@@ -1,6 +1,6 @@
 //! `suite`: a small, strong test set in Kattis's layout.
 
-mod builder;
+mod built_in;
 
 use std::path::Path;
 
@@ -32,8 +32,8 @@ pub(crate) fn write_suite(setup: &Setup, folder: &Path, seed: u64) -> Result<Wri
         "will not overwrite or add to the tests in {}; give --out another folder",
         folder.shown()
     );
-    let stage = Stage::of_steps(setup.observer, "suite", builder::STAGES);
-    let suite = builder::build(&catalogue, seed, &|| stage.step())?;
+    let stage = Stage::of_steps(setup.observer, "suite", built_in::STAGES);
+    let suite = built_in::build(&catalogue, seed, &|| stage.step())?;
 
     let jury = setup.jury(problem)?;
     let mut entries = Vec::new();
