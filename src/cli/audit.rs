@@ -21,9 +21,9 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
-    options.report.check(&options.paths, &context.registry)?;
+    let destinations = options.report.checked(&options.paths, &context.registry)?;
     let setup = context.into_setup()?;
     let audited = audit(&setup, &options.paths)?;
-    let status = options.report.conclude(&setup, Body::Audit(audited.report))?;
+    let status = destinations.conclude(&setup, Body::Audit(audited.report))?;
     Ok(status.unusable_if(audited.has_unreadable))
 }

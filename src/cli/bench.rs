@@ -99,7 +99,8 @@ fn recall(baseline: &Bench, context: &mut Context, request: &mut Request) -> Res
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    options.report.check(options.files.iter().chain(&options.baseline), &context.registry)?;
+    let destinations =
+        options.report.checked(options.files.iter().chain(&options.baseline), &context.registry)?;
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     let mut request = Request {
@@ -131,6 +132,6 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let is_only_incomplete = !report.not_repeated.is_empty()
         && report.failures.is_empty()
         && report.rows.iter().all(|row| !row.regressed);
-    let status = options.report.conclude(&setup, Body::Bench(report))?;
+    let status = destinations.conclude(&setup, Body::Bench(report))?;
     Ok(status.unusable_if(is_only_incomplete))
 }

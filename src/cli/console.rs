@@ -36,7 +36,7 @@ pub(super) fn print_report(report: &Report, json: bool, registry: &Registry) -> 
     let text = if json {
         serde_json::to_string_pretty(report)? + "\n"
     } else {
-        terminal::render(&reports::illustrated(report, registry))
+        terminal::render(&reports::in_words(report, registry))
     };
     print(&text)?;
     Ok(if report.found_something() { Status::FOUND } else { Status::FINE })
@@ -89,10 +89,12 @@ impl Observer for Console {
         }
     }
 
-    fn advance(&self, fraction: f64, message: &str) {
+    fn advance(&self, fraction: f64, message: Option<&str>) {
         if let Some(bar) = &*self.bar() {
             bar.set_position((fraction * BAR_STEPS as f64) as u64);
-            bar.set_message(printable_lines(message));
+            if let Some(message) = message {
+                bar.set_message(printable_lines(message));
+            }
         }
     }
 

@@ -52,7 +52,7 @@ fn skip() -> impl TypedValueParser<Value = Skip> {
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    options.report.check(&options.replay, &context.registry)?;
+    let destinations = options.report.checked(&options.replay, &context.registry)?;
     options.limits.apply(&mut context.choices);
     // A second build has the sanitizers, since only the plain one can be held to the limits.
     context.choices.sanitize = false;
@@ -68,5 +68,5 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         shrinking: options.shrinking.plan(),
         replay: options.replay.clone(),
     };
-    options.report.conclude(&setup, Body::Fuzz(fuzz(&setup, &request)?))
+    destinations.conclude(&setup, Body::Fuzz(fuzz(&setup, &request)?))
 }

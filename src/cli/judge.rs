@@ -9,9 +9,10 @@ use clap::Args;
 use super::Status;
 use super::context::Context;
 use super::options::LimitOptions;
-use super::reporting::ReportOptions;
+use super::reporting::{JudgeReportOptions, ReportOptions};
 use crate::exec::Exec;
-use crate::harness::judge::judge;
+use crate::harness::judge::{Entrants, judge};
+use crate::harness::submissions::{self, Submission};
 use crate::report::Body;
 
 #[derive(Args)]
@@ -19,24 +20,48 @@ pub(super) struct Options {
     /// Directories, zips or input files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// A source file (C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python, Rust) or a command line [default: judge the answer files]
+    /// A source file (C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python, Rust) or a command line; may be repeated [default: judge the answer files]
     #[arg(long, value_name = "CMD")]
-    exec: Option<OsString>,
+    exec: Vec<OsString>,
+    /// A folder of programs; those in accepted, wrong_answer and so on must get that verdict
+    #[arg(long, value_name = "DIR")]
+    submissions: Vec<PathBuf>,
     /// Accept the right words in another layout
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]
     report: ReportOptions,
     #[command(flatten)]
+    tables: JudgeReportOptions,
+    #[command(flatten)]
     limits: LimitOptions,
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    options.report.check(&options.paths, &context.registry)?;
+    let destinations =
+        options.report.checked_with(Some(&options.tables), &options.paths, &context.registry)?;
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     let mut setup = context.into_setup()?;
-    let judged = judge(&mut setup, &options.paths, options.exec.as_ref().map(Exec::new).as_ref())?;
-    let status = options.report.conclude(&setup, Body::Judge(judged.report))?;
+    let judged = judge(&mut setup, &options.paths, &entrants(options)?)?;
+    let status = destinations.conclude(&setup, Body::Judge(judged.report))?;
     Ok(status.unusable_if(judged.has_unreadable))
+}
+
+fn entrants(options: &Options) -> Result<Entrants> {
+    Ok(match (&options.exec[..], &options.submissions[..]) {
+        ([], []) => Entrants::AnswerFiles,
+        ([exec], []) => Entrants::One(Exec::new(exec)),
+        ([], [folder]) => Entrants::Many(submissions::in_folder(folder)?),
+        (execs, folders) => {
+            let mut all: Vec<Submission> =
+                execs.iter().map(|exec| Submission::named(Exec::new(exec))).collect();
+            for folder in folders {
+                // Two folders may have files of one name.
+                let in_full = |found: Submission| Submission { name: found.exec.name(), ..found };
+                all.extend(submissions::in_folder(folder)?.into_iter().map(in_full));
+            }
+            Entrants::Many(all)
+        }
+    })
 }

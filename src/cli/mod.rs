@@ -148,8 +148,8 @@ enum Command {
     /// Minimise an input on which a program fails
     #[command(after_help = example!("shrink big.in --exec ./sol"))]
     Shrink(shrink::Options),
-    /// Give a verdict for each test, on a program or on the answer files themselves
-    #[command(after_help = example!("judge tests.zip --exec sol.py", "judge tests"))]
+    /// Give a verdict for each test, on one program, on many, or on the answer files themselves
+    #[command(after_help = example!("judge tests.zip --exec sol.py", "judge tests --submissions class --csv scores.csv --html class.html", "judge tests"))]
     Judge(judge::Options),
     /// Check one output, as a testlib checker or a Kattis output validator
     #[command(after_help = example!("check 1.in my.out 1.ans", "check --kattis 1.in 1.ans feedback/ < my.out"))]

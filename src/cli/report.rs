@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::context::Context;
-use super::reporting::ReportOptions;
+use super::reporting::{JudgeReportOptions, ReportOptions};
 use super::{Status, console};
 use crate::harness::reports::load_and_merge;
 
@@ -17,12 +17,15 @@ pub(super) struct Options {
     reports: Vec<PathBuf>,
     #[command(flatten)]
     report: ReportOptions,
+    #[command(flatten)]
+    tables: JudgeReportOptions,
 }
 
 pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
-    options.report.check(&options.reports, &context.registry)?;
+    let destinations =
+        options.report.checked_with(Some(&options.tables), &options.reports, &context.registry)?;
     let reports = load_and_merge(&options.reports)?;
-    options.report.files().write(&reports, &context.registry)?;
+    destinations.files.write(&reports, &context.registry)?;
     let mut status = Status::FINE;
     for (index, report) in reports.iter().enumerate() {
         if index > 0 {

@@ -26,27 +26,63 @@ pub(super) struct ReportOptions {
     junit: Option<PathBuf>,
 }
 
-impl ReportOptions {
-    pub fn files(&self) -> ReportFiles<'_> {
-        ReportFiles { html: self.html.as_deref(), junit: self.junit.as_deref() }
-    }
+/// The forms that only the results of `judge` have.
+#[derive(Args)]
+#[command(next_help_heading = "Reports")]
+pub(super) struct JudgeReportOptions {
+    /// Also write a row for each program and a column for each test
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Also write a page for each program, with no one else's results
+    #[arg(long, value_name = "DIR")]
+    pages: Option<PathBuf>,
+    /// On those pages, show inputs, outputs and reasons for the samples only
+    #[arg(long, requires = "pages")]
+    hide_secret: bool,
+}
 
+/// Where a command's report goes.
+pub(super) struct Destinations<'a> {
+    pub json: bool,
+    pub files: ReportFiles<'a>,
+}
+
+impl ReportOptions {
     /// Refuses a file that must not be replaced, before any time is spent.
-    pub fn check<'a>(
+    pub fn checked<'a>(
         &self,
         reads: impl IntoIterator<Item = &'a PathBuf>,
         registry: &Registry,
-    ) -> Result<()> {
-        let reads: Vec<&Path> = reads.into_iter().map(PathBuf::as_path).collect();
-        self.files().ensure_may_write(&reads, registry)
+    ) -> Result<Destinations<'_>> {
+        self.checked_with(None, reads, registry)
     }
 
+    pub fn checked_with<'a, 'b>(
+        &'a self,
+        more: Option<&'a JudgeReportOptions>,
+        reads: impl IntoIterator<Item = &'b PathBuf>,
+        registry: &Registry,
+    ) -> Result<Destinations<'a>> {
+        let files = ReportFiles {
+            html: self.html.as_deref(),
+            junit: self.junit.as_deref(),
+            csv: more.and_then(|more| more.csv.as_deref()),
+            pages: more.and_then(|more| more.pages.as_deref()),
+            hides_secret: more.is_some_and(|more| more.hide_secret),
+        };
+        let reads: Vec<&Path> = reads.into_iter().map(PathBuf::as_path).collect();
+        files.ensure_may_write(&reads, registry)?;
+        Ok(Destinations { json: self.json, files })
+    }
+}
+
+impl Destinations<'_> {
     /// Gives what a command has just found. It is printed even if a file cannot be written.
     pub fn conclude(&self, setup: &Setup, body: Body) -> Result<Status> {
         let report =
             Report { problem: setup.record(), ..Report::new(body, interrupt::requested()) };
         let status = console::print_report(&report, self.json, &setup.registry)?;
-        self.files().write(&[report], &setup.registry)?;
+        self.files.write(&[report], &setup.registry)?;
         Ok(status)
     }
 }

@@ -33,12 +33,12 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    options.report.check([&options.file], &context.registry)?;
+    let destinations = options.report.checked([&options.file], &context.registry)?;
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     context.choices.warm = !options.limits.fresh;
     let mut setup = context.into_setup()?;
     let report =
         shrink(&mut setup, &options.file, &Exec::new(&options.exec), &options.shrinking.plan())?;
-    options.report.conclude(&setup, Body::Shrink(report))
+    destinations.conclude(&setup, Body::Shrink(report))
 }

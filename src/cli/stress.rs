@@ -60,7 +60,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    options.report.check([], &context.registry)?;
+    let destinations = options.report.checked([], &context.registry)?;
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     context.choices.warm = !options.limits.fresh;
@@ -79,5 +79,5 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         pace: options.pace,
         shrinking: options.shrinking.plan(),
     };
-    options.report.conclude(&setup, Body::Stress(stress(&setup, &request)?))
+    destinations.conclude(&setup, Body::Stress(stress(&setup, &request)?))
 }

@@ -15,6 +15,10 @@ use super::stderr::SourceFile;
 use crate::system::temporary::Temporary;
 use crate::text::{Name, name_from_bytes};
 
+/// A script, ELF, Mach-O thin and fat, and Windows.
+const EXECUTABLE_STARTS: [&[u8]; 5] =
+    [b"#!", b"\x7FELF", b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE", b"MZ"];
+
 /// A program as `--exec` takes it: a command line, or a source file.
 #[derive(Clone, Debug)]
 pub(crate) struct Exec {
@@ -191,6 +195,16 @@ pub(super) fn find_on_path(program: &OsStr) -> Option<PathBuf> {
     std::env::split_paths(&folders)
         .map(|folder| folder.join(program))
         .find(|path| is_executable(path))
+}
+
+/// Whether a file is source code, a script or machine code. A memory stick marks every file as
+/// executable, so the mark alone is not enough.
+pub(crate) fn is_program(path: &Path) -> bool {
+    let mut start = Vec::new();
+    build::is_source(path)
+        || is_executable(path)
+            && File::open(path).and_then(|file| file.take(4).read_to_end(&mut start)).is_ok()
+            && EXECUTABLE_STARTS.iter().any(|magic| start.starts_with(magic))
 }
 
 #[cfg(unix)]

@@ -15,6 +15,8 @@ pub(crate) struct Limits {
     pub sanitize: bool,
     /// Whether a source file may be run from a runtime that is already started.
     pub warm: bool,
+    /// The files beside a source file are other people's, so it must not import them.
+    pub is_isolated: bool,
 }
 
 impl Default for Limits {
@@ -27,6 +29,7 @@ impl Default for Limits {
             files: FileIo::default(),
             sanitize: false,
             warm: false,
+            is_isolated: false,
         }
     }
 }

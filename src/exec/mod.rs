@@ -30,7 +30,7 @@ mod watch;
 mod workspace;
 
 pub(crate) use self::build::is_source;
-pub(crate) use self::command::Exec;
+pub(crate) use self::command::{Exec, is_program};
 #[cfg(unix)]
 pub(crate) use self::launcher::serve;
 pub(crate) use self::limits::{FileIo, Limits};

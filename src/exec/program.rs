@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -77,6 +78,8 @@ pub(crate) struct Program {
     runner: Runner,
     /// Once it has run out of time alone, a run far over the limit needs no second try.
     known_slow: AtomicBool,
+    /// Held for a second try, since its outcome may make the next one needless.
+    second_try: Mutex<()>,
 }
 
 impl Program {
@@ -102,6 +105,7 @@ impl Program {
             warm: command.server.clone().filter(|_| may_be_warm).map(WarmStart::new),
             runner: Runner::new(command),
             known_slow: AtomicBool::new(false),
+            second_try: Mutex::default(),
         }
     }
 
@@ -183,6 +187,10 @@ impl Program {
             Timing::Fair => {
                 let clock = Clock { kill_at: limit.mul_f64(GRACE), ..exact };
                 let run = self.runner.run_beside_others(job, clock, &self.limits)?;
+                if !self.deserves_second_try(&run) {
+                    return Ok(run);
+                }
+                let _turn = self.second_try.lock().unwrap_or_else(PoisonError::into_inner);
                 if self.deserves_second_try(&run) { self.run_alone(job, exact) } else { Ok(run) }
             }
         }

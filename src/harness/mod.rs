@@ -26,6 +26,7 @@ pub(crate) mod shrinker;
 pub(crate) mod solve;
 pub(crate) mod stress;
 pub(crate) mod subject;
+pub(crate) mod submissions;
 pub(crate) mod suite;
 mod time_budget;
 mod truth;

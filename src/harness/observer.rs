@@ -9,8 +9,8 @@ pub(crate) trait Observer: Sync {
     /// An error that does not stop the command.
     fn error(&self, error: &anyhow::Error);
     fn begin_stage(&self, label: &str);
-    /// `fraction` runs from 0 to 1.
-    fn advance(&self, fraction: f64, message: &str);
+    /// `fraction` runs from 0 to 1. With no `message`, the last one stays.
+    fn advance(&self, fraction: f64, message: Option<&str>);
     fn end_stage(&self);
 }
 
@@ -41,13 +41,22 @@ impl<'a> Stage<'a> {
 
     pub fn step(&self) {
         let done = self.done.fetch_add(1, Relaxed) + 1;
-        self.show(done as u64, "");
+        self.observer.advance(self.fraction(done as u64), None);
+    }
+
+    /// Says what is being worked on.
+    pub fn say(&self, message: &str) {
+        self.show(self.done.load(Relaxed) as u64, message);
     }
 
     pub fn show(&self, done: u64, message: &str) {
+        self.observer.advance(self.fraction(done), Some(message));
+    }
+
+    fn fraction(&self, done: u64) -> f64 {
         let by_steps = self.steps.map_or(0.0, |steps| done as f64 / steps as f64);
         let by_time = self.time.map_or(0.0, |time| self.started.elapsed().div_duration_f64(time));
-        self.observer.advance(by_steps.max(by_time), message);
+        by_steps.max(by_time)
     }
 }
 
@@ -67,6 +76,6 @@ impl Observer for Silent {
     fn warn(&self, _: &str) {}
     fn error(&self, _: &anyhow::Error) {}
     fn begin_stage(&self, _: &str) {}
-    fn advance(&self, _: f64, _: &str) {}
+    fn advance(&self, _: f64, _: Option<&str>) {}
     fn end_stage(&self) {}
 }

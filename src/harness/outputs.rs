@@ -25,12 +25,15 @@ pub(crate) enum Output {
     Markup,
     /// A checker's message.
     Message,
+    /// CSV.
+    Table,
 }
 
 impl Output {
     fn is_like(self, text: &[u8]) -> bool {
         let starts: &[&str] = match self {
             Self::Markup => &["<"],
+            Self::Table => &["\"program\","],
             Self::Message => &["ok", "wrong answer", "presentation error", XML_RESULT],
         };
         starts.iter().any(|start| text.starts_with(start.as_bytes()))
@@ -109,6 +112,7 @@ impl Output {
         let name = path.file_name().unwrap_or_default().shown().to_ascii_lowercase();
         match self {
             Self::Markup => [".html", ".htm", ".svg", ".xml"].iter().any(|end| name.ends_with(end)),
+            Self::Table => name.ends_with(".csv"),
             Self::Message => {
                 let is_named_so = ["res", "report", "message", "msg", "verdict", "log"]
                     .iter()

@@ -1,8 +1,10 @@
 //! What `judge` stores.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Verdict};
+use super::{Evidence, Expectation, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -11,6 +13,81 @@ pub(crate) struct Judge {
     pub files: Vec<JudgedFile>,
     /// Files that were left unpaired or found ambiguous, each with why.
     pub unpaired: Vec<String>,
+    /// For many programs, in place of `exec` and `files`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub programs: Option<Vec<JudgedProgram>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_limit: Option<TimeLimitAdvice>,
+}
+
+impl Judge {
+    pub fn has_failure(&self) -> bool {
+        self.files.iter().any(|file| !file.is_passed())
+            || self.programs.iter().flatten().any(|program| !program.is_as_expected())
+    }
+
+    /// Its many programs, or its only one.
+    pub fn each_program(&self) -> Cow<'_, [JudgedProgram]> {
+        if let Some(programs) = &self.programs {
+            return Cow::Borrowed(programs);
+        }
+        let name = self.exec.as_deref().unwrap_or("the answer files");
+        Cow::Owned(vec![JudgedProgram::new(name, name, self.files.clone())])
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct JudgedProgram {
+    pub exec: String,
+    /// Its path under the folder of submissions.
+    pub name: String,
+    /// That of the first test not passed.
+    pub verdict: Verdict,
+    pub passed: usize,
+    /// What its folder says of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Expectation>,
+    pub files: Vec<JudgedFile>,
+}
+
+impl JudgedProgram {
+    pub fn new(exec: &str, name: &str, files: Vec<JudgedFile>) -> Self {
+        let first_failure = files.iter().find(|file| !file.is_passed());
+        Self {
+            exec: exec.to_owned(),
+            name: name.to_owned(),
+            verdict: first_failure.map_or(Verdict::Accepted, |file| file.verdict),
+            passed: files.iter().filter(|file| file.is_passed()).count(),
+            expected: None,
+            files,
+        }
+    }
+
+    pub fn is_as_expected(&self) -> bool {
+        let verdicts: Vec<Verdict> = self.files.iter().map(|file| file.verdict).collect();
+        self.expected.unwrap_or(Expectation::Accepted).is_met_by(&verdicts)
+    }
+
+    pub fn slowest_ms(&self) -> Option<f64> {
+        self.files.iter().filter_map(|file| file.cpu_ms).reduce(f64::max)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct TimeLimitAdvice {
+    pub slowest_accepted: SlowestTest,
+    pub fastest_too_slow: Option<SlowestTest>,
+    /// None if no limit is safely between the two.
+    pub suggested_ms: Option<f64>,
+}
+
+/// The time of a program on its slowest test.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SlowestTest {
+    pub program: String,
+    pub cpu_ms: f64,
+    /// It was stopped, so it needs longer than that.
+    pub stopped: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,4 +115,25 @@ pub(crate) struct JudgedFile {
     /// The wrong case passes when it comes alone.
     #[serde(default)]
     pub leaks_state: bool,
+    /// Contestants are shown this test.
+    #[serde(default)]
+    pub sample: bool,
+}
+
+impl JudgedFile {
+    pub fn is_passed(&self) -> bool {
+        self.verdict == Verdict::Accepted
+    }
+
+    /// Forgets all that could give a secret test away. A program may print its input to stderr.
+    pub fn hide_if_secret(&mut self) {
+        if self.sample || self.is_passed() || self.verdict == Verdict::CompileError {
+            return;
+        }
+        self.evidence = None;
+        self.stderr.clear();
+        if !self.verdict.is_limit() {
+            self.reason = Some("this test is secret, so no more is shown".to_owned());
+        }
+    }
 }

@@ -44,7 +44,9 @@ fn absorb(into: &mut Report, other: &Report) -> bool {
         return false;
     }
     match (&mut into.body, other.body.clone()) {
-        (Body::Judge(into), Body::Judge(other)) if into.exec == other.exec => {
+        (Body::Judge(into), Body::Judge(other))
+            if into.exec == other.exec && into.programs.is_none() && other.programs.is_none() =>
+        {
             into.files.extend(other.files);
             into.unpaired.extend(other.unpaired);
         }

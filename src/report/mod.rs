@@ -3,6 +3,7 @@
 
 mod audit;
 mod bench;
+mod expectation;
 mod fuzz;
 mod judge;
 mod merge;
@@ -16,8 +17,9 @@ pub(crate) use audit::{Audit, AuditedFault, AuditedLimit, AuditedPuzzle};
 pub(crate) use bench::{
     Bench, BenchRow, Growth, GrowthPoint, NO_SOLVER, Rank, Standing, YARDSTICK,
 };
+pub(crate) use expectation::Expectation;
 pub(crate) use fuzz::{Fuzz, FuzzFinding, FuzzedPuzzle};
-pub(crate) use judge::{Judge, JudgedFile};
+pub(crate) use judge::{Judge, JudgedFile, JudgedProgram, SlowestTest, TimeLimitAdvice};
 pub(crate) use merge::merge;
 pub(crate) use stress::{
     Digest, Evidence, Failure, Shard, Shrink, SlowestInput, SlowestRun, SolverTime, Stress,
@@ -97,7 +99,7 @@ impl Report {
     pub fn found_something(&self) -> bool {
         match &self.body {
             Body::Stress(stress) => stress.puzzles.iter().any(|puzzle| puzzle.failure.is_some()),
-            Body::Judge(judge) => judge.files.iter().any(|file| file.verdict != Verdict::Accepted),
+            Body::Judge(judge) => judge.has_failure(),
             Body::Bench(bench) => {
                 let has_regressed = bench.rows.iter().any(|row| row.regressed);
                 has_regressed || !bench.failures.is_empty() || !bench.not_repeated.is_empty()

@@ -6,5 +6,6 @@ pub(crate) mod panics;
 pub(crate) mod parallel;
 #[cfg(unix)]
 pub(crate) mod signals;
+pub(crate) mod spool;
 pub(crate) mod temporary;
 pub(crate) mod watchdog;

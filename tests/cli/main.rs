@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod benchmarks;
+mod classes;
 mod described;
 mod failures;
 mod files;

@@ -66,10 +66,11 @@ pub(super) fn java(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
         build.extend(words!["-cp", site.output, "-d", site.output]);
         [build, more, words![copy]].concat()
     };
-    let attempts = vec![
-        Attempt::new(javac(Vec::new()), Reads::NothingElse),
-        Attempt::new(javac(words!["-sourcepath", source_path(site, &outline)]), Reads::Unknown),
-    ];
+    let mut attempts = vec![Attempt::new(javac(Vec::new()), Reads::NothingElse)];
+    if !site.limits.is_isolated {
+        let with_neighbours = javac(words!["-sourcepath", source_path(site, &outline)]);
+        attempts.push(Attempt::new(with_neighbours, Reads::Unknown));
+    }
     let machine = [jvm(site), words!["-cp"]].concat();
     let server = Some(ServerPlan::Java { machine_words: machine.len() });
     let run = [machine, words![site.output, outline.main_class(stem)]].concat();

@@ -70,13 +70,17 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     let ask = words![python[0], "-c", "import sys; print(sys.executable)"];
     let real = name_from_bytes(toolchain.run(&ask)?.stdout.trim_ascii().to_vec());
     python[0] = toolchain.find(&real).or_else(|_| toolchain.find(&python[0]))?.into();
-    let check = [python.clone(), words!["-c", CHECK, site.source]].concat();
+    // A neighbour called `heapq.py` would take the place of that module.
+    let copy = site.limits.is_isolated.then(|| site.copy_unchanged("main.py")).transpose()?;
+    let source = copy.as_ref().unwrap_or(&site.source);
+    let check = [python.clone(), words!["-c", CHECK, source]].concat();
     Ok(Recipe {
         attempts: vec![Attempt::new(check, Reads::Unknown)],
         // No judge sets it. It slows printing, and hides output that is never flushed.
         environment: vec![("PYTHONUNBUFFERED".into(), None)],
         server: Some(ServerPlan::Python { interpreter_words: python.len() }),
-        run: [python, words![site.source]].concat(),
+        run: [python, words![source]].concat(),
+        copy,
         ..Recipe::default()
     })
 }

@@ -63,8 +63,16 @@ impl<'a> Site<'a> {
 
     /// For a compiler that is particular about a file's name or encoding.
     pub fn copy_as(&self, name: &str) -> Result<PathBuf> {
+        self.save(name, self.utf8_text().as_bytes())
+    }
+
+    pub fn copy_unchanged(&self, name: &str) -> Result<PathBuf> {
+        self.save(name, &self.text)
+    }
+
+    fn save(&self, name: &str, text: &[u8]) -> Result<PathBuf> {
         let copy = self.scratch.join(name);
-        std::fs::write(&copy, self.utf8_text()).context("cannot copy the source file")?;
+        std::fs::write(&copy, text).context("cannot copy the source file")?;
         Ok(copy)
     }
 

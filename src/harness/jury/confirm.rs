@@ -53,7 +53,19 @@ impl Jury {
         &self,
         test: TestText,
         output: &[u8],
-        mut rejection: Rejection,
+        rejection: Rejection,
+        is_cancelled: IsCancelled,
+    ) -> Result<Rejection> {
+        let rejection = self.confirm_each_case(test, output, rejection, is_cancelled)?;
+        self.confirm(test, rejection, is_cancelled)
+    }
+
+    /// As [`Self::confirm_case_by_case`], for a file whose cases are not at hand.
+    pub fn confirm_each_case(
+        &self,
+        test: TestText,
+        output: &[u8],
+        rejection: Rejection,
         is_cancelled: IsCancelled,
     ) -> Result<Rejection> {
         if rejection.case.is_none()
@@ -61,9 +73,9 @@ impl Jury {
             && file::count(&*self.problem, test.input)?.0 <= MAX_CASES_ALONE
         {
             let cases = file::read_in_order(&*self.problem, test.input)?;
-            rejection = self.confirm_case_by_case(&cases, test, output, rejection, is_cancelled)?;
+            return self.confirm_case_by_case(&cases, test, output, rejection, is_cancelled);
         }
-        self.confirm(test, rejection, is_cancelled)
+        Ok(rejection)
     }
 
     /// Whether anything but the oracle can vouch for an answer.

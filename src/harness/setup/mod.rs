@@ -253,6 +253,11 @@ impl<'a> Setup<'a> {
         tools.into_iter().flatten()
     }
 
+    /// Those that judging a run may need.
+    pub fn judging_tools(&self) -> Vec<&Arc<Tool>> {
+        self.reference.iter().chain(self.checker.as_ref().map(|checker| &checker.tool)).collect()
+    }
+
     /// Builds the program under test, and the jury's programs beside it.
     pub fn build(&self, exec: &Exec) -> Result<Built> {
         let tools: Vec<&Arc<Tool>> = self.tools().collect();
@@ -330,5 +335,6 @@ fn program_limits(choices: &Choices, settings: &Settings) -> Limits {
         },
         sanitize: choices.sanitize,
         warm: choices.warm,
+        is_isolated: false,
     }
 }

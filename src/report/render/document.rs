@@ -1,7 +1,7 @@
 //! What a report says, in blocks that the terminal and HTML each lay out in their own way.
 
 use crate::puzzle::scene::Scene;
-use crate::report::{Evidence, GrowthPoint};
+use crate::report::{Evidence, GrowthPoint, Verdict};
 
 /// Draws the failing case of some evidence, given its puzzle's name.
 pub(crate) type Illustrate<'a> = &'a dyn Fn(&str, &Evidence) -> Option<Scene>;
@@ -15,6 +15,10 @@ pub(crate) enum Tone {
 }
 
 impl Tone {
+    pub fn of(verdict: Verdict) -> Self {
+        Self::good_if(verdict == Verdict::Accepted)
+    }
+
     pub fn good_if(good: bool) -> Self {
         if good { Self::Good } else { Self::Bad }
     }
@@ -32,9 +36,37 @@ pub(crate) struct Table {
     /// A title that starts with `>` heads a column of numbers, which is aligned right.
     pub titles: Vec<&'static str>,
     pub rows: Vec<Vec<Text>>,
+    /// Where each row leads on a page. It may be shorter than `rows`.
+    pub links: Vec<Option<Anchor>>,
+    /// More columns, one for each test.
+    pub verdicts: Option<VerdictGrid>,
+}
+
+/// A place on a page, by numbers that no other place in its report has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Anchor {
+    Program(usize),
+    Failure { program: usize, test: usize },
+}
+
+pub(crate) struct VerdictGrid {
+    pub tests: Vec<String>,
+    pub rows: Vec<Vec<(Verdict, Option<Anchor>)>>,
+}
+
+/// One report on a page.
+pub(crate) struct Section {
+    pub title: String,
+    /// The result in a sentence.
+    pub outcome: Text,
+    pub blocks: Vec<Block>,
 }
 
 impl Table {
+    pub fn new(titles: &[&'static str], rows: Vec<Vec<Text>>) -> Self {
+        Self { titles: titles.to_vec(), rows, links: Vec::new(), verdicts: None }
+    }
+
     pub fn title(&self, column: usize) -> &str {
         self.titles[column].trim_start_matches('>')
     }
@@ -81,6 +113,14 @@ pub(crate) enum Block {
     Plot(Plot),
     /// For pages only: detail that would drown a terminal.
     Folded(String, Vec<Block>),
+    /// The same, open from the start.
+    Unfolded(String, Vec<Block>),
+    /// For pages only: blocks in a frame, which a link can lead to.
+    Card(Anchor, Vec<Block>),
+    /// For pages only.
+    Link(&'static str, Anchor),
+    /// What the verdicts mean. A terminal explains only the letters of a grid of these.
+    Key(Vec<Verdict>),
 }
 
 /// Three significant digits and a unit.

@@ -1,8 +1,13 @@
 //! Reports as JUnit XML: a suite for each report, and a test for each thing that can fail.
 
+use std::collections::HashSet;
+
 use maud::{Markup, html};
 
-use crate::report::{Audit, Bench, Body, Evidence, Failure, Fuzz, Judge, Report, Stress, Verdict};
+use crate::report::{
+    Audit, Bench, Body, Evidence, Expectation, Failure, Fuzz, Judge, JudgedFile, JudgedProgram,
+    Report, Stress, Verdict,
+};
 use crate::text::printable_lines;
 
 struct Suite {
@@ -67,16 +72,37 @@ fn stress_tests(stress: &Stress) -> Vec<TestCase> {
     tests.collect()
 }
 
-fn judge_tests(judge: &Judge) -> Vec<TestCase> {
-    let tests = judge.files.iter().map(|file| {
-        let defect = (file.verdict != Verdict::Accepted).then(|| Defect {
+fn judge_tests(class: &str, files: &[JudgedFile]) -> Vec<TestCase> {
+    // A program that never ran has its reason on the first test alone.
+    let first_reason = files.first().and_then(|file| file.reason.as_ref());
+    let tests = files.iter().map(|file| {
+        let defect = (!file.is_passed()).then(|| Defect {
             kind: file.verdict.to_string(),
-            message: file.reason.clone().unwrap_or_default(),
+            message: file.reason.as_ref().or(first_reason).cloned().unwrap_or_default(),
             details: file.evidence.as_ref().map(spelled_out).unwrap_or_default() + &file.stderr,
         });
-        TestCase::new("judge", &file.name, file.cpu_ms.unwrap_or(0.0) / 1e3, defect)
+        TestCase::new(class, &file.name, file.cpu_ms.unwrap_or(0.0) / 1e3, defect)
     });
     tests.collect()
+}
+
+/// Jenkins takes what follows the last dot for the class, and the rest for its package.
+fn class_of(program: &str) -> String {
+    format!("judge.{}", program.replace('.', "_"))
+}
+
+fn program_tests(program: &JudgedProgram) -> Vec<TestCase> {
+    let class = class_of(&program.name);
+    let Some(expected) = program.expected.filter(|&expected| expected != Expectation::Accepted)
+    else {
+        return judge_tests(&class, &program.files);
+    };
+    // Failing is what it is there for, so it is one test.
+    let message =
+        format!("{} does not belong in {expected}: it got {}", program.name, program.verdict);
+    let defect = (!program.is_as_expected()).then(|| Defect::new("unexpected", &message));
+    let milliseconds: f64 = program.files.iter().filter_map(|file| file.cpu_ms).sum();
+    vec![TestCase::new(&class, &format!("belongs in {expected}"), milliseconds / 1e3, defect)]
 }
 
 fn bench_tests(bench: &Bench) -> Vec<TestCase> {
@@ -136,14 +162,21 @@ fn audit_tests(audit: &Audit) -> Vec<TestCase> {
     tests
 }
 
-fn suite(report: &Report) -> Suite {
+/// `is_alone` says that no other report needs to be told from it.
+fn suite(report: &Report, is_alone: bool) -> Suite {
     let (name, mut tests) = match &report.body {
         Body::Stress(stress) => ("stress", stress_tests(stress)),
         Body::Shrink(shrink) => {
             let defect = shrink.failure.as_ref().map(Defect::of_failure);
             ("shrink", vec![TestCase::new("shrink", &shrink.file, 0.0, defect)])
         }
-        Body::Judge(judge) => ("judge", judge_tests(judge)),
+        Body::Judge(Judge { programs: Some(programs), .. }) => {
+            ("judge", programs.iter().flat_map(program_tests).collect())
+        }
+        Body::Judge(Judge { exec: Some(exec), files, .. }) if !is_alone => {
+            ("judge", judge_tests(&class_of(exec), files))
+        }
+        Body::Judge(judge) => ("judge", judge_tests("judge", &judge.files)),
         Body::Bench(bench) => ("bench", bench_tests(bench)),
         Body::Fuzz(fuzz) => ("fuzz", fuzz_tests(fuzz)),
         Body::Audit(audit) => ("audit", audit_tests(audit)),
@@ -200,8 +233,25 @@ fn test_element(test: &TestCase) -> Markup {
     }
 }
 
+/// GitLab keeps only one test of each name, and so could hide a failure.
+fn tell_apart<'a>(tests: impl Iterator<Item = &'a mut TestCase>) {
+    let mut taken = HashSet::new();
+    for test in tests {
+        let plain = printable_lines(&test.name).replace('\n', " ");
+        test.name.clone_from(&plain);
+        for number in 2.. {
+            if taken.insert((printable_lines(&test.class), test.name.clone())) {
+                break;
+            }
+            test.name = format!("{plain} ({number})");
+        }
+    }
+}
+
 pub(crate) fn document(reports: &[Report]) -> String {
-    let suites: Vec<Suite> = reports.iter().map(suite).collect();
+    let mut suites: Vec<Suite> =
+        reports.iter().map(|report| suite(report, reports.len() == 1)).collect();
+    tell_apart(suites.iter_mut().flat_map(|suite| &mut suite.tests));
     let all = totals(suites.iter().flat_map(|suite| &suite.tests));
     let root = html! {
         testsuites name="mazebench" tests=(all.tests) failures=(all.failures) errors=(all.errors)

@@ -2,14 +2,17 @@
 
 use std::fmt::Write;
 
-use super::document::{Block, Table, Text, Tone};
+use super::document::{Anchor, Block, Table, Text, Tone};
 use super::picture;
+use crate::report::Verdict;
 use crate::text::{printable, printable_lines};
 
 /// Longer listings and larger pictures are in the failure's folder.
 const MAX_LISTING_LINES: usize = 24;
 const MAX_LINE_CHARS: usize = 120;
 const MAX_PICTURE_SIDE: usize = 20;
+/// The letters of so many tests stand together.
+const GROUP: usize = 10;
 
 /// The parameters of a "select graphic rendition" code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +61,9 @@ pub(crate) fn render(blocks: &[Block]) -> String {
             Block::Picture(scene) if scene.size.longer_side() <= MAX_PICTURE_SIDE => {
                 picture::render(scene)
             }
-            Block::Picture(_) | Block::Chart(_) | Block::Plot(_) | Block::Folded(..) => continue,
+            Block::Key(verdicts) if !verdicts.is_empty() => render_key(verdicts),
+            Block::Picture(_) | Block::Chart(_) | Block::Plot(_) | Block::Key(_) => continue,
+            Block::Folded(..) | Block::Unfolded(..) | Block::Card(..) | Block::Link(..) => continue,
         };
         let is_line = matches!(block, Block::Line(_) | Block::Command(..));
         if !(out.is_empty() || is_line && was_line) {
@@ -82,16 +87,49 @@ fn render_table(table: &Table) -> String {
         |column: usize| rows.iter().map(|row| row[column].0.chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..table.titles.len()).map(width).collect();
     let mut out = String::new();
-    for row in &rows {
+    for (index, row) in rows.iter().enumerate() {
         for (column, (text, ink)) in row.iter().enumerate() {
             let padding = widths[column] - text.chars().count();
             let before = if table.is_numeric(column) { padding } else { 0 };
             out.extend([&*" ".repeat(before), &ink.paint(text), &" ".repeat(padding - before + 2)]);
         }
+        match (&table.verdicts, index.checked_sub(1)) {
+            (Some(grid), None) => out += &Ink::BOLD.paint(&ruler(grid.tests.len())),
+            (Some(grid), Some(program)) => out += &strip(&grid.rows[program]),
+            (None, _) => {}
+        }
         out.truncate(out.trim_end_matches(' ').len());
         out.push('\n');
     }
     out
+}
+
+/// The number of the first test in each group of letters.
+fn ruler(tests: usize) -> String {
+    (1..=tests)
+        .step_by(GROUP)
+        .map(|number| format!("{number:<GROUP$} "))
+        .collect::<String>()
+        .trim_end()
+        .to_owned()
+}
+
+fn letter(verdict: Verdict) -> String {
+    let letter = if verdict == Verdict::Accepted { "." } else { &verdict.to_string()[..1] };
+    Ink::of(Tone::of(verdict)).paint(letter)
+}
+
+fn strip(cells: &[(Verdict, Option<Anchor>)]) -> String {
+    let group = |cells: &[(Verdict, _)]| cells.iter().map(|cell| letter(cell.0)).collect();
+    cells.chunks(GROUP).map(group).collect::<Vec<String>>().join(" ")
+}
+
+fn render_key(verdicts: &[Verdict]) -> String {
+    let entry = |&verdict: &Verdict| format!("{} {}", letter(verdict), verdict.spelled_out());
+    format!(
+        "One letter for each test:  {}\n",
+        verdicts.iter().map(entry).collect::<Vec<_>>().join("   ")
+    )
 }
 
 fn render_listing(title: &str, text: &str) -> String {

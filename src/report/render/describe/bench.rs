@@ -189,7 +189,7 @@ fn ranking_table(ranking: &[&Rank], rows: &[BenchRow]) -> Option<Block> {
 }
 
 /// `ranking` has at least two.
-fn winner(ranking: &[&Rank]) -> String {
+pub(super) fn winner(ranking: &[&Rank]) -> String {
     let firsts = ranking.iter().filter(|rank| rank.standing.place == 1);
     let firsts: Vec<&str> = firsts.map(|rank| rank.solver.as_str()).collect();
     let second = ranking[1];

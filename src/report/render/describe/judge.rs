@@ -1,59 +1,27 @@
-//! A report of `judge` in words and tables.
+//! A report of `judge` on one program, in words and tables.
 
 use std::collections::{BTreeMap, HashSet};
 
 use super::failure::LEAKS_STATE;
-use super::{evidence, line, row, table};
-use crate::report::render::document::{Block, Illustrate, Text, Tone};
+use super::{line, row};
+use crate::report::render::document::{Block, Table, Text, Tone};
 use crate::report::{Judge, JudgedFile, Verdict};
 use crate::text::{Name, counted};
 
-/// Failures that get a picture on a page.
-const MAX_PICTURES: usize = 20;
 /// So many different texts from stderr are shown.
 const MAX_STDERRS: usize = 3;
 
-pub(super) fn describe(judge: &Judge, illustrate: Illustrate) -> Vec<Block> {
-    let mut blocks = vec![Block::Heading(format!(
-        "judge of {}",
-        judge.exec.as_deref().unwrap_or("the answer files")
-    ))];
-    let cells = |file: &JudgedFile| {
-        let mut cells = row![
-            &file.name,
-            Text(file.verdict.to_string(), Tone::good_if(file.verdict == Verdict::Accepted))
-        ];
-        if judge.exec.is_some() {
-            cells.push(file.cpu_ms.map_or("-".to_owned(), |ms| format!("{ms:.0} ms")).into());
-            cells.push(
-                file.memory_kib
-                    .map_or("-".to_owned(), |kib| format!("{:.1} MiB", kib as f64 / 1024.0))
-                    .into(),
-            );
-            cells.push(remark(file).into());
-        }
-        cells
-    };
-    let titles = ["file", "verdict", ">time", ">memory", ""];
-    blocks.extend(table(
-        &titles[..if judge.exec.is_some() { 5 } else { 2 }],
-        judge.files.iter().map(cells),
-    ));
-    blocks.extend(judge.unpaired.iter().map(|note| line(format!("note: {note}"), Tone::Plain)));
-
-    blocks.extend(cleaning_note(judge));
+pub(super) fn describe(judge: &Judge) -> Vec<Block> {
+    let subject = judge.exec.as_deref().unwrap_or("the answer files");
+    let mut blocks = vec![Block::Heading(format!("judge of {subject}"))];
+    blocks.extend((!judge.files.is_empty()).then(|| Block::Table(table(judge))));
+    blocks.extend(notes(judge));
+    blocks.extend(cleaning_note(&judge.files));
 
     let mut has_told_of_leak = false;
     let mut shown_stderr = HashSet::new();
-    let (mut tally, mut pictures) = (BTreeMap::new(), 0);
     for file in &judge.files {
-        *tally.entry(file.verdict).or_insert(0) += 1;
-        if let Some(reason) = &file.reason {
-            blocks.push(line(
-                format!("{}: {}: {reason}", file.name.shown(), file.verdict),
-                Tone::Bad,
-            ));
-        }
+        blocks.extend(reason(file).map(|reason| line(reason, Tone::Bad)));
         if file.leaks_state && !std::mem::replace(&mut has_told_of_leak, true) {
             blocks.push(line(LEAKS_STATE, Tone::Plain));
         }
@@ -63,28 +31,53 @@ pub(super) fn describe(judge: &Judge, illustrate: Illustrate) -> Vec<Block> {
         {
             blocks.push(Block::Listings(vec![("stderr", file.stderr.clone())]));
         }
-        if let (Some(puzzle), Some(found), true) =
-            (&file.puzzle, &file.evidence, pictures < MAX_PICTURES)
-        {
-            blocks.push(Block::Folded(
-                format!("{} in detail", file.name),
-                evidence(puzzle, found, illustrate),
-            ));
-            pictures += 1;
+    }
+    let tally = tally(judge.files.iter().map(|file| file.verdict));
+    let files = counted(judge.files.len(), "file");
+    blocks.push(line(format!("{files}: {tally}"), Tone::good_if(!judge.has_failure())));
+    blocks
+}
+
+pub(super) fn table(judge: &Judge) -> Table {
+    let cells = |file: &JudgedFile| {
+        let mut cells = row![&file.name, Text(file.verdict.to_string(), Tone::of(file.verdict))];
+        if judge.exec.is_some() {
+            let memory = file.memory_kib.map(|kib| format!("{:.1} MiB", kib as f64 / 1024.0));
+            cells.extend(row![
+                milliseconds(file.cpu_ms),
+                memory.unwrap_or("-".to_owned()),
+                remark(file)
+            ]);
         }
+        cells
+    };
+    let titles = ["file", "verdict", ">time", ">memory", ""];
+    let columns = if judge.exec.is_some() { titles.len() } else { 2 };
+    Table::new(&titles[..columns], judge.files.iter().map(cells).collect())
+}
+
+pub(super) fn milliseconds(time: Option<f64>) -> String {
+    time.map_or("-".to_owned(), |ms| format!("{ms:.0} ms"))
+}
+
+/// Such as "2.in: WA: expected `5`, found `4`".
+pub(super) fn reason(file: &JudgedFile) -> Option<String> {
+    Some(format!("{}: {}: {}", file.name.shown(), file.verdict, file.reason.as_ref()?))
+}
+
+/// Such as "3 AC, 1 WA".
+pub(super) fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
+    let mut counts = BTreeMap::new();
+    for verdict in verdicts {
+        *counts.entry(verdict).or_insert(0) += 1;
     }
     let counts: Vec<String> =
-        tally.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
-    let all_accepted = tally.keys().all(|&verdict| verdict == Verdict::Accepted);
-    blocks.push(line(
-        format!(
-            "{}: {}",
-            counted(judge.files.len(), "file"),
-            if counts.is_empty() { "no verdict".to_owned() } else { counts.join(", ") }
-        ),
-        Tone::good_if(all_accepted),
-    ));
-    blocks
+        counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
+    if counts.is_empty() { "no verdict".to_owned() } else { counts.join(", ") }
+}
+
+pub(super) fn notes(judge: &Judge) -> impl Iterator<Item = Block> {
+    judge.unpaired.iter().map(|note| line(format!("note: {note}"), Tone::Plain))
 }
 
 fn remark(file: &JudgedFile) -> &'static str {
@@ -95,8 +88,8 @@ fn remark(file: &JudgedFile) -> &'static str {
     }
 }
 
-fn cleaning_note(judge: &Judge) -> Option<Block> {
-    let mut cleaned = judge.files.iter().filter(|file| file.cleaned);
+pub(super) fn cleaning_note(files: &[JudgedFile]) -> Option<Block> {
+    let mut cleaned = files.iter().filter(|file| file.cleaned);
     let first = cleaned.next()?.name.shown();
     let others = match cleaned.count() {
         0 => String::new(),

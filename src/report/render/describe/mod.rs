@@ -5,10 +5,13 @@ mod bench;
 mod failure;
 mod fuzz;
 mod judge;
+mod judge_page;
+mod outcome;
+mod programs;
 mod slowest;
 mod stress;
 
-use super::document::{Block, Illustrate, Table, Text, Tone, three_digits};
+use super::document::{Block, Illustrate, Section, Table, Text, Tone, three_digits};
 use crate::report::{Body, Evidence, Report};
 
 macro_rules! row {
@@ -16,11 +19,24 @@ macro_rules! row {
 }
 use row;
 
-pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
+/// For a page, on which the first heading becomes a subtitle.
+pub(crate) fn section(report: &Report, illustrate: Illustrate) -> Section {
     let mut blocks = match &report.body {
+        Body::Judge(judge) => with_caveats(judge_page::blocks(judge, illustrate), report),
+        _ => describe(report, illustrate),
+    };
+    if let Some(Block::Heading(heading)) = blocks.first() {
+        blocks[0] = line(heading, Tone::Plain);
+    }
+    Section { title: outcome::title(report), outcome: outcome::sentence(report), blocks }
+}
+
+pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
+    let blocks = match &report.body {
         Body::Stress(body) if body.slowest => slowest::describe(body, illustrate),
         Body::Stress(body) => stress::describe(body, report.problem.as_ref(), illustrate),
-        Body::Judge(body) => judge::describe(body, illustrate),
+        Body::Judge(body) if body.programs.is_some() => programs::describe(body),
+        Body::Judge(body) => judge::describe(body),
         Body::Bench(body) => bench::describe(body),
         Body::Fuzz(body) => fuzz::describe(body),
         Body::Audit(body) => audit::describe(body),
@@ -33,6 +49,10 @@ pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
             )],
         },
     };
+    with_caveats(blocks, report)
+}
+
+fn with_caveats(mut blocks: Vec<Block>, report: &Report) -> Vec<Block> {
     if let Some(problem) = report.problem.as_ref().filter(|problem| !problem.guesses.is_empty()) {
         blocks.push(guesses(&problem.guesses, report.found_something()));
     }
@@ -62,7 +82,7 @@ fn line(text: impl Into<String>, tone: Tone) -> Block {
 
 fn table(titles: &[&'static str], rows: impl Iterator<Item = Vec<Text>>) -> Option<Block> {
     let rows: Vec<_> = rows.collect();
-    (!rows.is_empty()).then(|| Block::Table(Table { titles: titles.to_vec(), rows }))
+    (!rows.is_empty()).then(|| Block::Table(Table::new(titles, rows)))
 }
 
 fn percent(part: u64, whole: u64) -> String {

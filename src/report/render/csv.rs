@@ -1,0 +1,64 @@
+//! The results of `judge` for a spreadsheet: a row for each program and a column for each test.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use csv::{QuoteStyle, Terminator, WriterBuilder};
+
+use crate::report::JudgedProgram;
+use crate::text::printable;
+
+/// Without it, Excel does not read the file as UTF-8.
+const BYTE_ORDER_MARK: &str = "\u{FEFF}";
+/// Their full-width forms start a formula too, in some languages.
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+/// A name that a spreadsheet would take for a formula gets an apostrophe before it.
+fn as_text(name: &str) -> String {
+    let name = printable(name.as_bytes());
+    if name.trim_start().starts_with(FORMULA_STARTS) { format!("'{name}") } else { name }
+}
+
+pub(crate) fn document(programs: &[JudgedProgram]) -> Result<Vec<u8>> {
+    // Where the usual separator is `;`, an unquoted name could be split into cells at one.
+    let mut writer = WriterBuilder::new()
+        .quote_style(QuoteStyle::NonNumeric)
+        .terminator(Terminator::CRLF)
+        .from_writer(BYTE_ORDER_MARK.as_bytes().to_vec());
+    let mut tests: Vec<(&str, usize)> = Vec::new();
+    let mut columns = HashMap::new();
+    for program in programs {
+        for test in numbered_names(program) {
+            columns.entry(test).or_insert_with(|| {
+                tests.push(test);
+                tests.len() - 1
+            });
+        }
+    }
+    let titles = ["program", "verdict", "passed", "tests"].map(str::to_owned);
+    writer.write_record(titles.into_iter().chain(tests.iter().map(|(name, _)| as_text(name))))?;
+    for program in programs {
+        let mut verdicts = vec![String::new(); tests.len()];
+        for (test, file) in numbered_names(program).zip(&program.files) {
+            verdicts[columns[&test]] = file.verdict.to_string();
+        }
+        let totals = [
+            as_text(&program.name),
+            program.verdict.to_string(),
+            program.passed.to_string(),
+            program.files.len().to_string(),
+        ];
+        writer.write_record(totals.iter().chain(&verdicts))?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+/// The name of each test, and how many before it have that name. Saved reports may differ in
+/// their tests, and a merged one may repeat a name.
+fn numbered_names(program: &JudgedProgram) -> impl Iterator<Item = (&str, usize)> {
+    let mut seen: HashMap<&str, usize> = HashMap::new();
+    program.files.iter().map(move |file| {
+        let earlier = seen.entry(&file.name).and_modify(|count| *count += 1).or_default();
+        (file.name.as_str(), *earlier)
+    })
+}
