@@ -7,6 +7,7 @@ use clap::Args;
 
 use super::Status;
 use super::context::Context;
+use super::options::{LimitOptions, WrongOptions};
 use super::reporting::ReportOptions;
 use crate::harness::audit::audit;
 use crate::report::Body;
@@ -17,13 +18,21 @@ pub(super) struct Options {
     #[arg(value_name = "DIR", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
+    wrong: WrongOptions,
+    #[command(flatten)]
     report: ReportOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
 }
 
-pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
+pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked(&options.paths, &context.registry)?;
-    let setup = context.into_setup()?;
-    let audited = audit(&setup, &options.paths)?;
+    options.limits.apply(&mut context.choices);
+    context.choices.lenient = options.wrong.lenient;
+    context.choices.warm = !options.limits.fresh;
+    let mut setup = context.into_setup()?;
+    let wrong = options.wrong.programs(setup.observer)?;
+    let audited = audit(&mut setup, &options.paths, &wrong)?;
     let status = destinations.conclude(&setup, Body::Audit(audited.report))?;
     Ok(status.unusable_if(audited.has_unreadable))
 }

@@ -158,10 +158,10 @@ enum Command {
     #[command(after_help = example!("validate tests", "validate --kattis --puzzle guard < 1.in"))]
     Validate(validate::Options),
     /// Write a small, strong set of tests
-    #[command(after_help = example!("suite --puzzle guard --out problem"))]
+    #[command(after_help = example!("suite --puzzle guard --out problem", "suite --puzzle problem.toml --wrong wrong --kattis --out maze"))]
     Suite(suite::Options),
-    /// Say which known faults a test set lets through, and which limits it never reaches
-    #[command(after_help = example!("audit tests"))]
+    /// Say which wrong programs a test set lets through, and which limits it never reaches
+    #[command(after_help = example!("audit tests", "audit tests --puzzle problem.toml --wrong wrong"))]
     Audit(audit::Options),
     /// Rank programs or solvers by speed, and show how their time grows
     #[command(after_help = example!("bench --puzzle robot --exec old.cpp --exec new.cpp", "bench tests --exec old.cpp --exec new.cpp", "bench --baseline saved.json --threshold 10"))]

@@ -1,14 +1,18 @@
 //! Options that several commands share, and the forms that their values take.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 
 use super::console;
+use crate::exec::Exec;
 use crate::grid::geometry::Size;
 use crate::harness::failure::ShrinkPlan;
+use crate::harness::observer::Observer;
 use crate::harness::setup::Choices;
+use crate::harness::submissions::{Submission, wrong_programs};
 use crate::report::Shard;
 use crate::text::units;
 
@@ -59,6 +63,22 @@ impl LimitOptions {
         choices.output_file.clone_from(&self.output_file);
         choices.raw = self.raw;
         choices.sanitize = self.sanitize;
+    }
+}
+
+#[derive(Args)]
+pub(super) struct WrongOptions {
+    /// A program that the tests must reject, or a folder of them; may be repeated
+    #[arg(long, value_name = "PATH")]
+    wrong: Vec<OsString>,
+    /// Accept the right words in another layout
+    #[arg(long)]
+    pub lenient: bool,
+}
+
+impl WrongOptions {
+    pub fn programs(&self, observer: &dyn Observer) -> anyhow::Result<Vec<Submission>> {
+        wrong_programs(&self.wrong.iter().map(Exec::new).collect::<Vec<_>>(), observer)
     }
 }
 

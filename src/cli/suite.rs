@@ -1,13 +1,18 @@
 //! `suite`: a small, strong test set in Kattis's layout.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 
 use super::context::Context;
-use super::{Status, console, options};
-use crate::harness::suite::write_suite;
+use super::options::{self, LimitOptions, WrongOptions};
+use super::reporting::ReportOptions;
+use super::{Status, console};
+use crate::harness::suite::{Request, WrittenSuite, write_suite};
+use crate::report::Body;
+use crate::text::{counted, printable_lines, units};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -17,18 +22,60 @@ pub(super) struct Options {
     /// The same seed gives the same tests [default: picked and printed]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    #[command(flatten)]
+    wrong: WrongOptions,
+    /// How long to search for a test that rejects each wrong program
+    #[arg(long, value_name = "D", default_value = "30s", value_parser = units::positive_duration)]
+    time: Duration,
+    /// Also write problem.yaml, the validators and the submissions of a Kattis package
+    #[arg(long)]
+    kattis: bool,
+    #[command(flatten)]
+    report: ReportOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
+    let destinations = options.report.checked([], &context.registry)?;
+    options.limits.apply(&mut context.choices);
+    context.choices.lenient = options.wrong.lenient;
+    context.choices.warm = !options.limits.fresh;
     context.choices.required_by = Some("suite");
-    let suite = write_suite(&context.into_setup()?, &options.out, options::seed(options.seed))?;
-    for (name, purpose) in &suite.tests {
-        console::print(&format!("{name:42} {purpose}\n"))?;
+    let setup = context.into_setup()?;
+    let request = Request {
+        folder: &options.out,
+        wrong: &options.wrong.programs(setup.observer)?,
+        seed: options::seed(options.seed),
+        time: options.time,
+        is_kattis_package: options.kattis,
+    };
+    let suite = write_suite(&setup, &request)?;
+    if !destinations.json {
+        console::print(&contents(&suite))?;
     }
-    let count = suite.tests.len();
-    console::print(&format!(
-        "{count} tests, which expose all {} catalogue faults.\n",
-        suite.faults
-    ))?;
-    Ok(Status::FINE)
+    let status = destinations.conclude(&setup, Body::Audit(suite.audited.report))?;
+    if !suite.advice.is_empty() {
+        let advice = printable_lines(&suite.advice.join("\n"));
+        if destinations.json {
+            console::tell(&advice)
+        } else {
+            console::print(&format!("\n{advice}\n"))?
+        }
+    }
+    Ok(status.unusable_if(suite.audited.has_unreadable))
+}
+
+fn contents(suite: &WrittenSuite) -> String {
+    let line =
+        |(name, purpose): &(String, String)| format!("{name:28} {}\n", printable_lines(purpose));
+    let tests: String = suite.tests.iter().map(line).collect();
+    let faults = || suite.audited.report.puzzles.iter().flat_map(|each| &each.faults);
+    let exposed = match faults().count() {
+        count @ 1.. if faults().all(|fault| fault.caught_by.is_some()) => {
+            format!(", which expose all {count} catalogue faults")
+        }
+        _ => String::new(),
+    };
+    format!("{tests}{}{exposed}.\n\n", counted(suite.tests.len(), "test"))
 }

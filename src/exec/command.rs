@@ -37,7 +37,7 @@ impl Exec {
         self.line.spelled()
     }
 
-    fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
+    pub(super) fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
         self.folder.as_deref().unwrap_or(Path::new("")).join(path)
     }
 
@@ -45,7 +45,12 @@ impl Exec {
         self.locate(&self.line).is_file()
     }
 
-    fn words(&self) -> Result<Vec<OsString>> {
+    /// Whether it is the name of a program on the `PATH`.
+    pub fn is_installed(&self) -> bool {
+        find_on_path(&self.line).is_some()
+    }
+
+    pub(super) fn words(&self) -> Result<Vec<OsString>> {
         // A file whose name has a space or a quote in it needs no second layer of quoting.
         if self.is_one_file() {
             return Ok(vec![self.line.clone()]);

@@ -3,6 +3,7 @@
 //! This stops accidents. It is no security sandbox: a program runs with all of its user's rights.
 
 mod build;
+mod bundle;
 #[cfg(unix)]
 mod capture;
 mod command;
@@ -30,6 +31,7 @@ mod watch;
 mod workspace;
 
 pub(crate) use self::build::is_source;
+pub(crate) use self::bundle::Bundle;
 pub(crate) use self::command::{Exec, is_program};
 #[cfg(unix)]
 pub(crate) use self::launcher::serve;

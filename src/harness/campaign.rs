@@ -143,10 +143,14 @@ impl Campaign {
         Block { number, indices }
     }
 
-    /// The problem's own generator, unless the block is the program's.
+    /// Whether the generator program makes this block.
+    pub fn is_programs(&self, block: u64) -> bool {
+        self.own.is_none()
+            || self.program.is_some() && block % GENERATOR_EVERY == GENERATOR_EVERY - 1
+    }
+
     fn own_in(&self, block: u64) -> Option<&dyn Generator> {
-        let is_programs = self.program.is_some() && block % GENERATOR_EVERY == GENERATOR_EVERY - 1;
-        self.own.as_deref().filter(|_| !is_programs)
+        self.own.as_deref().filter(|_| !self.is_programs(block))
     }
 
     pub fn is_steered(&self) -> bool {

@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use super::counterexample::Counterexample;
 use super::jury::Jury;
 use crate::problems::checker::TestText;
+use crate::problems::extremes::Gauge;
 use crate::problems::generator::Generator;
-use crate::problems::mutants::{Gauge, MutantId, Mutants};
+use crate::problems::mutants::{MutantId, Mutants};
 use crate::problems::oracle::Answers;
 use crate::problems::{Case, Problem, file};
 use crate::puzzle::Rejection;
@@ -85,15 +86,8 @@ impl<'a> Catalogue<'a> {
         const CHUNK: usize = 64;
         let chunks: Vec<&[Case]> = cases.chunks(CHUNK).collect();
         let highest = parallel::map(chunks.len(), &|index| {
-            chunks[index].iter().map(|case| self.mutants.gauges(case)).reduce(higher)
+            chunks[index].iter().map(|case| self.mutants.gauges(case)).reduce(Gauge::highest)
         });
-        highest.into_iter().flatten().reduce(higher).unwrap_or_default()
+        highest.into_iter().flatten().reduce(Gauge::highest).unwrap_or_default()
     }
-}
-
-fn higher(mut gauges: Vec<Gauge>, others: Vec<Gauge>) -> Vec<Gauge> {
-    for (gauge, other) in gauges.iter_mut().zip(others) {
-        gauge.value = gauge.value.max(other.value);
-    }
-    gauges
 }

@@ -204,7 +204,7 @@ fn refuse_to_overwrite(folder: &Path, prefix: &str, digits: usize, count: u64) -
 }
 
 /// The answer goes first, so that an interruption leaves no input without one.
-pub(super) fn write_pair(jury: &Jury, folder: &Path, stem: &str, cases: &[Case]) -> Result<()> {
+fn write_pair(jury: &Jury, folder: &Path, stem: &str, cases: &[Case]) -> Result<()> {
     let input = file::write(&*jury.problem, cases);
     if jury.oracle.is_some() {
         files::write(

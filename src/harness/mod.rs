@@ -28,6 +28,7 @@ pub(crate) mod stress;
 pub(crate) mod subject;
 pub(crate) mod submissions;
 pub(crate) mod suite;
+mod survey;
 mod time_budget;
 mod truth;
 pub(crate) mod validate;

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
+use super::observer::Observer;
 use crate::exec::{Built, Exec, Limits, Program, is_program, is_source};
 use crate::report::Expectation;
 use crate::system::files::folder_of;
@@ -115,4 +116,43 @@ fn has_few_programs(folder: &Path) -> bool {
     const MOST: usize = 5;
     let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
     files.filter(|file| is_source(&file.path())).nth(MOST).is_none()
+}
+
+/// What `--wrong` names. Each is called by its file's name, unless another has that name too.
+pub(crate) fn wrong_programs(given: &[Exec], observer: &dyn Observer) -> Result<Vec<Submission>> {
+    let mut programs = Vec::new();
+    for exec in given {
+        let path = Path::new(&exec.line);
+        if !path.is_dir() {
+            let is_one_word = !exec.name().contains(' ');
+            ensure!(
+                !is_one_word || exec.is_one_file() || exec.is_installed(),
+                "cannot find the program or folder {}",
+                path.shown()
+            );
+            programs.push(Submission::named(exec.clone()));
+            continue;
+        }
+        let before = programs.len();
+        for found in in_folder(path)? {
+            if found.kind == Kind::Unknown {
+                observer.note(&format!("{} is no program", found.exec.line.shown()));
+            } else if found.expected != Some(Expectation::Accepted) {
+                programs.push(found);
+            }
+        }
+        ensure!(programs.len() > before, "found no wrong program in {}", path.shown());
+    }
+    let mut seen = std::collections::HashSet::new();
+    programs.retain(|program| seen.insert(program.exec.line.clone()));
+    let file_name = |program: &Submission| match Path::new(&program.exec.line).file_name() {
+        Some(name) if program.exec.is_one_file() => name.spelled(),
+        _ => program.exec.name(),
+    };
+    let names: Vec<String> = programs.iter().map(file_name).collect();
+    for (program, name) in programs.iter_mut().zip(&names) {
+        let is_unique = names.iter().filter(|&other| other == name).count() == 1;
+        program.name = if is_unique { name.clone() } else { program.exec.name() };
+    }
+    Ok(programs)
 }

@@ -4,11 +4,13 @@
 //! [`Oracle`](oracle::Oracle).
 
 pub mod abbott;
+pub(crate) mod answer_kind;
 pub(crate) mod bare;
 pub(crate) mod built_in;
 mod case;
 pub(crate) mod checker;
 pub(crate) mod described;
+pub(crate) mod extremes;
 pub(crate) mod file;
 pub(crate) mod generator;
 pub mod guard;
@@ -31,6 +33,7 @@ use anyhow::Result;
 
 pub(crate) use self::case::{Case, total_cells};
 use self::checker::{AnswerChecker, Drawing, TestText};
+use self::extremes::Extremes;
 use self::file::FileLimits;
 use self::generator::{FamilyInfo, Generator, Options};
 pub(crate) use self::mix::FIRST_QUIET;
@@ -153,6 +156,10 @@ pub(crate) trait Problem: Any + Send + Sync {
     }
 
     fn mutants(&self) -> Option<&dyn Mutants> {
+        None
+    }
+
+    fn extremes(&self) -> Option<&dyn Extremes> {
         None
     }
 }

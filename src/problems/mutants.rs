@@ -1,6 +1,7 @@
 //! A catalogue of deliberately wrong solvers, by which a test set is scored.
 
 use super::Case;
+use super::extremes::Gauge;
 
 /// A mistake that people make, and the mutant of the model program that makes it.
 pub(crate) struct Fault<Mutant> {
@@ -18,26 +19,6 @@ impl<Mutant> Fault<Mutant> {
 /// Names a mutant to its catalogue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MutantId(pub usize);
-
-/// How far one case drives a quantity that a program might store or bound.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Gauge {
-    pub name: &'static str,
-    pub value: usize,
-    /// What a strong test set reaches.
-    pub limit: usize,
-}
-
-impl Gauge {
-    pub fn new(name: &'static str, value: usize, limit: usize) -> Self {
-        Self { name, value, limit }
-    }
-
-    /// For something that a test set either has or lacks.
-    pub fn whether(name: &'static str, present: bool) -> Self {
-        Self::new(name, present.into(), 1)
-    }
-}
 
 /// A file of cases that differ from ordinary ones only in one quirk.
 pub(crate) struct Quirk<Case> {

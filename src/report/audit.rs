@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Verdict;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Audit {
@@ -9,6 +11,19 @@ pub(crate) struct Audit {
     pub caught: Vec<String>,
     pub survived: Vec<String>,
     pub puzzles: Vec<AuditedPuzzle>,
+    /// Those of `--wrong`, which are in `caught` and `survived` too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<AuditedProgram>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct AuditedProgram {
+    pub name: String,
+    /// AC if it passes every test.
+    pub verdict: Verdict,
+    /// The first test that rejects it.
+    pub caught_by: Option<String>,
+    pub reason: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,6 +33,8 @@ pub(crate) struct AuditedPuzzle {
     pub files: usize,
     pub cases: usize,
     pub solvable: usize,
+    /// Nothing says which answers mean that there is no solution, so `solvable` is 0.
+    pub solvable_unknown: bool,
     pub faults: Vec<AuditedFault>,
     pub limits: Vec<AuditedLimit>,
     /// The command that closes the gaps, if there are any.

@@ -121,6 +121,24 @@ pub(crate) struct JudgedFile {
 }
 
 impl JudgedFile {
+    pub fn accepted(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            verdict: Verdict::Accepted,
+            puzzle: None,
+            reason: None,
+            cpu_ms: None,
+            memory_kib: None,
+            answer_file_missing: false,
+            evidence: None,
+            stderr: String::new(),
+            cleaned: false,
+            unchecked: false,
+            leaks_state: false,
+            sample: false,
+        }
+    }
+
     pub fn is_passed(&self) -> bool {
         self.verdict == Verdict::Accepted
     }

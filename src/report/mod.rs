@@ -13,7 +13,7 @@ mod stress;
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use audit::{Audit, AuditedFault, AuditedLimit, AuditedPuzzle};
+pub(crate) use audit::{Audit, AuditedFault, AuditedLimit, AuditedProgram, AuditedPuzzle};
 pub(crate) use bench::{
     Bench, BenchRow, Growth, GrowthPoint, NO_SOLVER, Rank, Standing, YARDSTICK,
 };

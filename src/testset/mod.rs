@@ -41,6 +41,7 @@ pub(crate) struct Entry {
     pub source: Source,
 }
 
+#[derive(Clone)]
 pub(crate) struct Test {
     pub input: Entry,
     pub answer: Option<Entry>,

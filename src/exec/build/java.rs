@@ -77,6 +77,12 @@ pub(super) fn java(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
     Ok(Recipe { server, ..on_jvm(attempts, copy, run) })
 }
 
+/// The class that a judge wants the file to be named after.
+pub(in crate::exec) fn class_name(text: &str, file_stem: &str) -> String {
+    let outline = Outline::of(text);
+    outline.public_class.map_or_else(|| outline.main_class(file_stem), str::to_owned)
+}
+
 /// Where other classes are looked for: beside the file, at its package's root, and where we are.
 fn source_path(site: &Site, outline: &Outline) -> OsString {
     let folder = folder_of(&site.source);

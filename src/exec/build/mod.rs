@@ -14,6 +14,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use self::cache::Cache;
+pub(super) use self::java::class_name as java_class_name;
 pub(super) use self::languages::{Language, advice};
 use self::recipe::{Attempt, Recipe, Site};
 pub(super) use self::server::ServerPlan;

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::Result;
 
 pub(crate) use self::bank::TestBank;
-pub(crate) use self::ready::Prepared;
+pub(crate) use self::ready::{Prepared, ReadyTest, first_rejection};
 use super::observer::Stage;
 use super::saved::select_for_judging;
 use super::setup::Setup;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::exec::{Job, Program, Run, Timing};
@@ -17,9 +17,10 @@ use crate::problems::oracle::Reply;
 use crate::puzzle::{Rejection, Verdict};
 use crate::report::{Evidence, JudgedFile};
 use crate::system::interrupt::{self, IsCancelled};
+use crate::system::parallel;
 use crate::system::spool::{Kept, Spool};
 use crate::testset::Test;
-use crate::text::Input;
+use crate::text::{Input, Name};
 
 /// Inputs up to this size are kept in the report when they fail, for a picture.
 const MAX_EVIDENCE: usize = 2000;
@@ -49,20 +50,29 @@ pub(crate) type Explains<'a> = &'a dyn Fn() -> bool;
 
 pub(super) fn row(test: &Test, verdict: Verdict, reason: Option<String>) -> JudgedFile {
     JudgedFile {
-        name: test.input.label.clone(),
         verdict,
-        puzzle: None,
         reason,
-        cpu_ms: None,
-        memory_kib: None,
         answer_file_missing: test.answer.is_none(),
-        evidence: None,
-        stderr: String::new(),
-        cleaned: false,
-        unchecked: false,
-        leaks_state: false,
         sample: test.is_sample,
+        ..JudgedFile::accepted(&test.input.label)
     }
+}
+
+/// The first of `tests` that a program does not pass. A fault of the jury's is an error.
+pub(crate) fn first_rejection(
+    program: &Program,
+    tests: &[&ReadyTest],
+) -> Result<Option<(usize, JudgedFile)>> {
+    let found = parallel::find_first(tests.len(), &|index, is_beaten| {
+        let is_cancelled = || is_beaten() || interrupt::requested();
+        let judged = tests[index].judge(program, &|| false, &is_cancelled);
+        judged.map(|row| (!row.is_passed()).then_some(row)).transpose()
+    });
+    let Some((index, row)) = found else { return Ok(None) };
+    let row = row?;
+    let reason = row.reason.as_deref().unwrap_or_default();
+    ensure!(row.verdict != Verdict::JudgeError, "JE: on {}, {reason}", row.name.shown());
+    Ok(Some((index, row)))
 }
 
 /// The verdict on a test's answer file.
@@ -127,6 +137,19 @@ impl ReadyTest {
             is_outside_limits: OnceLock::new(),
             doubts: Mutex::default(),
         })))
+    }
+
+    /// For a test that is in no file yet.
+    pub fn of_text(name: &str, jury: Jury, input: Vec<u8>, expected: Vec<u8>) -> Self {
+        Self {
+            passed: JudgedFile { answer_file_missing: true, ..JudgedFile::accepted(name) },
+            jury,
+            input: Kept::InMemory(input),
+            raw: None,
+            expected: Some(Kept::InMemory(expected)),
+            is_outside_limits: OnceLock::new(),
+            doubts: Mutex::default(),
+        }
     }
 
     pub fn run(&self, program: &Program, timing: Timing, is_cancelled: IsCancelled) -> Result<Run> {

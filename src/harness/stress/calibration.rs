@@ -20,7 +20,7 @@ const MAGNITUDES: [u64; 5] = [12, 100, 3_000, 100_000, u64::MAX];
 const ROUTINE_TIME: Duration = Duration::from_millis(100);
 const ROUTINE_TIME_AMONG_MANY: Duration = Duration::from_millis(30);
 /// A compiled program starts well within this, and an interpreter well beyond it.
-const QUICK_START: Duration = Duration::from_millis(7);
+pub(super) const QUICK_START: Duration = Duration::from_millis(7);
 
 struct Ladder<'a> {
     jury: &'a Jury,

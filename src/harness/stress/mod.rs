@@ -1,6 +1,7 @@
 //! `stress`: generates cases, checks a program or the solvers on them, and shrinks what fails.
 
 mod calibration;
+pub(super) mod hunt;
 mod opening;
 mod runner;
 mod search;

@@ -163,7 +163,7 @@ impl Search<'_> {
         Ok(Some(*program.pace.get_or_init(|| pace)))
     }
 
-    fn run_campaign(
+    pub fn run_campaign(
         &self,
         campaign: &Arc<Campaign>,
         corpus: Corpus,

@@ -1,9 +1,10 @@
-//! Chooses a few tests that are hard on wrong programs.
+//! Chooses the tests of a built-in puzzle, by its catalogue of faults.
 
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
 
+use super::draft::{Aim, MAX_FILES, SuiteFile};
 use crate::harness::catalogue::Catalogue;
 use crate::harness::shrinker::{FreshFiles, Shrinker};
 use crate::problems::file::{self, FileLimits};
@@ -15,7 +16,6 @@ use crate::system::parallel;
 use crate::text::Input;
 
 pub(super) const STAGES: usize = 3;
-const MAX_FILES: usize = 40;
 /// Where a file holds one case, most files must go to cases that test many things at once.
 const MAX_LONE_WITNESSES: usize = 8;
 const MAX_FAMILY_CASES: usize = 400;
@@ -24,36 +24,6 @@ const MAX_MIXED_FILES: usize = 6;
 const SHRINK_CELLS: usize = 1_500_000;
 /// The cases to choose from add up to about this many cells.
 const POOL_CELLS: usize = 2_000_000;
-
-pub(super) struct SuiteFile {
-    /// Lower-case words and hyphens.
-    pub label: String,
-    pub purpose: String,
-    pub cases: Vec<Case>,
-}
-
-/// Something that a suite should do at least once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Aim {
-    Fault(MutantId),
-    Limit(usize),
-    /// A mutant shown on a solvable case, and on an unsolvable one. The second catches a program
-    /// that is too bold whichever route it prefers.
-    Mutant {
-        mutant: MutantId,
-        solvable: bool,
-    },
-}
-
-impl Aim {
-    fn worth(self) -> usize {
-        match self {
-            Self::Fault(_) | Self::Limit(_) => 20,
-            Self::Mutant { solvable: false, .. } => 3,
-            Self::Mutant { solvable: true, .. } => 2,
-        }
-    }
-}
 
 struct Candidate {
     case: Case,
@@ -175,7 +145,7 @@ impl Builder<'_> {
         }
         for case in cases {
             for (index, gauge) in self.catalogue.mutants.gauges(case).iter().enumerate() {
-                if gauge.value >= gauge.limit {
+                if gauge.is_reached() && !aims.contains(&Aim::Limit(index)) {
                     aims.push(Aim::Limit(index));
                 }
             }
@@ -183,15 +153,24 @@ impl Builder<'_> {
         aims
     }
 
-    fn add(&mut self, label: &str, purpose: &str, cases: Vec<Case>) {
+    fn add(&mut self, label: &'static str, purpose: &str, cases: Vec<Case>) {
         let plain =
             |(place, case): (usize, &Case)| self.catalogue.mutants.without_quirks(case, place);
         self.add_unchanged(label, purpose, cases.iter().enumerate().map(plain).collect());
     }
 
-    fn add_unchanged(&mut self, label: &str, purpose: &str, cases: Vec<Case>) {
-        self.met.extend(self.aims_met_by(&cases));
-        self.files.push(SuiteFile { label: label.to_owned(), purpose: purpose.to_owned(), cases });
+    fn add_unchanged(&mut self, label: &'static str, purpose: &str, cases: Vec<Case>) {
+        if self.has_file(&cases) {
+            return;
+        }
+        let mut meets = self.aims_met_by(&cases);
+        meets.push(if self.files.is_empty() { Aim::Sample(0) } else { Aim::Sort(label) });
+        self.met.extend(&meets);
+        self.files.push(SuiteFile { meets, ..SuiteFile::new(label, purpose, cases) });
+    }
+
+    fn has_file(&self, cases: &[Case]) -> bool {
+        self.files.iter().any(|file| file.cases == cases)
     }
 
     fn witness(&self, generator: &dyn Generator, mutant: MutantId) -> Option<Vec<Case>> {
@@ -220,7 +199,7 @@ impl Builder<'_> {
             if self.files.len() <= most && !self.has_exposed(mutant) {
                 let cases = cases.with_context(|| format!("no generated case exposes {name}"))?;
                 self.add(
-                    name,
+                    "small",
                     &format!("a minimal witness against a program that {description}"),
                     cases,
                 );
@@ -260,7 +239,9 @@ impl Builder<'_> {
         for family in self.problem.families() {
             let is_extreme = |each: &&Candidate| {
                 let is_full_size = Some(each.case.size()) == self.problem.largest();
-                each.family == family.name && (family.scale == Scale::Exhaustive || is_full_size)
+                each.family == family.name
+                    && (family.scale == Scale::Exhaustive || is_full_size)
+                    && !self.has_file(std::slice::from_ref(&each.case))
             };
             let extreme = best(&self.met, pool.iter().filter(is_extreme));
             // Large and small take turns, which shows what a program fails to clear.
@@ -286,7 +267,8 @@ impl Builder<'_> {
     fn add_corners(&mut self, pool: &[Candidate]) {
         let holds_many = self.holds_many();
         let mut met = self.met.clone();
-        let mut unused: Vec<&Candidate> = pool.iter().collect();
+        let mut unused: Vec<&Candidate> =
+            pool.iter().filter(|each| !self.has_file(std::slice::from_ref(&each.case))).collect();
         let mut greedy = std::iter::from_fn(|| {
             let mut chosen = best(&met, unused.iter().copied())?;
             if gain(&met, chosen) == 0 && !holds_many {
@@ -298,7 +280,7 @@ impl Builder<'_> {
                 return None;
             }
             met.extend(&chosen.meets);
-            unused.retain(|&other| !std::ptr::eq(other, chosen));
+            unused.retain(|&other| other.case != chosen.case);
             Some(chosen.case.clone())
         });
         let limits = self.limits.clone();

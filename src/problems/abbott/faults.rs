@@ -7,7 +7,8 @@ use super::signs::{Sign, Signs, Turn};
 use super::{Abbott, Case, GRID, MAX_JUDGE_NAME};
 use crate::grid::geometry::{Cell, Heading, Route};
 use crate::problems::built_in::Faults;
-use crate::problems::mutants::{Fault, Gauge, Quirk};
+use crate::problems::extremes::Gauge;
+use crate::problems::mutants::{Fault, Quirk};
 use crate::puzzle::Puzzle;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,8 @@
 
 use super::Faults;
 use crate::problems::Case;
-use crate::problems::mutants::{Fault, Gauge, MutantId, Mutants, Quirk};
+use crate::problems::extremes::Gauge;
+use crate::problems::mutants::{Fault, MutantId, Mutants, Quirk};
 use crate::problems::typed::erased;
 
 /// The mutants of the faults, then the narrow ones.

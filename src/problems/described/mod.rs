@@ -4,6 +4,8 @@ pub(crate) mod draft;
 mod draw;
 mod edits;
 mod expr;
+mod extremes;
+mod gauges;
 mod generate;
 mod instance;
 mod load;
@@ -30,6 +32,7 @@ use self::violations::FileTotals;
 use self::walk::WalkChecker;
 use super::bare::Bare;
 use super::checker::{AnswerChecker, Drawing, ProperLayout, TestText};
+use super::extremes::Extremes;
 use super::file::{FileLimits, Origin};
 use super::generator::{FamilyInfo, Generator, Options};
 use super::mutation::Mutation;
@@ -208,6 +211,10 @@ impl Problem for Described {
     }
 
     fn mutation(&self) -> Option<&dyn Mutation> {
+        Some(self)
+    }
+
+    fn extremes(&self) -> Option<&dyn Extremes> {
         Some(self)
     }
 

@@ -4,7 +4,8 @@ use super::{Case, Guard, MAX_JUDGE_GUARDS, Monitor, PREFERENCE};
 use crate::grid::geometry::{Cell, Heading, Route};
 use crate::grid::order::sort_by_rank;
 use crate::problems::built_in::Faults;
-use crate::problems::mutants::{Fault, Gauge};
+use crate::problems::extremes::Gauge;
+use crate::problems::mutants::Fault;
 use crate::puzzle::Puzzle;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,8 @@ use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::grid::order::sort_by_rank;
 use crate::problems::built_in::Faults;
-use crate::problems::mutants::{Fault, Gauge};
+use crate::problems::extremes::Gauge;
+use crate::problems::mutants::Fault;
 use crate::puzzle::Puzzle;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -159,6 +159,11 @@ fn audit_tests(audit: &Audit) -> Vec<TestCase> {
             tests.push(TestCase::new(&class, &fault.name, 0.0, defect));
         }
     }
+    for program in &audit.programs {
+        let defect =
+            program.caught_by.is_none().then(|| Defect::new("survived", "no test rejects it"));
+        tests.push(TestCase::new("audit.wrong", &program.name, 0.0, defect));
+    }
     tests
 }
 

@@ -4,6 +4,7 @@
 //! to. Either way it is checked against every rule, and made again if it breaks one.
 
 mod build;
+mod extremes;
 mod fields;
 mod groups;
 mod motif;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use self::build::build;
+pub(super) use self::extremes::{file_at_limit, hard_cases};
 use self::motif::Motif;
 pub(super) use self::mutate::Mutator;
 use self::plan::Plan;

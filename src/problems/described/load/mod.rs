@@ -37,6 +37,13 @@ pub(crate) struct Description {
 }
 
 impl Description {
+    /// A description that parses, without the keys that name other files.
+    pub fn without_files(text: &str) -> String {
+        const FILE_KEYS: [&str; 6] =
+            ["reference", "generator", "validator", "checker", "kattis_checker", "samples"];
+        value::without_keys(text, &FILE_KEYS)
+    }
+
     /// Its paths are relative to `folder`. Nothing is opened or run.
     pub fn parse(text: &str, folder: &Path) -> Result<Self, Mistake> {
         let mut table = Table::parse(text)?;

@@ -63,6 +63,21 @@ pub(super) enum Kind {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Table(pub Vec<Value>);
 
+/// Cuts some top-level entries out of a file.
+pub(super) fn without_keys(text: &str, keys: &[&str]) -> String {
+    let mut kept = text.to_owned();
+    let Ok(table) = DeTable::parse(text) else { return kept };
+    let unwanted = table.get_ref().iter().filter(|(key, _)| keys.contains(&key.get_ref().as_ref()));
+    let mut spans: Vec<_> =
+        unwanted.map(|(key, value)| key.span().start..value.span().end).collect();
+    sort_by_rank(&mut spans, |span| span.start);
+    for span in spans.into_iter().rev() {
+        let line_end = usize::from(text[span.end..].starts_with('\n'));
+        kept.replace_range(span.start..span.end + line_end, "");
+    }
+    kept
+}
+
 fn line_at(text: &str, offset: usize) -> SourceLine {
     SourceLine(memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1)
 }
