@@ -90,7 +90,10 @@ fn check_speaks_testlib_and_kattis() {
 fn each_suite_is_valid_and_gets_full_marks() {
     let home = Folder::new();
     for puzzle in ["abbott", "guard", "robot"] {
-        home.run(&format!("suite --puzzle {puzzle} --out {puzzle} --seed 1")).exits(0);
+        let audit = home
+            .run(&format!("suite --puzzle {puzzle} --out {puzzle} --seed 1 --json"))
+            .exits(0)
+            .json();
         home.run(&format!("validate {puzzle}")).exits(0);
         let files = verdicts(&home.run(&format!("judge {puzzle} --json")).exits(0).json());
         assert!(
@@ -101,12 +104,19 @@ fn each_suite_is_valid_and_gets_full_marks() {
             home.read(&format!("{puzzle}/manifest.json")).matches("\"purpose\"").count(),
             files.len()
         );
-        let audit = home.run(&format!("audit {puzzle} --json")).exits(0).json();
-        assert!(
-            audit["caught"].as_array().unwrap().len() >= 12
-                && audit["puzzles"][0]["remedy"].is_null(),
-            "{audit}"
-        );
+        let faults = audit["caught"].as_array().unwrap();
+        let limits = audit["puzzles"][0]["limits"].as_array().unwrap();
+        let is_reached =
+            |limit: &serde_json::Value| limit["reached"].as_u64() >= limit["limit"].as_u64();
+        assert!(faults.len() >= 12 && limits.iter().all(is_reached), "{audit}");
+        // A name must not tell a student what is wrong, since the cause may be another.
+        for fault in faults {
+            assert!(files.iter().all(|file| !file.contains(fault.as_str().unwrap())), "{fault}");
+        }
+        let paths = files.iter().map(|file| format!("{puzzle}/{}", file.trim_end_matches(" AC")));
+        let inputs: std::collections::HashSet<String> =
+            paths.map(|path| home.read(&path)).collect();
+        assert_eq!(inputs.len(), files.len());
     }
     // A program that trips over odd maze names must fail at most two tests.
     let odd = home

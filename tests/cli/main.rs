@@ -16,6 +16,7 @@ mod readme;
 mod reports;
 mod solving;
 mod stressing;
+mod suites;
 mod warm;
 
 use std::fs;

@@ -60,9 +60,12 @@ pub(crate) fn audit(setup: &mut Setup, paths: &[PathBuf], wrong: &[Submission]) 
     Ok(Audited { has_unreadable: audited.has_unreadable || !set.errors.is_empty(), ..audited })
 }
 
-/// None are learnt without a description and a reference.
+/// None are learnt without a reference, and a description or a generator.
 fn learn_kinds(setup: &Setup) -> Result<Vec<KnownKind>> {
-    let Some(problem) = setup.chosen.as_ref().filter(|problem| problem.extremes().is_some()) else {
+    let makes_cases = |problem: &&Arc<dyn Problem>| {
+        problem.extremes().is_some() || problem.mutants().is_none() && setup.generator.is_some()
+    };
+    let Some(problem) = setup.chosen.as_ref().filter(makes_cases) else {
         return Ok(Vec::new());
     };
     let jury = Arc::new(setup.jury(problem)?);

@@ -1,6 +1,7 @@
 //! Takes from a Kattis or Polygon package what the user has left open.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
@@ -93,8 +94,8 @@ impl Setup<'_> {
         let (shown, checker) = match (protocol, named("build"), named("run"), &sources[..]) {
             (Protocol::Testlib, ..) => (&files[0], exec(&files[0])),
             (_, Some(build), ..) => {
-                self.run_build_script(exec(build))?;
-                (build, Exec { line: "./run".into(), ..exec(build) })
+                self.run_build_script(script("./build", folder.path())?)?;
+                (named("run").unwrap_or(build), script("./run", folder.path())?)
             }
             (_, None, Some(file), _) | (_, None, None, &[file]) => (file, exec(file)),
             _ => bail!(
@@ -103,13 +104,15 @@ impl Setup<'_> {
             ),
         };
         self.observer.note(&format!("outputs are judged by the package's own {}", shown.name));
-        self.checker = Some(CheckerProgram::new(checker, protocol, &self.limits));
+        let tool = Tool::new("checker", checker, self.limits.for_tools()).called(&shown.name);
+        self.checker = Some(CheckerProgram { tool: Arc::new(tool), protocol, flags: Vec::new() });
         self.unpacked = Some(folder);
         Ok(())
     }
 
     fn run_build_script(&self, script: Exec) -> Result<()> {
-        let tool = Tool::new("output validator's script", script, self.limits.for_tools());
+        let tool =
+            Tool::new("output validator's", script, self.limits.for_tools()).called("build script");
         let program = tool.program()?;
         let job = Job::new(&[], Timing::Trial(program.limits.time), &interrupt::requested);
         match program.run(job).with_context(|| tool.title())?.rejection {
@@ -117,4 +120,13 @@ impl Setup<'_> {
             None => Ok(()),
         }
     }
+}
+
+/// The scripts that `suite --kattis` writes call mazebench, which need not be on the `PATH` here.
+fn script(name: &str, folder: &Path) -> Result<Exec> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let own_folder = files::folder_of(&std::env::current_exe()?).to_owned();
+    let path = std::env::join_paths(std::env::split_paths(&path).chain([own_folder]))?;
+    let line = shlex::try_join(["env", &format!("PATH={}", path.spelled()), name])?;
+    Ok(Exec { line: line.into(), folder: Some(folder.to_owned()) })
 }

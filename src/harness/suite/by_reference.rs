@@ -136,7 +136,9 @@ impl Filler<'_> {
             self.hard_test(extremes, index, families[index]).inspect(|_| stage.step())
         });
         for test in tests {
-            test?.into_iter().for_each(|test| self.draft.add(test));
+            if let Some(test) = test? {
+                self.draft.add(test);
+            }
         }
         Ok(())
     }
@@ -148,8 +150,14 @@ impl Filler<'_> {
         family: &'static str,
     ) -> Result<Option<SuiteTest>> {
         let problem = &self.builder.jury.problem;
-        let described = problem.families().into_iter().find(|each| each.name == family);
-        let purpose = format!("a large case: {}", described.map_or("", |each| each.description));
+        let is_unique =
+            extremes.hard_families().iter().filter(|&&each| each == family).count() == 1;
+        let described =
+            problem.families().into_iter().find(|each| each.name == family && is_unique);
+        let purpose = format!(
+            "a large case: {}",
+            described.map_or("another mix of walls, symbols and numbers", |each| each.description)
+        );
         let mut rng = self.rng("hard", index);
         // The pace leaves a wide margin, so the first two tests try the full size all the same.
         let mut pace = if index < 2 { Pace::default() } else { self.builder.pace };
@@ -256,7 +264,9 @@ impl Filler<'_> {
                     continue;
                 };
                 match self.answer(SuiteFile::new("limits", &purpose, cases))? {
-                    Answered::Test(test) => self.draft.add(*test),
+                    Answered::Test(test) => {
+                        self.draft.add(*test);
+                    }
                     Answered::Invalid => {}
                     Answered::Failed => break,
                     Answered::TooSlow => {

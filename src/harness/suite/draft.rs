@@ -128,20 +128,20 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    /// A test that is there already only gains the aims of its twin.
-    pub fn add(&mut self, test: SuiteTest) {
-        match self.tests.iter_mut().find(|other| other.file.cases == test.file.cases) {
-            Some(twin) => {
-                let new: Vec<Aim> = test
-                    .file
-                    .meets
-                    .into_iter()
-                    .filter(|aim| !twin.file.meets.contains(aim))
-                    .collect();
-                twin.file.meets.extend(new);
+    /// Gives its place. If it is there already, its twin gains its aims.
+    pub fn add(&mut self, test: SuiteTest) -> usize {
+        let Some(place) = self.tests.iter().position(|other| other.file.cases == test.file.cases)
+        else {
+            self.tests.push(test);
+            return self.tests.len() - 1;
+        };
+        let meets = &mut self.tests[place].file.meets;
+        for aim in test.file.meets {
+            if !meets.contains(&aim) {
+                meets.push(aim);
             }
-            None => self.tests.push(test),
         }
+        place
     }
 
     pub fn meets(&self, aim: Aim) -> bool {

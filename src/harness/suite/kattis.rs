@@ -15,7 +15,7 @@ use crate::system::files::{self, Existing};
 use crate::text::Name;
 
 const BUILD_SCRIPT: &str =
-    "command -v mazebench > /dev/null || { echo 'mazebench is not on the PATH'; exit 1; }";
+    "command -v mazebench > /dev/null || { echo 'mazebench is not on the PATH' >&2; exit 1; }";
 const INTO_OWN_FOLDER: &str = r#"cd "$(dirname "$0")" || exit 1"#;
 /// The judge's paths must still lead to its files after that.
 const ABSOLUTE_PATHS: &str = r#"absolute() { case $1 in /*) printf %s "$1" ;; *) printf %s "$PWD/$1" ;; esac; }
@@ -49,6 +49,12 @@ pub(super) fn write_package(
             Expectation::of_verdict(program.verdict).filter(|_| program.caught_by.is_some())
         {
             package.add_submission(&submission.exec, expected, request.folder)?;
+            if expected != Expectation::WrongAnswer && program.name.ends_with(".py") {
+                package.advice.push(format!(
+                    "Kattis runs Python with PyPy, which is faster and recurses deeper, so {} may pass there.",
+                    program.name.shown()
+                ));
+            }
         }
     }
     for (path, bytes) in &package.files {

@@ -1,0 +1,110 @@
+//! `suite` and `audit` on a described problem, with wrong programs and as a Kattis package.
+
+use super::Folder;
+
+/// Print `OVER` if more than `k` cells are `o`, and otherwise how many are.
+const DESCRIPTION: &str = r##"cases = "counted"
+max_cases = 50
+input = """
+H W k
+grid H W
+"""
+limits = ["1 <= H, W <= 30", "H*W <= 391", "0 <= k < H*W", "sum(H*W) <= 1000"]
+floor = "."
+wall = "#"
+symbols = { o = "0..7" }
+reference = "right.c"
+"##;
+
+const RIGHT: &str = r#"#include <stdio.h>
+#include "local.h"
+int main(void) {
+    int cases, h, w, k;
+    for (scanf("%d", &cases); cases--;) {
+        scanf("%d %d %d", &h, &w, &k);
+        int count = 0;
+        for (int cell = 0; cell < h * w; cell++) {
+            char symbol;
+            scanf(" %c", &symbol);
+            count += symbol == MARK;
+        }
+        if (count > k) puts("OVER"); else printf("%d\n", count);
+    }
+}
+"#;
+
+fn problem() -> Folder {
+    let home = Folder::new();
+    home.write("problem.toml", DESCRIPTION).write("right.c", RIGHT);
+    home.write("local.h", "#define MARK 'o'\n");
+    home
+}
+
+#[test]
+fn a_suite_reaches_every_limit_rejects_what_it_can_and_is_a_package() {
+    let home = problem();
+    let variant = |old: &str, new: &str| {
+        RIGHT.replace(old, new).replace("#include \"local.h\"", "#define MARK 'o'")
+    };
+    home.write("wrong/at most.c", variant("count > k", "count >= k"));
+    home.write(
+        "wrong/rare.c",
+        variant("int count = 0;", "int count = 0; if (h == 7 && w == 5 && k == 2) return 1;"),
+    );
+    let suite = "suite --wrong wrong --kattis --out p --seed 1 --time 5m";
+    let ran = home.run(suite).exits(0).says("Rejected 2 of 2").says("needs nothing more");
+    assert!(!ran.stdout.contains("never reached"), "{}", ran.stdout);
+    home.run("validate p --puzzle .").exits(0).says("40 valid");
+    home.run("judge p --submissions p").exits(0).says("run_time_error/rare.c").says("3 of 3");
+    let validator = "p/input_validators/mazebench/run";
+    home.shell(&format!("{validator} < p/data/sample/01-sample.in")).exits(42);
+    home.shell(&format!("echo 1 | {validator}")).exits(43);
+
+    let audit = home.run("audit p --puzzle . --wrong wrong --wrong right.c --json").exits(1).json();
+    assert_eq!(audit["caught"], serde_json::json!(["at most.c", "rare.c"]));
+    assert_eq!(audit["survived"], serde_json::json!(["right.c"]));
+    let limits = audit["puzzles"][0]["limits"].as_array().unwrap();
+    let reached = |name: &str| {
+        limits.iter().find(|limit| limit["name"] == name).map(|limit| &limit["reached"])
+    };
+    for (name, value) in [
+        ("H*W", 391),
+        ("sum(H*W)", 1000),
+        ("cases in a file", 50),
+        ("k = H*W - 1", 1),
+        ("count(o) = 7", 1),
+        ("an answer such as `OVER`", 1),
+    ] {
+        assert_eq!(reached(name), Some(&value.into()), "{name}");
+    }
+}
+
+#[test]
+fn a_program_that_cannot_be_rejected_is_named_and_a_checker_goes_into_the_package() {
+    let home = problem();
+    home.script("check", r#"cmp -s "$2" "$3""#).write("p/problem.yaml", "name: Mine\n");
+    home.run("suite --wrong right.c --time 0.5 --checker check --kattis --out p --seed 2")
+        .exits(1)
+        .says("right.c is not rejected: it passes every test")
+        .says("Every machine that judges submissions needs mazebench on the PATH")
+        .says("It needs `validation: custom`");
+    assert_eq!(home.read("p/problem.yaml"), "name: Mine\n");
+    let sample = "p/data/sample/01-sample";
+    let check = format!("p/output_validators/mazebench/run {sample}.in {sample}.ans ./");
+    home.shell(&format!("{check} < {sample}.ans")).exits(42);
+    home.shell(&format!("echo no | {check}")).exits(43);
+}
+
+#[test]
+fn audit_lists_what_a_weak_set_misses_and_counts_no_invalid_test() {
+    let home = problem();
+    home.write("t/1.in", "1\n1 2 0\n..\n").write("t/2.in", "1\n1 2 9\noo\n");
+    home.run("audit t --puzzle . --wrong 'echo 0'")
+        .exits(1)
+        .says("2.in: it is not valid")
+        .says("an answer such as `OVER`")
+        .says("echo 0 is not rejected");
+    home.write("t/1.ans", "0\n").write("t/2.ans", "2\n");
+    home.run("audit t --wrong 'echo 0'").exits(0).says("Rejected 1 of 1");
+    home.run("audit t --wrong missing").exits(2).says("cannot find the program or folder");
+}
