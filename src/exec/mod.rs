@@ -8,6 +8,7 @@ mod bundle;
 mod capture;
 mod command;
 #[cfg(unix)]
+#[path = "platform/unix/launcher.rs"]
 mod launcher;
 mod limits;
 #[cfg(unix)]
@@ -16,16 +17,20 @@ mod program;
 mod protocol;
 mod runner;
 #[cfg(unix)]
+#[path = "platform/unix/server.rs"]
 mod server;
 mod stderr;
 #[cfg(unix)]
+#[path = "platform/unix/system.rs"]
 mod system;
 mod tool;
 #[cfg(unix)]
+#[path = "platform/unix/linux.rs"]
 mod tree;
 mod verdict;
 mod warm;
 #[cfg(unix)]
+#[path = "platform/unix/watch.rs"]
 mod watch;
 #[cfg_attr(not(unix), path = "unsupported.rs")]
 mod workspace;
