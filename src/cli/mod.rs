@@ -35,7 +35,7 @@ use self::status::Status;
 use crate::problems::registry::Registry;
 use crate::puzzle::{Puzzle, Solver};
 use crate::system::files::is_closed_pipe;
-use crate::system::{interrupt, temporary};
+use crate::system::{interrupt, parallel, temporary};
 
 /// The whole command line, with any solvers and puzzles of your own beside the built-in ones.
 ///
@@ -88,17 +88,21 @@ impl App {
     ///
     /// Call it first thing in `main`: to run programs, the process starts a copy of itself.
     pub fn run(self) -> ExitCode {
-        let arguments: Vec<OsString> = std::env::args_os().collect();
-        #[cfg(unix)]
-        if arguments.get(1).is_some_and(|first| first == crate::exec::LAUNCHER_ARGUMENT) {
-            return ExitCode::from(u8::from(crate::exec::serve().is_err()));
+        // Windows's shells leave patterns such as `shard-*.json` to the program.
+        let arguments: Vec<OsString> = wild::args_os().collect();
+        if let Some(status) = crate::exec::serve_if_launcher(&arguments) {
+            return status;
         }
-        let status = match conventions::parse::<Cli>(&arguments) {
+        parallel::with_large_stack(|| self.run_command(&arguments))
+    }
+
+    fn run_command(self, arguments: &[OsString]) -> ExitCode {
+        let status = match conventions::parse::<Cli>(arguments) {
             Ok(cli) => cli.run(self.registry),
             Err(error) => {
                 let _ = error.print();
                 let command =
-                    Cli::command().ignore_errors(true).try_get_matches_from(&arguments).ok();
+                    Cli::command().ignore_errors(true).try_get_matches_from(arguments).ok();
                 match command.as_ref().and_then(|matches| matches.subcommand_name()) {
                     _ if !error.use_stderr() => Status::FINE,
                     Some("check") => check::JURY_FAULT,

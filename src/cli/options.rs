@@ -110,7 +110,7 @@ pub(super) fn seed(given: Option<u64>) -> u64 {
 
 fn stem(text: &str) -> Result<String, String> {
     let stem = text.strip_suffix(".in").unwrap_or(text);
-    if stem.is_empty() || stem.contains('/') {
+    if stem.is_empty() || stem.contains(std::path::is_separator) {
         Err("expected a file name without its extension, such as guard".to_owned())
     } else {
         Ok(stem.to_owned())

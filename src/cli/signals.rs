@@ -1,50 +1,48 @@
 //! On Ctrl-C or SIGTERM, a command that can sum up is asked to stop. On any other signal, and for
 //! any other command, the process cleans up and ends.
 
-#[cfg(unix)]
-pub(super) fn install() -> anyhow::Result<()> {
-    use std::time::{Duration, Instant};
+use std::sync::{Once, OnceLock};
+use std::time::{Duration, Instant};
 
-    use anyhow::Context;
+use anyhow::{Context, Result};
 
-    use crate::system::{interrupt, signals, temporary};
+use super::{Status, console};
+use crate::system::signals::{self, Signal};
+use crate::system::{interrupt, temporary};
 
-    /// `timeout` and some shells deliver one request twice, to the process and to its group.
-    const ECHO: Duration = Duration::from_millis(200);
-    static REMINDER: std::sync::Once = std::sync::Once::new();
-    signals::outlast_file_size_limit()?;
-    let mut caught = signal_hook::iterator::Signals::new(signals::REQUESTS)?;
-    for signal in signals::others() {
-        // An emulator may keep some signals for itself.
-        let _ = caught.add_signal(signal);
-    }
-    let listen = move || {
-        let mut first = None;
-        for signal in caught.forever() {
-            if !signals::REQUESTS.contains(&signal) {
-                // As a shell reports a process that a signal has ended.
-                temporary::remove_all_and_exit(128 + signal);
-            }
-            let can_sum_up = interrupt::request();
-            if !can_sum_up || first.get_or_insert_with(Instant::now).elapsed() > ECHO {
-                super::console::tell("interrupted");
-                temporary::remove_all_and_exit(super::Status::INTERRUPTED.0.into());
-            }
-            REMINDER.call_once(|| drop(std::thread::Builder::new().spawn(remind)));
-        }
-    };
-    std::thread::Builder::new().spawn(listen).context("cannot start a thread")?;
-    Ok(())
+/// `timeout` and some shells deliver one request twice, to the process and to its group.
+const ECHO: Duration = Duration::from_millis(200);
+/// Windows removes no file that a program has open, so there the runs get this long to end.
+const TIME_FOR_RUNS_TO_END: Duration = Duration::from_millis(if cfg!(windows) { 300 } else { 0 });
+
+pub(super) fn install() -> Result<()> {
+    signals::listen(react).context("cannot listen for Ctrl-C")
 }
 
-#[cfg(not(unix))]
-pub(super) fn install() -> anyhow::Result<()> {
-    Ok(())
+fn react(signal: Signal) {
+    static FIRST_REQUEST: OnceLock<Instant> = OnceLock::new();
+    static REMINDER: Once = Once::new();
+    if let Signal::Order(status) = signal {
+        end(status);
+    }
+    let can_sum_up = interrupt::request();
+    if !can_sum_up || FIRST_REQUEST.get_or_init(Instant::now).elapsed() > ECHO {
+        console::tell("interrupted");
+        end(Status::INTERRUPTED.0.into());
+    }
+    REMINDER.call_once(|| drop(std::thread::Builder::new().spawn(remind)));
+}
+
+fn end(status: i32) -> ! {
+    if !TIME_FOR_RUNS_TO_END.is_zero() {
+        interrupt::request();
+        std::thread::sleep(TIME_FOR_RUNS_TO_END);
+    }
+    temporary::remove_all_and_exit(status)
 }
 
 /// If the process is still there after a while, says how to end it.
-#[cfg(unix)]
 fn remind() {
-    std::thread::sleep(std::time::Duration::from_millis(1500));
-    super::console::tell("finishing a large case; press Ctrl-C again to stop at once");
+    std::thread::sleep(Duration::from_millis(1500));
+    console::tell("finishing a large case; press Ctrl-C again to stop at once");
 }

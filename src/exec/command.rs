@@ -10,14 +10,15 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Limits;
 use super::build::{self, Language, ServerPlan};
+use super::platform::{HABITS, is_executable};
 use super::protocol::Environment;
 use super::stderr::SourceFile;
+use crate::system::shell::{self, Unsplittable};
 use crate::system::temporary::Temporary;
-use crate::text::{Name, name_from_bytes};
+use crate::text::Name;
 
-/// A script, ELF, Mach-O thin and fat, and Windows.
-const EXECUTABLE_STARTS: [&[u8]; 5] =
-    [b"#!", b"\x7FELF", b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE", b"MZ"];
+/// A script, ELF, and Mach-O for one processor or for several.
+const EXECUTABLE_STARTS: [&[u8]; 4] = [b"#!", b"\x7FELF", b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"];
 
 /// A program as `--exec` takes it: a command line, or a source file.
 #[derive(Clone, Debug)]
@@ -42,7 +43,7 @@ impl Exec {
     }
 
     pub fn is_one_file(&self) -> bool {
-        self.locate(&self.line).is_file()
+        self.locate(&self.line).is_file() || executable_at(&self.locate(&self.line)).is_some()
     }
 
     /// Whether it is the name of a program on the `PATH`.
@@ -55,14 +56,18 @@ impl Exec {
         if self.is_one_file() {
             return Ok(vec![self.line.clone()]);
         }
-        let line = self.line.as_encoded_bytes();
-        let words = shlex::bytes::split(line)
-            .with_context(|| format!("the command has an unclosed quote: {}", self.line.shown()))?;
-        ensure!(
-            !has_shell_syntax(line),
-            "mazebench runs no shell, and supplies stdin and stdout itself; use `sh -c '...'` if you need one"
-        );
-        Ok(words.into_iter().map(name_from_bytes).collect())
+        match shell::split(&self.line) {
+            Ok(words) => Ok(words),
+            Err(Unsplittable::UnclosedQuote) => {
+                bail!("the command has an unclosed quote: {}", self.line.shown())
+            }
+            Err(Unsplittable::NeedsShell) => {
+                let example = if cfg!(windows) { "cmd /c \"...\"" } else { "sh -c '...'" };
+                bail!(
+                    "mazebench runs no shell, and supplies stdin and stdout itself; use `{example}` if you need one"
+                )
+            }
+        }
     }
 
     /// The files that it names, by which two runs can tell that they had the same program.
@@ -70,22 +75,6 @@ impl Exec {
         let words = self.words().unwrap_or_default();
         words.iter().map(|word| self.locate(word)).filter(|path| path.is_file()).collect()
     }
-}
-
-/// Whether a shell would see a redirection, a pipe or a second command in `line`.
-fn has_shell_syntax(line: &[u8]) -> bool {
-    let mut quote = None;
-    let mut bytes = line.iter().copied();
-    while let Some(byte) = bytes.next() {
-        match (quote, byte) {
-            (None | Some(b'"'), b'\\') => drop(bytes.next()),
-            (None, b'"' | b'\'') => quote = Some(byte),
-            (None, b'<' | b'>' | b'|' | b'&' | b';') => return true,
-            _ if quote == Some(byte) => quote = None,
-            _ => {}
-        }
-    }
-    false
 }
 
 #[derive(Default)]
@@ -182,7 +171,7 @@ fn runs_by_itself(path: &Path, language: &Language, arguments: &[OsString]) -> b
 /// A file in the user's folder comes before one on the `PATH`: `test` is a common name for both.
 fn program_to_run(word: &OsStr, path: &Path) -> Result<OsString> {
     let has_folder = Path::new(word).components().count() > 1;
-    if is_executable(path) {
+    if executable_at(path).is_some() {
         return Ok(if has_folder { word.to_owned() } else { Path::new(".").join(word).into() });
     }
     if !has_folder && find_on_path(word).is_some() {
@@ -192,14 +181,19 @@ fn program_to_run(word: &OsStr, path: &Path) -> Result<OsString> {
     bail!("cannot run {}: it is not executable. {}", word.shown(), build::advice())
 }
 
+/// On Windows, `sol` may mean `sol.exe`.
+fn executable_at(path: &Path) -> Option<PathBuf> {
+    let with_suffix =
+        |suffix: &&str| PathBuf::from([path.as_os_str(), suffix.as_ref()].join(OsStr::new("")));
+    [""].iter().chain(HABITS.program_suffixes).map(with_suffix).find(|path| is_executable(path))
+}
+
 pub(super) fn find_on_path(program: &OsStr) -> Option<PathBuf> {
     if Path::new(program).components().count() > 1 {
-        return Some(PathBuf::from(program)).filter(|path| is_executable(path));
+        return executable_at(Path::new(program));
     }
     let folders = std::env::var_os("PATH")?;
-    std::env::split_paths(&folders)
-        .map(|folder| folder.join(program))
-        .find(|path| is_executable(path))
+    std::env::split_paths(&folders).find_map(|folder| executable_at(&folder.join(program)))
 }
 
 /// Whether a file is source code, a script or machine code. A memory stick marks every file as
@@ -207,33 +201,8 @@ pub(super) fn find_on_path(program: &OsStr) -> Option<PathBuf> {
 pub(crate) fn is_program(path: &Path) -> bool {
     let mut start = Vec::new();
     build::is_source(path)
+        || cfg!(windows) && is_executable(path)
         || is_executable(path)
             && File::open(path).and_then(|file| file.take(4).read_to_end(&mut start)).is_ok()
             && EXECUTABLE_STARTS.iter().any(|magic| start.starts_with(magic))
-}
-
-#[cfg(unix)]
-pub(super) fn is_executable(path: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-pub(super) fn is_executable(path: &Path) -> bool {
-    path.is_file()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::has_shell_syntax;
-
-    #[test]
-    fn only_unquoted_operators_are_shell_syntax() {
-        for line in ["./a <1.in", "./a 2>log", "./a|cat", "./a; ./b", "./a 'x'&"] {
-            assert!(has_shell_syntax(line.as_bytes()), "{line}");
-        }
-        for line in ["sh -c 'a | b'", r#"a "\" <""#, r"a \<", r#"a "it's >""#] {
-            assert!(!has_shell_syntax(line.as_bytes()), "{line}");
-        }
-    }
 }

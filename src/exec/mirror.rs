@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::fs;
 use std::io;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use super::command::is_executable;
+use super::command::find_on_path;
+use super::platform::{is_executable, link};
 use super::{FileIo, is_source};
 
 /// A folder with more in it than this is mirrored in part, from the top down.
@@ -59,14 +59,14 @@ pub(super) fn mirror(folder: &Path, home: &Path, files: &FileIo) -> io::Result<(
                     waiting.push_back(name);
                 }
             } else if is_code(&original) {
-                symlink(original, twin)?;
+                link(&original, &twin)?;
             } else if found.is_file()
                 && found.len() <= MAX_COPIED_FILE_BYTES.min(MAX_COPIED_BYTES - copied)
                 && fs::copy(&original, &twin).is_ok()
             {
                 copied += found.len();
             } else if is_executable(&original) {
-                symlink(original, twin)?;
+                link(&original, &twin)?;
             }
         }
     }
@@ -77,12 +77,13 @@ pub(super) fn mirror(folder: &Path, home: &Path, files: &FileIo) -> io::Result<(
 pub(super) fn anchored(words: &[OsString], folder: &Path) -> Vec<OsString> {
     let anchor = |(index, word): (usize, &OsString)| {
         let path = folder.join(word);
-        let has_folder = word.as_encoded_bytes().contains(&b'/');
+        let has_folder = word.to_string_lossy().contains(std::path::is_separator);
         let is_read = index == 0
             || path.is_dir()
             || is_code(&path)
             || word.as_encoded_bytes().starts_with(b"..");
-        if has_folder && is_read && path.exists() { path.into() } else { word.clone() }
+        let exists = path.exists() || index == 0 && find_on_path(path.as_os_str()).is_some();
+        if has_folder && is_read && exists { path.into() } else { word.clone() }
     };
     words.iter().enumerate().map(anchor).collect()
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::command::{self, Command, Exec, Prepared};
+use super::platform::HABITS;
 use super::runner::{Clock, GRACE, Runner};
 use super::warm::WarmStart;
 use super::{Limits, Stderr};
@@ -96,8 +97,7 @@ impl Program {
     }
 
     fn new(exec: &Exec, command: Command, limits: Limits) -> Self {
-        // A server finds its pipes, and the launcher its strays, under Linux's `/proc`.
-        let may_be_warm = limits.warm && cfg!(target_os = "linux") && !command.is_sanitized;
+        let may_be_warm = limits.warm && HABITS.has_warm_starts && !command.is_sanitized;
         Self {
             name: exec.name(),
             limits: if command.is_sanitized { limits.for_sanitizers() } else { limits },

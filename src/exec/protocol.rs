@@ -1,16 +1,11 @@
-//! What mazebench and its launcher say to each other, a line of JSON each way per run.
-//! An empty line dismisses the launcher.
+//! What a launcher is told about a run, and what it reports.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-
-/// The first argument that makes this program a launcher.
-pub(crate) const LAUNCHER_ARGUMENT: &str = "--internal-launcher";
-
-/// In place of an order that is the same as the last.
-pub(super) const AGAIN: &str = "again";
 
 /// The launcher kills a program that passes any of these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,7 +22,7 @@ pub(super) struct Allowance {
 pub(super) type Environment = Vec<(OsString, Option<OsString>)>;
 
 /// Paths are `OsString`s, which JSON can carry even if they are not UTF-8.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Order {
     pub words: Vec<OsString>,
     /// They follow the words, and differ from run to run.
@@ -47,10 +42,37 @@ pub(super) struct Order {
     pub leftovers: Vec<OsString>,
 }
 
+impl Order {
+    /// The command that it names, with its variables. It reads and writes files, as on a judge, so
+    /// nobody has to feed or drain it, and a closed stdin is no error.
+    pub fn command(&self, program: &OsStr, stdin: File, stdout: File) -> Command {
+        let mut command = Command::new(program);
+        command.args(self.words.iter().chain(&self.arguments).skip(1));
+        for (name, value) in &self.environment {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command.stdin(stdin).stdout(stdout).stderr(Stdio::piped());
+        // A folder with a relative program would cost the quicker `posix_spawn` on some systems.
+        if self.folder != "." {
+            command.current_dir(&self.folder);
+        }
+        command
+    }
+
+    pub fn program(&self) -> &OsStr {
+        self.words.first().unwrap_or_else(|| &self.arguments[0])
+    }
+}
+
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Ending {
     Status(i32),
     Signal(i32, String),
+    /// How Windows reports a crash: a status code, and what it means.
+    Exception(u32, String),
     /// By the launcher, for passing its allowance.
     Stopped,
 }

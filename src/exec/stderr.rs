@@ -253,7 +253,7 @@ fn location_in(line: &str) -> Option<Location<'_>> {
     line.match_indices(':').find_map(|(colon, _)| {
         // A path may hold spaces, so only one without a folder ends at a space.
         let before = line[..colon].rsplit('(').next()?;
-        let path = if before.contains('/') { before } else { before.rsplit(' ').next()? };
+        let path = if before.contains(['/', '\\']) { before } else { before.rsplit(' ').next()? };
         let is_code = is_source(Path::new(path)) || path.ends_with(".h") || path.ends_with(".hpp");
         located(path, &line[colon + 1..]).filter(|_| is_code)
     })

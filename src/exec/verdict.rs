@@ -64,6 +64,13 @@ fn bad_ending(run: &Hearing) -> Option<Rejection> {
                 ..Rejection::new(Verdict::RuntimeError, reason)
             })
         }
+        Ending::Exception(code, name) => {
+            let reason = format!("it crashed with {name} ({code:#010X}){}", last_words());
+            Some(Rejection {
+                signal: Some(*code as i32),
+                ..Rejection::new(Verdict::RuntimeError, reason)
+            })
+        }
         Ending::Status(0) => {
             let name = run.limits.files.output.as_ref().filter(|_| !run.has_output)?;
             Some(Rejection::new(Verdict::WrongAnswer, format!("it wrote no file {name}")))

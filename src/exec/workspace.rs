@@ -2,32 +2,22 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::fs::FileExt;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{self, Child, Stdio};
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 
 use super::command::{Command, Home};
 use super::mirror::{anchored, mirror};
-use super::protocol::{AGAIN, Allowance, Finished, LAUNCHER_ARGUMENT, Order, Reply, Usage};
-use super::server::shared_name;
-use super::system::memory_file;
+use super::platform::{Launcher, memory_file};
+use super::protocol::{Allowance, Finished, Order, Usage};
 use super::{FileIo, Job};
-use crate::system::interrupt::{Cancelled, IsCancelled};
 use crate::system::temporary::Temporary;
 use crate::text::Name;
 
-const CANCEL_POLL: Duration = Duration::from_millis(20);
-
 pub(super) struct Workspace {
-    launcher: Child,
-    socket: BufReader<UnixStream>,
+    // Before the folder, so that nothing runs any more when that is removed.
+    launcher: Launcher,
     order: Order,
     /// The files on disk that get the input.
     inputs: Vec<PathBuf>,
@@ -53,24 +43,15 @@ impl Workspace {
         fs::create_dir(&home)?;
         let mut inputs: Vec<PathBuf> = files.input.iter().map(|name| home.join(name)).collect();
         let stdin_gets_input = inputs.is_empty() || files.stdin_serves;
-        let streams = match command.is_server {
-            true => Some(MemoryStreams {
-                stdin: memory_file()?,
-                stdout: memory_file()?,
-                stdin_gets_input,
-            }),
-            false => None,
-        };
-        let (stdin, stdout): (PathBuf, PathBuf) = match &streams {
-            Some(streams) => {
-                (shared_name(&streams.stdin).into(), shared_name(&streams.stdout).into())
-            }
-            None => {
-                let stdin = folder.path().join("stdin");
-                File::create(&stdin)?;
-                inputs.extend(stdin_gets_input.then(|| stdin.clone()));
-                (stdin, folder.path().join("stdout"))
-            }
+        let (streams, stdin, stdout) = if command.is_server {
+            let (stdin, stdin_name) = memory_file()?;
+            let (stdout, stdout_name) = memory_file()?;
+            (Some(MemoryStreams { stdin, stdout, stdin_gets_input }), stdin_name, stdout_name)
+        } else {
+            let stdin = folder.path().join("stdin");
+            File::create(&stdin)?;
+            inputs.extend(stdin_gets_input.then(|| stdin.clone()));
+            (None, stdin, folder.path().join("stdout"))
         };
         let answer = files.output.as_ref().map_or(stdout.clone(), |name| home.join(name));
 
@@ -117,10 +98,8 @@ impl Workspace {
             allowance: Allowance::default(),
             leftovers: leftovers.map(|folder| folder.path().into()).collect(),
         };
-        let (launcher, socket) = start_launcher()?;
         Ok(Self {
-            launcher,
-            socket: BufReader::new(socket),
+            launcher: Launcher::start()?,
             order,
             inputs,
             streams,
@@ -148,28 +127,20 @@ impl Workspace {
             fs::write(path, input)?;
         }
         if let Some(streams) = self.streams.as_ref().filter(|streams| streams.stdin_gets_input) {
-            streams.stdin.write_all_at(input, 0)?;
-            streams.stdin.set_len(input.len() as u64)?;
+            let mut stdin = &streams.stdin;
+            stdin.rewind()?;
+            stdin.write_all(input)?;
+            stdin.set_len(input.len() as u64)?;
         }
         Ok(())
     }
 
     pub fn run(&mut self, job: Job, allowance: Allowance) -> Result<Finished> {
         self.supply(job.input).context("cannot write the program's input")?;
-        // No run has the default allowance, so the first order is always sent whole.
-        let mut line = if self.order.arguments == job.arguments && self.order.allowance == allowance
-        {
-            AGAIN.as_bytes().to_vec()
-        } else {
-            self.order.arguments = job.arguments.to_vec();
-            self.order.allowance = allowance;
-            serde_json::to_vec(&self.order)?
-        };
-        line.push(b'\n');
-        self.socket.get_mut().write_all(&line).context("mazebench's launcher has gone")?;
-
-        let reply = self.await_reply(job.is_cancelled)?;
-        let program = self.order.words.first().unwrap_or_else(|| &job.arguments[0]);
+        self.order.arguments = job.arguments.to_vec();
+        self.order.allowance = allowance;
+        let reply = self.launcher.run(&self.order, job.is_cancelled)?;
+        let program = self.order.program();
         let usage = reply.map_err(|why| anyhow!("cannot run {}: {why}", program.shown()))?;
         let output = self.read_output(&usage, allowance)?;
         let mut stderr = usage.stderr.text(Path::new(&self.order.stderr))?;
@@ -198,7 +169,8 @@ impl Workspace {
         let read = match self.streams.as_ref().filter(|_| path == stdout) {
             Some(streams) => {
                 output.resize(length as usize, 0);
-                streams.stdout.read_exact_at(&mut output, 0)
+                let mut stdout = &streams.stdout;
+                stdout.rewind().and_then(|()| stdout.read_exact(&mut output))
             }
             None => File::open(path)
                 .and_then(|file| file.take(length).read_to_end(&mut output))
@@ -206,42 +178,5 @@ impl Workspace {
         };
         read.context("cannot read the program's output")?;
         Ok(Some(output))
-    }
-
-    fn await_reply(&mut self, is_cancelled: IsCancelled) -> Result<Reply> {
-        let mut line = Vec::new();
-        while line.last() != Some(&b'\n') {
-            match self.socket.read_until(b'\n', &mut line) {
-                Ok(0) => bail!("mazebench's launcher was killed"),
-                Ok(_) => {}
-                Err(error)
-                    if !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) =>
-                {
-                    return Err(error.into());
-                }
-                Err(_) if is_cancelled() => return Err(Cancelled.into()),
-                Err(_) => {}
-            }
-        }
-        Ok(serde_json::from_slice(&line)?)
-    }
-}
-
-fn start_launcher() -> Result<(Child, UnixStream)> {
-    let (socket, theirs) = UnixStream::pair()?;
-    socket.set_read_timeout(Some(CANCEL_POLL))?;
-    let mut launcher = process::Command::new(std::env::current_exe()?);
-    launcher.arg(LAUNCHER_ARGUMENT).stdin(OwnedFd::from(theirs)).stdout(Stdio::null());
-    // In a group of its own, so that Ctrl-C leaves it alive to clean up.
-    launcher.process_group(0);
-    Ok((launcher.spawn().context("cannot start mazebench's launcher")?, socket))
-}
-
-impl Drop for Workspace {
-    fn drop(&mut self) {
-        // The launcher kills whatever runs, and exits.
-        let _ = self.socket.get_mut().write_all(b"\n");
-        let _ = self.socket.get_ref().shutdown(std::net::Shutdown::Both);
-        let _ = self.launcher.wait();
     }
 }

@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::time::Duration;
 
+use crate::system::shell;
 use crate::text::Name;
 
 /// The environment variables that change a result.
@@ -62,28 +63,9 @@ impl Arguments {
 
     /// One line that a shell will split into these arguments again, for this same program.
     pub fn command_line(&self) -> String {
-        let mut words = Vec::new();
-        for name in SETTINGS {
-            if let Some(value) = std::env::var_os(name) {
-                words.push(format!("{name}={}", quoted(&value)));
-            }
-        }
+        let set = |&name: &&'static str| Some((name, std::env::var_os(name)?));
+        let variables: Vec<_> = SETTINGS.iter().filter_map(set).collect();
         let program = std::env::args_os().next().unwrap_or_else(|| "mazebench".into());
-        words.push(quoted(&program));
-        words.extend(self.0.iter().map(|word| quoted(word)));
-        words.join(" ")
+        shell::join(&variables, &[&[program], &self.0[..]].concat())
     }
-}
-
-fn quoted(word: &OsStr) -> String {
-    if let Some(word) = word.to_str().filter(|&text| text == word.shown()) {
-        return shlex::try_quote(word).unwrap_or_default().into_owned();
-    }
-    // Reports escape what is not printable, so it is spelled in the form that a shell undoes.
-    let escaped = |&byte: &u8| match byte {
-        b'\\' | b'\'' => format!("\\{}", char::from(byte)),
-        b' '..=b'~' => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    format!("$'{}'", word.as_encoded_bytes().iter().map(escaped).collect::<String>())
 }

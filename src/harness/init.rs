@@ -93,7 +93,7 @@ pub(crate) fn init(
 /// `path` relative to `folder`, which need not exist yet.
 fn seen_from(folder: &Path, path: &Path) -> String {
     let real = |path: &Path| {
-        path.canonicalize()
+        dunce::canonicalize(path)
             .or_else(|_| std::path::absolute(path))
             .unwrap_or_else(|_| path.to_owned())
     };
@@ -102,7 +102,8 @@ fn seen_from(folder: &Path, path: &Path) -> String {
     let mut steps_up = PathBuf::new();
     for ancestor in folder.ancestors().take(3) {
         if let Ok(rest) = path.strip_prefix(ancestor) {
-            return steps_up.join(rest).to_string_lossy().into_owned();
+            // So written, it leads there on every system.
+            return steps_up.join(rest).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         }
         steps_up.push("..");
     }

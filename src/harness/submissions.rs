@@ -108,7 +108,12 @@ fn found_at(root: &Path, path: &Path) -> Submission {
     } else {
         Kind::AmongOthers
     };
-    Submission { exec: Exec::new(path), name: relative.spelled(), expected, kind }
+    Submission {
+        exec: Exec::new(path),
+        name: relative.spelled().replace(std::path::MAIN_SEPARATOR, "/"),
+        expected,
+        kind,
+    }
 }
 
 /// A folder with more is taken for a group's, and not for one author's.

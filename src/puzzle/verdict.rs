@@ -72,7 +72,7 @@ pub(crate) struct Rejection {
     pub reason: String,
     /// The first case that is wrong, counted from 0, if that can be told.
     pub case: Option<usize>,
-    /// The signal that killed the program.
+    /// The signal that killed the program, or the code of its exception on Windows.
     pub signal: Option<i32>,
 }
 

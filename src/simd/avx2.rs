@@ -5,7 +5,7 @@
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Simd, Vector};
+use super::{Simd, Vector, check_bit, check_lanes, check_shift};
 
 /// Exists only on a processor with AVX2 and the bit instructions of its generation.
 #[derive(Clone, Copy)]
@@ -213,16 +213,19 @@ impl Vector for Register {
 
     #[inline(always)]
     fn shl_lanes<const BITS: i32>(self) -> Self {
+        const { check_shift(BITS) };
         Self(avx2!(_mm256_slli_epi16::<BITS>(self.0)))
     }
 
     #[inline(always)]
     fn shr_lanes<const BITS: i32>(self) -> Self {
+        const { check_shift(BITS) };
         Self(avx2!(_mm256_srli_epi16::<BITS>(self.0)))
     }
 
     #[inline(always)]
     fn lanes_higher<const LANES: usize>(self) -> Self {
+        const { check_lanes(LANES) };
         Self(avx2!({
             let by_eight = _mm256_permute2x128_si256::<0x08>(self.0, self.0);
             match LANES {
@@ -236,6 +239,7 @@ impl Vector for Register {
 
     #[inline(always)]
     fn lanes_lower<const LANES: usize>(self) -> Self {
+        const { check_lanes(LANES) };
         Self(avx2!({
             let by_eight = _mm256_permute2x128_si256::<0x81>(self.0, self.0);
             match LANES {
@@ -254,6 +258,7 @@ impl Vector for Register {
 
     #[inline(always)]
     fn byte_bits<const BIT: i32>(self) -> u32 {
+        const { check_bit(BIT) };
         avx2!(_mm256_movemask_epi8(_mm256_sll_epi16(self.0, _mm_cvtsi32_si128(7 - BIT)))) as u32
     }
 

@@ -1,10 +1,12 @@
-//! One 256-bit vector interface with two back ends, chosen at run time.
+//! One 256-bit vector interface with a back end for each processor, chosen at run time.
 //!
 //! Code that is generic over [`Simd`] must be `#[inline(always)]` all the way down from
 //! [`with_simd`]: only then is it compiled with the back end's instructions.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+mod neon;
 mod portable;
 
 use std::ops::{BitAnd, BitOr, BitXor};
@@ -12,6 +14,8 @@ use std::sync::LazyLock;
 
 #[cfg(target_arch = "x86_64")]
 use self::avx2::Avx2;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+use self::neon::Neon;
 pub(crate) use self::portable::Portable;
 
 /// Proof that a back end's instructions are present, and the source of its vectors.
@@ -71,7 +75,7 @@ pub(crate) trait Vector:
     /// Reverses the 128 bits of each half.
     fn mirror_halves(self) -> Self;
 
-    /// Shifts the bits within each 16-bit lane.
+    /// Shifts the bits within each 16-bit lane, by 0 to 15 places.
     fn shl_lanes<const BITS: i32>(self) -> Self;
     fn shr_lanes<const BITS: i32>(self) -> Self;
     /// Moves every 16-bit lane 1, 2, 4 or 8 places higher.
@@ -80,7 +84,7 @@ pub(crate) trait Vector:
 
     /// 0xFF in each byte where the two agree.
     fn equal_bytes(self, other: Self) -> Self;
-    /// Bit `BIT` of every byte.
+    /// Bit `BIT`, from 0 to 7, of every byte.
     fn byte_bits<const BIT: i32>(self) -> u32;
     /// Replaces each byte by the entry for its low four bits, or by 0 if its top bit is set.
     fn look_up(self, table: &[u8; 16]) -> Self;
@@ -93,11 +97,26 @@ pub(crate) trait Vector:
     }
 }
 
+/// Each back end calls these in `const` blocks, so a constant out of its range does not compile.
+const fn check_shift(bits: i32) {
+    assert!(matches!(bits, 0..16));
+}
+
+const fn check_lanes(lanes: usize) {
+    assert!(matches!(lanes, 1 | 2 | 4 | 8));
+}
+
+const fn check_bit(bit: i32) {
+    assert!(matches!(bit, 0..8));
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Backend {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+    Neon(Neon),
 }
 
 impl Backend {
@@ -107,6 +126,12 @@ impl Backend {
             Some(Self::Portable),
             #[cfg(target_arch = "x86_64")]
             Avx2::detect().map(Self::Avx2),
+            #[cfg(all(
+                target_arch = "aarch64",
+                target_feature = "neon",
+                target_endian = "little"
+            ))]
+            Some(Self::Neon(Neon)),
         ];
         all.into_iter().flatten().collect()
     }
@@ -116,6 +141,8 @@ impl Backend {
             Self::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Self::Neon(_) => "neon",
         }
     }
 }
@@ -148,6 +175,11 @@ macro_rules! with_simd {
                 #[inline(always)]
                 || $body,
             ),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            $crate::simd::Backend::Neon($simd) => $simd.run(
+                #[inline(always)]
+                || $body,
+            ),
         }
     };
 }
@@ -158,33 +190,54 @@ mod tests {
     use super::*;
     use crate::grid::rng::Rng;
 
+    /// Calls a method once for each constant.
+    macro_rules! with_each {
+        ($vector:ident.$method:ident, $($constant:literal)+) => { [$($vector.$method::<$constant>()),+] };
+    }
+
     #[inline(always)]
     fn every_operation<S: Simd>(simd: S, rng: &mut Rng) -> Vec<[u64; 4]> {
         let a = simd.words(std::array::from_fn(|_| rng.biased_bits(3)));
         let b = simd.bytes(&std::array::from_fn(|_| rng.bits() as u8));
-        let counts = simd.words(std::array::from_fn(|_| rng.below(70) as u64));
+        // Some instructions look at only the low 8 or 32 bits of a count, or take it as signed.
+        let beyond = [0, 0, 0, 0, 128, 192, 256, 1 << 32, 1 << 63, u64::MAX - 70];
+        let counts = simd.words(std::array::from_fn(|_| rng.pick(&beyond) + rng.below(70) as u64));
+        let one_bit =
+            simd.words(std::array::from_fn(|_| u64::from(rng.percent(25)) << rng.below(64)));
         let mut vectors = vec![
+            a & b,
+            a | b,
+            a ^ b,
             a.without(b),
             a.add_words(b),
-            b.shl_words(counts) ^ b.shr_words(counts),
+            b.shl_words(counts),
+            b.shr_words(counts),
             b.swap_halves(),
             b.swap_pairs(),
             b.carries(),
             b.mirror_halves(),
-            b.shl_lanes::<2>() ^ b.shr_lanes::<4>(),
-            b.lanes_higher::<1>() ^ b.lanes_higher::<2>() ^ b.lanes_higher::<4>(),
-            b.lanes_lower::<1>() ^ b.lanes_lower::<2>() ^ b.lanes_lower::<4>(),
-            b.lanes_higher::<8>() ^ a.lanes_lower::<8>(),
             a.equal_bytes(a & b),
             b.look_up(&std::array::from_fn(|_| rng.bits() as u8)),
             simd.narrow(&std::array::from_fn(|_| rng.bits() >> 48)),
-            simd.splat(u64::from(b.byte_bits::<2>())),
             simd.halves(&b.to_bytes().as_chunks().0[1], &a.to_bytes().as_chunks().0[0]),
-            simd.splat(u64::from(a.intersects(a.swap_pairs()))),
+            simd.splat(u64::from(b.intersects(one_bit))),
+            simd.splat(simd.equal_bits(&std::array::from_fn(|_| rng.pick(&[0, 7, 135])), 135)),
         ];
+        vectors.extend(with_each!(b.shl_lanes, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15));
+        vectors.extend(with_each!(b.shr_lanes, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15));
+        vectors.extend(with_each!(b.lanes_higher, 1 2 4 8));
+        vectors.extend(with_each!(b.lanes_lower, 1 2 4 8));
+        vectors
+            .extend(with_each!(b.byte_bits, 0 1 2 3 4 5 6 7).map(|bits| simd.splat(bits.into())));
         vectors.extend(a.interleave_bytes(b));
         vectors.extend(simd.deal_bytes(&std::array::from_fn(|_| rng.bits() as u16)));
         vectors.into_iter().map(Vector::to_words).collect()
+    }
+
+    #[test]
+    fn arm_needs_no_flag_for_neon() {
+        let names: Vec<&str> = Backend::available().into_iter().map(Backend::name).collect();
+        assert_eq!(names.contains(&"neon"), cfg!(target_arch = "aarch64"));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Simd, Vector};
+use super::{Simd, Vector, check_bit, check_lanes, check_shift};
 
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 const EACH_LANE: u64 = 0x0001_0001_0001_0001;
@@ -114,12 +114,12 @@ impl Vector for Words {
 
     #[inline(always)]
     fn shl_words(self, counts: Self) -> Self {
-        self.zip(counts, |word, count| word.unbounded_shl(count as u32))
+        self.zip(counts, |word, count| word.unbounded_shl(count.min(64) as u32))
     }
 
     #[inline(always)]
     fn shr_words(self, counts: Self) -> Self {
-        self.zip(counts, |word, count| word.unbounded_shr(count as u32))
+        self.zip(counts, |word, count| word.unbounded_shr(count.min(64) as u32))
     }
 
     #[inline(always)]
@@ -144,16 +144,19 @@ impl Vector for Words {
 
     #[inline(always)]
     fn shl_lanes<const BITS: i32>(self) -> Self {
+        const { check_shift(BITS) };
         Self(self.0.map(|word| (word & (EACH_LANE * (0xFFFF >> BITS))) << BITS))
     }
 
     #[inline(always)]
     fn shr_lanes<const BITS: i32>(self) -> Self {
+        const { check_shift(BITS) };
         Self(self.0.map(|word| word >> BITS & (EACH_LANE * (0xFFFF >> BITS))))
     }
 
     #[inline(always)]
     fn lanes_higher<const LANES: usize>(self) -> Self {
+        const { check_lanes(LANES) };
         let bits = LANES as u32 % 4 * 16;
         Self(from_fn(|index| {
             let from = index.wrapping_sub(LANES / 4);
@@ -163,6 +166,7 @@ impl Vector for Words {
 
     #[inline(always)]
     fn lanes_lower<const LANES: usize>(self) -> Self {
+        const { check_lanes(LANES) };
         let bits = LANES as u32 % 4 * 16;
         Self(from_fn(|index| {
             let from = index + LANES / 4;
@@ -182,6 +186,7 @@ impl Vector for Words {
 
     #[inline(always)]
     fn byte_bits<const BIT: i32>(self) -> u32 {
+        const { check_bit(BIT) };
         // The multiplier lands each byte's bit on its own place in the top byte.
         let gather =
             |word: u64| ((word >> BIT & EACH_BYTE).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;

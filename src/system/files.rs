@@ -57,21 +57,26 @@ pub(crate) fn write(path: &Path, existing: Existing, bytes: &[u8]) -> Result<()>
 }
 
 /// Lets whoever may read the file run it.
+#[cfg(unix)]
 pub(crate) fn make_executable(path: &Path) -> io::Result<()> {
-    let mut permissions = fs::metadata(path)?.permissions();
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        let readers = permissions.mode() & 0o444;
-        permissions.set_mode(permissions.mode() | readers >> 2);
-    }
-    fs::set_permissions(path, permissions)
+    use std::os::unix::fs::PermissionsExt;
+    let mode = fs::metadata(path)?.permissions().mode();
+    fs::set_permissions(path, PermissionsExt::from_mode(mode | (mode & 0o444) >> 2))
+}
+
+/// Windows goes by a file's name.
+#[cfg(windows)]
+pub(crate) fn make_executable(_path: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 /// Whether `path` is a device, a pipe or an open descriptor, which is written to and not replaced.
 pub(crate) fn is_stream(path: &Path) -> bool {
+    if cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("nul") {
+        return true;
+    }
     let is_descriptor = |hop: PathBuf| {
-        let folder = folder_of(&hop).canonicalize().unwrap_or_default();
+        let folder = dunce::canonicalize(folder_of(&hop)).unwrap_or_default();
         folder.starts_with("/proc") || folder == Path::new("/dev/fd")
     };
     fs::metadata(path)
@@ -104,7 +109,7 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
             real.pop();
         } else {
             real.push(part);
-            real = real.canonicalize().unwrap_or(real);
+            real = dunce::canonicalize(&real).unwrap_or(real);
         }
     }
     real

@@ -7,7 +7,6 @@ static REQUESTED: AtomicBool = AtomicBool::new(false);
 static CAN_SUM_UP: AtomicBool = AtomicBool::new(false);
 
 /// Asks the work to stop, and says whether it will then report what it has.
-#[cfg(unix)]
 pub(crate) fn request() -> bool {
     REQUESTED.store(true, Ordering::Relaxed);
     CAN_SUM_UP.load(Ordering::Relaxed)

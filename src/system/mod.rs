@@ -4,7 +4,7 @@ pub(crate) mod files;
 pub(crate) mod interrupt;
 pub(crate) mod panics;
 pub(crate) mod parallel;
-#[cfg(unix)]
+pub(crate) mod shell;
 pub(crate) mod signals;
 pub(crate) mod spool;
 pub(crate) mod temporary;

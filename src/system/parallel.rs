@@ -33,6 +33,18 @@ pub(crate) fn private_pool(threads: usize) -> Result<ThreadPool> {
     builder(threads).build().map_err(|error| cannot_start(threads, &error))
 }
 
+/// Windows gives the main thread 1 MiB of stack, where the others give 8 MiB.
+pub(crate) fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    if !cfg!(windows) {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let outcome = thread.expect("a process can start one thread").join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
 pub(crate) fn threads() -> usize {
     rayon_core::current_num_threads()
 }

@@ -71,7 +71,6 @@ pub(crate) fn remove_all() {
     live().drain(..).for_each(|path| remove(&path));
 }
 
-#[cfg(unix)]
 pub(crate) fn remove_all_and_exit(status: i32) -> ! {
     // The lock stays held, so that no other thread makes another.
     let live = live();

@@ -117,7 +117,25 @@ fn path_in_zip(name: &str) -> Option<PathBuf> {
     let parts: Vec<&str> = name.split('/').filter(is_plain).collect();
     let is_wanted =
         !name.ends_with('/') && !parts.is_empty() && !parts.iter().any(|part| is_passed_over(part));
-    is_wanted.then(|| parts.iter().collect())
+    let safe = |part: &&str| if cfg!(windows) { windows_name(part) } else { (*part).to_owned() };
+    is_wanted.then(|| parts.iter().map(safe).collect())
+}
+
+/// On Windows `C:x.in` is on another drive, `x.in:y` is a stream of `x.in`, and `nul.in` is a device.
+fn windows_name(name: &str) -> String {
+    let is_forbidden = |character: char| character.is_control() || r#"<>:"|?*"#.contains(character);
+    let mut safe = name.replace(is_forbidden, "_");
+    let stem = safe.split('.').next().unwrap_or_default().trim_end().to_ascii_lowercase();
+    let is_port = stem.chars().count() == 4
+        && (stem.starts_with("com") || stem.starts_with("lpt"))
+        && stem.ends_with(char::is_numeric);
+    if is_port || ["con", "prn", "aux", "nul", "conin$", "conout$"].contains(&stem.as_str()) {
+        safe.insert(0, '_');
+    }
+    if safe.ends_with(['.', ' ']) {
+        safe.push('_');
+    }
+    safe
 }
 
 /// Where in its zip a link leads. None if that is outside it.

@@ -259,7 +259,9 @@ fn answers_of(folder: &Path) -> HashMap<OsString, PathBuf> {
 
 impl Entry {
     fn new(name: &Path, relative: PathBuf, source: Source) -> Self {
-        Self { name: name.shown(), label: name.spelled(), relative, source }
+        // Windows takes either separator, so a report can name a test alike on every system.
+        let label = name.spelled().replace(std::path::MAIN_SEPARATOR, "/");
+        Self { name: label.shown(), label, relative, source }
     }
 
     /// Its relative path, with `/` between the parts.

@@ -23,6 +23,7 @@ fn with_two_programs() -> Folder {
 
 #[test]
 fn programs_are_ranked_on_the_users_own_files() {
+    needs!("sh");
     let home = with_two_programs();
     let line =
         "bench t --exec ./slow --exec ./quick --solver none --time 6s --json --html bench.html";
@@ -38,6 +39,7 @@ fn programs_are_ranked_on_the_users_own_files() {
 
 #[test]
 fn a_wrong_program_gets_no_time() {
+    needs!("sh");
     let home = with_two_programs();
     let line = "bench t --exec ./quick --exec 'echo 1 1' --solver none --time 3s --json";
     let report = home.run(line).exits(1).json();
@@ -47,6 +49,7 @@ fn a_wrong_program_gets_no_time() {
 
 #[test]
 fn a_baseline_runs_its_program_again_and_never_passes_without_it() {
+    needs!("sh");
     let home = with_two_programs();
     let line = "bench t --exec ./quick --solver none --json";
     home.write("old.json", home.run(&format!("{line} --time 3s")).exits(0).stdout);
@@ -61,6 +64,7 @@ fn a_baseline_runs_its_program_again_and_never_passes_without_it() {
 
 #[test]
 fn the_slowest_input_is_valid_and_saved_and_passing_the_limit_is_a_tle() {
+    needs!("sh");
     let home = Folder::new();
     home.write("problem.toml", COUNT_WALLS).script("count", COUNT);
     let line = "stress --puzzle problem.toml --slowest --seed 1 --time 2s --shrink-time 0s";

@@ -26,6 +26,7 @@ fn rows(report: &Value) -> Vec<String> {
 
 #[test]
 fn every_file_of_a_class_is_a_row_and_none_can_harm_another() {
+    needs!("sh", "cc", "c++", "python");
     let home = doubling();
     home.write("c/a b.py", "import heapq\nprint(2 * heapq.nlargest(1, [int(input())])[0])\n");
     home.write("c/heapq.py", "print(2)\n").write("c/broken.c", "int main( {");
@@ -50,6 +51,7 @@ fn every_file_of_a_class_is_a_row_and_none_can_harm_another() {
 
 #[test]
 fn folders_are_expectations_and_give_a_time_limit() {
+    needs!("sh");
     let home = doubling();
     home.script("s/accepted/a", RIGHT).script("s/wrong_answer/w", WRONG);
     home.script("s/run_time_error/r", "exit 3");
@@ -72,6 +74,7 @@ fn folders_are_expectations_and_give_a_time_limit() {
 
 #[test]
 fn a_spreadsheet_gets_names_as_text_and_a_page_keeps_others_and_secrets_out() {
+    needs!("sh");
     let home = doubling();
     home.script("c/=1+1", WRONG).script("c/zoë, z", RIGHT);
     home.run("judge t --submissions c --csv s.csv --pages p --hide-secret --html c.html").exits(1);
@@ -90,6 +93,7 @@ fn a_spreadsheet_gets_names_as_text_and_a_page_keeps_others_and_secrets_out() {
 
 #[test]
 fn a_page_opens_its_first_failure_and_every_link_leads_somewhere() {
+    needs!();
     let home = Folder::with_a_test();
     for number in 2..=6 {
         home.write(&format!("t/{number}.in"), ROBOT_IN)
@@ -117,6 +121,7 @@ fn a_page_opens_its_first_failure_and_every_link_leads_somewhere() {
 
 #[test]
 fn no_two_junit_tests_share_a_name() {
+    needs!();
     let home = Folder::with_a_test();
     home.write("good.json", home.run("judge t --exec 'echo 3 2' --json").stdout);
     home.write("bad.json", home.run("judge t --exec 'echo 2 1' --json").stdout);

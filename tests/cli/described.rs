@@ -11,6 +11,7 @@ fn labyrinth() -> Folder {
 
 #[test]
 fn every_command_works_on_a_description() {
+    needs!("sh", "c++");
     let home = labyrinth();
     home.run("gen --seed 1 --count 12 --size 9 --out t").exits(0).says("using ./problem.toml");
     home.run("validate t --puzzle .").exits(0);
@@ -31,6 +32,7 @@ fn every_command_works_on_a_description() {
 
 #[test]
 fn a_failure_is_the_same_on_any_number_of_jobs_and_needs_only_its_folder() {
+    needs!("sh", "c++");
     let home = labyrinth();
     let stress = |jobs: usize| {
         let line = format!(
@@ -54,6 +56,7 @@ fn a_failure_is_the_same_on_any_number_of_jobs_and_needs_only_its_folder() {
 
 #[test]
 fn shards_merge_only_if_they_ran_the_same_problem() {
+    needs!("sh", "c++");
     let home = labyrinth();
     let shard = |index: usize| {
         let line = format!(
@@ -71,6 +74,7 @@ fn shards_merge_only_if_they_ran_the_same_problem() {
 
 #[test]
 fn init_drafts_what_stress_can_use_and_replaces_nothing() {
+    needs!("sh", "c++");
     let home = labyrinth();
     home.run("init sample.in --out problem.toml").exits(2).says("will not overwrite");
     home.run("init sample.in --reference reference.cpp --out draft/problem.toml").exits(0);
@@ -81,6 +85,7 @@ fn init_drafts_what_stress_can_use_and_replaces_nothing() {
 
 #[test]
 fn guarantees_keep_a_right_program_from_being_accused() {
+    needs!("sh");
     let home = Folder::new();
     let rules = "input = 'a b'\nlimits = ['0 <= a, b <= 9']\nreference = './right'\n";
     home.script("right", "read a b; if [ $a -lt $b ]; then echo -1; else echo $((a - b)); fi");

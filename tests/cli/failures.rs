@@ -12,6 +12,7 @@ fn failure(home: &Folder, line: &str) -> Value {
 
 #[test]
 fn saved_inputs_run_first_and_are_said_to_pass() {
+    needs!("sh");
     let home = Folder::new();
     home.script("sol", "mazebench solve -j1 | sed 's/^0 0$/1 1/'");
     assert_eq!(failure(&home, STRESS)["origin"], "the sample");
@@ -29,6 +30,7 @@ fn saved_inputs_run_first_and_are_said_to_pass() {
 
 #[test]
 fn only_valid_inputs_of_this_problem_are_run() {
+    needs!("sh");
     let home = Folder::new();
     home.script("sol", "exec mazebench solve -j1");
     // These have the names that the first release gave them, and no record.
@@ -50,6 +52,7 @@ fn only_valid_inputs_of_this_problem_are_run() {
 
 #[test]
 fn problems_without_a_description_do_not_take_each_others_inputs() {
+    needs!("sh");
     let home = Folder::new();
     let stress = |problem: &str, exec: &str| {
         home.run(&format!("stress --generator {problem}/gen --reference {problem}/right --exec {exec} --cases 3 --shrink-time 0s --json"))
@@ -71,6 +74,7 @@ fn problems_without_a_description_do_not_take_each_others_inputs() {
 
 #[test]
 fn the_folder_of_failures_remembers_how_the_program_was_run() {
+    needs!("sh");
     let home = Folder::new();
     home.script("sol", "echo 9 9 > maze.out");
     home.run(&format!("{STRESS} --file-io maze --shrink-time 0s")).exits(1);
@@ -80,6 +84,7 @@ fn the_folder_of_failures_remembers_how_the_program_was_run() {
 
 #[test]
 fn the_opening_changes_nothing_in_the_campaign() {
+    needs!("sh");
     let home = Folder::new();
     home.script("sol", "exec mazebench solve -j1");
     let totals = |more: &str| {
@@ -98,6 +103,7 @@ fn the_opening_changes_nothing_in_the_campaign() {
 
 #[test]
 fn a_failure_that_does_not_recur_is_called_flaky() {
+    needs!("sh");
     let home = Folder::new();
     home.script("sol", "mkdir once 2> /dev/null && exit 9\nexec mazebench solve -j1");
     assert_eq!(failure(&home, &format!("{STRESS} -j1"))["flaky"], true);
@@ -108,6 +114,7 @@ fn a_failure_that_does_not_recur_is_called_flaky() {
 
 #[test]
 fn a_leak_between_cases_is_named() {
+    needs!("sh");
     let home = Folder::new();
     home.script("sol", "mazebench solve -j1 | sed '2s/.*/9 9/'");
     let found = failure(&home, STRESS);
@@ -122,6 +129,7 @@ fn a_leak_between_cases_is_named() {
 
 #[test]
 fn all_of_stderr_is_saved_and_its_end_is_shown() {
+    needs!("sh");
     let home = Folder::new();
     home.script("sol", "seq 100000 >&2; echo 9 9");
     let found = failure(&home, &format!("{STRESS} --shrink-time 0s"));
@@ -132,6 +140,7 @@ fn all_of_stderr_is_saved_and_its_end_is_shown() {
 
 #[test]
 fn a_finding_is_printed_even_if_it_cannot_be_saved() {
+    needs!();
     let home = Folder::with_a_test();
     for command in ["stress --puzzle robot", "shrink t/1.in"] {
         let ran =

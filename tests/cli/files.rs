@@ -35,6 +35,7 @@ fn no_output_replaces_a_test_a_report_or_a_program() {
 
 #[test]
 fn solve_replaces_no_answer_file_by_any_road() {
+    needs!("sh");
     let home = Folder::new();
     home.write("t/1.in", ROBOT_IN).write("t/1.out", "precious").write("other/1.in", ROBOT_IN);
     home.shell("mkdir linked; ln -s ../t/1.out linked/1.out").exits(0);
@@ -46,6 +47,7 @@ fn solve_replaces_no_answer_file_by_any_road() {
 
 #[test]
 fn outputs_go_through_links() {
+    needs!("sh");
     let home = Folder::with_a_test();
     home.write("r.json", home.run("judge t --json").stdout).write("real.html", "old");
     home.shell("ln -s real.html link.html; ln -s /dev/fd/1 out; mazebench report r.json --html link.html --junit out > got").exits(0);
@@ -55,6 +57,7 @@ fn outputs_go_through_links() {
 
 #[test]
 fn pipes_serve_as_files() {
+    needs!("sh", "python");
     let home = Folder::with_a_test();
     home.script("sol", "exec mazebench solve -j1");
     home.shell("python3 -m zipfile -c t.zip t; mkfifo t/1.out").exits(0);
@@ -76,6 +79,7 @@ fn pipes_serve_as_files() {
 #[test]
 #[cfg(target_os = "linux")]
 fn names_may_hold_any_bytes() {
+    needs!("sh", "python");
     let home = Folder::with_a_test();
     home.shell(r"mkdir g; for n in $'\xbc\xd7' $'\xb6\xa1'; do cp t/1.in g/$n.in; cp t/1.ans g/$n.ans; done").exits(0);
     home.shell(r"echo 'print(3, 2)' > $'\xbc.py'; mazebench judge g --exec $'\xbc.py'")
@@ -100,6 +104,7 @@ fn names_may_hold_any_bytes() {
 
 #[test]
 fn a_program_may_open_files_of_any_name_in_a_private_folder() {
+    needs!("sh");
     let home = Folder::with_a_test();
     home.write("log.txt", "precious").write("data/answer.txt", ROBOT_ANS);
     let programs = [
@@ -124,6 +129,7 @@ fn a_program_may_open_files_of_any_name_in_a_private_folder() {
 
 #[test]
 fn a_cleaned_test_is_mentioned_and_raw_keeps_its_bytes() {
+    needs!("sh");
     let home = Folder::with_a_test();
     home.script("sol", "grep -q \"$(printf '\\r')\" && exit 5; echo 3 2");
     assert!(!home.run("judge t --exec ./sol").exits(0).stdout.contains("--raw"));
@@ -136,6 +142,7 @@ fn a_cleaned_test_is_mentioned_and_raw_keeps_its_bytes() {
 
 #[test]
 fn a_full_disk_accuses_no_program_and_leaves_no_partial_file() {
+    needs!("sh");
     let home = Folder::with_a_test();
     home.script("sol", "trap '' XFSZ; printf '%9000s' ''; echo 3 2; true");
     home.shell("ulimit -f 4; mazebench judge t --exec ./sol --lenient")

@@ -24,6 +24,7 @@ fn minimal(home: &Folder, finding: &Value) -> String {
 
 #[test]
 fn our_own_solver_has_no_finding() {
+    needs!();
     let home = Folder::new();
     for puzzle in ["abbott", "guard", "robot"] {
         let exec = format!("--exec 'mazebench solve --puzzle {puzzle}'");
@@ -36,6 +37,7 @@ fn our_own_solver_has_no_finding() {
 
 #[test]
 fn an_answer_that_changes_with_crlf_is_found_replayed_first_and_can_be_skipped() {
+    needs!("sh", "python");
     let home = Folder::new();
     home.write("sol.py", KEEPS_CR);
     let line = format!("{FUZZ} --exec sol.py");
@@ -60,6 +62,7 @@ fn an_answer_that_changes_with_crlf_is_found_replayed_first_and_can_be_skipped()
 
 #[test]
 fn an_exception_is_one_finding_at_its_line_and_a_refusal_is_none() {
+    needs!("python");
     let home = Folder::new();
     home.write("sol.py", TRUSTS_A_NUMBER);
     let line = "fuzz --puzzle robot --seed 1 --runs 320 --exec sol.py";
@@ -79,6 +82,7 @@ fn an_exception_is_one_finding_at_its_line_and_a_refusal_is_none() {
 
 #[test]
 fn a_buffer_overrun_is_one_minimised_finding_however_far_it_runs() {
+    needs!("cc");
     let home = Folder::new();
     let source = "#include <stdio.h>\nint main(void) { char word[80];\n\
         while (scanf(\"%s\", word) == 1) {}\nputs(\"0\"); }";
@@ -98,6 +102,7 @@ fn a_buffer_overrun_is_one_minimised_finding_however_far_it_runs() {
 
 #[test]
 fn a_hang_and_a_signal_are_findings() {
+    needs!("sh");
     let home = Folder::new();
     home.write("empty.in", "");
     home.script("hangs", "while ! read -r line; do :; done");
@@ -113,6 +118,7 @@ fn a_hang_and_a_signal_are_findings() {
 
 #[test]
 fn a_choice_among_answers_by_chance_is_no_finding() {
+    needs!("python");
     let home = Folder::new();
     home.write("sol.py", "import os\nprint(os.urandom(8).hex())").write("1.in", "1 2\n");
     home.run("fuzz --puzzle none --sample 1.in --exec sol.py --seed 1 --runs 32")

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{Folder, ROBOT_ANS, ROBOT_IN, ROOT};
+use super::{Folder, ROBOT_ANS, ROBOT_IN};
 
 const FILES: [(&str, &str); 11] = [
     ("data/sample/1.in", ROBOT_IN),
@@ -29,6 +29,7 @@ fn verdicts(report: &serde_json::Value) -> Vec<String> {
 
 #[test]
 fn a_directory_and_a_zip_get_the_same_verdicts() {
+    needs!();
     let home = Folder::new();
     let mut zip = zip::ZipWriter::new(std::fs::File::create(home.path("p.zip")).unwrap());
     for (name, text) in FILES {
@@ -56,6 +57,7 @@ fn a_directory_and_a_zip_get_the_same_verdicts() {
 
 #[test]
 fn a_program_gets_the_clean_form_of_a_messy_input() {
+    needs!("sh");
     let home = Folder::new();
     home.write("t/1.in", "\u{FEFF}Sample Input\r\n2 2\r\nw x\r\n. .").write("clean", ROBOT_IN);
     home.run("judge t --exec 'sh -c \"cmp - clean && echo 3 2\"'").exits(0);
@@ -119,14 +121,26 @@ fn each_suite_is_valid_and_gets_full_marks() {
         assert_eq!(inputs.len(), files.len());
     }
     // A program that trips over odd maze names must fail at most two tests.
-    let odd = home
-        .shell("grep -rlE '^(END.+|end|End|[0-9]+|[A-Za-z0-9]{20})$' --include='*.ans' abbott")
-        .stdout;
-    assert_eq!(odd.lines().count(), 2, "{odd}");
-    home.run(&format!("judge guard --exec \"'{ROOT}/examples/faulty_guard.cpp'\""))
-        .exits(1)
-        .says("WA");
+    let is_odd = |name: &str| {
+        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_number = name.bytes().all(|byte| byte.is_ascii_digit());
+        !name.is_empty()
+            && is_plain
+            && (name.len() == 20 || is_number || name.to_uppercase().starts_with("END"))
+    };
+    let paths = std::fs::read_dir(home.path("abbott/data/secret"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let answers = paths.filter(|path| path.extension().unwrap() == "ans");
+    let odd = answers.filter(|path| std::fs::read_to_string(path).unwrap().lines().any(is_odd));
+    assert_eq!(odd.count(), 2);
     home.run("suite --puzzle guard --out guard").exits(2).says("will not overwrite");
+    if super::tools::has(&["c++"]) {
+        home.copy("examples")
+            .run("judge guard --exec examples/faulty_guard.cpp")
+            .exits(1)
+            .says("WA");
+    }
 }
 
 #[test]

@@ -1,20 +1,6 @@
 //! Source files are built and run as a judge would, and a crash is reported with its line.
 
-use std::io::Write;
-use std::process::Command;
-
 use super::Folder;
-
-/// Says so, past the test runner's capture, if a language's tool is missing.
-pub(super) fn has(tool: &str) -> bool {
-    let found = Command::new("sh").args(["-c", &format!("command -v {tool}")]).output();
-    let is_there = found.unwrap().status.success();
-    if !is_there {
-        let notice = format!("skipped: {tool} is not installed\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    }
-    is_there
-}
 
 /// `right` must be AC, and `crashing` an RE that names the `error` and line 2.
 #[track_caller]
@@ -28,6 +14,7 @@ fn assert_works(name: &str, right: &str, crashing: &str, error: &str) {
 
 #[test]
 fn python() {
+    needs!("sh", "python");
     assert_works("sol.py", "print(3, 2)", "cells = []\nprint(cells[3])", "IndexError");
     let home = Folder::with_a_test();
     home.write("sol.py", "import sys\nprint(3, 2 * sys.flags.optimize)");
@@ -39,6 +26,7 @@ fn python() {
 
 #[test]
 fn rust() {
+    needs!("rustc");
     let old_edition = "fn main() { let async = 3; println!(\"{} 2\", async) }";
     let crashing =
         "fn main() { let v = vec![1; std::env::args().count()];\nprintln!(\"{}\", v[3]) }";
@@ -47,9 +35,7 @@ fn rust() {
 
 #[test]
 fn java() {
-    if !has("javac") {
-        return;
-    }
+    needs!("javac", "sh");
     let right = r#"class Point {} class Solution { public static void main(String[] a) {
         int[] big = new int[37000000];
         if (System.getProperty("ONLINE_JUDGE") != null) System.out.println("3 " + (big[5] + 2)); } }"#;
@@ -73,44 +59,41 @@ fn java() {
 
 #[test]
 fn go() {
-    if has("go") {
-        let right = "package main\nimport \"fmt\"\nfunc main() { fmt.Println(3, 2) }";
-        let crashing = "package main; import \"os\"\nfunc main() { println(os.Args[3]) }";
-        assert_works("a_test.go", right, crashing, "index out of range");
-    }
+    needs!("go");
+    let right = "package main\nimport \"fmt\"\nfunc main() { fmt.Println(3, 2) }";
+    let crashing = "package main; import \"os\"\nfunc main() { println(os.Args[3]) }";
+    assert_works("a_test.go", right, crashing, "index out of range");
 }
 
 #[test]
 fn javascript() {
-    if has("node") {
-        let right =
-            "const deep = n => n ? 1 + deep(n - 1) : 0;\nconsole.log(3, deep(200000) / 100000)";
-        assert_works("sol.js", right, "const rows = [];\nconsole.log(rows[3][0])", "TypeError");
-        Folder::with_a_test()
-            .write("sol.js", right)
-            .run("judge t --exec sol.js --memory-limit 4G")
-            .exits(0);
-    }
+    needs!("node");
+    let right = "const deep = n => n ? 1 + deep(n - 1) : 0;\nconsole.log(3, deep(200000) / 100000)";
+    assert_works("sol.js", right, "const rows = [];\nconsole.log(rows[3][0])", "TypeError");
+    Folder::with_a_test()
+        .write("sol.js", right)
+        .run("judge t --exec sol.js --memory-limit 4G")
+        .exits(0);
 }
 
 #[test]
 fn kotlin() {
-    if has("kotlinc") {
-        let crashing = "fun main(a: Array<String>) {\nprintln(a[3]) }";
-        assert_works("sol.kt", "fun main() = println(\"3 2\")", crashing, "ArrayIndexOutOfBounds");
-    }
+    needs!("kotlinc");
+    let crashing = "fun main(a: Array<String>) {\nprintln(a[3]) }";
+    assert_works("sol.kt", "fun main() = println(\"3 2\")", crashing, "ArrayIndexOutOfBounds");
 }
 
 #[test]
 fn pascal() {
-    if has("fpc") {
-        let crashing = "{$R+} var a: array[1..2] of integer;\nbegin a[paramcount + 3] := 1; writeln(a[1]) end.";
-        assert_works("sol.pas", "begin writeln('3 2') end.", crashing, "Runtime error 201");
-    }
+    needs!("fpc");
+    let crashing =
+        "{$R+} var a: array[1..2] of integer;\nbegin a[paramcount + 3] := 1; writeln(a[1]) end.";
+    assert_works("sol.pas", "begin writeln('3 2') end.", crashing, "Runtime error 201");
 }
 
 #[test]
 fn cpp_gets_the_newest_standard_that_builds_it() {
+    needs!("sh", "c++");
     let home = Folder::with_a_test();
     let declare = "extern \"C\" int puts(const char *);";
     home.write("new.c++", format!("{declare} consteval int zero() {{ return 0; }} int main() {{ puts(\"3 2\"); return zero(); }}"));
@@ -123,8 +106,20 @@ fn cpp_gets_the_newest_standard_that_builds_it() {
     home.shell("CXXFLAGS=-std=c++2a mazebench judge t --exec old.C").exits(1).says("CE");
 }
 
+/// The flag takes GCC's own header out of the way, as if the compiler were Apple's.
+#[test]
+fn a_compiler_that_lacks_the_header_of_all_headers_gets_ours() {
+    needs!("c++");
+    let home = Folder::with_a_test();
+    home.write("own/vector", "#define COUNT 2");
+    home.write("sol.cpp", "#include <bits/stdc++.h>\nextern \"C\" int printf(const char *, ...);\nint main() { printf(\"3 %d\", COUNT); }");
+    let mut judge = home.command("judge t --exec sol.cpp");
+    super::Ran::from(judge.env("CXXFLAGS", "-nostdinc -Iown").output().unwrap()).exits(0);
+}
+
 #[test]
 fn sanitizers_name_the_line_of_a_bad_index() {
+    needs!("c++");
     let home = Folder::with_a_test();
     let text = "#include <vector>\n#include <cstdio>\nint main(int n, char **) { std::vector<int> v(1); v.reserve(9); std::freopen(\"log\", \"w\", stderr);\nv[n + 2] = 2;\nstd::printf(\"3 %d\", v.data()[3]); }";
     home.write("sol.cpp", text).run("judge t --exec sol.cpp").exits(0);
@@ -146,6 +141,7 @@ fn sanitizers_name_the_line_of_a_bad_index() {
 
 #[test]
 fn a_build_is_cached_until_a_header_or_a_flag_changes() {
+    needs!("sh", "cc", "truncate");
     let home = Folder::with_a_test();
     home.script("counting-cc", "case \"$*\" in *' -o '*) echo >> builds;; esac; exec cc \"$@\"");
     home.write(
@@ -171,6 +167,7 @@ fn a_build_is_cached_until_a_header_or_a_flag_changes() {
 
 #[test]
 fn what_cannot_be_run_gets_advice() {
+    needs!("sh", "cc");
     let home = Folder::with_a_test();
     home.write("sol.rb", "puts 1")
         .run("judge t --exec sol.rb")

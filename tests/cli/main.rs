@@ -1,5 +1,10 @@
 //! The built binary, used as people use it.
-#![cfg(unix)]
+
+#[macro_use]
+mod tools;
+
+#[path = "../common/mod.rs"]
+mod common;
 
 mod benchmarks;
 mod classes;
@@ -21,13 +26,13 @@ mod warm;
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use tempfile::TempDir;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_mazebench");
+use self::common::BINARY;
+
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const ROBOT_IN: &str = "2 2\nWX\n..\n0 0\n";
 const ROBOT_ANS: &str = "3 2\n";
@@ -63,12 +68,14 @@ impl Folder {
 
     /// `line` is split as a shell would split it, and `mazebench` is on the path.
     fn command(&self, line: &str) -> Command {
-        let path = format!(
-            "{}:{}",
-            Path::new(BINARY).parent().unwrap().to_str().unwrap(),
-            std::env::var("PATH").unwrap()
-        );
-        let mut command = Command::new(BINARY);
+        let mut path = vec![Path::new(BINARY).parent().unwrap().to_owned()];
+        if cfg!(windows) {
+            self.write(".bin/echo.cmd", "@echo %*").write(".bin/false.cmd", "@exit /b 1");
+            path.push(self.path(".bin"));
+        }
+        path.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
+        let path = std::env::join_paths(path).unwrap();
+        let mut command = common::mazebench();
         command
             .args(shlex::split(line).unwrap())
             .current_dir(self.0.path())
@@ -86,9 +93,25 @@ impl Folder {
         home
     }
 
+    /// Copies a folder of the repository here.
+    fn copy(&self, folder: &str) -> &Self {
+        for found in walkdir::WalkDir::new(Path::new(ROOT).join(folder)) {
+            let path = found.unwrap().into_path();
+            if path.is_file() {
+                self.write(
+                    path.strip_prefix(ROOT).unwrap().to_str().unwrap(),
+                    fs::read(&path).unwrap(),
+                );
+            }
+        }
+        self
+    }
+
     fn script(&self, name: &str, text: &str) -> &Self {
         self.write(name, format!("#!/bin/sh\n{text}\n"));
-        fs::set_permissions(self.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(self.path(name), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .unwrap();
         self
     }
 

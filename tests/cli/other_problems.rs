@@ -31,6 +31,7 @@ fn stress(home: &Folder, options: &str, status: i32) -> Value {
 
 #[test]
 fn judge_goes_by_the_answer_files_of_any_problem() {
+    needs!("python");
     let home = Folder::new();
     home.write("t/1.in", "\u{FEFF}1 2\r\n").write("t/1.ans", "3\r\n");
     home.write("t/2.in", "0 0").write("t/2.out", " 0\n\n");
@@ -44,6 +45,7 @@ fn judge_goes_by_the_answer_files_of_any_problem() {
 
 #[test]
 fn words_may_be_compared_loosely() {
+    needs!();
     let home = Folder::new();
     home.write("t/1.in", "?").write("t/1.ans", "YES 0.3333333");
     let judge = |options: &str| home.run(&format!("judge t --exec 'echo Yes 0.33333' {options}"));
@@ -55,6 +57,7 @@ fn words_may_be_compared_loosely() {
 
 #[test]
 fn a_checker_decides_and_a_checker_that_fails_is_a_je() {
+    needs!("sh", "python");
     let home = Folder::new();
     home.write("t/1.in", "10").write("t/1.ans", "2");
     home.write(
@@ -83,6 +86,7 @@ fn a_checker_decides_and_a_checker_that_fails_is_a_je() {
 
 #[test]
 fn a_generator_and_a_reference_stress_any_problem() {
+    needs!("python");
     let home = sums();
     let passed = stress(&home, "--exec sum.py --reference sum.py --cases 12 -j 1", 0);
     assert_eq!(passed["cases"], 12);
@@ -111,6 +115,7 @@ fn a_generator_and_a_reference_stress_any_problem() {
 
 #[test]
 fn the_jurys_own_failures_accuse_no_program() {
+    needs!("sh", "python");
     let home = sums();
     home.write("shaky.py", "n = int(input())\nassert n % 5\nprint(sum(map(int, input().split())))");
     let shaky = stress(&home, "--exec shaky.py --reference shaky.py --cases 30", 0);
@@ -130,6 +135,7 @@ fn the_jurys_own_failures_accuse_no_program() {
 
 #[test]
 fn the_chosen_solver_gives_the_answers() {
+    needs!();
     let home = Folder::new();
     let stress =
         "stress --puzzle guard --exec 'mazebench solve' --cases 40 --loose --max-size 40 --seed 1";

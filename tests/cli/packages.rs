@@ -48,6 +48,7 @@ fn a_kattis_package_has_its_tests_under_data_whatever_the_groups_are_called() {
 
 #[test]
 fn a_kattis_package_says_how_outputs_are_compared() {
+    needs!("python");
     let home = Folder::new();
     home.write("p/problem.yaml", "validator_flags: float_tolerance 0.1\nlimits:\n  memory: 64\n");
     for group in ["sample", "secret/strict/deeper"] {
@@ -70,6 +71,7 @@ fn a_kattis_package_says_how_outputs_are_compared() {
 
 #[test]
 fn a_polygon_package_is_read_by_its_problem_xml() {
+    needs!("python");
     const PROBLEM: &str = r#"<problem><judging input-file="" output-file=""><testset name="tests">
         <time-limit>3000</time-limit><test-count>1</test-count>
         <input-path-pattern>tests/%02d</input-path-pattern>

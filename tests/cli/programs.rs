@@ -39,6 +39,7 @@ fn signal(name: &str, pid: &str) -> bool {
 
 #[test]
 fn right_programs_pass_however_oddly_they_run() {
+    needs!("sh", "cc");
     let home = home();
     for how in ["", "recurse", "chatter", "crlf"] {
         assert_verdict(&home, &format!("--exec './bad {how}'"), "AC", "");
@@ -52,6 +53,7 @@ fn right_programs_pass_however_oddly_they_run() {
 
 #[test]
 fn wrong_programs_get_their_verdict() {
+    needs!("sh", "cc");
     let home = home();
     assert_verdict(&home, "--exec './bad split'", "PE", "line 1");
     assert_verdict(&home, "--exec './bad binary'", "WA", "\\xff\\xfe\\u{1b}");
@@ -75,6 +77,7 @@ fn wrong_programs_get_their_verdict() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_stray_child_is_ended_and_memory_is_the_programs_own() {
+    needs!("sh", "cc");
     let home = home();
     let report = home.run("judge t --json --exec './bad daemon'").exits(0).json();
     assert!(!signal("0", &home.read("pid")));
@@ -82,7 +85,41 @@ fn a_stray_child_is_ended_and_memory_is_the_programs_own() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_parent_that_ignores_or_blocks_sigchld_changes_nothing() {
+    needs!("sh", "cc", "python");
+    let home = home();
+    for setting in ["signal(SIGCHLD, SIG_IGN)", "pthread_sigmask(SIG_BLOCK, [SIGCHLD])"] {
+        let parent = format!(
+            "import os, sys; from signal import *; {setting}; os.execvp('mazebench', sys.argv)"
+        );
+        let judge = |how: &str| {
+            home.shell(&format!("python3 -c \"{parent}\" judge t --exec './bad {how}'"))
+        };
+        judge("daemon").exits(0);
+        assert!(!signal("0", &home.read("pid")));
+        std::fs::remove_file(home.path("pid")).unwrap();
+        judge("status").exits(1).says("status 3");
+    }
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn limits_and_clean_up_hold_where_the_kernel_lists_no_children() {
+    needs!("sh", "cc");
+    let home = home();
+    home.shell(&format!("cc -shared -fPIC '{ROOT}/tests/data/no_child_lists.c' -o hide.so -ldl"))
+        .exits(0);
+    let judge =
+        |options: &str| home.shell(&format!("LD_PRELOAD=$PWD/hide.so mazebench judge t {options}"));
+    judge("--exec './bad daemon'").exits(0);
+    assert!(!signal("0", &home.read("pid")) && home.path("hidden").exists());
+    judge("--exec './bad spin-in-child' --time-limit 100ms").exits(1).says("used more than 100ms");
+}
+
+#[test]
 fn source_files_are_built_and_missing_things_are_named() {
+    needs!("sh", "cc", "c++", "python", "rustc");
     let home = home();
     home.write("my sol.c", "#include <stdio.h>\nint main(void) { puts(\"3 2\"); }")
         .write("sol.py", "print(3, 2)");
@@ -102,6 +139,7 @@ fn source_files_are_built_and_missing_things_are_named() {
 
 #[test]
 fn ctrl_c_kills_what_runs_and_sums_up() {
+    needs!("sh", "cc");
     for command in ["judge t", "stress --puzzle robot"] {
         let home = home();
         let child = home
@@ -119,6 +157,7 @@ fn ctrl_c_kills_what_runs_and_sums_up() {
 
 #[test]
 fn no_signal_leaves_a_process_or_a_folder() {
+    needs!("sh", "cc");
     let running = "--exec './bad sleep' --time-limit 100s";
     for (name, options) in
         [("HUP", running), ("USR1", running), ("KILL", running), ("TERM", "--exec s.c")]
@@ -148,6 +187,7 @@ fn wait_until(is_so: impl Fn() -> bool) {
 #[test]
 #[cfg(target_os = "linux")]
 fn waiting_for_a_core_is_not_the_programs_time() {
+    needs!("sh", "cc", "timeout", "taskset");
     let home = home();
     // With a twentieth of a core, 100 ms of work outlasts the 1.1 s that a sleeper would get.
     let crowd = "core=$(taskset -cp $$ | sed 's/.*[ ,-]//'); taskset -cp $core $$

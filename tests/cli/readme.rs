@@ -4,10 +4,9 @@ use super::{Folder, ROOT};
 
 #[test]
 fn the_readmes_examples_print_what_it_says() {
+    needs!("c++");
     let home = Folder::new();
-    for folder in ["corpus", "examples"] {
-        std::os::unix::fs::symlink(format!("{ROOT}/{folder}"), home.path(folder)).unwrap();
-    }
+    home.copy("corpus").copy("examples");
     let readme = std::fs::read_to_string(format!("{ROOT}/README.md")).unwrap();
     let blocks = readme.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
     let examples: Vec<&str> =

@@ -52,6 +52,7 @@ fn reports_of_format_version_1_load() {
 
 #[test]
 fn a_command_writes_its_own_page_and_junit_whatever_the_verdict() {
+    needs!();
     let home = Folder::with_a_test();
     home.run("judge t --exec 'echo 1 1' --html r.html --junit r.xml").exits(1);
     assert!(home.read("r.html").contains("WA") && home.read("r.xml").contains("<failure"));
@@ -61,6 +62,7 @@ fn a_command_writes_its_own_page_and_junit_whatever_the_verdict() {
 
 #[test]
 fn a_hostile_name_is_text_in_every_format() {
+    needs!("sh");
     const NAME: &str = "<script>&]]>\x1B[2J";
     let home = Folder::new();
     home.write("t/<script>&.in", format!("{NAME}\n1 1 E 1 2\n0\nEND\n"));
@@ -107,6 +109,7 @@ fn show_marks_the_first_wrong_step_and_refuses_a_huge_grid() {
 /// The baselines are a thousand times off, so no timing decides this test.
 #[test]
 fn bench_compares_with_a_baseline_and_rejects_a_wrong_program() {
+    needs!();
     let home = Folder::new();
     let report = home.run("bench --puzzle guard --family random --size 4 --json").exits(0).json();
     assert_eq!(report["rows"].as_array().unwrap().len(), 3);

@@ -25,6 +25,7 @@ fn failure(home: &Folder, options: &str) -> serde_json::Value {
 
 #[test]
 fn a_failure_gets_a_new_folder_and_a_replay_that_works() {
+    needs!("python");
     let home = twisted("if sizes[index][0] == 3: answer = '0 7'");
     let first = failure(&home, "--shrink-time 10m");
     let folder = first["folder"].as_str().unwrap();
@@ -48,6 +49,7 @@ fn a_failure_gets_a_new_folder_and_a_replay_that_works() {
 
 #[test]
 fn a_leak_between_cases_is_caught_and_keeps_two() {
+    needs!("python");
     let found = failure(
         &twisted("if index > 0 and sizes[index - 1] > sizes[index]: answer = '0 7'"),
         "--shrink-time 10m",
@@ -57,6 +59,7 @@ fn a_leak_between_cases_is_caught_and_keeps_two() {
 
 #[test]
 fn a_slow_batch_is_no_tle_but_a_hang_is() {
+    needs!("python");
     twisted("time.sleep(0.03)").run("stress --puzzle robot --exec sol.py --seed 1 --cases 150 --max-size 4 --time-limit 500ms").exits(0);
     let found = failure(
         &twisted("while sizes[index][0] == 4: pass"),
@@ -70,6 +73,7 @@ fn a_slow_batch_is_no_tle_but_a_hang_is() {
 
 #[test]
 fn shrink_works_on_a_users_file() {
+    needs!("python");
     let home = twisted("if sizes[index][1] > 4: sys.exit(7)");
     home.write("big.in", home.run("gen --puzzle robot --size 12 --count 4 --seed 1").stdout)
         .write("small.in", ROBOT_IN);

@@ -42,6 +42,7 @@ fn problem() -> Folder {
 
 #[test]
 fn a_suite_reaches_every_limit_rejects_what_it_can_and_is_a_package() {
+    needs!("sh", "cc");
     let home = problem();
     let variant = |old: &str, new: &str| {
         RIGHT.replace(old, new).replace("#include \"local.h\"", "#define MARK 'o'")
@@ -81,6 +82,7 @@ fn a_suite_reaches_every_limit_rejects_what_it_can_and_is_a_package() {
 
 #[test]
 fn a_program_that_cannot_be_rejected_is_named_and_a_checker_goes_into_the_package() {
+    needs!("sh", "cc");
     let home = problem();
     home.script("check", r#"cmp -s "$2" "$3""#).write("p/problem.yaml", "name: Mine\n");
     home.run("suite --wrong right.c --time 0.5 --checker check --kattis --out p --seed 2")
@@ -97,6 +99,7 @@ fn a_program_that_cannot_be_rejected_is_named_and_a_checker_goes_into_the_packag
 
 #[test]
 fn audit_lists_what_a_weak_set_misses_and_counts_no_invalid_test() {
+    needs!("cc");
     let home = problem();
     home.write("t/1.in", "1\n1 2 0\n..\n").write("t/2.in", "1\n1 2 9\noo\n");
     home.run("audit t --puzzle . --wrong 'echo 0'")

@@ -1,7 +1,6 @@
 //! Warm starts give what new processes would, and never a verdict of their own.
 #![cfg(all(target_os = "linux", target_env = "gnu"))]
 
-use super::languages::has;
 use super::{Folder, Ran};
 
 const CASES: usize = 150;
@@ -50,6 +49,7 @@ static void log_stdin(void) {
 
 #[test]
 fn compiled_programs_start_from_untouched_globals_and_run_their_initialisers() {
+    needs!("cc", "c++", "python", "rustc");
     let cpp =
         "#include <iostream>\nint next() { int n; std::cin >> n; return n; }\nint n = next(), runs;
         struct Last { ~Last() { std::cout << n + ++runs << '\\n'; } } last;
@@ -68,6 +68,7 @@ fn compiled_programs_start_from_untouched_globals_and_run_their_initialisers() {
 
 #[test]
 fn python_ends_as_its_interpreter_would() {
+    needs!("python");
     let start = "import os, sys, atexit, threading, math\nopen('LOG', 'a').write(os.readlink('/proc/self/fd/0'))
 assert __name__ == '__main__' and len(sys.argv) == 1 and not hasattr(math, 'seen')\nmath.seen = 1\n";
     let endings = [
@@ -86,9 +87,7 @@ assert __name__ == '__main__' and len(sys.argv) == 1 and not hasattr(math, 'seen
 
 #[test]
 fn java_gets_new_statics_and_may_exit_or_close_its_streams() {
-    if !has("javac") {
-        return;
-    }
+    needs!("javac", "python");
     // It cannot log to a file, since a program that exits and writes files gets no warm start.
     let source = r#"import java.io.*; import java.util.*; public class Main { static int runs;
         public static void main(String[] a) { new Thread(null, () -> {
@@ -108,6 +107,7 @@ fn java_gets_new_statics_and_may_exit_or_close_its_streams() {
 
 #[test]
 fn fresh_and_judge_start_new_processes() {
+    needs!("python");
     let home = problem();
     home.write(
         "sol.py",
@@ -125,6 +125,7 @@ fn fresh_and_judge_start_new_processes() {
 
 #[test]
 fn a_failure_that_shows_only_in_a_warm_start_accuses_nobody() {
+    needs!("python");
     let home = problem();
     for slip in ["print(-1); sys.exit()", "sys.exit(3)", "os.kill(os.getppid(), 9)"] {
         let source =
@@ -142,12 +143,14 @@ fn a_failure_that_shows_only_in_a_warm_start_accuses_nobody() {
 
 #[test]
 fn a_failure_that_shows_only_in_a_new_process_is_found() {
+    needs!("python");
     let source = format!("{IS_WARM}print(int(input()) + is_warm)");
     stress(&problem(), "sol.py", &source, "").exits(1).says("WA from");
 }
 
 #[test]
 fn limits_hold_in_a_warm_start() {
+    needs!("python");
     let home = problem();
     let slips = [
         ("while True: pass", "TLE from"),
@@ -166,6 +169,7 @@ fn limits_hold_in_a_warm_start() {
 
 #[test]
 fn a_stray_child_is_ended_and_its_program_gets_new_processes() {
+    needs!("python");
     let home = problem();
     let source = format!(
         "{IS_WARM}import time\nchild = os.fork()\nif not child: os.setsid(); time.sleep(60)
@@ -181,6 +185,7 @@ open('LOG', 'a').write(f'{{child}} {{is_warm}}\\n')\nprint(int(input()) + 1)"
 
 #[test]
 fn a_checker_gets_each_runs_own_arguments() {
+    needs!("cc", "python");
     let home = problem();
     let checker = "#include <stdio.h>\nint main(int count, char **names) { long given, said;
         fscanf(fopen(names[1], \"r\"), \"%ld\", &given); fscanf(fopen(names[2], \"r\"), \"%ld\", &said);
@@ -192,6 +197,7 @@ fn a_checker_gets_each_runs_own_arguments() {
 
 #[test]
 fn an_index_past_a_global_array_crashes_in_a_warm_start_too() {
+    needs!("c++", "python");
     let source = "#include <cstdio>\nint cells[1000]; volatile int far = 3000;
         int main() { int n; scanf(\"%d\", &n); if (n == 0) cells[far]++; printf(\"%d\\n\", n + 1); }";
     let home = problem();

@@ -69,7 +69,7 @@ impl<'a> Cache<'a> {
         add(&mut base, &version.stdout);
         add(&mut base, &version.stderr);
         // The compiler may be a script, which can change while the version stays.
-        let compiler = toolchain.find(&recipe.attempts[0].words[0])?.canonicalize()?;
+        let compiler = dunce::canonicalize(toolchain.find(&recipe.attempts[0].words[0])?)?;
         let stamp = compiler.metadata().map(|found| (found.len(), found.modified().ok()))?;
         add(&mut base, format!("{compiler:?} {stamp:?}").as_bytes());
         Ok(Some(Self { folder, site, base }))
@@ -88,6 +88,19 @@ impl<'a> Cache<'a> {
         self.path_of(attempt).is_file()
     }
 
+    /// The scratch folder may hold a header, and its name is left out since that is new each time.
+    fn hash_of_preprocessed(&self, text: &[u8]) -> u64 {
+        let scratch = self.site.scratch.file_name().unwrap_or_default().as_encoded_bytes();
+        let mut hash = Xxh3::new();
+        let mut start = 0;
+        for found in memchr::memmem::find_iter(text, scratch) {
+            hash.update(&text[start..found]);
+            start = found + scratch.len();
+        }
+        hash.update(&text[start..]);
+        hash.digest()
+    }
+
     /// None if what the attempt reads cannot be told.
     pub fn entry(&self, attempt: &Attempt, toolchain: &mut Toolchain) -> Result<Option<Entry<'a>>> {
         let mut printed_by = |words| -> Result<Option<Vec<u8>>> {
@@ -96,7 +109,9 @@ impl<'a> Cache<'a> {
         };
         let inputs = match &attempt.reads {
             Reads::NothingElse => Some(0),
-            Reads::Preprocessed(words) => printed_by(words)?.map(|text| xxh3_64(&text)),
+            Reads::Preprocessed(words) => {
+                printed_by(words)?.map(|text| self.hash_of_preprocessed(&text))
+            }
             Reads::Listed(words) => printed_by(words)?.and_then(|rules| hash_of_listed(&rules)),
             Reads::Unknown => None,
         };
@@ -135,11 +150,12 @@ impl Entry<'_> {
             let path = output.join(name);
             fs::create_dir_all(path.parent()?).ok()?;
             fs::write(&path, contents.split_off(..length)?).ok()?;
-            #[cfg(unix)]
-            fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o700)).ok()?;
         }
         // The entries that have gone unused the longest are removed first.
-        let _ = File::open(&self.path).and_then(|file| file.set_modified(SystemTime::now()));
+        let _ = File::options()
+            .append(true)
+            .open(&self.path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
         Some(())
     }
 

@@ -1,12 +1,14 @@
 //! The table of languages. To add one, give it a row and a recipe.
 
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::recipe::{Attempt, Reads, Recipe, Site, words, words_of};
 use super::toolchain::Toolchain;
 use super::{ServerPlan, java, native};
+use crate::exec::platform::{HABITS, linker_flags};
 use crate::text::{Name, name_from_bytes};
 
 /// What Node.js takes besides the program's heap.
@@ -57,19 +59,29 @@ impl Language {
 pub(in crate::exec) fn advice() -> String {
     let kinds: Vec<String> =
         LANGUAGES.iter().map(|each| format!(".{}", each.extensions[0])).collect();
+    let scripts =
+        if cfg!(windows) { "" } else { ". A script of your own needs a #! line and `chmod +x`" };
     format!(
-        "mazebench builds {} files. For another language, give the whole command, as in --exec 'ruby sol.rb'. A script of your own needs a #! line and `chmod +x`",
+        "mazebench builds {} files. For another language, give the whole command, as in --exec \"ruby sol.rb\"{scripts}",
         kinds.join(", ")
     )
 }
 
 fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     const CHECK: &str = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
-    let mut python = words_of("PYTHON", "python3")?;
+    const WHERE: &str = "import os, sys; sys.stdout.buffer.write(os.fsencode(sys.executable))";
+    let mut python = words_of("PYTHON", HABITS.pythons)?;
     // `python3` is often a version manager's script, which would start again on every run.
-    let ask = words![python[0], "-c", "import sys; print(sys.executable)"];
-    let real = name_from_bytes(toolchain.run(&ask)?.stdout.trim_ascii().to_vec());
-    python[0] = toolchain.find(&real).or_else(|_| toolchain.find(&python[0]))?.into();
+    let ask = words![python[0], "-c", WHERE];
+    let real = name_from_bytes(toolchain.run(&ask)?.stdout);
+    // The options of Windows's `py` choose a version, and mean nothing to Python itself.
+    let has_options = cfg!(windows) && python.len() > 1;
+    let real = toolchain.find(&real).ok().filter(|_| !has_options);
+    if real.is_none() && !toolchain.run(&[python.clone(), words!["-c", "pass"]].concat())?.succeeded
+    {
+        bail!("{} does not work; install Python, or name it in PYTHON", python[0].shown());
+    }
+    python[0] = real.map_or_else(|| toolchain.find(&python[0]), Ok)?.into();
     // A neighbour called `heapq.py` would take the place of that module.
     let copy = site.limits.is_isolated.then(|| site.copy_unchanged("main.py")).transpose()?;
     let source = copy.as_ref().unwrap_or(&site.source);
@@ -92,6 +104,9 @@ fn rust(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
         let mut usual = words!["rustc", "-O", "--edition", edition, "--crate-name=program"];
         usual.extend(words!["--cfg", "ONLINE_JUDGE", source]);
         let list = [usual.clone(), words!["--emit=dep-info=-"]].concat();
+        for flag in linker_flags(site.limits.stack()) {
+            usual.push([OsStr::new("-Clink-arg"), &flag].join(OsStr::new("=")));
+        }
         Attempt::new([usual, words!["-o", site.binary()]].concat(), Reads::Listed(list))
     };
     let mut attempts = vec![attempt("2021")];
@@ -136,7 +151,7 @@ fn javascript(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
 
 fn pascal(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
     let joined = |flag: &str, path: &Path| {
-        let mut word = std::ffi::OsString::from(flag);
+        let mut word = OsString::from(flag);
         word.push(path);
         word
     };

@@ -11,7 +11,7 @@ mod toolchain;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use self::cache::Cache;
 pub(super) use self::java::class_name as java_class_name;
@@ -21,6 +21,7 @@ pub(super) use self::server::ServerPlan;
 use self::toolchain::Toolchain;
 use super::Limits;
 use super::command::{Command, Home, Prepared};
+use super::platform::finish_executable;
 use super::stderr::SourceFile;
 use crate::system::temporary::Temporary;
 use crate::text::{Name, printable};
@@ -44,6 +45,12 @@ pub(super) fn build(path: &Path, language: &Language, limits: &Limits) -> Result
         Err(said) if is_sanitized => return blame_sanitizers(path, language, limits, &said),
         Err(said) => return Ok(Prepared::CompileError(said)),
     };
+    if site.binary().is_file() {
+        let stack =
+            if is_sanitized { limits.clone().for_sanitizers().stack() } else { limits.stack() };
+        let cannot = || format!("cannot finish building {}", path.shown());
+        finish_executable(&site.binary(), stack).with_context(cannot)?;
+    }
     let note = attempt.fallback.as_ref().map(|how| format!("{} builds only {how}", path.shown()));
     let compiled = recipe.copy.as_ref().unwrap_or(&site.source);
     let source = SourceFile {

@@ -1,13 +1,15 @@
 //! C and C++.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::ServerPlan;
 use super::recipe::{Attempt, Reads, Recipe, Site, Words, words, words_of};
 use super::toolchain::Toolchain;
+use crate::exec::platform::{HABITS, linker_flags};
+use crate::system::files::{self, Existing};
 
 /// Newest first, each with the spelling that the most compilers know.
 const CPP_STANDARDS: [(&str, &str); 7] = [
@@ -21,13 +23,14 @@ const CPP_STANDARDS: [(&str, &str); 7] = [
 ];
 const OLD_C_STANDARDS: [(&str, &str); 2] = [("C11", "-std=gnu11"), ("C89", "-std=gnu89")];
 
-const SANITIZER_FLAGS: [&str; 6] = [
+const SANITIZER_FLAGS: [&str; 7] = [
     "-O1",
     "-g",
     "-fsanitize=address,undefined",
     "-fno-sanitize-recover=all",
     // An index past a vector's size and within its capacity is invisible to the sanitizers.
     "-D_GLIBCXX_ASSERTIONS",
+    "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_EXTENSIVE",
     // Older sanitizers crash at random where newer kernels load a position-independent program.
     "-no-pie",
 ];
@@ -44,21 +47,31 @@ struct Compiler<'a> {
     /// As `-x` takes it.
     language: &'static str,
     flags: Words,
+    /// A folder of headers for which the compiler has none of its own.
+    last_headers: Option<PathBuf>,
 }
 
 impl<'a> Compiler<'a> {
     fn c(site: &'a Site) -> Result<Self> {
         Ok(Self {
             site,
-            program: words_of("CC", "cc")?,
+            program: words_of("CC", HABITS.c_compilers)?,
             language: "c",
-            flags: words_of("CFLAGS", "")?,
+            flags: words_of("CFLAGS", &[])?,
+            last_headers: None,
         })
     }
 
     fn cpp(site: &'a Site) -> Result<Self> {
-        let flags = words_of("CXXFLAGS", "")?;
-        Ok(Self { site, program: words_of("CXX", "c++")?, language: "c++", flags })
+        let flags = words_of("CXXFLAGS", &[])?;
+        let program = words_of("CXX", HABITS.cpp_compilers)?;
+        let last_headers = site.scratch.join("include");
+        files::write(
+            &last_headers.join("bits").join("stdc++.h"),
+            Existing::Replace,
+            all_headers().as_bytes(),
+        )?;
+        Ok(Self { site, program, language: "c++", flags, last_headers: Some(last_headers) })
     }
 
     fn users_words(&self) -> impl Iterator<Item = &OsString> {
@@ -85,6 +98,9 @@ impl<'a> Compiler<'a> {
         }
         usual.extend(words!["-x", self.language, self.site.source, "-x", "none"]);
         usual.extend(self.flags.clone());
+        if let Some(folder) = &self.last_headers {
+            usual.extend(words!["-idirafter", folder]);
+        }
         // The preprocessor does not see a library, another source file or a file of flags.
         let names_a_file = |word: &OsString| {
             starts_with_any(word, &["-l", "-L", "-Wl", "-B", "-T", "@", "-specs", "-fprofile"])
@@ -94,6 +110,8 @@ impl<'a> Compiler<'a> {
             true => Reads::Unknown,
             false => Reads::Preprocessed([usual.clone(), words!["-E"]].concat()),
         };
+        usual.extend(HABITS.compiler_flags.iter().map(OsString::from));
+        usual.extend(linker_flags(self.site.limits.stack()));
         Attempt::new([usual, words!["-o", self.site.binary(), "-lm"]].concat(), reads)
     }
 
@@ -112,6 +130,28 @@ impl<'a> Compiler<'a> {
             ..Recipe::default()
         }
     }
+}
+
+/// Stands in for GCC's `bits/stdc++.h`, which most contest programs include and Apple's clang lacks.
+fn all_headers() -> String {
+    const CPP_98: &str = "algorithm bitset cassert cctype cerrno cfloat climits clocale cmath complex \
+        csetjmp csignal cstdarg cstddef cstdio cstdlib cstring ctime cwchar cwctype deque exception \
+        fstream functional iomanip ios iostream istream iterator limits list locale map memory new \
+        numeric ostream queue set sstream stack stdexcept streambuf string typeinfo utility valarray vector";
+    const CPP_11: &str = "array atomic cfenv chrono cinttypes condition_variable cstdint forward_list \
+        future initializer_list mutex random ratio regex system_error thread tuple type_traits \
+        typeindex unordered_map unordered_set";
+    const CPP_17: &str = "any charconv filesystem optional string_view variant";
+    const CPP_20: &str = "bit compare concepts format numbers ranges span version expected print";
+    let mut text = String::new();
+    for (year, headers) in [(1997, CPP_98), (2011, CPP_11), (2017, CPP_17), (2020, CPP_20)] {
+        for header in headers.split_whitespace() {
+            text += &format!(
+                "#if __cplusplus >= {year}00 && __has_include(<{header}>)\n#include <{header}>\n#endif\n"
+            );
+        }
+    }
+    text
 }
 
 fn starts_with_any(word: &OsString, starts: &[&str]) -> bool {

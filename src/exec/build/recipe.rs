@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 
 use super::ServerPlan;
 use crate::exec::Limits;
+use crate::exec::command::find_on_path;
 use crate::exec::protocol::Environment;
+use crate::system::shell;
 use crate::text::{Name, decoded};
 
 pub(super) type Words = Vec<OsString>;
@@ -18,12 +20,20 @@ macro_rules! words {
 }
 pub(super) use words;
 
-/// The words of an environment variable, as `make` would pass them on.
-pub(super) fn words_of(variable: &str, default: &str) -> Result<Words> {
-    let value = std::env::var(variable).ok().filter(|value| !value.trim().is_empty());
-    let words = shlex::split(value.as_deref().unwrap_or(default))
-        .with_context(|| format!("{variable} has an unclosed quote"))?;
-    Ok(words.into_iter().map(OsString::from).collect())
+/// The words of an environment variable, as `make` would pass them on. If it is not set, they are
+/// the first of the `usual` programs that is installed.
+pub(super) fn words_of(variable: &str, usual: &[&str]) -> Result<Words> {
+    let Some(value) = std::env::var_os(variable).filter(|value| !value.shown().trim().is_empty())
+    else {
+        let installed = usual.iter().find(|name| find_on_path(name.as_ref()).is_some());
+        return Ok(installed.or(usual.first()).map(OsString::from).into_iter().collect());
+    };
+    if Path::new(&value).is_file() {
+        return Ok(vec![value]);
+    }
+    shell::split(&value)
+        .ok()
+        .with_context(|| format!("{variable} has an unclosed quote, or needs a shell"))
 }
 
 /// A source file, and the folders in which it is built.
@@ -53,7 +63,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn binary(&self) -> PathBuf {
-        self.output.join("program")
+        self.output.join("program").with_extension(std::env::consts::EXE_EXTENSION)
     }
 
     /// The text in UTF-8, whatever its comments were saved in.

@@ -10,6 +10,7 @@ use super::toolchain::Toolchain;
 use super::{Language, first_that_builds};
 use crate::exec::Limits;
 use crate::exec::command::{Command, Prepared};
+use crate::exec::platform::HABITS;
 use crate::system::temporary::Temporary;
 
 const FORK_C: &str = include_str!("servers/fork.c");
@@ -91,7 +92,7 @@ fn build_library(folder: &Path, limits: &Limits) -> Result<PathBuf> {
     // The loader takes a space or a colon for the end of the library's name.
     let name = site.binary().into_os_string().into_encoded_bytes();
     ensure!(!name.contains(&b' ') && !name.contains(&b':'), "the library cannot be named");
-    let compiler = words_of("CC", "cc")?;
+    let compiler = words_of("CC", HABITS.c_compilers)?;
     let flags = words!["-O2", "-w", "-shared", "-fPIC", site.source, "-o", site.binary()];
     let recipe = Recipe {
         version: Some([compiler.clone(), words!["--version"]].concat()),

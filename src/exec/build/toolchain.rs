@@ -43,7 +43,8 @@ pub(super) struct Ran {
 impl Toolchain {
     /// The tools keep their temporary files in `scratch`.
     pub fn new(source: &Path, scratch: &Path) -> Result<Self> {
-        let environment = vec![("TMPDIR".into(), Some(scratch.into()))];
+        let environment =
+            ["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), Some(scratch.into()))).into();
         let command = Command { environment, ..Command::default() };
         let mut workspace = Workspace::new(&command, &FileIo::default())?;
         workspace.answer_for(scratch);
@@ -63,7 +64,9 @@ impl Toolchain {
         let (tool, source) = (words[0].shown(), &self.source);
         let status = match finished.usage.ending {
             Ending::Status(status) => status,
-            Ending::Signal(_, name) => bail!("{tool} was killed by {name} while it built {source}"),
+            Ending::Signal(_, name) | Ending::Exception(_, name) => {
+                bail!("{tool} was killed by {name} while it built {source}")
+            }
             Ending::Stopped => bail!("{tool} took too much time or memory to build {source}"),
         };
         let said = String::from_utf8_lossy(&finished.stderr);
@@ -72,7 +75,7 @@ impl Toolchain {
         }
         // A shell's statuses for a command that is missing or cannot be run.
         ensure!(
-            !matches!(status, 126 | 127),
+            !matches!(status, 126 | 127 | 9009),
             "{tool} does not work: {}",
             printable(finished.stderr.trim_ascii())
         );

@@ -28,7 +28,7 @@ pub(super) struct Task {
 
 pub(super) enum Source {
     Family(FamilyInfo),
-    File(Test),
+    File(Box<Test>),
 }
 
 /// The user's files, and the families unless there are only files.
@@ -72,7 +72,7 @@ fn of_files(setup: &mut Setup, request: &Request) -> Result<Vec<Task>> {
         let family = test.input.label.clone();
         let title = Title { puzzle: problem.name().to_owned(), family, size };
         let jury = Arc::new(setup.jury_of_solvers(problem));
-        tasks.push(Task { jury, title, source: Source::File(test) });
+        tasks.push(Task { jury, title, source: Source::File(Box::new(test)) });
     }
     Ok(tasks)
 }

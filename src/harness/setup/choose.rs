@@ -95,7 +95,8 @@ fn described(text: String, path: Option<PathBuf>, flags: &Settings) -> Result<Ch
         .map_err(|mistake| anyhow!("{}:{mistake}", file.shown()))?;
     let settings = flags.clone().overriding(description.settings.clone());
     let guesses = description.guesses.clone();
-    let folder_name = folder.canonicalize().ok().and_then(|real| Some(real.file_name()?.shown()));
+    let folder_name =
+        dunce::canonicalize(folder).ok().and_then(|real| Some(real.file_name()?.shown()));
     let name = folder_name.filter(|_| path.is_some()).unwrap_or_else(|| "draft".to_owned());
     let problem = description.into_problem(&name, &settings);
     Ok(Chosen {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
 use crate::exec::{Exec, Job, Timing, Tool, is_source};
@@ -124,6 +124,10 @@ impl Setup<'_> {
 
 /// The scripts that `suite --kattis` writes call mazebench, which need not be on the `PATH` here.
 fn script(name: &str, folder: &Path) -> Result<Exec> {
+    ensure!(
+        cfg!(unix),
+        "the package's output validator is a Unix script; give --puzzle, --checker or --kattis-checker"
+    );
     let path = std::env::var_os("PATH").unwrap_or_default();
     let own_folder = files::folder_of(&std::env::current_exe()?).to_owned();
     let path = std::env::join_paths(std::env::split_paths(&path).chain([own_folder]))?;

@@ -27,8 +27,8 @@ impl<'a> Targets<'a> {
         // A linked file is protected both where the link is and where it leads.
         let homes = |path: &PathBuf| {
             [
-                folder_of(path).canonicalize(),
-                path.canonicalize().map(|real| folder_of(&real).to_owned()),
+                dunce::canonicalize(folder_of(path)),
+                dunce::canonicalize(path).map(|real| folder_of(&real).to_owned()),
             ]
         };
         let protected =

@@ -77,6 +77,9 @@ pub(super) fn write_package(
         }
     }
     package.advice.push("Before you upload it, add a statement in problem_statement, and the license and the author to problem.yaml.".to_owned());
+    if cfg!(windows) {
+        package.advice.push("Windows marks no file as executable, so on the judge run `chmod +x` on each `build` and `run`.".to_owned());
+    }
     if !is_short_name(&files::resolved(request.folder)) {
         package.advice.push(
             "Kattis wants the folder's name to have only the letters a to z and digits.".to_owned(),

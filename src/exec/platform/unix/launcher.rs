@@ -4,29 +4,44 @@
 //! the parent of one run at a time, the launcher also inherits exactly that run's orphans. And it
 //! outlives a mazebench that is killed, to end whatever was running and remove its folders.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitCode, ExitStatus};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 
-use super::protocol::{AGAIN, Ending, Order, Reply, Usage};
-use super::watch::{Links, Stop, Watch, length_of};
-use super::{build, server, system, tree};
+use super::watch::{Links, Watch};
+use super::{server, system, tree};
+use crate::exec::build;
+use crate::exec::meter::Ended;
+use crate::exec::protocol::{Ending, Order, Reply, Usage};
 use crate::system::{signals, temporary};
 
+/// The first argument that makes this program a launcher.
+pub(super) const LAUNCHER_ARGUMENT: &str = "--internal-launcher";
+/// In place of an order that is the same as the last.
+pub(super) const AGAIN: &str = "again";
+
+/// None unless the process's `arguments` make it a launcher.
+pub(crate) fn serve_if_launcher(arguments: &[OsString]) -> Option<ExitCode> {
+    let is_launcher = arguments.get(1).is_some_and(|first| first == LAUNCHER_ARGUMENT);
+    is_launcher.then(|| if serve().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
 /// Serves orders from the socket on stdin until it is dismissed, or mazebench has gone.
-pub(crate) fn serve() -> io::Result<()> {
+fn serve() -> io::Result<()> {
     system::adopt_orphans();
     signals::outlast_all()?;
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (exits, signaller) = UnixStream::pair()?;
     signal_hook::low_level::pipe::register(signal_hook::consts::SIGCHLD, signaller)?;
+    // Whoever started mazebench may have blocked SIGCHLD, and programs would inherit the mask too.
+    system::unblock_signals();
     let lines = BufReader::new(socket.try_clone()?).lines();
     let mut links = Links { socket, exits };
     let mut kept_server = None;
@@ -57,22 +72,8 @@ pub(crate) fn serve() -> io::Result<()> {
 
 /// Also sets the limits that the command will inherit.
 pub(super) fn command_for(order: &Order, stdin: File, stdout: File) -> Command {
-    let words = [&order.words[..], &order.arguments].concat();
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]);
-    for (name, value) in &order.environment {
-        match value {
-            Some(value) => command.env(name, value),
-            None => command.env_remove(name),
-        };
-    }
-    // Files, as on a judge: nobody has to feed or drain them, and a closed stdin is no error.
-    command.stdin(stdin).stdout(stdout);
-    command.stderr(Stdio::piped()).process_group(0);
-    // A folder with a relative program would cost the quicker `posix_spawn` on some systems.
-    if order.folder != "." {
-        command.current_dir(&order.folder);
-    }
+    let mut command = order.command(order.program(), stdin, stdout);
+    command.process_group(0);
     system::limit_children(order.allowance);
     command
 }
@@ -96,22 +97,11 @@ fn run(order: &Order, links: &mut Links) -> Result<Usage> {
     let (wall, stderr) = watch.until_the_end(&mut child, None, links);
 
     let (status, used) = tree::end_all(pid);
-    let tree::Sample { cpu, memory, .. } = watch.seen.max(used);
-    ensure!(
-        watch.stop != Some(Stop::Starved),
-        "the machine is too busy: in {wall:.0?} the program got {cpu:.1?} of CPU time"
-    );
     let ending = match status.signal() {
-        Some(libc::SIGKILL) if watch.stop.is_some() => Ending::Stopped,
+        Some(libc::SIGKILL) if watch.meter.stop.is_some() => Ending::Stopped,
         _ => ending_of(status),
     };
-    let stdout_length = stdout.metadata()?.len();
-    let output = stdout_length.max(length_of(&order.answer));
-    if output <= order.allowance.output {
-        // Few programs notice a failed write. If one more byte fits, their output is whole.
-        stdout.write_all_at(&[0], output).context("there is no room for its output")?;
-    }
-    Ok(Usage { ending, cpu, wall, memory, output, stdout_length, stderr })
+    watch.meter.conclude(Ended { ending, used, wall, stderr }, &stdout)
 }
 
 fn explain_failure_to_start(error: io::Error) -> anyhow::Error {

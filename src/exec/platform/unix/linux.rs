@@ -1,58 +1,64 @@
-//! Everything descended from the launcher: what it uses, and ending it.
+//! Linux: the processes under the launcher and what they use, as `/proc` shows them.
 //!
-//! The tree is read from Linux's `/proc`. Elsewhere it reads as empty, so limits are judged when a
+//! On a Unix that is neither Linux nor macOS they read as none. Limits are then judged when a
 //! program ends, and only its process group is killed.
 
-use std::fs::{self, File};
-use std::io;
-use std::os::unix::fs::FileExt;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs;
 use std::path::Path;
-use std::process::ExitStatus;
-use std::time::Duration;
+use std::sync::LazyLock;
 
-use super::system::{self, Reaped};
+use super::system;
+use crate::exec::meter::Sample;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sample {
-    pub cpu: Duration,
-    pub memory: u64,
-    /// Whether any thread is running, or waiting for a core or the disk.
-    pub is_awake: bool,
+/// The launcher becomes the parent of a process whose own parent ends.
+pub(super) const ADOPTS_ORPHANS: bool = cfg!(target_os = "linux");
+
+/// None are needed, since the launcher sets the limit on the stack.
+pub(in crate::exec) fn linker_flags(_stack: u64) -> Vec<OsString> {
+    Vec::new()
 }
 
-impl Sample {
-    pub fn max(self, other: Self) -> Self {
-        Self { cpu: self.cpu.max(other.cpu), memory: self.memory.max(other.memory), ..other }
-    }
+pub(super) fn descendants(_leader: i32) -> Vec<i32> {
+    // A kernel has these files only if it was built with CONFIG_PROC_CHILDREN.
+    static LISTS_CHILDREN: LazyLock<bool> = LazyLock::new(|| {
+        fs::File::open(format!("/proc/{0}/task/{0}/children", std::process::id())).is_ok()
+    });
+    let launcher = std::process::id() as i32;
+    if *LISTS_CHILDREN { walk(launcher, listed_children) } else { descendants_by_parents(launcher) }
 }
 
-fn descendants() -> Vec<i32> {
-    let mut found = vec![std::process::id() as i32];
+fn walk(root: i32, mut children_of: impl FnMut(i32) -> Vec<i32>) -> Vec<i32> {
+    let mut found = vec![root];
     let mut next = 0;
-    while let Some(pid) = found.get(next) {
-        for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
-            let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-            found.extend(children.split_whitespace().filter_map(|child| child.parse::<i32>().ok()));
-        }
+    while let Some(&pid) = found.get(next) {
+        found.extend(children_of(pid));
         next += 1;
     }
     found.split_off(1)
 }
 
-/// The launcher's list of its own children, kept open to be read after every warm run.
-pub(super) struct ChildList(File);
-
-impl ChildList {
-    pub fn open() -> io::Result<Self> {
-        File::open("/proc/thread-self/children").map(Self)
+fn listed_children(pid: i32) -> Vec<i32> {
+    let mut found = Vec::new();
+    for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
+        let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+        found.extend(children.split_whitespace().filter_map(|child| child.parse::<i32>().ok()));
     }
+    found
+}
 
-    /// It counts at least the first few.
-    pub fn count(&self) -> io::Result<usize> {
-        let mut list = [0; 64];
-        let length = self.0.read_at(&mut list, 0)?;
-        Ok(list[..length].iter().filter(|&&byte| byte == b' ').count())
+/// Slower, since it asks every process on the machine for its parent.
+fn descendants_by_parents(root: i32) -> Vec<i32> {
+    let mut children: HashMap<i32, Vec<i32>> = HashMap::new();
+    for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
+        if let Ok(pid) = process.file_name().to_string_lossy().parse()
+            && let Ok(parent) = Status::read(&process.path()).field(4).parse()
+        {
+            children.entry(parent).or_default().push(pid);
+        }
     }
+    walk(root, |pid| children.remove(&pid).unwrap_or_default())
 }
 
 /// The `stat` file of a process or a thread, from the field after its name.
@@ -82,8 +88,8 @@ fn has_awake_thread(pid: i32) -> bool {
 }
 
 /// What all descendants use together now.
-pub(super) fn sample(memory_limit: u64) -> Sample {
-    let (pids, (tick, page)) = (descendants(), system::tick_and_page());
+pub(super) fn sample(leader: i32, memory_limit: u64) -> Sample {
+    let (pids, (tick, page)) = (descendants(leader), system::tick_and_page());
     let (mut total, mut largest) = (Sample::default(), 0);
     for pid in &pids {
         let status = Status::read(Path::new(&format!("/proc/{pid}")));
@@ -117,23 +123,14 @@ fn proportional_memory(pid: i32) -> Option<u64> {
     Some(kib << 10)
 }
 
-/// Kills the program `leader` and all that it started, and gives its status and their usage.
-pub(super) fn end_all(leader: i32) -> (ExitStatus, Sample) {
-    // The leader is not reaped yet, so its number cannot have passed to another group.
-    system::kill(-leader);
-    system::kill(leader);
-    let (mut status, mut used) = (None, Sample::default());
-    loop {
-        match system::reap(status.is_none()) {
-            Reaped::Child { pid, status: ended, cpu, memory } => {
-                status = status.or((pid == leader).then_some(ended));
-                used = Sample { cpu: used.cpu + cpu, memory: used.memory.max(memory), ..used };
-            }
-            Reaped::StillRunning => {
-                descendants().into_iter().for_each(system::kill);
-                std::thread::sleep(Duration::from_micros(200));
-            }
-            Reaped::NoneLeft => return (status.unwrap_or_default(), used),
-        }
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_process_is_found_among_its_parents_children_without_their_list() {
+        let parent = std::os::unix::process::parent_id() as i32;
+        assert!(descendants_by_parents(parent).contains(&(std::process::id() as i32)));
+        assert!(!descendants_by_parents(std::process::id() as i32).contains(&parent));
     }
 }

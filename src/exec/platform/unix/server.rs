@@ -8,20 +8,22 @@
 //!
 //! Nothing is mended here. Anything unusual ends the server, and the run is left to a new process.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Seek, Write};
 use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::fs::FileExt;
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::{Child, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use super::launcher::{command_for, ending_of};
-use super::protocol::{Allowance, Ending, Order, Usage};
-use super::tree::{self, ChildList};
-use super::watch::{Links, Watch, length_of};
+use super::watch::{Links, Watch};
+use super::{system, tree};
+use crate::exec::meter::{Sample, length_of};
+use crate::exec::protocol::{Allowance, Ending, Order, Usage};
 
 /// The most that a pipe takes in one piece.
 const MAX_REQUEST: usize = 4096;
@@ -39,8 +41,32 @@ pub(super) struct Server {
     children: ChildList,
 }
 
+/// The launcher's list of its own children, kept open to be read after every warm run. A kernel
+/// that keeps no such lists gives no warm starts.
+struct ChildList(File);
+
+impl ChildList {
+    fn open() -> io::Result<Self> {
+        File::open("/proc/thread-self/children").map(Self)
+    }
+
+    /// It counts at least the first few.
+    fn count(&self) -> io::Result<usize> {
+        let mut list = [0; 64];
+        let length = self.0.read_at(&mut list, 0)?;
+        Ok(list[..length].iter().filter(|&&byte| byte == b' ').count())
+    }
+}
+
+/// A file that is only in memory, and a name by which other processes can open it.
+pub(in crate::exec) fn memory_file() -> io::Result<(File, PathBuf)> {
+    let file = system::memory_file()?;
+    let name = shared_name(&file);
+    Ok((file, name))
+}
+
 /// A name by which other processes can open what `file` has open.
-pub(super) fn shared_name(file: &impl AsRawFd) -> OsString {
+fn shared_name(file: &impl AsRawFd) -> PathBuf {
     format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd()).into()
 }
 
@@ -107,7 +133,7 @@ impl Server {
     fn await_reply(&mut self, mut watch: Watch, links: &mut Links) -> Result<Usage> {
         let (wall, stderr) =
             watch.until_the_end(&mut self.process, Some(self.replies.as_fd()), links);
-        let tree::Sample { cpu, memory, .. } = watch.seen;
+        let Sample { cpu, memory, .. } = watch.meter.seen;
         let usage = Usage {
             ending: Ending::Stopped,
             cpu,
@@ -117,7 +143,7 @@ impl Server {
             stdout_length: 0,
             stderr,
         };
-        if watch.stop.is_some() {
+        if watch.meter.stop.is_some() {
             return Ok(usage);
         }
         ensure!(watch.has_reply, "the server has ended");

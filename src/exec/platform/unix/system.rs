@@ -8,7 +8,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use super::protocol::Allowance;
+use crate::exec::protocol::Allowance;
 
 /// Makes descendants that lose their parent, as daemons do, children of this process.
 pub(super) fn adopt_orphans() {
@@ -16,6 +16,15 @@ pub(super) fn adopt_orphans() {
     // SAFETY: this request takes integers only and changes a flag of this process.
     unsafe {
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
+    }
+}
+
+pub(super) fn unblock_signals() {
+    // SAFETY: `sigemptyset` initialises the set, and a null pointer asks for no old mask.
+    unsafe {
+        let mut none: libc::sigset_t = std::mem::zeroed();
+        libc::sigemptyset(&mut none);
+        libc::sigprocmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
     }
 }
 
@@ -129,6 +138,7 @@ pub(super) fn reap(wait: bool) -> Reaped {
 }
 
 /// The units of `/proc`: a clock tick, and a page in bytes.
+#[cfg(not(target_vendor = "apple"))]
 pub(super) fn tick_and_page() -> (Duration, u64) {
     // SAFETY: `sysconf` takes an integer only.
     let (ticks, page) =

@@ -6,20 +6,44 @@ use std::sync::Arc;
 
 use libc::c_int;
 
+use super::Signal;
+
 /// Ctrl-C and `kill`, which ask a command to sum up.
-pub(crate) const REQUESTS: [c_int; 2] = [libc::SIGINT, libc::SIGTERM];
+const REQUESTS: [c_int; 2] = [libc::SIGINT, libc::SIGTERM];
+
+/// Calls `react` for each signal, on a thread of its own.
+pub(crate) fn listen(react: fn(Signal)) -> io::Result<()> {
+    outlast_file_size_limit()?;
+    let mut caught = signal_hook::iterator::Signals::new(REQUESTS)?;
+    for signal in others() {
+        // An emulator may keep some signals for itself.
+        let _ = caught.add_signal(signal);
+    }
+    let listen = move || {
+        for signal in caught.forever() {
+            // The status is what a shell reports for a process that a signal has ended.
+            react(if REQUESTS.contains(&signal) {
+                Signal::Request
+            } else {
+                Signal::Order(128 + signal)
+            });
+        }
+    };
+    std::thread::Builder::new().spawn(listen).map(drop)
+}
 
 /// The others that can be caught, but for those that report a fault of this process. One that the
 /// parent ignores, as `nohup` does, stays ignored.
-pub(crate) fn others() -> Vec<c_int> {
+fn others() -> Vec<c_int> {
     use libc::{SIGABRT, SIGALRM, SIGHUP, SIGPROF, SIGQUIT, SIGUSR1, SIGUSR2, SIGVTALRM, SIGXCPU};
-    let mut signals =
-        vec![SIGHUP, SIGQUIT, SIGABRT, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU];
+    let signals =
+        [SIGHUP, SIGQUIT, SIGABRT, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU];
     #[cfg(target_os = "linux")]
-    signals
-        .extend([libc::SIGIO, libc::SIGPWR].into_iter().chain(libc::SIGRTMIN()..=libc::SIGRTMAX()));
-    signals.retain(|&signal| has_default_action(signal));
-    signals
+    let signals = signals
+        .into_iter()
+        .chain([libc::SIGIO, libc::SIGPWR])
+        .chain(libc::SIGRTMIN()..=libc::SIGRTMAX());
+    signals.into_iter().filter(|&signal| has_default_action(signal)).collect()
 }
 
 fn has_default_action(signal: c_int) -> bool {
@@ -37,7 +61,7 @@ fn outlast(signal: c_int) -> io::Result<()> {
 }
 
 /// Makes a write past the limit on a file's size an error, which can be reported.
-pub(crate) fn outlast_file_size_limit() -> io::Result<()> {
+fn outlast_file_size_limit() -> io::Result<()> {
     outlast(libc::SIGXFSZ)
 }
 

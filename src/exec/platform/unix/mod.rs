@@ -1,0 +1,49 @@
+//! Unix. What Linux and macOS do not share is in their own files.
+
+mod client;
+mod launcher;
+#[cfg(not(target_vendor = "apple"))]
+mod linux;
+#[cfg(target_vendor = "apple")]
+mod macos;
+mod server;
+mod system;
+mod tree;
+mod watch;
+
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+pub(in crate::exec) use self::client::Launcher;
+pub(in crate::exec) use self::kernel::linker_flags;
+pub(crate) use self::launcher::serve_if_launcher;
+#[cfg(not(target_vendor = "apple"))]
+use self::linux as kernel;
+#[cfg(target_vendor = "apple")]
+use self::macos as kernel;
+pub(in crate::exec) use self::server::memory_file;
+use super::Habits;
+
+pub(in crate::exec) const HABITS: Habits = Habits {
+    c_compilers: &["cc", "gcc", "clang"],
+    cpp_compilers: &["c++", "g++", "clang++"],
+    pythons: &["python3"],
+    program_suffixes: &[],
+    compiler_flags: &[],
+    // A server finds its pipes, and the launcher its strays, under Linux's `/proc`.
+    has_warm_starts: cfg!(target_os = "linux"),
+};
+
+pub(in crate::exec) fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+}
+
+pub(in crate::exec) fn link(original: &Path, twin: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(original, twin)
+}
+
+/// It may have come from the cache, which keeps no permissions.
+pub(in crate::exec) fn finish_executable(path: &Path, _stack: u64) -> io::Result<()> {
+    std::fs::set_permissions(path, PermissionsExt::from_mode(0o700))
+}
