@@ -5,6 +5,9 @@ use std::ffi::{OsStr, OsString};
 use super::Unsplittable;
 use crate::text::Name;
 
+/// What the Command Prompt obeys outside quotes.
+const SPECIAL: [char; 8] = ['&', '|', '<', '>', '^', '%', '(', ')'];
+
 /// Double quotes keep a word together, and within them `""` is one. Single quotes do too at the
 /// start of a word, so that a description works on every system.
 pub(super) fn split(line: &OsStr) -> Result<Vec<OsString>, Unsplittable> {
@@ -34,8 +37,7 @@ pub(super) fn split(line: &OsStr) -> Result<Vec<OsString>, Unsplittable> {
     }
 }
 
-/// For the Command Prompt. A line with no variable and no `%` suits PowerShell too, unless it has
-/// a `$` or starts with a quote.
+/// For the Command Prompt. A line whose words need no quotes suits PowerShell too.
 pub(super) fn join(variables: &[(&str, OsString)], words: &[OsString]) -> String {
     let setting =
         |(name, value): &(&str, OsString)| format!("set \"{name}={}\" && ", value.shown());
@@ -48,8 +50,17 @@ fn quoted(word: &str) -> String {
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    // Even in quotes `%` starts a variable, and only outside them can it be escaped.
-    word.split('%').map(in_quotes).collect::<Vec<_>>().join("^%")
+    let quoted = in_quotes(word);
+    // Even in quotes `%` starts a variable, and to the Command Prompt an escaped quote ends them.
+    let is_exposed = word.contains('%') || word.contains('"') && word.contains(SPECIAL);
+    if !is_exposed {
+        return quoted;
+    }
+    let escaped = |character: char| {
+        let needs_caret = character == '"' || SPECIAL.contains(&character);
+        needs_caret.then_some('^').into_iter().chain([character])
+    };
+    quoted.chars().flat_map(escaped).collect()
 }
 
 fn in_quotes(text: &str) -> String {
@@ -58,7 +69,7 @@ fn in_quotes(text: &str) -> String {
         let backslashes = piece.len() - piece.trim_end_matches('\\').len();
         piece.to_owned() + &"\\".repeat(backslashes)
     };
-    format!("\"{}\"", text.split('"').map(before_quote).collect::<Vec<_>>().join("\"\""))
+    format!("\"{}\"", text.split('"').map(before_quote).collect::<Vec<_>>().join("\\\""))
 }
 
 #[cfg(test)]
@@ -84,8 +95,10 @@ mod tests {
 
     #[test]
     fn a_name_stays_text_in_the_command_prompt() {
-        let words = [r"C:\a\b.exe", r"my dir\", "a&b", "%PATH%", r#"py "x y""#].map(OsString::from);
-        let line = r#"set "CXX=g++" && C:\a\b.exe "my dir\\" "a&b" ""^%"PATH"^%"" "py ""x y""""#;
+        let words =
+            [r"C:\a\b.exe", r"my dir\", "a&b", "%X%", r#"py "x y""#, r#""&""#].map(OsString::from);
+        let line =
+            r#"set "CXX=g++" && C:\a\b.exe "my dir\\" "a&b" ^"^%X^%^" "py \"x y\"" ^"\^"^&\^"^""#;
         assert_eq!(join(&[("CXX", "g++".into())], &words), line);
     }
 }
