@@ -148,7 +148,7 @@ fn every_verdict() {
     let runs: [(&str, &[&str], &str, &str); 11] = [
         ("crlf", &patient, "AC", ""),
         ("files", &["--file-io", "robot"], "AC", ""),
-        ("wrong", &patient, "WA", "counts 1 program"),
+        ("wrong", &patient, "WA", "counts 1 sequence"),
         ("split", &patient, "PE", "line 1"),
         ("status", &patient, "RE", "status 3"),
         ("abort", &patient, "RE", if cfg!(windows) { "crashed with" } else { "SIGABRT" }),

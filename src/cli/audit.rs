@@ -14,7 +14,7 @@ use crate::report::Body;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// Directories, zips or input files
+    /// The tests: folders, zips, packages or input files
     #[arg(value_name = "DIR", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]

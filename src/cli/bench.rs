@@ -23,28 +23,28 @@ pub(super) struct Options {
     /// Your own inputs to time, as files, directories or zips [default: generated cases]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A program to time as a whole process; may be repeated
+    /// A program to time, as a source file or a command line. May be repeated
     #[arg(long, value_name = "CMD")]
     exec: Vec<OsString>,
-    /// Families of `gen --list`; may be repeated [default: all but tiny]
-    #[arg(long, value_name = "F", value_delimiter = ',')]
+    /// The kinds of case to time; `mazebench gen --list` names them. May be repeated [default: all but tiny]
+    #[arg(long, value_name = "FAMILY", value_delimiter = ',')]
     family: Vec<String>,
-    /// Sizes; three or more show how time grows [default: the judge's largest]
+    /// The sizes of grid, with commas between them. Three or more show how time grows [default: the largest]
     #[arg(long, value_name = "N|RxC", value_delimiter = ',', value_parser = options::size)]
     size: Vec<Size>,
     /// Keep the whole run within this long [default: about 30s with --exec]
-    #[arg(long, value_name = "D", value_parser = units::positive_duration)]
+    #[arg(long, value_name = "TIME", value_parser = units::positive_duration)]
     time: Option<Duration>,
     /// The same seed gives the same workloads [default: the baseline's, or picked and printed]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "SEED")]
     seed: Option<u64>,
-    /// A run saved with --json: repeat it, with its programs, and exit 1 on a regression
+    /// Repeat a run that --json saved, with its programs, and exit with 1 if any has become slower
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// How much slower than the baseline is a regression [default: 25]
+    /// How much slower than the baseline a program may become [default: 25]
     #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = share)]
     threshold: Option<f64>,
-    /// Accept the right words in another layout
+    /// Accept a right answer whose spacing or line breaks differ from the expected ones
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]

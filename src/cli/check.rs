@@ -22,13 +22,13 @@ pub(super) const JURY_FAULT: Status = Status(3);
     override_usage = "mazebench check [OPTIONS] INPUT OUTPUT [ANSWER [RESULT [-appes]]]\n       mazebench check --kattis INPUT ANSWER FEEDBACK_DIR [FLAG]... < OUTPUT"
 )]
 pub(super) struct Options {
-    /// Exit 0 accepted, 1 wrong, 2 presentation error, 3 the jury's fault
+    /// The files. The exit status is 0 if the output is right, 1 if it is wrong, 2 for a presentation error, and 3 if it cannot be judged
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// Exit 42 or 43, and write the reason to FEEDBACK_DIR/judgemessage.txt
+    /// Exit with 42 if the output is right and 43 if not, and write the reason to FEEDBACK_DIR/judgemessage.txt
     #[arg(long)]
     kattis: bool,
-    /// Accept the right words in another layout
+    /// Accept a right answer whose spacing or line breaks differ from the expected ones
     #[arg(long)]
     lenient: bool,
     /// Write RESULT as XML; testlib's spelling, -appes, works too

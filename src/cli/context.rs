@@ -18,31 +18,31 @@ use crate::text::units;
 const MAX_JOBS: usize = 1024;
 
 #[derive(Args)]
-#[command(next_help_heading = "Shared options")]
+#[command(next_help_heading = "The problem")]
 pub(super) struct Shared {
-    /// abbott, guard or robot; a problem.toml or its folder; or none. Optional where a file shows which it is
+    /// The problem: a problem.toml or its folder, a built-in puzzle (abbott, guard or robot), or none to read inputs as plain text [default: the built-in puzzle that an input is, or ./problem.toml where a problem is needed]
     #[arg(long, global = true, value_name = "NAME|FILE|DIR")]
     puzzle: Option<PathBuf>,
-    /// reference, scalar or packed [default: packed]; stress and bench take a list [default: all], and bench takes none
-    #[arg(long, global = true, value_name = "S", value_delimiter = ',')]
+    /// The built-in solver that gives the answers: reference, scalar or packed [default: packed]
+    #[arg(long, global = true, value_name = "SOLVER", value_delimiter = ',')]
     solver: Vec<String>,
-    /// Threads to use; never changes a result [default: every core]
-    #[arg(long, short, global = true, value_name = "N")]
+    /// How many things to run at once, which never changes a result [default: every core]
+    #[arg(long, short, global = true, value_name = "N", help_heading = "Options")]
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     jury: JuryOptions,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Other problems")]
+#[command(next_help_heading = "The problem")]
 struct JuryOptions {
-    /// A right program, which may be a brute force
+    /// A program that is right, however slow
     #[arg(long, global = true, value_name = "CMD")]
     reference: Option<OsString>,
     /// The reference's CPU time for one file [default: 10s]
-    #[arg(long, global = true, value_name = "D", value_parser = units::positive_duration)]
+    #[arg(long, global = true, value_name = "TIME", value_parser = units::positive_duration)]
     reference_time_limit: Option<Duration>,
-    /// A sample input or a folder of tests, from which the problem is guessed if nothing describes it; may be repeated
+    /// A sample input, or a folder of tests. Without --puzzle, the format is guessed from these. May be repeated
     #[arg(long, global = true, value_name = "PATH")]
     sample: Vec<PathBuf>,
     /// A program that prints a valid input, given a seed as its argument
@@ -51,16 +51,16 @@ struct JuryOptions {
     /// A program that reads an input, and exits with 0 or 42 if that is valid
     #[arg(long, global = true, value_name = "CMD")]
     validator: Option<OsString>,
-    /// A testlib checker, run as CMD INPUT OUTPUT ANSWER
+    /// A testlib checker that judges outputs, run as CMD INPUT OUTPUT ANSWER
     #[arg(long, global = true, value_name = "CMD")]
     checker: Option<OsString>,
-    /// A Kattis output validator
+    /// A Kattis output validator that judges outputs
     #[arg(long, global = true, value_name = "CMD")]
     kattis_checker: Option<OsString>,
-    /// Numbers may differ from the right ones by this, absolutely or relatively
+    /// Accept numbers that differ from the right ones by this much, absolutely or relatively
     #[arg(long, global = true, value_name = "X", value_parser = units::tolerance)]
     tolerance: Option<f64>,
-    /// Letter case does not matter in an output
+    /// Accept an output in any letter case
     #[arg(long, global = true)]
     ignore_case: bool,
 }

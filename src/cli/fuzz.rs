@@ -19,22 +19,22 @@ use crate::text::units;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// A source file or a command line, whose parser is fuzzed [default: our own parsers]
+    /// The program to fuzz, as a source file or a command line [default: mazebench's own parsers]
     #[arg(long, value_name = "CMD")]
     exec: Option<OsString>,
-    /// Leave out a respelling or all damaged files, or allow what a damaged file does to the program; takes a list
+    /// What to leave out, with commas between: one way of saving a valid file, all damaged files, or one kind of failure on a damaged file
     #[arg(long, value_name = "KIND", requires = "exec", value_delimiter = ',', value_parser = skip())]
     skip: Vec<Skip>,
     /// Stop after this long [default: 10s, unless --runs is given]
-    #[arg(long, value_name = "D", value_parser = units::positive_duration)]
+    #[arg(long, value_name = "TIME", value_parser = units::positive_duration)]
     time: Option<Duration>,
-    /// Stop after this many inputs for each puzzle
+    /// Stop after this many inputs for each problem
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     runs: Option<u64>,
     /// The same seed gives the same inputs [default: picked and printed]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "SEED")]
     seed: Option<u64>,
-    /// Check one saved input, from this fuzzer or from cargo-fuzz
+    /// Try one saved input, and generate no others
     #[arg(long, value_name = "FILE", conflicts_with_all = ["time", "runs", "seed"])]
     replay: Option<PathBuf>,
     #[command(flatten)]

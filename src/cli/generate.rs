@@ -15,25 +15,25 @@ use crate::text::printable;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// One family [default: all, mixed as stress mixes them]
-    #[arg(long, value_name = "F")]
+    /// Make only this kind of case, such as maze; --list names the families [default: all]
+    #[arg(long, value_name = "FAMILY")]
     family: Option<String>,
-    /// The size of every puzzle [default: mixed, within the judge's limits]
+    /// The size of every case [default: mixed, within the judge's limits]
     #[arg(long, value_name = "N|RxC", value_parser = options::size)]
     size: Option<Size>,
-    /// How many puzzles
+    /// How many cases to make
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     count: u64,
-    /// The same seed gives the same puzzles [default: picked and printed]
-    #[arg(long, value_name = "S")]
+    /// The same seed gives the same cases [default: picked and printed]
+    #[arg(long, value_name = "SEED")]
     seed: Option<u64>,
-    /// Also use forms that we accept but a judge would not send
+    /// For a built-in puzzle, also make inputs that mazebench accepts and the judge would never send
     #[arg(long)]
     loose: bool,
-    /// Write a numbered .in and .ans for each puzzle there
+    /// Write a numbered .in and .ans for each case into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Describe the families
+    /// List the families, which are the kinds of case
     #[arg(long)]
     list: bool,
 }

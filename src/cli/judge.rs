@@ -17,16 +17,16 @@ use crate::report::Body;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// Directories, zips or input files
+    /// The tests: folders, zips, packages or input files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// A source file (C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python, Rust) or a command line; may be repeated [default: judge the answer files]
+    /// The program to test: a source file in C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python or Rust, or a command line. May be repeated [default: judge the answer files]
     #[arg(long, value_name = "CMD")]
     exec: Vec<OsString>,
     /// A folder of programs; those in accepted, wrong_answer and so on must get that verdict
     #[arg(long, value_name = "DIR")]
     submissions: Vec<PathBuf>,
-    /// Accept the right words in another layout
+    /// Accept a right answer whose spacing or line breaks differ from the expected ones
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]

@@ -8,6 +8,7 @@ mod context;
 mod conventions;
 mod fuzz;
 mod generate;
+mod help;
 mod init;
 mod judge;
 mod options;
@@ -27,6 +28,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
@@ -99,6 +101,14 @@ impl App {
     fn run_command(self, arguments: &[OsString]) -> ExitCode {
         let status = match conventions::parse::<Cli>(arguments) {
             Ok(cli) => cli.run(self.registry),
+            Err(error) if error.kind() == ErrorKind::DisplayHelp => {
+                let help = help::render(Cli::command(), arguments);
+                console::print(&help.ansi().to_string()).map_or(Status::UNUSABLE, |()| Status::FINE)
+            }
+            Err(_) if arguments.len() == 1 => {
+                console::tell(&help::render(Cli::command(), arguments).to_string());
+                Status::UNUSABLE
+            }
             Err(error) => {
                 let _ = error.print();
                 let command =
@@ -115,14 +125,18 @@ impl App {
     }
 }
 
-/// Stress-test, judge, benchmark and fuzz solutions to maze problems: your own, or the built-in
-/// Abbott's Revenge (abbott), hall monitors (guard) and Robot Navigation (robot).
+/// Finds the bug in a solution to a maze or grid problem. It also judges programs, builds tests and
+/// compares speed. It works on your own problem, and on three that are built in: Abbott's Revenge
+/// (abbott), the hall monitors (guard) and Robot Navigation (robot).
 #[derive(Parser)]
 #[command(
     name = "mazebench",
     version,
-    after_help = "Example:\n  mazebench stress --puzzle robot --exec sol.cpp\n\n\
-    Exit status: 0 all fine, 1 something was found, 2 bad usage or an unreadable input, 130 interrupted."
+    max_term_width = 110,
+    after_help = "Example:\n  mazebench stress --exec sol.cpp --reference brute.cpp --sample 1.in\n\n\
+    `mazebench <COMMAND> --help` lists a command's options, and `mazebench --version` gives the version.\n\
+    The exit status is 0 if all is well, 1 if a failure was found, 2 for a mistake in the options or an \
+    unreadable file, and 130 after Ctrl-C."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -137,49 +151,49 @@ macro_rules! example {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Print the answers to stdin, files, directories or zips
+    /// Solve inputs with a built-in solver or your reference, and print the answers
     #[command(after_help = example!("solve sample.in", "solve tests --out answers"))]
     Solve(solve::Options),
-    /// Generate valid puzzles
+    /// Generate valid inputs
     #[command(after_help = example!("gen --puzzle robot --family maze --size 9x21 --count 3", "gen --list"))]
     Gen(generate::Options),
-    /// Generate cases, check a program or the built-in solvers on them, and shrink what fails
+    /// Run a program on generated cases until it fails, and shrink the failure
     #[command(after_help = example!("stress --exec sol.cpp --reference brute.cpp --sample 1.in", "stress --puzzle robot --exec sol.cpp", "stress --puzzle robot --exec sol.cpp --slowest --time 30s", "stress --cases 100000 --seed 1"))]
     Stress(stress::Options),
-    /// Draft the description of a problem from its samples
+    /// Write a first problem.toml from sample inputs
     #[command(after_help = example!("init sample.in --reference brute.cpp --out problem.toml"))]
     Init(init::Options),
-    /// Minimise an input on which a program fails
+    /// Shrink an input on which a program is known to fail
     #[command(after_help = example!("shrink big.in --exec ./sol"))]
     Shrink(shrink::Options),
-    /// Give a verdict for each test, on one program, on many, or on the answer files themselves
+    /// Run one program or a whole class on tests, or check the answer files
     #[command(after_help = example!("judge tests.zip --exec sol.py", "judge tests --submissions class --csv scores.csv --html class.html", "judge tests"))]
     Judge(judge::Options),
-    /// Check one output, as a testlib checker or a Kattis output validator
+    /// Check one output, as a testlib checker or a Kattis output validator does
     #[command(after_help = example!("check 1.in my.out 1.ans", "check --kattis 1.in 1.ans feedback/ < my.out"))]
     Check(check::Options),
-    /// Say whether inputs are exactly within the judge's format and limits
+    /// Check that inputs keep the problem's format and limits
     #[command(after_help = example!("validate tests", "validate --kattis --puzzle guard < 1.in"))]
     Validate(validate::Options),
-    /// Write a small, strong set of tests
+    /// Write up to 40 tests that reach the limits and reject wrong programs
     #[command(after_help = example!("suite --puzzle guard --out problem", "suite --puzzle problem.toml --wrong wrong --kattis --out maze"))]
     Suite(suite::Options),
-    /// Say which wrong programs a test set lets through, and which limits it never reaches
+    /// List the wrong programs that pass a test set, and the limits that it misses
     #[command(after_help = example!("audit tests", "audit tests --puzzle problem.toml --wrong wrong"))]
     Audit(audit::Options),
-    /// Rank programs or solvers by speed, and show how their time grows
+    /// Rank programs by speed, and show how their time grows with the input
     #[command(after_help = example!("bench --puzzle robot --exec old.cpp --exec new.cpp", "bench tests --exec old.cpp --exec new.cpp", "bench --baseline saved.json --threshold 10"))]
     Bench(bench::Options),
-    /// Fuzz a program's parser, or our own parsers and checkers
+    /// Give a program damaged and oddly saved files, and report its crashes
     #[command(after_help = example!("fuzz --puzzle robot --exec sol.cpp --time 1m"))]
     Fuzz(fuzz::Options),
-    /// Draw a puzzle with our answer, or with someone's output
+    /// Draw a case with the right answer, or with a program's output
     #[command(after_help = example!("show sample.in --case 2", "show 1.in --output my.out --svg wrong.svg"))]
     Show(show::Options),
-    /// Merge saved reports, shards included, and render them
+    /// Merge reports that --json saved, and print them or write them as pages
     #[command(after_help = example!("report shard-*.json --html report.html --junit report.xml"))]
     Report(report::Options),
-    /// Print shell completions
+    /// Print a script that completes these commands in your shell
     #[command(after_help = example!("completions bash > ~/.local/share/bash-completion/completions/mazebench"))]
     Completions {
         /// The shell to write them for

@@ -20,16 +20,16 @@ use crate::text::units;
 #[derive(Args)]
 #[command(next_help_heading = "Running programs")]
 pub(super) struct LimitOptions {
-    /// CPU time for one file [default: 2s]
-    #[arg(long, value_name = "D", value_parser = units::positive_duration)]
+    /// The CPU time that a program may use on one input file [default: 2s]
+    #[arg(long, value_name = "TIME", value_parser = units::positive_duration)]
     time_limit: Option<Duration>,
-    /// Resident memory [default: 256M]
+    /// The memory that it may use [default: 256M]
     #[arg(long, value_name = "BYTES", value_parser = units::memory)]
     memory_limit: Option<u64>,
-    /// The size of the stack [default: the memory limit]
+    /// The size of its stack [default: the memory limit]
     #[arg(long, value_name = "BYTES", value_parser = units::memory)]
     stack_limit: Option<u64>,
-    /// Output for one file [default: 64M]
+    /// The most that it may print for one input file [default: 64M]
     #[arg(long, value_name = "BYTES", value_parser = units::bytes)]
     output_limit: Option<u64>,
     /// For a program that opens STEM.in and STEM.out
@@ -41,13 +41,13 @@ pub(super) struct LimitOptions {
     /// For a program that writes this file, and not stdout
     #[arg(long, value_name = "NAME", value_parser = file_name)]
     output_file: Option<String>,
-    /// Give the program each test's bytes as they were saved, and not in the judge's exact format
+    /// Give the program each test exactly as it was saved, without cleaning its line ends and spaces
     #[arg(long)]
     raw: bool,
-    /// Build C and C++ with the address and undefined-behaviour sanitizers; any report is an RE
+    /// Build C and C++ with the address and undefined-behaviour sanitizers, and count their reports as crashes
     #[arg(long)]
     sanitize: bool,
-    /// Start a new process for every file, with no warm start; judge and bench always do
+    /// Start a new process for every input. This is slower, and shows bugs that depend on how a process starts
     #[arg(long)]
     pub fresh: bool,
 }
@@ -68,10 +68,10 @@ impl LimitOptions {
 
 #[derive(Args)]
 pub(super) struct WrongOptions {
-    /// A program that the tests must reject, or a folder of them; may be repeated
+    /// A program that the tests must reject, or a folder of them. May be repeated
     #[arg(long, value_name = "PATH")]
     wrong: Vec<OsString>,
-    /// Accept the right words in another layout
+    /// Accept a right answer whose spacing or line breaks differ from the expected ones
     #[arg(long)]
     pub lenient: bool,
 }
@@ -83,12 +83,13 @@ impl WrongOptions {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Failures")]
 pub(super) struct ShrinkOptions {
-    /// Where each failure gets a new folder; the inputs saved there are run first
+    /// The folder in which failures are saved. Later runs try those inputs first
     #[arg(long, value_name = "DIR", default_value = "mazebench-failures")]
     failures: PathBuf,
     /// The most time to spend shrinking a failure
-    #[arg(long, value_name = "D", default_value = "10s", value_parser = units::duration)]
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = units::duration)]
     shrink_time: Duration,
 }
 

@@ -15,13 +15,13 @@ use crate::system::interrupt;
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]
 pub(super) struct ReportOptions {
-    /// Print a report in place of the table
+    /// Print the report as JSON
     #[arg(long)]
     pub json: bool,
-    /// Also write one self-contained page
+    /// Also write the report as one HTML page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Also write JUnit XML
+    /// Also write the report as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 }
@@ -30,7 +30,7 @@ pub(super) struct ReportOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]
 pub(super) struct JudgeReportOptions {
-    /// Also write a row for each program and a column for each test
+    /// Also write a spreadsheet, with a row for each program and a column for each test
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
     /// Also write a page for each program, with no one else's results

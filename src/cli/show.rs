@@ -15,7 +15,7 @@ use crate::report::render::picture;
 pub(super) struct Options {
     /// An input, or - for stdin
     file: PathBuf,
-    /// Which puzzle of the file, from 1 [default: the first, or the first that --output gets wrong]
+    /// Which case of the file to draw, counted from 1 [default: the first, or the first that --output gets wrong]
     #[arg(long, value_name = "K")]
     case: Option<NonZeroUsize>,
     /// Draw this output for the file, and mark its first wrong step

@@ -18,10 +18,10 @@ use crate::report::Body;
 pub(super) struct Options {
     /// An input on which the program fails
     file: PathBuf,
-    /// A source file (C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python, Rust) or a command line
+    /// The program to test: a source file in C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python or Rust, or a command line
     #[arg(long, value_name = "CMD")]
     exec: OsString,
-    /// Accept the right words in another layout
+    /// Accept a right answer whose spacing or line breaks differ from the expected ones
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]

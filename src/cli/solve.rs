@@ -13,10 +13,10 @@ use crate::harness::solve::solve;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// Files, directories or zips [default: stdin]
+    /// Input files, or folders or zips of them [default: stdin]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Write a/b.in's answers to DIR/a/b.out
+    /// Write the answers to files in this folder: a/b.in is answered in DIR/a/b.out
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }

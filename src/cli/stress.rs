@@ -18,37 +18,37 @@ use crate::text::units;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// A source file (C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python, Rust) or a command line [default: the built-in solvers]
+    /// The program to test: a source file in C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python or Rust, or a command line [default: the built-in solvers]
     #[arg(long, value_name = "CMD")]
     exec: Option<OsString>,
-    /// Stop after this many cases of each puzzle
+    /// Stop after this many cases of each problem
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     cases: Option<u64>,
     /// Stop the whole search after this long [default: 10s, unless --cases is given]
-    #[arg(long, value_name = "D", value_parser = units::positive_duration)]
+    #[arg(long, value_name = "TIME", value_parser = units::positive_duration)]
     time: Option<Duration>,
     /// The same seed gives the same cases [default: picked and printed]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "SEED")]
     seed: Option<u64>,
-    /// Use one family of `gen --list` only
-    #[arg(long, value_name = "F")]
+    /// Use only this kind of case; `mazebench gen --list` names the families
+    #[arg(long, value_name = "FAMILY")]
     family: Option<String>,
-    /// The longest side [default: the judge's limit]
+    /// The longest side of a grid [default: the problem's limit]
     #[arg(long, value_name = "N")]
     max_size: Option<usize>,
-    /// Also use forms that we accept but a judge would not send
+    /// For a built-in puzzle, also make inputs that mazebench accepts and the judge would never send
     #[arg(long)]
     loose: bool,
-    /// Look for the valid input on which the program is slowest, and save it
+    /// Look for the valid input on which the program is slowest, instead of a bug, and save it
     #[arg(long, requires = "exec", conflicts_with_all = ["shard", "pace"])]
     slowest: bool,
-    /// Accept the right words in another layout
+    /// Accept a right answer whose spacing or line breaks differ from the expected ones
     #[arg(long)]
     lenient: bool,
-    /// Run part I of N of the campaign, for `report` to merge
+    /// Run only part I of N of the cases, so that several machines can share a run
     #[arg(long, value_name = "I/N", requires_all = ["cases", "seed"], value_parser = options::shard)]
     shard: Option<Shard>,
-    /// For a described problem, the sizes that the reference can take, as a replay or a report gives them [default: measured]
+    /// The sizes that the reference can manage, copied from a replay command or a report [default: measured]
     #[arg(long, value_name = "PACE")]
     pace: Option<Pace>,
     #[command(flatten)]

@@ -16,16 +16,16 @@ use crate::text::{counted, printable_lines, units};
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// Gets data/sample, data/secret and manifest.json
+    /// The folder to write, which gets data/sample, data/secret and manifest.json
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// The same seed gives the same tests [default: picked and printed]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "SEED")]
     seed: Option<u64>,
     #[command(flatten)]
     wrong: WrongOptions,
     /// How long to search for a test that rejects each wrong program
-    #[arg(long, value_name = "D", default_value = "30s", value_parser = units::positive_duration)]
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = units::positive_duration)]
     time: Duration,
     /// Also write problem.yaml, the validators and the submissions of a Kattis package
     #[arg(long)]

@@ -15,10 +15,10 @@ use crate::text::{Name, counted};
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// Files, directories or zips [default: stdin]
+    /// Input files, or folders or zips of them [default: stdin]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Exit 42 if valid and 43 if not, as a Kattis input validator
+    /// Exit with 42 if the input is valid and 43 if not, as a Kattis input validator does
     #[arg(long)]
     kattis: bool,
     #[command(flatten)]

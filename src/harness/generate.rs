@@ -90,7 +90,7 @@ pub(crate) fn write_file(
     let framing = problem.framing();
     ensure!(
         framing.holds_many() || count == 1,
-        "a {} file holds one puzzle, so --count {count} needs --out DIR",
+        "a {} file holds one case, so --count {count} needs --out DIR",
         problem.name()
     );
     if problem.file_limits().origin != Origin::Batching {

@@ -130,7 +130,7 @@ fn draw(
         index < count,
         "there is no case {}: the file has {}",
         index + 1,
-        counted(count, "puzzle")
+        counted(count, "case")
     );
     let drawing = problem.draw(test, index, output);
     let Drawing { mut scene, flaw } =

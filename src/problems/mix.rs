@@ -52,7 +52,7 @@ impl Blueprint {
             sides.start(),
             sides.end()
         );
-        ensure!(size.area() > 1, "a puzzle needs at least two cells");
+        ensure!(size.area() > 1, "a case needs at least two cells");
         ensure!(
             size.rows == size.cols || !self.is_square,
             "{name} is always square, so {size} cannot be"

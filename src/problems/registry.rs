@@ -91,7 +91,10 @@ impl Registry {
             }
             (None, None) => {
                 let Some(line) = input.next_line()? else { return Err(empty_file()) };
-                let what = format!("the start of a puzzle ({})", self.names().join(", "));
+                let what = format!(
+                    "the start of an input of a built-in puzzle ({})",
+                    self.names().join(", ")
+                );
                 Err(line.expected(line.trimmed(), &what).with_hint(&other_problems()))
             }
         }

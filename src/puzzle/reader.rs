@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
     fn read_trailer(&mut self) -> Result<(), ParseError> {
         self.progress = Progress::Ended;
         let after = match self.format.framing() {
-            Framing::Single => "the file's one puzzle".to_owned(),
+            Framing::Single => "the file's one case".to_owned(),
             Framing::Counted => format!("the file's {}", counted(self.read, "case")),
             Framing::Until(terminator) => format!("the closing `{terminator}`"),
             Framing::UntilEof => "the last case".to_owned(),
@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
             if let Some(&line) = lines.first() {
                 let offset = line.trimmed().offset;
                 if is_stray_case(self.format, &lines) {
-                    let found = "another puzzle; were two files joined?";
+                    let found = "another case; were two files joined?";
                     return Err(line
                         .error(offset, format!("expected nothing after {after}, found {found}")));
                 }
@@ -185,5 +185,5 @@ fn is_stray_case(format: &dyn Format, lines: &[Line]) -> bool {
 }
 
 pub(crate) fn empty_file() -> ParseError {
-    ParseError::new(1, &[], 0, "expected a puzzle, found an empty file".to_owned())
+    ParseError::new(1, &[], 0, "expected a case, found an empty file".to_owned())
 }

@@ -90,7 +90,7 @@ fn robot_takes_one_answer() {
             ("3\n2\n", "PE"),
             (" 3 2\n", "PE"),
             ("3 02\n", "WA"),
-            ("3 1\n", "WA it counts 1 program"),
+            ("3 1\n", "WA it counts 1 sequence"),
             ("3 1000002\n", "modulo 1,000,000 is 2"),
             ("0 0\n", "WA it says X cannot be reached"),
             ("3 2\n0 0\n", "WA expected nothing after"),

@@ -133,7 +133,7 @@ fn joined_files_are_an_error(puzzle: &Puzzle) {
     for seam in ["", "\u{FEFF}", "\x1A"] {
         let (printed, ending) = solve_text(format!("{input}{seam}{one_puzzle}").as_bytes(), None);
         assert_eq!(printed, answers);
-        assert!(ending.unwrap_err().message().contains("found another puzzle"));
+        assert!(ending.unwrap_err().message().contains("found another case"));
     }
 }
 
@@ -194,7 +194,7 @@ fn broken_files_get_a_position_and_what_was_expected() {
     let broken: &[(&str, usize, usize, &str)] = &[
         ("", 1, 1, "empty file"),
         (" \n\n", 1, 1, "empty file"),
-        ("hello\n", 1, 1, "the start of a puzzle"),
+        ("hello\n", 1, 1, "an input of a built-in puzzle"),
         ("2 3\nN.\n..X\n", 2, 3, "row 1 of 2 with 3 cells, found 2"),
         ("2 3\nN..\n..X.\n", 3, 4, "found more"),
         ("3 3\nN..\n..X\n0 0\n", 4, 1, "row 3 of 3"),
@@ -229,7 +229,7 @@ fn broken_files_get_a_position_and_what_was_expected() {
         ("A\n1 1 Q 1 2\n0\nB\n1 1 E 1 2\n0\n", 2, 5, "N, E, S or W"),
         ("A\n1 1 E 1 2\n1 2 EFX *\n0\n", 3, 7, "L, F, R"),
         ("A\n1 1 E 1 2\n1 2 EF\n0\n", 3, 7, "the `*`"),
-        ("A\n1 1 E 1 2\n0\nEND\n1 1 E 1 2\n0\n", 5, 1, "another puzzle"),
+        ("A\n1 1 E 1 2\n0\nEND\n1 1 E 1 2\n0\n", 5, 1, "another case"),
         (&long_name, 1, 1, "at most 1024 bytes"),
     ];
     for &(file, line, column, words) in broken {

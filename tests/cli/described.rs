@@ -5,7 +5,7 @@ use super::{Folder, ROOT};
 /// The example's folder, as the working directory.
 fn labyrinth() -> Folder {
     let home = Folder::new();
-    home.shell(&format!("cp '{ROOT}'/examples/labyrinth/* .")).exits(0);
+    home.shell(&format!("cp -R '{ROOT}'/examples/labyrinth/* .")).exits(0);
     home
 }
 
@@ -67,7 +67,7 @@ fn shards_merge_only_if_they_ran_the_same_problem() {
     shard(1);
     shard(2);
     home.run("report 1.json 2.json").exits(0).says("No failure in 60 cases");
-    home.write("problem.toml", home.read("problem.toml").replace("1000", "999"));
+    home.write("problem.toml", home.read("problem.toml").replace("<= 200", "<= 199"));
     shard(2);
     home.run("report 1.json 2.json").exits(2).says("description");
 }

@@ -84,7 +84,7 @@ fn check_speaks_testlib_and_kattis() {
     }
     home.feed("check --kattis in right feedback/", ROBOT_ANS).exits(42);
     home.feed("check --kattis in right feedback/", "3 1\n").exits(43);
-    assert!(home.read("feedback/judgemessage.txt").contains("counts 1 program"));
+    assert!(home.read("feedback/judgemessage.txt").contains("counts 1 sequence"));
     home.feed("check --kattis in wrong feedback/", ROBOT_ANS).exits(3);
 }
 

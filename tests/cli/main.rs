@@ -14,10 +14,10 @@ mod files;
 mod fuzzing;
 mod judging;
 mod languages;
+mod manual;
 mod other_problems;
 mod packages;
 mod programs;
-mod readme;
 mod reports;
 mod solving;
 mod stressing;
@@ -172,15 +172,5 @@ impl Ran {
 
     fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap()
-    }
-}
-
-#[test]
-fn every_command_has_an_example_and_completions() {
-    let home = Folder::new();
-    let completions = home.run("completions bash").exits(0).stdout;
-    for command in "solve gen init stress shrink judge check validate suite audit bench fuzz show report completions".split(' ') {
-        home.run(&format!("{command} --help")).exits(0).says(&format!("Example:\n  mazebench {command} "));
-        assert!(completions.contains(command));
     }
 }

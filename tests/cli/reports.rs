@@ -93,11 +93,29 @@ fn a_hostile_name_is_text_in_every_format() {
 }
 
 #[test]
+fn a_long_walk_is_shown_in_rows_beside_its_input() {
+    let home = Folder::new();
+    let report =
+        std::fs::read_to_string(format!("{ROOT}/tests/data/format-1/stress.json")).unwrap();
+    let mut report: Value = serde_json::from_str(&report).unwrap();
+    report["puzzles"][0]["failure"]["actual"] = "N\nS\n".repeat(12).into();
+    let printed = home.write("r.json", report.to_string()).run("report r.json").exits(1).stdout;
+    let mut listing = printed.lines().skip_while(|line| !line.starts_with("input:"));
+    assert!(listing.next().unwrap().ends_with("actual (lines joined):"), "{printed}");
+    assert!(listing.next().unwrap().ends_with(&" N S".repeat(10)));
+    assert!(listing.next().unwrap().ends_with("  N S N S"));
+}
+
+#[test]
 fn show_marks_the_first_wrong_step_and_refuses_a_huge_grid() {
     let home = Folder::new();
     home.write("in", "3 1\nE.C\n..1\nX..\n1 W\n").write("out", "E\nS\nE\n");
     home.run("show in").exits(0).says("1  E  →  C");
-    home.run("show in --output out").exits(1).says("2  - !-  1←").says("step 2 enters (2,2)");
+    home.run("show in --output out")
+        .exits(1)
+        .says("2  - !-  1\n")
+        .says("Guard 1 faces west.")
+        .says("step 2 enters (2,2)");
     home.run("show in --case 2").exits(2).says("no case 2");
     home.run("show in --svg in").exits(2).says("will not overwrite");
     home.write("huge", home.run("gen --puzzle robot --size 2x300").stdout)

@@ -46,7 +46,7 @@ pub(super) fn tasks(setup: &mut Setup, request: &Request) -> Result<Vec<Task>> {
     if tasks.is_empty() && request.baseline.is_some() {
         bail!("the baseline has none of these workloads");
     }
-    ensure!(!tasks.is_empty(), "no puzzle has that size");
+    ensure!(!tasks.is_empty(), "no problem has cases of that size");
     Ok(tasks)
 }
 

@@ -254,7 +254,7 @@ fn solve_up_to(
                 continue;
             }
             Ok(false) => {
-                reader.input.error_here("expected another puzzle here; try again with --jobs 1")
+                reader.input.error_here("expected another case here; try again with --jobs 1")
             }
             Err(error) => error,
         };

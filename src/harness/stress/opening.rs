@@ -99,7 +99,7 @@ pub(super) fn strongest_tests(problem: &dyn Problem) -> Result<Vec<OpeningFile>>
     let sample = problem.corpus().first().filter(|_| !problem.solvers().is_empty());
     let tests = problem.mutants().map(|mutants| mutants.strongest_tests()).unwrap_or_default();
     let sample = sample.map(|&text| (text, "the sample"));
-    let tests = tests.into_iter().map(|text| (text, "one of the strongest tests"));
+    let tests = tests.into_iter().map(|text| (text, "one of the fixed tests that open the run"));
     let read = |(text, title): (&[u8], &str)| {
         Ok(OpeningFile::new(file::read_in_order(problem, text)?, title))
     };

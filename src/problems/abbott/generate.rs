@@ -10,7 +10,7 @@ use crate::puzzle::{Family, Request, Scale};
 pub(super) const FAMILIES: &[Family<Case>] = &[
     Family {
         name: "random",
-        description: "each arrow present with one chance, 35% to 65%",
+        description: "35% to 65% of all possible arrows",
         scale: Scale::Plain,
         build: random,
     },

@@ -35,7 +35,7 @@ impl Draw for Guard {
             None => "No route leads from E to C.".to_owned(),
         };
         Scene {
-            title: format!("{size} school with {}", counted(case.guards.len(), "guard")),
+            title: format!("{size} grid with {}", counted(case.guards.len(), "guard")),
             size,
             ground: Some(ground),
             pieces,

@@ -117,8 +117,8 @@ impl Faults for Guard {
                 steps.map_or(0, |_| most_waiting),
                 25,
             ),
-            Gauge::whether("the smallest school", side == *Self::JUDGE_SIDES.start()),
-            Gauge::whether("a school with no guards", case.guards.is_empty()),
+            Gauge::whether("the smallest grid", side == *Self::JUDGE_SIDES.start()),
+            Gauge::whether("a grid with no guards", case.guards.is_empty()),
             Gauge::whether("a route of one step", steps == Some(1)),
         ]
     }

@@ -12,19 +12,19 @@ use crate::simd::Backend;
 pub(super) const FAMILIES: &[Family<Case>] = &[
     Family {
         name: "random",
-        description: "0% to 30% walls and 0 to 9 guards, who seldom see an end",
+        description: "0% to 30% walls and 0 to 9 guards, who seldom see E or C",
         scale: Scale::Plain,
         build: random,
     },
     Family {
         name: "tiny",
-        description: "every 2x2 school, then every 3x3 one with one guard",
+        description: "every 2x2 grid, then every 3x3 one with one guard",
         scale: Scale::Exhaustive,
         build: tiny,
     },
     Family {
         name: "open",
-        description: "no walls, and the ends in corners",
+        description: "no walls, and E and C in corners",
         scale: Scale::Any,
         build: open,
     },
@@ -36,7 +36,7 @@ pub(super) const FAMILIES: &[Family<Case>] = &[
     },
     Family {
         name: "fence",
-        description: "a line of guards, sight and walls across the school, whole or with one gap",
+        description: "a line of guards, sight and walls across the grid, whole or with one gap",
         scale: Scale::Any,
         build: fence,
     },
@@ -48,7 +48,7 @@ pub(super) const FAMILIES: &[Family<Case>] = &[
     },
     Family {
         name: "watched-end",
-        description: "a guard looks at an end, past other guards or into a wall",
+        description: "a guard looks at E or C, past other guards or into a wall",
         scale: Scale::Any,
         build: watched_end,
     },
@@ -60,7 +60,7 @@ pub(super) const FAMILIES: &[Family<Case>] = &[
     },
     Family {
         name: "sealed",
-        description: "an open school with the classroom walled in: the most cells searched",
+        description: "an open grid with the classroom walled in: the most cells searched",
         scale: Scale::Large,
         build: sealed,
     },

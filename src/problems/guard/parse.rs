@@ -10,7 +10,7 @@ use crate::text::shapes::{is_row_of, opens_grid, two_numbers};
 use crate::text::{Input, Line, ParseError, counted};
 
 const DIGITS: usize = 10;
-const HEADER: &str = "the side of the school and the number of guards";
+const HEADER: &str = "the side of the grid and the number of guards";
 
 /// Every character that a row may hold.
 const CELLS: &[u8] = b".XEC0123456789";

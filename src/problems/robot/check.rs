@@ -19,7 +19,7 @@ pub(super) fn read_answer(
     tokens: &mut Tokens,
 ) -> Result<Option<Programs>, Box<Flaw>> {
     let length = read_number(tokens, "the number of commands")?;
-    let count = read_number(tokens, "the number of programs, modulo 1,000,000")?;
+    let count = read_number(tokens, "the number of sequences, modulo 1,000,000")?;
     Ok(((length, count) != (0, 0)).then_some(Programs { length, count }))
 }
 
@@ -39,18 +39,18 @@ pub(super) fn check(
         }
         (Some(claimed), Some(best)) if claimed == best => return Ok(()),
         (Some(claimed), Some(best)) if claimed.length != best.length => {
-            format!("it says {}, but a shortest program has {}", commands(claimed), best.length)
+            format!("it says {}, but a shortest sequence has {}", commands(claimed), best.length)
         }
         (Some(claimed), Some(best)) if claimed.count >= MODULUS => {
             format!(
-                "it counts {} programs, but the count modulo 1,000,000 is {}",
+                "it counts {} sequences, but the count modulo 1,000,000 is {}",
                 claimed.count, best.count
             )
         }
         (Some(claimed), Some(best)) => {
             format!(
                 "it counts {} of {}, but the count is {}",
-                counted(claimed.count, "program"),
+                counted(claimed.count, "sequence"),
                 commands(best),
                 best.count
             )

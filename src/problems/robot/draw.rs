@@ -97,7 +97,7 @@ impl Draw for Robot {
             Some(Programs { length, count }) => vec![
                 format!(
                     "{} of {} (modulo 1,000,000).",
-                    counted(count, "shortest program"),
+                    counted(count, "shortest sequence"),
                     counted(length, "command")
                 ),
                 format!("One is: {}.", commands.join(", ")),

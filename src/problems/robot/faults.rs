@@ -48,9 +48,9 @@ impl Faults for Robot {
         Fault::new("jumps-craters", Mutant::JumpsCraters, "checks only the cell where a move ends"),
         Fault::new("stops-at-visited", Mutant::StopsAtVisited, "ends a move at a state that it has seen"),
         Fault::new("slides-to-the-end", Mutant::SlidesToTheEnd, "stops only at an obstacle or on X"),
-        Fault::new("about-turn-once", Mutant::AboutTurnOnce, "counts left-left and right-right as one program"),
+        Fault::new("about-turn-once", Mutant::AboutTurnOnce, "counts left-left and right-right as one sequence"),
         Fault::new("about-turn-one-command", Mutant::AboutTurnIsOneCommand, "turns to any heading in one command"),
-        Fault::new("first-arrival-only", Mutant::FirstArrivalOnly, "counts the programs of one final heading"),
+        Fault::new("first-arrival-only", Mutant::FirstArrivalOnly, "counts the sequences of one final heading"),
         Fault::new("every-arrival", Mutant::EveryArrival, "adds the counts of final headings that take longer"),
         Fault::new("wrong-modulus", Mutant::Modulus(1_000_007), "reduces modulo 1,000,007"),
         Fault::new("no-modulus", Mutant::Modulus(u64::MAX), "never reduces the count"),
@@ -106,7 +106,7 @@ impl Faults for Robot {
             Gauge::new("cells", size.area(), side * side),
             Gauge::new("cells in one move", longest_move, side - 1),
             Gauge::new(
-                "commands in a program",
+                "commands in a sequence",
                 arrival.map_or(0, |state| state.length as usize),
                 12_000,
             ),
@@ -123,7 +123,7 @@ impl Faults for Robot {
             ),
             Gauge::whether("the smallest grid", size == Size::square(*Self::JUDGE_SIDES.start())),
             Gauge::whether(
-                "a program of one command",
+                "a sequence of one command",
                 arrival.is_some_and(|state| state.length == 1),
             ),
         ]

@@ -43,7 +43,7 @@ pub(super) const FAMILIES: &[Family<Case>] = &[
     },
     Family {
         name: "staircase",
-        description: "one corridor that turns at every cell: the longest programs",
+        description: "one corridor that turns at every cell: the most commands",
         scale: Scale::Large,
         build: staircase,
     },
@@ -61,19 +61,19 @@ pub(super) const FAMILIES: &[Family<Case>] = &[
     },
     Family {
         name: "ladder",
-        description: "counts built factor by factor: huge, or multiples of 1,000,000 or 2^64",
+        description: "counts of routes that are huge, or multiples of 1,000,000 or 2^64",
         scale: Scale::Large,
         build: ladder,
     },
     Family {
         name: "fork",
-        description: "two ladders meet at X, so their counts add up to the modulus or past it",
+        description: "two groups of routes meet at X, and their counts add up to the modulus or more",
         scale: Scale::Large,
         build: fork,
     },
     Family {
         name: "trident",
-        description: "three ladders of one length reach X in three headings",
+        description: "three groups of equally short routes reach X, each in another heading",
         scale: Scale::Large,
         build: trident,
     },

@@ -2,7 +2,7 @@
 
 use super::terminal::Ink;
 use crate::grid::geometry::{Axis, Cell, Heading};
-use crate::puzzle::scene::{Ground, Role, Scene};
+use crate::puzzle::scene::{Ground, Piece, Role, Scene};
 
 fn arrow(heading: Heading) -> char {
     ['↑', '→', '↓', '←'][heading as usize]
@@ -43,13 +43,28 @@ pub(crate) fn render(scene: &Scene) -> String {
         draw_streets(scene, &mut canvas)
     };
     legend.extend(scene.misstep.map(|_| "! the first wrong step"));
-    let captions: String = scene.captions.iter().map(|caption| format!("{caption}\n")).collect();
+    let captions: String =
+        guards(scene).iter().chain(&scene.captions).map(|caption| format!("{caption}\n")).collect();
     let legend = if legend.is_empty() {
         String::new()
     } else {
         Ink::FAINT.paint(&legend.join("   ")) + "\n"
     };
     format!("{}\n{}{legend}{captions}", Ink::BOLD.paint(&scene.title), canvas.finish())
+}
+
+/// Their headings are given in words, so that every arrow in the picture belongs to the route.
+fn guards(scene: &Scene) -> Option<String> {
+    let facing = |piece: &Piece| {
+        let heading = piece.heading.filter(|_| piece.role == Role::Watcher)?;
+        Some(format!(
+            "{} faces {}",
+            piece.label,
+            ["north", "east", "south", "west"][heading as usize]
+        ))
+    };
+    let all: Vec<String> = scene.pieces.iter().filter_map(facing).collect();
+    (!all.is_empty()).then(|| format!("Guard {}.", all.join(", ")))
 }
 
 /// Where to mark the misstep: on its cell, or on the last good one if it is off the grid.
@@ -75,13 +90,13 @@ fn draw_grid(scene: &Scene, canvas: &mut Canvas) -> Vec<&'static str> {
     for cell in scene.size.cells() {
         let (text, ink, meaning) = match scene.ground_at(cell) {
             Ground::Floor => (" .", Ink::FAINT, None),
-            Ground::Wall => (&"###"[..width], Ink::PLAIN, Some("## blocked")),
+            Ground::Wall => (&"###"[..width], Ink::PLAIN, Some("## a wall or crater")),
             Ground::Watched(heading) => (
                 if heading.axis() == Axis::Row { " -" } else { " |" },
                 Ink::YELLOW,
-                Some("- | watched"),
+                Some("- | a cell that a guard sees"),
             ),
-            Ground::Useful => (" +", Ink::CYAN, Some("+ on some shortest program")),
+            Ground::Useful => (" +", Ink::CYAN, Some("+ on some shortest route")),
         };
         put(cell, 0, text, ink);
         legend.extend(meaning.filter(|meaning| !legend.contains(meaning)));
@@ -90,14 +105,8 @@ fn draw_grid(scene: &Scene, canvas: &mut Canvas) -> Vec<&'static str> {
         put(cell, 1, &arrow(heading).to_string(), Ink::GREEN);
     }
     for piece in &scene.pieces {
-        let facing = piece.heading.filter(|_| piece.role == Role::Watcher).map(arrow);
-        let text: String = [piece.label].into_iter().chain(facing).collect();
-        put(
-            piece.cell,
-            usize::from(width == 3 || facing.is_none()),
-            &text,
-            if facing.is_some() { Ink::YELLOW } else { Ink::BOLD },
-        );
+        let ink = if piece.role == Role::Watcher { Ink::YELLOW } else { Ink::BOLD };
+        put(piece.cell, 1, &piece.label.to_string(), ink);
     }
     if let Some(cell) = misstep(scene) {
         put(cell, 0, "!", Ink::ALARM);
@@ -215,5 +224,10 @@ fn draw_streets(scene: &Scene, canvas: &mut Canvas) -> Vec<&'static str> {
     if let Some((y, x)) = misstep(scene).map(centre) {
         canvas.write(y, x - 1, "!", Ink::ALARM);
     }
-    vec!["S start", "G goal", "→ ways on, for who arrives from that side", "3> step 3"]
+    vec![
+        "S start",
+        "G goal",
+        "3> step 3",
+        "→ a direction that you may take if you arrive on that side",
+    ]
 }

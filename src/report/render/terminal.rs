@@ -1,7 +1,5 @@
 //! Reports as text with colour codes, which the output stream strips where they are not wanted.
 
-use std::fmt::Write;
-
 use super::document::{Anchor, Block, Table, Text, Tone};
 use super::picture;
 use crate::report::Verdict;
@@ -10,6 +8,7 @@ use crate::text::{printable, printable_lines};
 /// Longer listings and larger pictures are in the failure's folder.
 const MAX_LISTING_LINES: usize = 24;
 const MAX_LINE_CHARS: usize = 120;
+const SCREEN_WIDTH: usize = 100;
 const MAX_PICTURE_SIDE: usize = 20;
 /// The letters of so many tests stand together.
 const GROUP: usize = 10;
@@ -55,9 +54,7 @@ pub(crate) fn render(blocks: &[Block]) -> String {
             }
             Block::Command(label, text) => format!("{label}: {}\n", printable(text.as_bytes())),
             Block::Table(table) => render_table(table),
-            Block::Listings(listings) => {
-                listings.iter().map(|(title, text)| render_listing(title, text)).collect()
-            }
+            Block::Listings(listings) => render_listings(listings),
             Block::Picture(scene) if scene.size.longer_side() <= MAX_PICTURE_SIDE => {
                 picture::render(scene)
             }
@@ -132,19 +129,42 @@ fn render_key(verdicts: &[Verdict]) -> String {
     )
 }
 
-fn render_listing(title: &str, text: &str) -> String {
-    let mut out = Ink::BOLD.paint(title) + if text.is_empty() { ": (nothing)\n" } else { ":\n" };
-    for line in text.lines().take(MAX_LISTING_LINES) {
-        let shown: String = line.chars().take(MAX_LINE_CHARS).collect();
-        let _ = writeln!(
-            out,
-            "  {}{}",
-            printable(shown.as_bytes()),
-            if shown.len() < line.len() { "…" } else { "" }
-        );
-    }
-    if text.lines().count() > MAX_LISTING_LINES {
-        out += "  …\n";
+/// Side by side if they fit, so that a failure takes few lines.
+fn render_listings(listings: &[(&str, String)]) -> String {
+    const GAP: usize = 4;
+    let columns: Vec<Vec<String>> =
+        listings.iter().map(|(title, text)| listing_lines(title, text)).collect();
+    let width = |column: &Vec<String>| {
+        column.iter().map(|line| line.chars().count()).max().unwrap_or(0) + GAP
+    };
+    let fits = columns.iter().map(width).sum::<usize>() <= SCREEN_WIDTH;
+    let mut out = String::new();
+    for beside in columns.chunks(if fits { columns.len().max(1) } else { 1 }) {
+        for row in 0..beside.iter().map(Vec::len).max().unwrap_or(0) {
+            let mut padding = 0;
+            for column in beside {
+                let text = column.get(row).map_or("", String::as_str);
+                if !text.is_empty() {
+                    let ink = if row == 0 { Ink::BOLD } else { Ink::PLAIN };
+                    out += &" ".repeat(std::mem::take(&mut padding));
+                    out += &ink.paint(text);
+                }
+                padding += width(column) - text.chars().count();
+            }
+            out.push('\n');
+        }
     }
     out
+}
+
+/// The title comes first.
+fn listing_lines(title: &str, text: &str) -> Vec<String> {
+    let mut lines = vec![format!("{title}:{}", if text.is_empty() { " (nothing)" } else { "" })];
+    for line in text.lines().take(MAX_LISTING_LINES) {
+        let shown: String = line.chars().take(MAX_LINE_CHARS).collect();
+        let more = if shown.len() < line.len() { "…" } else { "" };
+        lines.push(format!("  {}{more}", printable(shown.as_bytes())));
+    }
+    lines.extend(text.lines().nth(MAX_LISTING_LINES).map(|_| "  …".to_owned()));
+    lines
 }

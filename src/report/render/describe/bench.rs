@@ -9,6 +9,8 @@ use crate::text::counted;
 
 /// A longer list is cut short.
 const MAX_LISTED: usize = 5;
+const SPREAD: &str = "A time is the median of all rounds, and its spread says how much the middle half of them differ.";
+const SPEED_UPS: &str = "The total speed-up compares a solver with the first of its family, and the step speed-up with the row above.";
 
 pub(super) fn describe(bench: &Bench) -> Vec<Block> {
     let mut blocks = vec![Block::Heading(format!("bench, seed {}, {}", bench.seed, bench.simd))];
@@ -36,13 +38,15 @@ fn of_puzzle(bench: &Bench, rows: &[BenchRow]) -> Vec<Block> {
     let shown: Vec<&BenchRow> = programs.iter().copied().filter(|row| is_shown(row)).collect();
 
     let mut blocks = Vec::new();
-    let of_solvers = [chart(&solvers), solver_table(&solvers)].into_iter().flatten();
+    let legend = (!solvers.is_empty()).then(|| line(format!("{SPREAD}\n{SPEED_UPS}"), Tone::Plain));
+    let of_solvers = [chart(&solvers), solver_table(&solvers), legend].into_iter().flatten();
     if solvers.iter().any(|row| is_shown(row)) {
         blocks.extend(of_solvers);
     } else if !solvers.is_empty() {
         blocks.push(Block::Folded("the built-in solvers".to_owned(), of_solvers.collect()));
     }
-    blocks.extend([chart(&shown), program_table(&shown)].into_iter().flatten());
+    let legend = (!shown.is_empty()).then(|| line(SPREAD, Tone::Plain));
+    blocks.extend([chart(&shown), program_table(&shown), legend].into_iter().flatten());
     let has_shown_rows = |growth: &&Growth| {
         growth.puzzle == *puzzle
             && rows.iter().any(|row| row.solver == growth.solver && is_shown(row))
@@ -73,7 +77,7 @@ fn chart(rows: &[&BenchRow]) -> Option<Block> {
     let group = |rows: &[&BenchRow]| {
         (format!("{} {}", rows[0].family, size(rows[0])), rows.iter().map(bar).collect())
     };
-    let title = format!("{}: time per puzzle", rows.first()?.puzzle);
+    let title = format!("{}: time per case", rows.first()?.puzzle);
     Some(Block::Chart(Chart { title, groups: workloads(rows).map(group).collect() }))
 }
 
@@ -81,7 +85,7 @@ fn spread(row: &BenchRow) -> String {
     if row.rounds == 1 { "-".to_owned() } else { format!("{:.0}%", row.spread * 100.0) }
 }
 
-/// Adds the column `vs baseline` if any of `rows` has one.
+/// Adds the column `change since baseline` if any of `rows` has one.
 fn table_of(titles: &[&'static str], rows: &[&BenchRow], cells: Vec<Vec<Text>>) -> Option<Block> {
     if rows.iter().all(|row| row.baseline_ns.is_none()) {
         return table(titles, cells.into_iter());
@@ -95,7 +99,10 @@ fn table_of(titles: &[&'static str], rows: &[&BenchRow], cells: Vec<Vec<Text>>) 
         });
         cells
     };
-    table(&[titles, &[">vs baseline"]].concat(), cells.into_iter().zip(rows).map(with_change))
+    table(
+        &[titles, &[">change since baseline"]].concat(),
+        cells.into_iter().zip(rows).map(with_change),
+    )
 }
 
 fn solver_table(rows: &[&BenchRow]) -> Option<Block> {
@@ -123,7 +130,7 @@ fn solver_table(rows: &[&BenchRow]) -> Option<Block> {
     }
     #[rustfmt::skip]
     let titles = [
-        "puzzle", "family", ">size", "solver", ">median", ">spread", ">puzzles/s", ">vs first", ">vs above",
+        "problem", "family", ">size", "solver", ">per case", ">spread", ">cases/s", ">total speed-up", ">step speed-up",
     ];
     table_of(&titles, rows, cells)
 }
@@ -171,7 +178,7 @@ fn program_table(rows: &[&BenchRow]) -> Option<Block> {
         ">per case",
         ">spread",
         ">memory",
-        "time over the fastest",
+        "times the fastest (95% interval)",
     ];
     table_of(&titles, rows, cells)
 }
@@ -184,7 +191,8 @@ fn ranking_table(ranking: &[&Rank], rows: &[BenchRow]) -> Option<Block> {
         let ratio = format!("{}x", three_digits(rank.standing.ratio));
         row![rank.standing.place, &rank.solver, ratio, interval, peak]
     };
-    let titles = [">place", "overall", ">time over the fastest", "95% interval", ">most memory"];
+    let titles =
+        [">place", "over all workloads", ">times the fastest", "95% interval", ">most memory"];
     table(&titles, ranking.iter().enumerate().map(cells))
 }
 
@@ -213,7 +221,7 @@ fn growth(growth: &[&Growth]) -> Vec<Block> {
         let power = format!("cells^{:.2}", each.exponent);
         row![&each.family, &each.solver, power, format!("{least} to {most}")]
     };
-    let titles = ["family", "timed", "time grows as", ">over the cells"];
+    let titles = ["family", "program or solver", "time grows as", ">cells measured"];
     let mut blocks: Vec<Block> = table(&titles, growth.iter().map(cells)).into_iter().collect();
     for family in growth.chunk_by(|a, b| a.family == b.family) {
         let curve = |each: &&Growth| Curve {
@@ -247,7 +255,7 @@ fn remarks(rows: &[&BenchRow]) -> Vec<Block> {
     }
     if !names.is_empty() {
         let text = format!(
-            "A smallest case takes {} nearly as long, so this may be mostly the time to start. Larger inputs would say more.",
+            "{} took nearly as long on the smallest case, so these times may be mostly the time to start. Try larger inputs.",
             names.join(" and ")
         );
         blocks.push(line(text, Tone::Plain));

@@ -7,14 +7,20 @@ use crate::text::Name;
 
 /// The name of a problem that is known only by its programs. Its sizes are in bytes.
 const NO_PUZZLE: &str = "none";
+/// The name of a problem that was guessed from samples.
+const DRAFT: &str = "draft";
 const FLAKY: &str = "The failure is flaky: the program passed when it was run again on the same input. Look for uninitialised memory, threads, random numbers or a time near the limit.";
 pub(super) const LEAKS_STATE: &str = "The case is right alone and wrong after another, so state leaks between cases. Look for something that is not reset, or input that is left unread.";
 
 pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) -> Vec<Block> {
     let Failure { verdict, solver, reason, .. } = failure;
-    let place = if puzzle == NO_PUZZLE { String::new() } else { format!(" on {puzzle}") };
+    let place =
+        if [NO_PUZZLE, DRAFT].contains(&puzzle) { String::new() } else { format!(" on {puzzle}") };
     let solver = solver.shown();
-    let mut blocks = vec![line(format!("{verdict} from {solver}{place}: {reason}"), Tone::Bad)];
+    let mut blocks = vec![
+        Block::Heading(format!("Found a failure: {}", verdict.spelled_out())),
+        line(format!("{verdict} from {solver}{place}: {reason}"), Tone::Bad),
+    ];
     if failure.flaky {
         blocks.push(line(FLAKY, Tone::Bad));
     }
@@ -31,8 +37,7 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
         blocks.push(line(format!("Shrunk from {before} {unit} to {after}."), Tone::Plain));
     }
     if failure.unconfirmed {
-        let remark =
-            "The expected answer is the reference's, and no second solver has confirmed it.";
+        let remark = "The expected answer comes from the reference alone, so check it by hand too.";
         blocks.push(line(remark, Tone::Plain));
     }
     if !failure.evidence.input.is_empty() {

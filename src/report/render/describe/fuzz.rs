@@ -38,7 +38,7 @@ pub(super) fn describe(fuzz: &Fuzz) -> Vec<Block> {
 
 fn totals(fuzz: &Fuzz) -> Option<Block> {
     const ERROR_KINDS: usize = 3;
-    let mut titles = vec!["puzzle", ">inputs", ">rejected", ">findings"];
+    let mut titles = vec!["problem", ">inputs", ">rejected", ">findings"];
     // Only our own parsers' errors can be told apart.
     let has_error_kinds = fuzz.exec.is_none();
     if has_error_kinds {

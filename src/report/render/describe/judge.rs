@@ -32,10 +32,21 @@ pub(super) fn describe(judge: &Judge) -> Vec<Block> {
             blocks.push(Block::Listings(vec![("stderr", file.stderr.clone())]));
         }
     }
+    blocks.extend(key(&judge.files));
     let tally = tally(judge.files.iter().map(|file| file.verdict));
     let files = counted(judge.files.len(), "file");
     blocks.push(line(format!("{files}: {tally}"), Tone::good_if(!judge.has_failure())));
     blocks
+}
+
+/// Spells out the verdicts that occur.
+fn key(files: &[JudgedFile]) -> Option<Block> {
+    let occurs =
+        |verdict: &Verdict| files.iter().any(|file| file.verdict == *verdict && !file.is_passed());
+    let spelled = |verdict: Verdict| format!("{verdict} means {}", verdict.spelled_out());
+    let meanings: Vec<String> = Verdict::ALL.into_iter().filter(occurs).map(spelled).collect();
+    (!meanings.is_empty())
+        .then(|| line(format!("AC means accepted, and {}.", meanings.join(", and ")), Tone::Plain))
 }
 
 pub(super) fn table(judge: &Judge) -> Table {
@@ -51,7 +62,7 @@ pub(super) fn table(judge: &Judge) -> Table {
         }
         cells
     };
-    let titles = ["file", "verdict", ">time", ">memory", ""];
+    let titles = ["test", "verdict", ">time", ">memory", ""];
     let columns = if judge.exec.is_some() { titles.len() } else { 2 };
     Table::new(&titles[..columns], judge.files.iter().map(cells).collect())
 }
@@ -83,7 +94,9 @@ pub(super) fn notes(judge: &Judge) -> impl Iterator<Item = Block> {
 fn remark(file: &JudgedFile) -> &'static str {
     match file {
         JudgedFile { unchecked: true, .. } => "no answer is known: run for crashes and limits only",
-        JudgedFile { answer_file_missing: true, .. } => "no answer file: judged against our solver",
+        JudgedFile { answer_file_missing: true, .. } => {
+            "no answer file, so judged against our solver or your reference"
+        }
         _ => "",
     }
 }

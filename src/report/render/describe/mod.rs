@@ -93,9 +93,23 @@ fn ratio(slow: f64, fast: f64) -> String {
     if fast > 0.0 { format!("{}x", three_digits(slow / fast)) } else { "-".to_owned() }
 }
 
+/// A long walk with one letter on each line, as rows of twenty. None for any other text.
+fn joined(output: &str) -> Option<String> {
+    const ROW: usize = 20;
+    const MOST_LINES_APART: usize = 6;
+    let lines: Vec<&str> = output.lines().collect();
+    let is_letter =
+        |line: &&str| matches!(line.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+    let is_walk = lines.len() > MOST_LINES_APART && lines.iter().all(is_letter);
+    is_walk.then(|| lines.chunks(ROW).map(|row| row.join(" ") + "\n").collect())
+}
+
 fn evidence(puzzle: &str, evidence: &Evidence, illustrate: Illustrate) -> Vec<Block> {
     let Evidence { input, expected, actual, .. } = evidence.clone();
-    let listings =
-        Block::Listings(vec![("input", input), ("expected", expected), ("actual", actual)]);
+    let listings = Block::Listings(vec![
+        ("input", input),
+        joined(&expected).map_or(("expected", expected), |text| ("expected (lines joined)", text)),
+        joined(&actual).map_or(("actual", actual), |text| ("actual (lines joined)", text)),
+    ]);
     [listings].into_iter().chain(illustrate(puzzle, evidence).map(Block::Picture)).collect()
 }

@@ -112,7 +112,7 @@ pub(super) fn time_limit(advice: &TimeLimitAdvice) -> Block {
             Tone::Bad,
         ),
     };
-    line(format!("{facts}\n{conclusion}"), tone)
+    line(format!("{facts} {conclusion}"), tone)
 }
 
 pub(super) fn outcome(programs: &[JudgedProgram]) -> Text {

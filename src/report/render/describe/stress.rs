@@ -14,11 +14,20 @@ pub(super) fn describe(
     illustrate: Illustrate,
 ) -> Vec<Block> {
     let mut blocks = vec![Block::Heading(heading(stress, problem))];
+    // Only the seeded cases are counted, so a failure before them would leave a table of zeros.
+    let has_counts = stress
+        .puzzles
+        .iter()
+        .any(|each| each.cases > 0 || each.failure.is_none() || each.discarded > 0);
     blocks.extend(match problem {
+        _ if !has_counts => None,
         Some(_) => counts_table(stress),
         None => reach_table(stress),
     });
-    blocks.extend(times_table(stress));
+    if let Some(times) = times_table(stress) {
+        let legend = "A speed-up is how many times as fast as the problem's first solver.";
+        blocks.extend([times, line(legend, Tone::Plain)]);
+    }
     for each in &stress.puzzles {
         blocks.extend(saved_inputs(each));
         if let Some(found) = &each.failure {
@@ -77,15 +86,8 @@ fn reach_table(stress: &Stress) -> Option<Block> {
             rate(each)
         ]
     };
-    let titles = [
-        "puzzle",
-        ">cases",
-        ">solvable",
-        ">disagreements",
-        ">largest",
-        ">longest answer",
-        ">cases/s",
-    ];
+    let titles =
+        ["problem", ">cases", ">solvable", ">failures", ">largest", ">longest answer", ">cases/s"];
     table(&titles, stress.puzzles.iter().map(cells))
 }
 
@@ -105,7 +107,7 @@ fn times_table(stress: &Stress) -> Option<Block> {
         .puzzles
         .iter()
         .flat_map(|each| each.solvers.iter().map(move |time| time_row(each, time)));
-    table(&["puzzle", "solver", ">per case", ">speed-up", ">at judge size", ">speed-up"], rows)
+    table(&["problem", "solver", ">per case", ">speed-up", ">per largest case", ">speed-up"], rows)
 }
 
 fn time_row(each: &StressedPuzzle, time: &SolverTime) -> Vec<Text> {

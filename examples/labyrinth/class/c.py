@@ -1,0 +1,2 @@
+# It is unfinished.
+n, m = map(int, input().split()
