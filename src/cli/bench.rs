@@ -44,7 +44,7 @@ pub(super) struct Options {
     /// How much slower than the baseline a program may become [default: 25]
     #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = share)]
     threshold: Option<f64>,
-    /// Accept a right answer whose spacing or line breaks differ from the expected ones
+    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]

@@ -28,7 +28,7 @@ pub(super) struct Options {
     /// Exit with 42 if the output is right and 43 if not, and write the reason to FEEDBACK_DIR/judgemessage.txt
     #[arg(long)]
     kattis: bool,
-    /// Accept a right answer whose spacing or line breaks differ from the expected ones
+    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
     #[arg(long)]
     lenient: bool,
     /// Write RESULT as XML; testlib's spelling, -appes, works too

@@ -20,14 +20,14 @@ const MAX_JOBS: usize = 1024;
 #[derive(Args)]
 #[command(next_help_heading = "The problem")]
 pub(super) struct Shared {
-    /// The problem: a problem.toml or its folder, a built-in puzzle (abbott, guard or robot), or none to read inputs as plain text [default: the built-in puzzle that an input is, or ./problem.toml where a problem is needed]
+    /// The problem: a problem.toml or its folder, a built-in puzzle (abbott, guard or robot), or none to read inputs as plain text [default: a built-in puzzle is recognised from the input files; a command that makes its own cases uses ./problem.toml]
     #[arg(long, global = true, value_name = "NAME|FILE|DIR")]
     puzzle: Option<PathBuf>,
     /// The built-in solver that gives the answers: reference, scalar or packed [default: packed]
     #[arg(long, global = true, value_name = "SOLVER", value_delimiter = ',')]
     solver: Vec<String>,
     /// How many things to run at once, which never changes a result [default: every core]
-    #[arg(long, short, global = true, value_name = "N", help_heading = "Options")]
+    #[arg(long, short, global = true, value_name = "N", help_heading = None)]
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     jury: JuryOptions,
@@ -42,7 +42,7 @@ struct JuryOptions {
     /// The reference's CPU time for one file [default: 10s]
     #[arg(long, global = true, value_name = "TIME", value_parser = units::positive_duration)]
     reference_time_limit: Option<Duration>,
-    /// A sample input, or a folder of tests. Without --puzzle, the format is guessed from these. May be repeated
+    /// A sample input, or a folder of tests. If there is no description, the format is guessed from these. May be repeated
     #[arg(long, global = true, value_name = "PATH")]
     sample: Vec<PathBuf>,
     /// A program that prints a valid input, given a seed as its argument

@@ -9,7 +9,7 @@ use super::context::Context;
 use super::{Status, console, options};
 use crate::grid::geometry::Size;
 use crate::harness::generate::{write_file, write_pairs};
-use crate::harness::setup::Setup;
+use crate::harness::setup::{Setup, has_description_here};
 use crate::problems::generator;
 use crate::text::printable;
 
@@ -39,7 +39,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    context.choices.required_by = (!options.list).then_some("gen");
+    context.choices.required_by = (!options.list || has_description_here()).then_some("gen");
     let setup = context.into_setup()?;
     if options.list {
         return list(&setup);

@@ -26,7 +26,7 @@ pub(super) struct Options {
     /// A folder of programs; those in accepted, wrong_answer and so on must get that verdict
     #[arg(long, value_name = "DIR")]
     submissions: Vec<PathBuf>,
-    /// Accept a right answer whose spacing or line breaks differ from the expected ones
+    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]

@@ -71,7 +71,7 @@ pub(super) struct WrongOptions {
     /// A program that the tests must reject, or a folder of them. May be repeated
     #[arg(long, value_name = "PATH")]
     wrong: Vec<OsString>,
-    /// Accept a right answer whose spacing or line breaks differ from the expected ones
+    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
     #[arg(long)]
     pub lenient: bool,
 }

@@ -21,7 +21,7 @@ pub(super) struct Options {
     /// The program to test: a source file in C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python or Rust, or a command line
     #[arg(long, value_name = "CMD")]
     exec: OsString,
-    /// Accept a right answer whose spacing or line breaks differ from the expected ones
+    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]
@@ -37,6 +37,8 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     context.choices.warm = !options.limits.fresh;
+    // A pipe can be read only once.
+    context.choices.also_drafted_from = Some(options.file.clone()).filter(|file| file.is_file());
     let mut setup = context.into_setup()?;
     let report =
         shrink(&mut setup, &options.file, &Exec::new(&options.exec), &options.shrinking.plan())?;

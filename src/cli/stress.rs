@@ -42,13 +42,13 @@ pub(super) struct Options {
     /// Look for the valid input on which the program is slowest, instead of a bug, and save it
     #[arg(long, requires = "exec", conflicts_with_all = ["shard", "pace"])]
     slowest: bool,
-    /// Accept a right answer whose spacing or line breaks differ from the expected ones
+    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
     #[arg(long)]
     lenient: bool,
     /// Run only part I of N of the cases, so that several machines can share a run
     #[arg(long, value_name = "I/N", requires_all = ["cases", "seed"], value_parser = options::shard)]
     shard: Option<Shard>,
-    /// The sizes that the reference can manage, copied from a replay command or a report [default: measured]
+    /// Only for replaying a run: the sizes that the reference managed in it [default: measured]
     #[arg(long, value_name = "PACE")]
     pace: Option<Pace>,
     #[command(flatten)]

@@ -40,7 +40,7 @@ pub(crate) fn shrink(
     let cases = file::read_in_order(problem, &input.text)?;
     if !jury.is_valid(&cases, &interrupt::requested)? {
         setup.observer.warn(
-            "the input is outside the judge's limits, so a right program may fail on it; see `mazebench validate`",
+            "the input is outside the judge's limits, so a right program may fail on it, and it may not shrink; see `mazebench validate`",
         );
     }
 

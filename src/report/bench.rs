@@ -99,7 +99,12 @@ pub(crate) struct Growth {
     pub points: Vec<GrowthPoint>,
 }
 
-/// The time per puzzle without that of starting, and its interval.
+impl Growth {
+    /// It is reported from this many sizes on.
+    pub const MIN_SIZES: usize = 3;
+}
+
+/// The time per case without that of starting, and its interval.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct GrowthPoint {

@@ -164,6 +164,7 @@ fn a_mistake_names_its_line() {
         ("\"3 <= w, h <= 1000\"", "\"3 <= w <= 1000\"", "", "h"),
         ("k = \"0..3\"", "\".\" = 1", "6:", "."),
         ("on_edge = \"S E\"", "on_edge = \"Q\"", "8:", "Q"),
+        ("k = \"0..3\"", "\"1..9\" = 1", "6:", "`1-9`"),
         ("\"counted\"", "\"several\"", "1:", "counted"),
     ];
     for (right, wrong, line, word) in mistakes {

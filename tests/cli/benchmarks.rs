@@ -75,3 +75,18 @@ fn the_slowest_input_is_valid_and_saved_and_passing_the_limit_is_a_tle() {
     home.script("endless", "while :; do :; done");
     home.run(&format!("{line} --exec ./endless --time-limit 100ms")).exits(1).says("TLE");
 }
+
+#[test]
+fn a_missing_exponent_is_explained() {
+    let row = |size: u32| {
+        serde_json::json!({
+            "puzzle": "robot", "family": "open", "size": size, "solver": "./quick",
+            "is_program": true, "median_ns": 1e6,
+        })
+    };
+    let rows = [2, 3, 4].map(row);
+    let report = serde_json::json!({ "format_version": 1, "command": "bench", "rows": rows });
+    let home = Folder::new();
+    home.write("bench.json", report.to_string());
+    home.run("report bench.json").exits(0).says("Most of the time of ./quick goes on starting");
+}

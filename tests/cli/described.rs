@@ -97,3 +97,36 @@ fn guarantees_keep_a_right_program_from_being_accused() {
         assert!(status == 1 || report["puzzles"][0]["discarded"].as_u64() > Some(0));
     }
 }
+
+#[test]
+fn shrink_drafts_from_the_failing_input_too() {
+    needs!("sh", "c++");
+    let home = labyrinth();
+    let open_rows = format!("{}\n", ".".repeat(20)).repeat(18);
+    home.write("big.in", format!("20 20\nA{0}\n{open_rows}{0}B\n", ".".repeat(19)));
+    let line = "shrink big.in --exec sol.cpp --reference reference.cpp --sample sample.in --json";
+    let ran = home.run(line).exits(1);
+    assert!(!ran.stderr.contains("outside"), "{}", ran.stderr);
+    assert!(ran.json()["failure"]["minimal_cells"].as_u64().unwrap() <= 12, "{}", ran.stdout);
+}
+
+#[test]
+fn the_families_listed_are_those_of_the_description_here() {
+    needs!("sh");
+    let ran = labyrinth().run("gen --list").exits(0).says("pinholes");
+    assert!(!ran.stdout.contains("abbott"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_drafted_walk_says_what_it_cannot_check() {
+    let home = Folder::new();
+    home.write("door.in", "2 4\n@aA$\n.##.\n").write("door.ans", "3\nRRR\n");
+    home.run("init door.in").exits(0).says("If \"A a\" can forbid a step");
+
+    home.write("wall.in", "2 4\n@.#$\n.##.\n").write("wall.ans", "3\nRRR\n");
+    home.run("init wall.in --out problem.toml").exits(0);
+    assert!(home.read("problem.toml").contains("The sample's own walk enters a wall"));
+    home.write("other.out", "5\nDRRRU\n");
+    let ran = home.run("check wall.in other.out wall.ans --puzzle problem.toml").exits(3);
+    ran.says("step 2 enters the wall at (1,3); if the problem allows that, give a --checker");
+}

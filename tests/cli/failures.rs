@@ -98,7 +98,7 @@ fn the_opening_changes_nothing_in_the_campaign() {
     assert_eq!((&opened["cases"], &opened["digest"]), (&plain["cases"], &plain["digest"]));
     home.run("stress --puzzle guard --exec ./sol --cases 5 --max-size 4")
         .exits(0)
-        .says("warning: only 5 cases were checked");
+        .says("warning: fewer than 1,000 cases were checked");
 }
 
 #[test]

@@ -98,9 +98,10 @@ impl Reader {
     fn edit(&self, diff: &str) {
         let (header, changes) = diff.split_once('\n').unwrap();
         let name = format!("{}{}", self.folder, header.strip_prefix("--- ").unwrap());
-        let signed = |sign: char| changes.lines().filter_map(move |line| line.strip_prefix(sign));
         let mut text = self.home.read(&name);
-        for (old, new) in signed('-').zip(signed('+')) {
+        for change in changes.strip_prefix('-').unwrap().split("\n-") {
+            let (old, new) = change.split_once("\n+").unwrap_or((change, ""));
+            let (old, new) = (old.trim_end(), new.trim_end());
             assert!(text.contains(old), "{name} has no {old:?}");
             text = text.replacen(old, new, 1);
         }

@@ -4,8 +4,6 @@ use super::statistics::{Estimate, WeightedPoint, estimate, mean, slope};
 use super::timings::{Timings, rounded};
 use crate::report::GrowthPoint;
 
-/// Growth is reported from this many sizes on.
-pub(super) const MIN_SIZES: usize = 3;
 /// Caches bend any line by about this share, so no point counts as more exact.
 const MODEL_ERROR: f64 = 0.15;
 /// A smallest case starts about this much more or less quickly than a large one.

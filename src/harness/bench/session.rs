@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use super::Request;
 use super::budget::Share;
 use super::entrants::Entrant;
 use super::plan::{Source, Task};
@@ -14,12 +15,12 @@ use super::solvers::Contest;
 use super::summary::Heat;
 use super::timings::Measured;
 use super::workload::Workload;
-use super::{Request, growth};
 use crate::grid::rng::Rng;
 use crate::harness::campaign::smallest_case;
 use crate::harness::setup::Setup;
 use crate::problems::{Case, file};
 use crate::puzzle::{Rejection, Verdict};
+use crate::report::Growth;
 use crate::system::interrupt::Cancelled;
 use crate::system::watchdog::{Watched, watch};
 use crate::testset::Test;
@@ -211,7 +212,7 @@ impl<'a> Session<'a> {
             share.patience = share.left() / 4;
         }
         let has_baseline = self.request.baseline.is_some();
-        let wants_growth = self.request.sizes.len() >= growth::MIN_SIZES || has_baseline;
+        let wants_growth = self.request.sizes.len() >= Growth::MIN_SIZES || has_baseline;
         let race = Race {
             setup: self.setup,
             jury: &task.jury,

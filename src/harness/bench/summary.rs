@@ -111,7 +111,7 @@ fn ranking(heats: &[&Heat], request: &Request) -> Vec<Rank> {
 
 /// `heats` are one family's.
 fn growth_in(heats: &[&Heat]) -> Vec<Growth> {
-    if heats.len() < growth::MIN_SIZES {
+    if heats.len() < Growth::MIN_SIZES {
         return Vec::new();
     }
     let Title { puzzle, family, .. } = &heats[0].title;

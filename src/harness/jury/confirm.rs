@@ -32,7 +32,7 @@ impl Jury {
             && let Some(own) = checker.check(test, test.expected, is_cancelled)?
         {
             let title = checker.tool.title();
-            let reason = format!("{title} rejects the jury's own answer: {}", own.reason);
+            let reason = format!("{title} rejects the expected answer too: {}", own.reason);
             return Ok(Rejection::judge_error(reason));
         }
         let excerpt = match (self.problem.checker(), rejection.case) {

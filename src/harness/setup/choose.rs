@@ -38,6 +38,11 @@ pub(super) fn bare_problem(settings: &Settings) -> Arc<dyn Problem> {
     Arc::new(Bare { name: bare::NAME.to_owned(), has_validator: settings.validator.is_some() })
 }
 
+/// Whether the working directory has a description.
+pub(crate) fn has_description_here() -> bool {
+    Path::new(DESCRIPTION_FILE).is_file()
+}
+
 pub(super) fn choose(
     choices: &Choices,
     registry: &Registry,
@@ -60,12 +65,13 @@ pub(super) fn choose(
             ),
         };
     }
-    if choices.required_by.is_some() && Path::new(DESCRIPTION_FILE).is_file() {
+    if choices.required_by.is_some() && has_description_here() {
         observer.note(&format!("using ./{DESCRIPTION_FILE}"));
         return load(Path::new(DESCRIPTION_FILE), flags);
     }
     if flags.generator.is_none() && !flags.samples.is_empty() {
-        let text = init::draft_from(&flags.samples, flags.reference.as_ref(), observer)?;
+        let inputs = [&flags.samples, choices.also_drafted_from.as_slice()].concat();
+        let text = init::draft_from(&inputs, flags.reference.as_ref(), observer)?;
         observer.note("the problem is guessed from its samples; `mazebench init` shows the guesses, for you to correct");
         return described(text, None, flags);
     }

@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use xxhash_rust::xxh3::Xxh3;
 
+pub(crate) use self::choose::has_description_here;
 use self::choose::{Chosen, DescriptionSource, bare_problem, choose};
 use super::jury::{CheckerProgram, Comparison, Jury, Protocol, Validity};
 use super::observer::Observer;
@@ -34,6 +35,8 @@ pub(crate) struct Choices {
     pub puzzle: Option<PathBuf>,
     /// The command or option that cannot do without a problem, if there is one.
     pub required_by: Option<&'static str>,
+    /// An input that a description drafted from the samples must allow too.
+    pub also_drafted_from: Option<PathBuf>,
     pub solvers: Vec<String>,
     pub jobs: usize,
     pub settings: Settings,

@@ -157,7 +157,7 @@ pub(super) fn tiny_files(jury: &Arc<Jury>, seed: u64) -> Result<Vec<OpeningFile>
     let drawn = parallel::map(blocks.len(), &|index| {
         let mut files = Vec::new();
         let mut keep = |batch: Batch| {
-            files.push(OpeningFile::new(batch.cases, "one of the tiny cases that open the run"));
+            files.push(OpeningFile::new(batch.cases, "one of the tiny cases that are tried first"));
             Ok(ControlFlow::Continue(()))
         };
         let _ = campaign.for_each_batch(

@@ -59,7 +59,7 @@ fn add_markers(spec: &Spec, case: &Instance, scene: &mut Scene) {
             if row.list.is_some() { format!(" of line {}", spot.line + 1) } else { String::new() };
         scene.markers.push(Marker { cell, label });
         scene.captions.push(format!(
-            "Mark {label} is the position {} {}{line}, at {cell}.",
+            "The letter {label} marks {cell}, which the input gives as the position {} {}{line}.",
             row.name, col.name
         ));
     }

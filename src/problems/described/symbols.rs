@@ -122,6 +122,14 @@ impl Spelling {
                 )),
             };
         }
+        let is_end =
+            |text: &str| is_whole(text) || only_character(text).is_some_and(char::is_alphabetic);
+        if let Some((low, high)) = word.split_once("..")
+            && is_end(low)
+            && is_end(high)
+        {
+            return Err(format!("write a range of symbols as `{low}-{high}`, and not `{word}`"));
+        }
         if word.chars().any(char::is_control) {
             return Err("a control character cannot be a symbol".to_owned());
         }

@@ -87,7 +87,7 @@ impl WalkChecker<'_> {
         };
         if let Err(flaw) = self.replay(&best) {
             return Err(Rejection::judge_error(format!(
-                "the jury's own walk is wrong: {}",
+                "in the expected answer, {}; if the problem allows that, give a --checker",
                 flaw.reason
             )));
         }

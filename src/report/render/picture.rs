@@ -99,7 +99,8 @@ fn draw_grid(scene: &Scene, canvas: &mut Canvas) -> Vec<&'static str> {
             Ground::Useful => (" +", Ink::CYAN, Some("+ on some shortest route")),
         };
         put(cell, 0, text, ink);
-        legend.extend(meaning.filter(|meaning| !legend.contains(meaning)));
+        let is_covered = || scene.pieces.iter().any(|piece| piece.cell == cell);
+        legend.extend(meaning.filter(|meaning| !legend.contains(meaning) && !is_covered()));
     }
     for (cell, heading) in scene.steps() {
         put(cell, 1, &arrow(heading).to_string(), Ink::GREEN);

@@ -105,7 +105,7 @@ fn render_table(table: &Table) -> String {
 fn ruler(tests: usize) -> String {
     (1..=tests)
         .step_by(GROUP)
-        .map(|number| format!("{number:<GROUP$} "))
+        .map(|number| format!("{:<GROUP$} ", format!("test {number}")))
         .collect::<String>()
         .trim_end()
         .to_owned()

@@ -193,7 +193,7 @@ impl<'a> Fields<'a> {
                 .iter()
                 .any(|field| !self.sides.contains(field) && !is_position(*field));
         if has_others {
-            draft.guess("other numbers run from 1 to the most that a sample has, and nothing else limits them.");
+            draft.guess("a number that is no side or position is at least 1, and no larger than in the samples.");
         }
         if !limits.is_empty() {
             let quoted: Vec<String> = limits.iter().map(|limit| super::quote(limit)).collect();

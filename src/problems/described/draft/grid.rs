@@ -8,7 +8,7 @@ use super::layout::{Layout, Observed};
 use super::{Draft, quote};
 use crate::grid::BitGrid;
 use crate::grid::flood::reachable;
-use crate::grid::geometry::{Cell, Heading, Size};
+use crate::grid::geometry::{Cell, Size};
 
 const USUAL_FLOORS: [&str; 5] = [".", " ", "0", "_", "-"];
 const USUAL_WALLS: [&str; 8] = ["#", "-1", "*", "X", "x", "1", "@", "+"];
@@ -33,19 +33,19 @@ struct Group<'a> {
 const ONCE: &str = "1";
 const AT_LEAST_ONCE: &str = "\"1..\"";
 
-fn size(case: &Observed) -> Size {
+pub(super) fn size(case: &Observed) -> Size {
     Size::new(case.grid.len(), case.grid[0].len())
 }
 
-fn at<'a>(case: &Observed<'a>, cell: Cell) -> &'a str {
+pub(super) fn at<'a>(case: &Observed<'a>, cell: Cell) -> &'a str {
     case.grid[cell.row][cell.col]
 }
 
-fn cells_of(case: &Observed, symbols: &[&str]) -> Vec<Cell> {
+pub(super) fn cells_of(case: &Observed, symbols: &[&str]) -> Vec<Cell> {
     size(case).cells().filter(|&cell| symbols.contains(&at(case, cell))).collect()
 }
 
-fn set(symbols: &[&str]) -> String {
+pub(super) fn set(symbols: &[&str]) -> String {
     let names: Vec<&str> =
         symbols.iter().map(|&symbol| if symbol == " " { "space" } else { symbol }).collect();
     quote(&names.join(" "))
@@ -148,6 +148,21 @@ impl<'a> GridRules<'a> {
         self.groups = groups;
     }
 
+    pub fn wall(&self) -> Option<&'a str> {
+        self.wall
+    }
+
+    /// The symbols that are neither floor nor wall.
+    pub fn special_symbols(&self) -> impl Iterator<Item = &'a str> {
+        self.groups.iter().flat_map(|group| group.symbols.iter().copied())
+    }
+
+    /// The symbols that every case has exactly once.
+    pub fn lone_symbols(&self) -> Vec<&'a str> {
+        let is_lone = |group: &&Group| group.symbols.len() == 1;
+        self.singles().filter(is_lone).map(|group| group.symbols[0]).collect()
+    }
+
     fn singles(&self) -> impl Iterator<Item = &Group<'a>> {
         self.groups.iter().filter(|group| group.count == ONCE)
     }
@@ -200,7 +215,10 @@ impl<'a> GridRules<'a> {
         };
         if self.cases.iter().all(|case| all_cells(case).len() >= 2) && self.are_joined(&all_cells) {
             let names: Vec<&str> = to_join.iter().map(|each| &*each.name).collect();
-            draft.guess(&format!("a way always links {}.", names.join(" and ")));
+            draft.guess(&format!(
+                "{} are always connected, without crossing a wall.",
+                names.join(" and ")
+            ));
             draft.line(&format!("joined = [{}]", names.join(", ")));
         }
     }
@@ -208,11 +226,14 @@ impl<'a> GridRules<'a> {
     fn write_symbols(&self, draft: &mut Draft) {
         match self.wall {
             Some(wall) => draft.guess(&format!(
-                "{} is floor and {} is wall, and no symbol exists that the samples lack.",
+                "{} is floor and {} is wall. Only the samples' symbols ever occur.",
                 set(&self.floor),
                 set(&[wall])
             )),
-            None => draft.guess("there is no wall, and no symbol exists that the samples lack."),
+            None => draft.guess(&format!(
+                "there is no wall, and the floor is only ever {}. A range is written \"0-9\" or \"a-z\".",
+                set(&self.floor)
+            )),
         }
         draft.line(&format!("floor = {}", set(&self.floor)));
         if let Some(wall) = self.wall {
@@ -224,12 +245,15 @@ impl<'a> GridRules<'a> {
                 .iter()
                 .map(|group| format!("{} = {}", set(&group.symbols), group.count))
                 .collect();
-            draft.guess(&format!("the other symbols occur so often: {}.", entries.join(", ")));
+            draft.guess(&format!(
+                "a grid has this many of each other symbol: {}.",
+                entries.join(", ")
+            ));
             draft.line(&format!("symbols = {{ {} }}", entries.join(", ")));
         }
     }
 
-    /// Gives those that a way may have to link.
+    /// Gives those that may have to be connected.
     fn write_positions(&self, draft: &mut Draft, fields: &Fields) -> Vec<Joinable<'a>> {
         let Some(first) = fields.positions.first() else { return Vec::new() };
         let cells = |position: Position, case: &Observed| position.cells(case).unwrap_or_default();
@@ -360,38 +384,6 @@ impl<'a> GridRules<'a> {
             cells: Box::new(move |case| vec![corner(size(case))]),
         };
         names.into_iter().zip(corners).filter(|_| marks_route).map(joinable).collect()
-    }
-
-    /// The `walk` key, if the answer to a sample of one case ends with moves that lead from one
-    /// symbol to another.
-    pub fn walk(&self, case: &Observed, answer: &str) -> Option<String> {
-        const HEADINGS: [Heading; 4] =
-            [Heading::North, Heading::South, Heading::West, Heading::East];
-        let word = answer.split_whitespace().next_back()?;
-        let moves = ["UDLR", "NSWE", "udlr", "nswe", "^v<>"]
-            .into_iter()
-            .find(|moves| word.chars().all(|letter| moves.contains(letter)))?;
-        let singles: Vec<&str> = self
-            .singles()
-            .filter(|group| group.symbols.len() == 1)
-            .map(|group| group.symbols[0])
-            .collect();
-        singles.iter().find_map(|&from| {
-            let steps = word.chars().filter_map(|letter| moves.find(letter));
-            let end =
-                steps.fold(cells_of(case, &[from])[0], |cell, place| cell.step(HEADINGS[place]));
-            let to = size(case)
-                .contains(end)
-                .then(|| at(case, end))
-                .filter(|to| *to != from && singles.contains(to))?;
-            let moves: Vec<String> = moves.chars().map(String::from).collect();
-            Some(format!(
-                "walk = {{ from = {}, to = {}, moves = {} }}",
-                set(&[from]),
-                set(&[to]),
-                quote(&moves.join(" "))
-            ))
-        })
     }
 }
 

@@ -5,6 +5,7 @@ mod fields;
 mod grid;
 mod layout;
 mod likelihood;
+mod walk;
 
 use std::path::Path;
 
@@ -13,6 +14,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use self::fields::Fields;
 use self::grid::GridRules;
 use self::layout::Layout;
+use self::walk::SampleWalk;
 use super::Description;
 use super::load::GUESS;
 use super::spec::Cases;
@@ -80,7 +82,7 @@ pub(crate) fn draft(samples: &[Sample]) -> Result<String> {
 
     let mut draft = Draft::default();
     draft.line(
-        "# Drafted from samples. Check each guess against the statement, then delete its comment.",
+        "# Drafted from samples. Check each guess against the statement, then delete its comment, or reports will list it.",
     );
     write_framing(&mut draft, &layout);
     let fields = Fields::new(&layout);
@@ -115,24 +117,21 @@ fn write_framing(draft: &mut Draft, layout: &Layout) {
     draft.line(&format!("max_cases = {most}"));
 }
 
-fn write_comparison(
+fn write_comparison<'a>(
     draft: &mut Draft,
     samples: &[Sample],
-    layout: &Layout,
-    grid: Option<&GridRules>,
+    layout: &Layout<'a>,
+    grid: Option<&GridRules<'a>>,
 ) {
     let words = || {
         samples.iter().filter_map(|sample| sample.answer.as_deref()).flat_map(str::split_whitespace)
     };
     let mut answered =
         samples.iter().zip(&layout.samples).filter(|_| layout.framing == Cases::Single);
-    match answered.find_map(|(sample, cases)| grid?.walk(&cases[0], sample.answer.as_deref()?)) {
-        Some(walk) => {
-            draft.guess(
-                "the answer ends with a walk, and any walk as long as the reference's is right.",
-            );
-            draft.line(&walk);
-        }
+    let walk = answered
+        .find_map(|(sample, cases)| SampleWalk::find(grid?, &cases[0], sample.answer.as_deref()?));
+    match walk {
+        Some(walk) => walk.write(draft),
         None => draft
             .guess("each input has just one right answer. If it may have more, add a `checker`."),
     }

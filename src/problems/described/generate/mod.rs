@@ -54,7 +54,7 @@ const CROWD_VARIETY: usize = 12;
 const SHAPES: [(Shape, &str, &str); 3] = [
     (Shape::Row, "row", "as few rows as the limits allow"),
     (Shape::Column, "column", "as few columns as the limits allow"),
-    (Shape::Full, "full", "the largest size, with every plan in turn"),
+    (Shape::Full, "full", "the largest size, in each of the layouts"),
 ];
 
 pub(super) fn families(spec: &Spec) -> Vec<FamilyInfo> {

@@ -2,7 +2,7 @@
 
 use super::{line, row, table};
 use crate::report::render::document::{Block, Text, Tone};
-use crate::report::{Audit, AuditedProgram, AuditedPuzzle, Verdict};
+use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle, Verdict};
 use crate::text::{Name, counted};
 
 pub(super) fn describe(audit: &Audit) -> Vec<Block> {
@@ -24,8 +24,8 @@ fn of_puzzle(each: &AuditedPuzzle) -> Vec<Block> {
     ));
     let unreached = || each.limits.iter().filter(|limit| limit.reached < limit.limit);
     blocks.extend(table(
-        &["limit never reached", ">reached", ">of"],
-        unreached().map(|limit| row![&limit.name, limit.reached, limit.limit]),
+        &["limit never reached", ">the tests reach"],
+        unreached().map(|limit| row![&limit.name, reach(limit)]),
     ));
     let caught = each
         .faults
@@ -44,8 +44,15 @@ fn of_puzzle(each: &AuditedPuzzle) -> Vec<Block> {
         ),
     };
     blocks.push(line(score, Tone::good_if(reached == limits && survivors().count() == 0)));
-    blocks.extend(each.remedy.clone().map(|command| Block::Command("to close the gap", command)));
+    blocks.extend(
+        each.remedy.clone().map(|command| Block::Command("to write better tests", command)),
+    );
     blocks
+}
+
+/// A limit of 1 is something that a test either has or lacks.
+fn reach(limit: &AuditedLimit) -> String {
+    if limit.limit == 1 { "-".to_owned() } else { format!("{} of {}", limit.reached, limit.limit) }
 }
 
 fn outcomes(each: &AuditedPuzzle) -> Block {

@@ -56,7 +56,7 @@ fn of_puzzle(bench: &Bench, rows: &[BenchRow]) -> Vec<Block> {
         blocks.extend(ranking_table(&ranking, rows));
         blocks.push(line(winner(&ranking), Tone::Good));
     }
-    blocks.extend(remarks(&shown));
+    blocks.extend(remarks(&shown, &bench.growth));
     blocks
 }
 
@@ -178,7 +178,7 @@ fn program_table(rows: &[&BenchRow]) -> Option<Block> {
         ">per case",
         ">spread",
         ">memory",
-        "times the fastest (95% interval)",
+        "relative time (95% interval)",
     ];
     table_of(&titles, rows, cells)
 }
@@ -191,8 +191,7 @@ fn ranking_table(ranking: &[&Rank], rows: &[BenchRow]) -> Option<Block> {
         let ratio = format!("{}x", three_digits(rank.standing.ratio));
         row![rank.standing.place, &rank.solver, ratio, interval, peak]
     };
-    let titles =
-        [">place", "over all workloads", ">times the fastest", "95% interval", ">most memory"];
+    let titles = [">place", "over all workloads", ">relative time", "95% interval", ">most memory"];
     table(&titles, ranking.iter().enumerate().map(cells))
 }
 
@@ -234,8 +233,17 @@ fn growth(growth: &[&Growth]) -> Vec<Block> {
     blocks
 }
 
+/// Whether starting takes so much of the time of the program in `row` that its figures say little.
+fn is_mostly_start_up(row: &BenchRow, rows: &[&BenchRow], growth: &[Growth]) -> bool {
+    let own = || rows.iter().filter(|other| other.solver == row.solver);
+    let sizes = own().filter(|other| other.family == row.family).count();
+    let has_growth = growth.iter().any(|each| each.solver == row.solver);
+    let lacks_growth = sizes >= Growth::MIN_SIZES && !has_growth;
+    lacks_growth || own().all(|row| row.start_up_ns > Some(row.median_ns * 0.8))
+}
+
 /// What makes the programs' figures mean less than they seem to.
-fn remarks(rows: &[&BenchRow]) -> Vec<Block> {
+fn remarks(rows: &[&BenchRow], growth: &[Growth]) -> Vec<Block> {
     let mut blocks = Vec::new();
     let unchecked = workloads(rows).filter(|rows| rows[0].unchecked).count();
     if unchecked > 0 {
@@ -245,17 +253,15 @@ fn remarks(rows: &[&BenchRow]) -> Vec<Block> {
         );
         blocks.push(line(text, Tone::Bad));
     }
-    let is_mostly_start_up = |row: &&BenchRow| row.start_up_ns > Some(row.median_ns * 0.8);
     let mut names: Vec<&str> = Vec::new();
     for row in rows.iter().filter(|row| row.solver != YARDSTICK) {
-        let mut own = rows.iter().filter(|other| other.solver == row.solver);
-        if !names.contains(&row.solver.as_str()) && own.all(is_mostly_start_up) {
+        if !names.contains(&row.solver.as_str()) && is_mostly_start_up(row, rows, growth) {
             names.push(&row.solver);
         }
     }
     if !names.is_empty() {
         let text = format!(
-            "{} took nearly as long on the smallest case, so these times may be mostly the time to start. Try larger inputs.",
+            "Most of the time of {} goes on starting, which hides how the time grows. Try larger inputs.",
             names.join(" and ")
         );
         blocks.push(line(text, Tone::Plain));

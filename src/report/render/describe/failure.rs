@@ -1,8 +1,8 @@
 //! A shrunk failure in words and a picture.
 
 use super::{evidence, line};
-use crate::report::Failure;
 use crate::report::render::document::{Block, Illustrate, Tone, grouped};
+use crate::report::{Failure, Verdict};
 use crate::text::Name;
 
 /// The name of a problem that is known only by its programs. Its sizes are in bytes.
@@ -12,14 +12,21 @@ const DRAFT: &str = "draft";
 const FLAKY: &str = "The failure is flaky: the program passed when it was run again on the same input. Look for uninitialised memory, threads, random numbers or a time near the limit.";
 pub(super) const LEAKS_STATE: &str = "The case is right alone and wrong after another, so state leaks between cases. Look for something that is not reset, or input that is left unread.";
 
+/// Such as " on guard", or nothing for a problem that the user has not named.
+pub(super) fn place(puzzle: &str) -> String {
+    if [NO_PUZZLE, DRAFT].contains(&puzzle) { String::new() } else { format!(" on {puzzle}") }
+}
+
 pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) -> Vec<Block> {
     let Failure { verdict, solver, reason, .. } = failure;
-    let place =
-        if [NO_PUZZLE, DRAFT].contains(&puzzle) { String::new() } else { format!(" on {puzzle}") };
-    let solver = solver.shown();
+    let place = place(puzzle);
+    let lead = match verdict {
+        Verdict::JudgeError => format!("{verdict}{place}, which is no fault of the program"),
+        _ => format!("{verdict} from {}{place}", solver.shown()),
+    };
     let mut blocks = vec![
         Block::Heading(format!("Found a failure: {}", verdict.spelled_out())),
-        line(format!("{verdict} from {solver}{place}: {reason}"), Tone::Bad),
+        line(format!("{lead}: {reason}"), Tone::Bad),
     ];
     if failure.flaky {
         blocks.push(line(FLAKY, Tone::Bad));
@@ -41,7 +48,7 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
         blocks.push(line(remark, Tone::Plain));
     }
     if !failure.evidence.input.is_empty() {
-        blocks.extend(evidence(puzzle, &failure.evidence, illustrate));
+        blocks.extend(evidence(puzzle, *verdict, &failure.evidence, illustrate));
     }
     let said = [("stderr", Some(&failure.stderr)), ("with sanitizers", failure.sanitizer.as_ref())];
     for (title, text) in said {

@@ -22,23 +22,30 @@ pub(super) fn describe(fuzz: &Fuzz) -> Vec<Block> {
     let findings = counted(fuzz.findings, "finding");
     let inputs = counted(grouped(fuzz.inputs), "input");
     if fuzz.findings > 0 {
-        blocks.push(Block::Heading("summary".to_owned()));
+        blocks.push(Block::Heading("Summary".to_owned()));
     }
     blocks.push(line(format!("{findings} in {inputs}."), Tone::good_if(fuzz.findings == 0)));
     if !fuzz.skipped.is_empty() {
         blocks.push(line(format!("Turned off: {}.", fuzz.skipped.join(", ")), Tone::Plain));
     }
-    let mut all = fuzz.puzzles.iter().flat_map(FuzzedPuzzle::findings);
-    if all.any(|found| found.form.as_deref() == Some("damaged")) {
+    if all_findings(fuzz).any(is_on_damaged_file) {
         let advice = "A judge sends no damaged file. To leave those out, add --skip damage.";
         blocks.push(line(advice, Tone::Plain));
     }
     blocks
 }
 
+pub(super) fn all_findings(fuzz: &Fuzz) -> impl Iterator<Item = &FuzzFinding> {
+    fuzz.puzzles.iter().flat_map(FuzzedPuzzle::findings)
+}
+
+pub(super) fn is_on_damaged_file(found: &FuzzFinding) -> bool {
+    found.form.as_deref() == Some("damaged")
+}
+
 fn totals(fuzz: &Fuzz) -> Option<Block> {
     const ERROR_KINDS: usize = 3;
-    let mut titles = vec!["problem", ">inputs", ">rejected", ">findings"];
+    let mut titles = vec!["problem", ">inputs", ">refused as invalid", ">findings"];
     // Only our own parsers' errors can be told apart.
     let has_error_kinds = fuzz.exec.is_none();
     if has_error_kinds {
@@ -93,7 +100,7 @@ fn finding(puzzle: &str, found: &FuzzFinding) -> Vec<Block> {
     if minimal_bytes < original_bytes {
         let before = counted(grouped(*original_bytes as u64), "byte");
         let after = grouped(*minimal_bytes as u64);
-        blocks.push(line(format!("Minimised from {before} to {after}."), Tone::Plain));
+        blocks.push(line(format!("Shrunk from {before} to {after}."), Tone::Plain));
     }
     match found.input.is_empty() {
         true => blocks.push(line("The input is an empty file.", Tone::Plain)),

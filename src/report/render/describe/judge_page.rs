@@ -118,7 +118,7 @@ impl Cards<'_> {
         {
             self.pictures_left -= 1;
             let summary = "The input and the outputs".to_owned();
-            let inside = evidence(puzzle, found, self.illustrate);
+            let inside = evidence(puzzle, file.verdict, found, self.illustrate);
             blocks.push(match std::mem::replace(&mut self.is_one_open, true) {
                 true => Block::Folded(summary, inside),
                 false => Block::Unfolded(summary, inside),

@@ -12,7 +12,7 @@ mod slowest;
 mod stress;
 
 use super::document::{Block, Illustrate, Section, Table, Text, Tone, three_digits};
-use crate::report::{Body, Evidence, Report};
+use crate::report::{Body, Evidence, Report, Verdict};
 
 macro_rules! row {
     ($($cell:expr),+ $(,)?) => { vec![$(Text::from($cell)),+] };
@@ -54,7 +54,7 @@ pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
 
 fn with_caveats(mut blocks: Vec<Block>, report: &Report) -> Vec<Block> {
     if let Some(problem) = report.problem.as_ref().filter(|problem| !problem.guesses.is_empty()) {
-        blocks.push(guesses(&problem.guesses, report.found_something()));
+        blocks.push(guesses(&problem.guesses, needs_legal_input(report)));
     }
     if report.interrupted {
         blocks.push(line("Interrupted: this is what was known by then.", Tone::Bad));
@@ -62,9 +62,17 @@ fn with_caveats(mut blocks: Vec<Block>, report: &Report) -> Vec<Block> {
     blocks
 }
 
+/// Whether the report has a finding that an illegal input would excuse.
+fn needs_legal_input(report: &Report) -> bool {
+    match &report.body {
+        Body::Fuzz(body) => fuzz::all_findings(body).any(|found| !fuzz::is_on_damaged_file(found)),
+        _ => report.found_something(),
+    }
+}
+
 /// A missing rule can accuse a right program, and a false one can hide a bug.
-fn guesses(guesses: &[String], found_something: bool) -> Block {
-    let lead = match found_something {
+fn guesses(guesses: &[String], needs_legal_input: bool) -> Block {
+    let lead = match needs_legal_input {
         true => {
             "This finding holds only if the input is legal. The problem was guessed from samples, on these guesses:"
         }
@@ -73,7 +81,8 @@ fn guesses(guesses: &[String], found_something: bool) -> Block {
         }
     };
     let list: String = guesses.iter().map(|guess| format!("\n- {guess}")).collect();
-    line(format!("{lead}{list}"), Tone::Plain)
+    let advice = "To settle a guess, correct the description that `mazebench init` writes, and delete its `# Guess:` comment.";
+    line(format!("{lead}{list}\n{advice}"), Tone::Plain)
 }
 
 fn line(text: impl Into<String>, tone: Tone) -> Block {
@@ -104,12 +113,27 @@ fn joined(output: &str) -> Option<String> {
     is_walk.then(|| lines.chunks(ROW).map(|row| row.join(" ") + "\n").collect())
 }
 
-fn evidence(puzzle: &str, evidence: &Evidence, illustrate: Illustrate) -> Vec<Block> {
+fn evidence(
+    puzzle: &str,
+    verdict: Verdict,
+    evidence: &Evidence,
+    illustrate: Illustrate,
+) -> Vec<Block> {
     let Evidence { input, expected, actual, .. } = evidence.clone();
-    let listings = Block::Listings(vec![
-        ("input", input),
-        joined(&expected).map_or(("expected", expected), |text| ("expected (lines joined)", text)),
-        joined(&actual).map_or(("actual", actual), |text| ("actual (lines joined)", text)),
-    ]);
-    [listings].into_iter().chain(illustrate(puzzle, evidence).map(Block::Picture)).collect()
+    let mut listings = vec![("input", input)];
+    // A crash or a limit is also found on inputs that no reference has answered.
+    if !expected.is_empty() || verdict == Verdict::WrongAnswer {
+        listings.push(
+            joined(&expected)
+                .map_or(("expected", expected), |text| ("expected (lines joined)", text)),
+        );
+    }
+    listings
+        .push(joined(&actual).map_or(("actual", actual), |text| ("actual (lines joined)", text)));
+    let mut blocks = vec![Block::Listings(listings)];
+    // A picture shows the program's output, which is not at fault in a judge error.
+    if verdict != Verdict::JudgeError {
+        blocks.extend(illustrate(puzzle, evidence).map(Block::Picture));
+    }
+    blocks
 }

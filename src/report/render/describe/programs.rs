@@ -38,7 +38,7 @@ fn has_expectations(programs: &[JudgedProgram]) -> bool {
 pub(super) fn table(programs: &[JudgedProgram]) -> Table {
     let has_expectations = has_expectations(programs);
     let mut titles = vec!["program", "verdict", ">passed", ">slowest"];
-    titles.extend(has_expectations.then_some("expected"));
+    titles.extend(has_expectations.then_some("as expected"));
     let cells = |program: &JudgedProgram| {
         let is_as_expected = program.is_as_expected();
         let tone = Tone::good_if(is_as_expected);

@@ -132,7 +132,7 @@ fn saved_inputs(each: &StressedPuzzle) -> Vec<Block> {
         let verb = if each.saved_passed == 1 { "passes" } else { "pass" };
         let inputs = counted(each.saved_passed, "saved input");
         blocks.push(line(
-            format!("{inputs} from earlier failures on {} now {verb}.", each.puzzle),
+            format!("{inputs} from earlier failures{} now {verb}.", failure::place(&each.puzzle)),
             Tone::Good,
         ));
     }
@@ -150,7 +150,7 @@ fn slowest(each: &StressedPuzzle, limit_ms: f64) -> Option<Block> {
         (Some(origin), _) => origin.clone(),
         (None, 1) => format!("case {}", run.index),
         (None, count) => {
-            format!("the file of {} from case {} on", counted(count, "case"), run.index)
+            format!("the file of {} that starts with case {}", counted(count, "case"), run.index)
         }
     };
     let up_to = if run.cases > 1 { "up to " } else { "" };
@@ -184,8 +184,8 @@ fn summary_of_pass(stress: &Stress) -> Vec<Block> {
     let checked = cases.saturating_sub(unchecked).saturating_add(total(|each| each.opening_cases));
     if stress.exec.is_some() && checked < FEW_CASES {
         let warning = format!(
-            "warning: only {} checked, and a bug can hide from so few; search for longer with --time or --cases",
-            if checked == 1 { "1 case was".to_owned() } else { format!("{checked} cases were") }
+            "warning: fewer than {} cases were checked, and a bug can hide from so few; search for longer with --time or --cases",
+            grouped(FEW_CASES)
         );
         blocks.push(line(warning, Tone::Bad));
     }
