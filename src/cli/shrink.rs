@@ -37,8 +37,10 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     options.limits.apply(&mut context.choices);
     context.choices.lenient = options.lenient;
     context.choices.warm = !options.limits.fresh;
-    // A pipe can be read only once.
-    context.choices.also_drafted_from = Some(options.file.clone()).filter(|file| file.is_file());
+    // Limits guessed from small samples would forbid the input. A pipe cannot be read twice.
+    if context.choices.has_only_samples() && options.file.is_file() {
+        context.choices.settings.samples.push(options.file.clone());
+    }
     let mut setup = context.into_setup()?;
     let report =
         shrink(&mut setup, &options.file, &Exec::new(&options.exec), &options.shrinking.plan())?;

@@ -107,7 +107,11 @@ fn shrink_drafts_from_the_failing_input_too() {
     let line = "shrink big.in --exec sol.cpp --reference reference.cpp --sample sample.in --json";
     let ran = home.run(line).exits(1);
     assert!(!ran.stderr.contains("outside"), "{}", ran.stderr);
-    assert!(ran.json()["failure"]["minimal_cells"].as_u64().unwrap() <= 12, "{}", ran.stdout);
+    let failure = &ran.json()["failure"];
+    assert!(failure["minimal_cells"].as_u64().unwrap() <= 12, "{failure}");
+    // The replay must guess the same problem, whose edge need not be wall.
+    let replayed = home.shell(failure["replay"].as_str().unwrap()).exits(1).says("WA");
+    assert!(!replayed.stdout.contains("outside"), "{}", replayed.stdout);
 }
 
 #[test]

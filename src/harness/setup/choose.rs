@@ -69,9 +69,8 @@ pub(super) fn choose(
         observer.note(&format!("using ./{DESCRIPTION_FILE}"));
         return load(Path::new(DESCRIPTION_FILE), flags);
     }
-    if flags.generator.is_none() && !flags.samples.is_empty() {
-        let inputs = [&flags.samples, choices.also_drafted_from.as_slice()].concat();
-        let text = init::draft_from(&inputs, flags.reference.as_ref(), observer)?;
+    if choices.has_only_samples() {
+        let text = init::draft_from(&flags.samples, flags.reference.as_ref(), observer)?;
         observer.note("the problem is guessed from its samples; `mazebench init` shows the guesses, for you to correct");
         return described(text, None, flags);
     }

@@ -35,8 +35,6 @@ pub(crate) struct Choices {
     pub puzzle: Option<PathBuf>,
     /// The command or option that cannot do without a problem, if there is one.
     pub required_by: Option<&'static str>,
-    /// An input that a description drafted from the samples must allow too.
-    pub also_drafted_from: Option<PathBuf>,
     pub solvers: Vec<String>,
     pub jobs: usize,
     pub settings: Settings,
@@ -52,6 +50,13 @@ pub(crate) struct Choices {
 }
 
 impl Choices {
+    /// Whether samples are all that the options say about the problem's inputs.
+    pub fn has_only_samples(&self) -> bool {
+        self.puzzle.is_none()
+            && self.settings.generator.is_none()
+            && !self.settings.samples.is_empty()
+    }
+
     /// These choices, and those of an `earlier` run for what they leave open.
     pub fn overriding(self, earlier: Self) -> Self {
         Self {
