@@ -2,7 +2,7 @@
 
 use super::expr::{Expr, Interval, Variable};
 use super::symbols::{Spelling, Symbol, SymbolSet};
-use crate::grid::geometry::{Cell, Size};
+use crate::grid::geometry::{Cell, Heading, Size};
 use crate::puzzle::Framing;
 
 /// The most cells in a grid that is read or generated.
@@ -167,8 +167,14 @@ pub(super) enum Joined {
 pub(super) struct Walk {
     pub from: Symbol,
     pub to: Symbol,
-    /// Up, down, left, right.
+    /// A letter for each of [`Self::HEADINGS`].
     pub moves: [char; 4],
+}
+
+impl Walk {
+    /// The order in which a description lists its moves: up, down, left, right.
+    pub const HEADINGS: [Heading; 4] =
+        [Heading::North, Heading::South, Heading::West, Heading::East];
 }
 
 impl Spec {

@@ -3,12 +3,10 @@
 use super::instance::Instance;
 use super::spec::{Spec, Walk};
 use super::symbols::Symbol;
-use crate::grid::geometry::{Cell, Heading, Route};
+use crate::grid::geometry::{Cell, Route};
 use crate::problems::words::WordRules;
 use crate::puzzle::{Flaw, Rejection, Verdict};
 use crate::text::{Tokens, counted, quoted};
-
-const HEADINGS: [Heading; 4] = [Heading::North, Heading::South, Heading::West, Heading::East];
 
 pub(super) struct WalkChecker<'a> {
     pub spec: &'a Spec,
@@ -44,7 +42,7 @@ impl WalkChecker<'_> {
             let is_move = |known: &char| {
                 *known == letter || self.rules.ignore_case && known.eq_ignore_ascii_case(&letter)
             };
-            self.walk.moves.iter().position(is_move).map(|place| HEADINGS[place])
+            self.walk.moves.iter().position(is_move).map(|place| Walk::HEADINGS[place])
         };
         str::from_utf8(word).ok().filter(|word| !word.is_empty())?.chars().map(heading).collect()
     }

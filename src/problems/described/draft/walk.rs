@@ -3,10 +3,10 @@
 use super::grid::{GridRules, at, cells_of, set, size};
 use super::layout::Observed;
 use super::{Draft, quote};
-use crate::grid::geometry::{Cell, Heading, Route};
+use crate::grid::geometry::{Cell, Route};
+use crate::problems::described::spec::Walk;
 
-const HEADINGS: [Heading; 4] = [Heading::North, Heading::South, Heading::West, Heading::East];
-/// Each has a letter for each of `HEADINGS`.
+/// Each has a letter for each of [`Walk::HEADINGS`].
 const USUAL_MOVES: [&str; 5] = ["UDLR", "NSWE", "udlr", "nswe", "^v<>"];
 
 pub(super) struct SampleWalk<'a> {
@@ -24,7 +24,7 @@ impl<'a> SampleWalk<'a> {
         let word = answer.split_whitespace().next_back()?;
         let spells_word = |moves: &&str| word.chars().all(|letter| moves.contains(letter));
         let moves = USUAL_MOVES.into_iter().find(spells_word)?;
-        let heading = |letter: char| Some(HEADINGS[moves.find(letter)?]);
+        let heading = |letter: char| Some(Walk::HEADINGS[moves.find(letter)?]);
         let route: Route = word.chars().filter_map(heading).collect();
         let ends = grid.lone_symbols();
         ends.iter().find_map(|&from| {
