@@ -116,7 +116,7 @@ fn a_page_opens_its_first_failure_and_every_link_leads_somewhere() {
     let report = home.run("judge t --exec 'echo 1 1' --exec false --json").json();
     let files = report["programs"][0]["files"].as_array().unwrap();
     let has_evidence: Vec<bool> = files.iter().map(|file| !file["evidence"].is_null()).collect();
-    assert_eq!(has_evidence, [true, true, true, false, false, false]);
+    assert_eq!(has_evidence, [true, true, true, false, false, false], "{report}");
 }
 
 #[test]
