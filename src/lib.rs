@@ -20,15 +20,25 @@ mod simd;
 mod system;
 mod text;
 
-mod puzzle;
+mod problem;
 
 mod exec;
+mod puzzles;
 mod testset;
 
-mod problems;
+mod described;
 mod report;
 
-mod harness;
+mod jury;
+
+mod config;
+
+mod runner;
+
+mod findings;
+mod fuzzing;
+
+mod commands;
 
 mod cli;
 #[doc(hidden)]
@@ -41,6 +51,6 @@ pub use cli::App;
 pub use grid::edits::Edit;
 pub use grid::geometry::{Cell, Heading, Route, Size};
 pub use grid::rng::Rng;
-pub use problems::{abbott, guard, robot};
-pub use puzzle::{Checker, Family, Flaw, Framing, Lines, Puzzle, Request, Solver};
+pub use problem::{Checker, Family, Flaw, Framing, Lines, Puzzle, Request, Solver};
+pub use puzzles::{abbott, guard, robot};
 pub use text::{ParseError, Tokens};

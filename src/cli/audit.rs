@@ -9,7 +9,7 @@ use super::Status;
 use super::context::Context;
 use super::options::{LimitOptions, WrongOptions};
 use super::reporting::ReportOptions;
-use crate::harness::audit::audit;
+use crate::commands::audit::audit;
 use crate::report::Body;
 
 #[derive(Args)]

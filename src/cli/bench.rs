@@ -11,11 +11,11 @@ use super::Status;
 use super::context::{Context, Shared};
 use super::options::{self, LimitOptions};
 use super::reporting::ReportOptions;
+use crate::commands::bench::{Request, bench, load_baseline};
 use crate::exec::Exec;
 use crate::grid::geometry::Size;
-use crate::harness::bench::{Request, bench, load_baseline};
-use crate::harness::observer::Observer;
 use crate::report::{Bench, Body, NO_SOLVER};
+use crate::system::observer::Observer;
 use crate::text::units;
 
 #[derive(Args)]

@@ -8,8 +8,8 @@ use clap::Args;
 use super::context::Context;
 use super::conventions::PolygonOptions;
 use super::{Status, console};
-use crate::harness::check::{Checked, Convention, Request, check};
-use crate::puzzle::{Rejection, Verdict};
+use crate::commands::check::{Checked, Convention, Request, check};
+use crate::problem::{Rejection, Verdict};
 use crate::text::Name;
 
 const WRONG: Status = Status(1);

@@ -8,11 +8,11 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Status;
-use crate::harness::observer::Observer;
-use crate::harness::reports;
-use crate::problems::registry::Registry;
+use crate::commands::report as reports;
+use crate::config::registry::Registry;
 use crate::report::Report;
 use crate::report::render::terminal;
+use crate::system::observer::Observer;
 use crate::text::printable_lines;
 
 /// A closed pipe is no error here, so that the exit status still says what was found.

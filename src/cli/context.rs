@@ -9,10 +9,10 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::console::Console;
+use crate::config::registry::Registry;
+use crate::config::{Choices, Setup};
+use crate::described::settings::Settings;
 use crate::exec::Exec;
-use crate::harness::setup::{Choices, Setup};
-use crate::problems::registry::Registry;
-use crate::problems::settings::Settings;
 use crate::text::units;
 
 const MAX_JOBS: usize = 1024;

@@ -12,8 +12,8 @@ use super::context::Context;
 use super::options::{LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
 use super::{Status, options};
+use crate::commands::fuzz::{Request, Skip, fuzz};
 use crate::exec::Exec;
-use crate::harness::fuzz::{Request, Skip, fuzz};
 use crate::report::Body;
 use crate::text::units;
 

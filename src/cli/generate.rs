@@ -7,10 +7,10 @@ use clap::Args;
 
 use super::context::Context;
 use super::{Status, console, options};
+use crate::commands::generate::{write_file, write_pairs};
+use crate::config::{Setup, has_description_here};
 use crate::grid::geometry::Size;
-use crate::harness::generate::{write_file, write_pairs};
-use crate::harness::setup::{Setup, has_description_here};
-use crate::problems::generator;
+use crate::problem::generator;
 use crate::text::printable;
 
 #[derive(Args)]

@@ -7,8 +7,8 @@ use clap::Args;
 
 use super::context::Context;
 use super::{Status, console};
-use crate::harness::init::init;
-use crate::harness::observer::Observer;
+use crate::commands::init::init;
+use crate::system::observer::Observer;
 use crate::text::Name;
 
 #[derive(Args)]

@@ -10,9 +10,9 @@ use super::Status;
 use super::context::Context;
 use super::options::LimitOptions;
 use super::reporting::{JudgeReportOptions, ReportOptions};
+use crate::commands::judge::{Entrants, judge};
+use crate::config::submissions::{self, Submission};
 use crate::exec::Exec;
-use crate::harness::judge::{Entrants, judge};
-use crate::harness::submissions::{self, Submission};
 use crate::report::Body;
 
 #[derive(Args)]

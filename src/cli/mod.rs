@@ -34,8 +34,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::console::Console;
 use self::context::{Context, Shared};
 use self::status::Status;
-use crate::problems::registry::Registry;
-use crate::puzzle::{Puzzle, Solver};
+use crate::config::registry::Registry;
+use crate::problem::{Puzzle, Solver};
 use crate::system::files::is_closed_pipe;
 use crate::system::{interrupt, parallel, temporary};
 

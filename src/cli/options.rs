@@ -7,13 +7,13 @@ use std::time::Duration;
 use clap::Args;
 
 use super::console;
+use crate::config::Choices;
+use crate::config::submissions::{Submission, wrong_programs};
 use crate::exec::Exec;
+use crate::findings::ShrinkPlan;
 use crate::grid::geometry::Size;
-use crate::harness::failure::ShrinkPlan;
-use crate::harness::observer::Observer;
-use crate::harness::setup::Choices;
-use crate::harness::submissions::{Submission, wrong_programs};
 use crate::report::Shard;
+use crate::system::observer::Observer;
 use crate::text::units;
 
 /// The limits on the program under test.

@@ -8,7 +8,7 @@ use clap::Args;
 use super::context::Context;
 use super::reporting::{JudgeReportOptions, ReportOptions};
 use super::{Status, console};
-use crate::harness::reports::load_and_merge;
+use crate::commands::report::load_and_merge;
 
 #[derive(Args)]
 pub(super) struct Options {

@@ -6,9 +6,9 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, console};
-use crate::harness::reports::ReportFiles;
-use crate::harness::setup::Setup;
-use crate::problems::registry::Registry;
+use crate::commands::report::ReportFiles;
+use crate::config::Setup;
+use crate::config::registry::Registry;
 use crate::report::{Body, Report};
 use crate::system::interrupt;
 

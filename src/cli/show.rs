@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::context::Context;
 use super::{Status, console};
-use crate::harness::illustration::{Request, show};
+use crate::findings::illustration::{Request, show};
 use crate::report::render::picture;
 
 #[derive(Args)]

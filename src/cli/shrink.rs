@@ -10,8 +10,8 @@ use super::Status;
 use super::context::Context;
 use super::options::{LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
+use crate::commands::shrink::shrink;
 use crate::exec::Exec;
-use crate::harness::shrink::shrink;
 use crate::report::Body;
 
 #[derive(Args)]

@@ -9,7 +9,7 @@ use clap::Args;
 use super::Status;
 use super::console::Console;
 use super::context::Context;
-use crate::harness::solve::solve;
+use crate::commands::solve::solve;
 
 #[derive(Args)]
 pub(super) struct Options {

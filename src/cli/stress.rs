@@ -10,9 +10,9 @@ use super::Status;
 use super::context::Context;
 use super::options::{self, LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
+use crate::commands::stress::{Request, stress};
 use crate::exec::Exec;
-use crate::harness::stress::{Request, stress};
-use crate::problems::pace::Pace;
+use crate::problem::pace::Pace;
 use crate::report::{Body, Shard};
 use crate::text::units;
 

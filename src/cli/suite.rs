@@ -10,7 +10,7 @@ use super::context::Context;
 use super::options::{self, LimitOptions, WrongOptions};
 use super::reporting::ReportOptions;
 use super::{Status, console};
-use crate::harness::suite::{Request, WrittenSuite, write_suite};
+use crate::commands::suite::{Request, WrittenSuite, write_suite};
 use crate::report::Body;
 use crate::text::{counted, printable_lines, units};
 

@@ -9,7 +9,7 @@ use clap::Args;
 use super::context::Context;
 use super::conventions::PolygonOptions;
 use super::{Status, console};
-use crate::harness::validate::validate;
+use crate::commands::validate::validate;
 use crate::system::files::{self, Existing};
 use crate::text::{Name, counted};
 

@@ -12,7 +12,7 @@ use super::platform::HABITS;
 use super::runner::{Clock, GRACE, Runner};
 use super::warm::WarmStart;
 use super::{Limits, Stderr};
-use crate::puzzle::{Rejection, Verdict};
+use crate::problem::{Rejection, Verdict};
 use crate::system::interrupt::IsCancelled;
 
 /// How a run is timed.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::protocol::{Ending, Usage};
 use super::{Limits, Stderr};
-use crate::puzzle::{Rejection, Verdict};
+use crate::problem::{Rejection, Verdict};
 
 /// What a runtime says when the heap that it was given is full.
 const HEAP_IS_FULL: [&str; 2] = ["java.lang.OutOfMemoryError", "JavaScript heap out of memory"];

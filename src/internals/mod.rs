@@ -10,14 +10,13 @@ use std::sync::{Arc, LazyLock};
 pub use self::targets::{
     check_answers, check_described, check_description, check_properties, check_recipe,
 };
-use crate::harness::bench::workload::Workload;
-use crate::harness::jury::Jury;
-use crate::harness::solve::stream::solve;
-use crate::problems::registry::Registry;
-use crate::problems::solver::Role;
-use crate::problems::{Case, Problem, file};
-use crate::puzzle::reader::Reader;
-use crate::puzzle::{Puzzle, Scale};
+use crate::commands::bench::workload::Workload;
+use crate::commands::solve::stream::solve;
+use crate::config::registry::Registry;
+use crate::jury::Jury;
+use crate::problem::reader::Reader;
+use crate::problem::solver::Role;
+use crate::problem::{Case, Problem, Puzzle, Scale, file};
 use crate::system::watchdog::Heartbeat;
 use crate::text::Input;
 

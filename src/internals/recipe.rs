@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use super::REGISTRY;
 use crate::grid::geometry::{Cell, Heading, Size};
-use crate::problems::generator::Options;
-use crate::problems::{Case, Problem, file};
+use crate::problem::generator::Options;
+use crate::problem::{Case, Problem, file};
 use crate::text::Input;
 
 /// Past two words, and past the largest grid that the robot's rows take.

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use super::{REGISTRY, problem, recipe};
-use crate::harness::fuzz::properties::{check_input, check_message, check_output, check_solvers};
-use crate::harness::jury::Jury;
-use crate::problems::checker::TestText;
-use crate::problems::described::Description;
-use crate::problems::described::draft::{Sample, draft};
-use crate::problems::generator::Options;
-use crate::problems::{Problem, file};
+use crate::described::Description;
+use crate::described::draft::{Sample, draft};
+use crate::fuzzing::properties::{check_input, check_message, check_output, check_solvers};
+use crate::jury::Jury;
+use crate::problem::checker::TestText;
+use crate::problem::generator::Options;
+use crate::problem::{Problem, file};
 use crate::text::{Input, tidied};
 
 fn uphold<T>(outcome: Result<T, String>) {

@@ -26,7 +26,7 @@ pub(crate) use stress::{
     StressedPuzzle,
 };
 
-pub(crate) use crate::puzzle::Verdict;
+pub(crate) use crate::problem::Verdict;
 
 pub(crate) const FORMAT_VERSION: u32 = 1;
 

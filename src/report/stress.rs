@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::puzzle::{Rejection, Verdict};
+use crate::problem::{Rejection, Verdict};
 
 /// A hash of a set of cases: the sum of theirs, so that order and sharding do not matter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

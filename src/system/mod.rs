@@ -2,6 +2,7 @@
 
 pub(crate) mod files;
 pub(crate) mod interrupt;
+pub(crate) mod observer;
 pub(crate) mod panics;
 pub(crate) mod parallel;
 pub(crate) mod shell;

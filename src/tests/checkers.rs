@@ -2,9 +2,9 @@
 
 use super::named;
 use crate::grid::geometry::Size;
-use crate::harness::jury::Jury;
-use crate::problems::checker::TestText;
-use crate::puzzle::Verdict;
+use crate::jury::Jury;
+use crate::problem::Verdict;
+use crate::problem::checker::TestText;
 
 /// Each output's verdict and reason must contain the words beside it.
 fn assert_rulings(puzzle: &str, input: &str, rulings: &[(&str, &str)]) {

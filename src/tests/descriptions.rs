@@ -4,17 +4,16 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::{Puzzle, first_cases, of_family, parse};
+use crate::described::Description;
+use crate::described::draft::{Sample, draft};
+use crate::findings::shrinker::{FreshFiles, Shrinker};
+use crate::fuzzing::properties::check_input;
 use crate::grid::geometry::Size;
-use crate::harness::counterexample::Counterexample;
-use crate::harness::fuzz::properties::check_input;
-use crate::harness::jury::Jury;
-use crate::harness::shrinker::{FreshFiles, Shrinker};
-use crate::problems::described::Description;
-use crate::problems::described::draft::{Sample, draft};
-use crate::problems::generator::Options;
-use crate::problems::steering::{Corpus, Guide};
-use crate::problems::{Case, file};
-use crate::puzzle::{Rejection, Verdict};
+use crate::jury::Jury;
+use crate::jury::counterexample::Counterexample;
+use crate::problem::generator::Options;
+use crate::problem::steering::{Corpus, Guide};
+use crate::problem::{Case, Rejection, Verdict, file};
 use crate::text::Input;
 
 const WALLED: &str = include_str!("../../tests/data/descriptions/walled.toml");

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use super::{Puzzle, for_each_puzzle, named};
+use crate::commands::fuzz::search::{Inputs, minimise, search, try_input};
+use crate::fuzzing::properties::check_input;
 use crate::grid::rng::Rng;
-use crate::harness::fuzz::properties::check_input;
-use crate::harness::fuzz::search::{Inputs, minimise, search, try_input};
 use crate::internals::{check_answers, check_described, check_description, check_recipe};
 
 for_each_puzzle!(finds_nothing_and_reaches_many_errors);

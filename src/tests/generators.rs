@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use super::{Puzzle, first_cases, for_each_puzzle, mixed, named, of_family, parse};
+use crate::commands::suite::catalogue::Catalogue;
+use crate::findings::shrinker::{FreshFiles, Shrinker};
 use crate::grid::geometry::Size;
-use crate::harness::catalogue::Catalogue;
-use crate::harness::shrinker::{FreshFiles, Shrinker};
-use crate::problems::mutants::MutantId;
-use crate::problems::{file, total_cells};
+use crate::problem::mutants::MutantId;
+use crate::problem::{file, total_cells};
 use crate::system::parallel;
 
 for_each_puzzle!(

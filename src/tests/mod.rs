@@ -11,12 +11,12 @@ mod validating;
 
 use std::sync::Arc;
 
+use crate::commands::solve::stream::{SolveError, solve};
+use crate::config::registry::Registry;
 use crate::grid::geometry::Size;
-use crate::harness::solve::stream::{SolveError, solve};
-use crate::problems::generator::{Generator, Options};
-use crate::problems::registry::Registry;
-use crate::problems::solver::Role;
-use crate::problems::{Case, Problem, Warnings, file};
+use crate::problem::generator::{Generator, Options};
+use crate::problem::solver::Role;
+use crate::problem::{Case, Problem, Warnings, file};
 use crate::text::{Input, ParseError};
 
 type Puzzle = Arc<dyn Problem>;
@@ -27,7 +27,7 @@ macro_rules! for_each_puzzle {
         mod every_puzzle {
             $(#[test]
             fn $name() {
-                crate::problems::registry::Registry::default().all().iter().for_each(super::$name);
+                crate::config::registry::Registry::default().all().iter().for_each(super::$name);
             })+
         }
     };

@@ -3,13 +3,12 @@
 use std::io::Read;
 
 use super::{Puzzle, first_cases, for_each_puzzle, mixed, solve_text};
-use crate::harness::jury::{AnswerFile, Jury, answer_text};
-use crate::harness::solve::stream::{SolveError, solve};
-use crate::problems::checker::TestText;
-use crate::problems::file;
-use crate::problems::registry::Registry;
-use crate::problems::solver::Role;
-use crate::puzzle::Framing;
+use crate::commands::solve::stream::{SolveError, solve};
+use crate::config::registry::Registry;
+use crate::jury::{AnswerFile, Jury, answer_text};
+use crate::problem::checker::TestText;
+use crate::problem::solver::Role;
+use crate::problem::{Framing, file};
 use crate::text::Input;
 
 for_each_puzzle!(

@@ -4,11 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use super::{Puzzle, first_cases, for_each_puzzle, mixed, named, of_family, parse};
+use crate::fuzzing::properties::{check_input, check_solvers};
 use crate::grid::geometry::{Cell, Heading, Size, Symmetry};
-use crate::harness::fuzz::properties::{check_input, check_solvers};
-use crate::problems::solver::Role;
-use crate::problems::{Case, WORD_EDGES, file};
-use crate::puzzle::Puzzle as _;
+use crate::problem::solver::Role;
+use crate::problem::{Case, Puzzle as _, WORD_EDGES, file};
 use crate::simd::Backend;
 use crate::text::Name;
 use crate::{guard::Guard, robot::Robot};

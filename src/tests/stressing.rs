@@ -4,16 +4,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use crate::commands::{bench, stress};
+use crate::config::registry::Registry;
+use crate::config::{Choices, Setup};
+use crate::described::settings::Settings;
+use crate::findings::ShrinkPlan;
 use crate::grid::geometry::Size;
-use crate::harness::failure::ShrinkPlan;
-use crate::harness::observer::Silent;
-use crate::harness::setup::{Choices, Setup};
-use crate::harness::{bench, stress};
-use crate::problems::registry::Registry;
-use crate::problems::settings::Settings;
-use crate::puzzle::{Puzzle, Solver};
+use crate::problem::{Puzzle, Solver};
 use crate::report::{Failure, StressedPuzzle, Verdict};
 use crate::robot::{Case, Programs, Robot};
+use crate::system::observer::Silent;
 
 type Spoil = fn(&Case, Option<Programs>) -> Option<Programs>;
 

@@ -1,6 +1,6 @@
 //! What a report says, in blocks that the terminal and HTML each lay out in their own way.
 
-use crate::puzzle::scene::Scene;
+use crate::problem::scene::Scene;
 use crate::report::{Evidence, GrowthPoint, Verdict};
 
 /// Draws the failing case of some evidence, given its puzzle's name.

@@ -2,7 +2,7 @@
 
 use super::terminal::Ink;
 use crate::grid::geometry::{Axis, Cell, Heading};
-use crate::puzzle::scene::{Ground, Piece, Role, Scene};
+use crate::problem::scene::{Ground, Piece, Role, Scene};
 
 fn arrow(heading: Heading) -> char {
     ['↑', '→', '↓', '←'][heading as usize]

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use maud::{Markup, html};
 
 use crate::grid::geometry::{Cell, Heading};
-use crate::puzzle::scene::{Ground, Piece, Role, Scene};
+use crate::problem::scene::{Ground, Piece, Role, Scene};
 
 const INK: &str = "#1f2933";
 const FAINT: &str = "#7b8794";

@@ -1,6 +1,7 @@
 //! Command lines as the user's shell has them. Both forms are compiled everywhere, so that both
 //! are tested everywhere.
 
+pub(crate) mod command_line;
 mod posix;
 mod windows;
 

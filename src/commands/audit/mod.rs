@@ -1,0 +1,259 @@
+//! `audit`: scores a test set by the wrong programs that it rejects and the limits that it reaches.
+
+mod built_in;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::judge::{Prepared, ReadyTest, TestBank, first_rejection, settle_terms};
+use super::stress::hunt::{measure_pace, sample_files};
+use super::suite::catalogue::Catalogue;
+use crate::config::Setup;
+use crate::config::submissions::Submission;
+use crate::exec::Built;
+use crate::problem::extremes::Gauge;
+use crate::problem::{Case, Problem, Verdict, file};
+use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle};
+use crate::runner::survey::{self, KINDS_SEED, KnownKind};
+use crate::system::files::safe_name;
+use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::observer::Stage;
+use crate::system::parallel;
+use crate::system::shell::command_line::Arguments;
+use crate::system::spool::Spool;
+use crate::testset::{Naming, Test};
+use crate::text::Input;
+
+pub(crate) struct Audited {
+    pub report: Audit,
+    pub has_unreadable: bool,
+}
+
+struct TestFile {
+    test: Test,
+    problem: Arc<dyn Problem>,
+    cases: Vec<Case>,
+    /// A judge may send it, so it can show a program wrong.
+    is_valid: bool,
+}
+
+pub(crate) fn audit(setup: &mut Setup, paths: &[PathBuf], wrong: &[Submission]) -> Result<Audited> {
+    if let Some(problem) = &setup.chosen {
+        ensure!(
+            problem.mutants().is_some() || problem.extremes().is_some() || !wrong.is_empty(),
+            "{} has no catalogue of faults and no known limits; give --wrong the programs that the tests must reject",
+            problem.name()
+        );
+    }
+    let set = setup.find_tests(paths, Naming::Short)?;
+    for note in &set.notes {
+        setup.observer.warn(note);
+    }
+    if !wrong.is_empty() {
+        settle_terms(setup, &set, paths)?;
+    }
+    let audited = score(setup, set.tests, wrong, &learn_kinds(setup)?)?;
+    Ok(Audited { has_unreadable: audited.has_unreadable || !set.errors.is_empty(), ..audited })
+}
+
+/// None are learnt without a reference, and a description or a generator.
+fn learn_kinds(setup: &Setup) -> Result<Vec<KnownKind>> {
+    let makes_cases = |problem: &&Arc<dyn Problem>| {
+        problem.extremes().is_some() || problem.mutants().is_none() && setup.generator.is_some()
+    };
+    let Some(problem) = setup.chosen.as_ref().filter(makes_cases) else {
+        return Ok(Vec::new());
+    };
+    let jury = Arc::new(setup.jury(problem)?);
+    if jury.oracle.is_none() {
+        return Ok(Vec::new());
+    }
+    let samples = sample_files(setup, &jury)?.concat();
+    let pace = measure_pace(setup, &jury)?;
+    Ok(survey::kinds(&survey::survey(setup, &jury, KINDS_SEED, pace, &samples)?))
+}
+
+pub(super) fn score(
+    setup: &Setup,
+    tests: Vec<Test>,
+    wrong: &[Submission],
+    kinds: &[KnownKind],
+) -> Result<Audited> {
+    let mut has_unreadable = false;
+    let mut files = Vec::new();
+    for loaded in parallel::map(tests.len(), &|index| load(setup, &tests[index], !wrong.is_empty()))
+    {
+        match loaded {
+            Ok(file) => files.extend(file),
+            Err(error) => {
+                setup.observer.error(&error);
+                has_unreadable = true;
+            }
+        }
+    }
+    ensure!(!files.is_empty(), "found no test that can be scored");
+
+    let needs_answers = !wrong.is_empty() || !kinds.is_empty();
+    let answered = files.iter().filter(|file| file.is_valid && needs_answers);
+    let answered: Vec<Test> = answered.map(|file| file.test.clone()).collect();
+    let bank = TestBank::new(setup, &answered, HashSet::new(), Spool::new()?);
+    let ready = ready_tests(&bank)?;
+    has_unreadable |= ready.len() < answered.len();
+
+    interrupt::allow_summing_up();
+    let mut report = Audit::default();
+    for problem in setup.problems() {
+        let own: Vec<&TestFile> =
+            files.iter().filter(|file| file.problem.name() == problem.name()).collect();
+        if !own.is_empty() {
+            report.puzzles.push(match problem.mutants() {
+                Some(_) => built_in::score(setup, &Catalogue::of(&problem)?, &own),
+                None => score_limits(setup, &*problem, &own, &ready, kinds)?,
+            });
+        }
+    }
+    report.programs = run_wrong_programs(setup, wrong, &ready)?;
+    list_names(&mut report);
+    Ok(Audited { report, has_unreadable })
+}
+
+/// None if the file cannot be scored, which is then said.
+fn load(setup: &Setup, test: &Test, runs_programs: bool) -> Result<Option<TestFile>> {
+    let name = &test.input.name;
+    let loaded = setup.load_input(&test.input)?;
+    let problem = loaded.problem;
+    let cases = file::read(&*problem, Input::from_text(&loaded.text))?;
+    let has_catalogue = problem.mutants().is_some();
+    let judge_side = problem.largest().map_or(0, |size| size.longer_side());
+    if has_catalogue && cases.iter().any(|case| case.size().longer_side() > judge_side) {
+        setup
+            .observer
+            .warn(&format!("{name}: not scored, since it is larger than the judge's limits"));
+        return Ok(None);
+    }
+    let is_valid = setup.jury(&problem)?.is_valid(&cases, &interrupt::requested)?;
+    if !is_valid && (runs_programs || !has_catalogue) {
+        setup.observer.warn(&format!(
+            "{name}: it is not valid, so it rejects no program and reaches no limit; see `validate`"
+        ));
+    }
+    Ok(Some(TestFile { test: test.clone(), problem, cases, is_valid }))
+}
+
+/// Those that have a right answer. The others are reported.
+fn ready_tests<'a>(bank: &'a TestBank) -> Result<Vec<&'a ReadyTest>> {
+    let stage = Stage::of_steps(bank.setup.observer, "checking the answers", bank.tests.len());
+    let mut ready = Vec::new();
+    for prepared in
+        parallel::map(bank.tests.len(), &|index| bank.get(index).inspect(|_| stage.step()))
+    {
+        match prepared? {
+            Prepared::Ready(test) => ready.push(&**test),
+            Prepared::Refused(row) => {
+                let why = row.reason.as_deref().unwrap_or_default();
+                bank.setup.observer.error(&anyhow!("JE: {}: {why}", row.name));
+            }
+        }
+    }
+    Ok(ready)
+}
+
+fn audited(gauges: Vec<Gauge>) -> Vec<AuditedLimit> {
+    let limit = |gauge: Gauge| AuditedLimit {
+        name: gauge.name.into_owned(),
+        reached: gauge.value,
+        limit: gauge.limit,
+    };
+    gauges.into_iter().map(limit).collect()
+}
+
+/// For a problem with no catalogue. Each kind of answer counts as a limit.
+fn score_limits(
+    setup: &Setup,
+    problem: &dyn Problem,
+    files: &[&TestFile],
+    ready: &[&ReadyTest],
+    kinds: &[KnownKind],
+) -> Result<AuditedPuzzle> {
+    let mut gauges = problem.extremes().map_or(Vec::new(), |extremes| {
+        let valid = files.iter().filter(|file| file.is_valid);
+        valid.map(|file| extremes.gauges(&file.cases)).fold(extremes.gauges(&[]), Gauge::highest)
+    });
+    let mut of_kinds: Vec<Gauge> =
+        kinds.iter().map(|known| Gauge::whether(known.name.clone(), false)).collect();
+    for answer in ready.iter().flat_map(|test| &test.expected) {
+        for (gauge, is_present) in of_kinds.iter_mut().zip(survey::kinds_in(&answer.load()?, kinds))
+        {
+            gauge.value |= usize::from(is_present);
+        }
+    }
+    gauges.extend(of_kinds);
+    let mut remedy = Arguments::default();
+    remedy.word("suite");
+    remedy.named("--puzzle", setup.puzzle_argument(problem));
+    remedy.extend(setup.arguments());
+    remedy.option("--out", Some(format!("{}-suite", safe_name(problem.name()))));
+    Ok(AuditedPuzzle {
+        puzzle: problem.name().to_owned(),
+        files: files.len(),
+        cases: files.iter().map(|file| file.cases.len()).sum(),
+        solvable_unknown: true,
+        remedy: (!gauges.iter().all(Gauge::is_reached)).then(|| remedy.command_line()),
+        limits: audited(gauges),
+        ..AuditedPuzzle::default()
+    })
+}
+
+/// Leaves out those that are not finished when the user interrupts.
+fn run_wrong_programs(
+    setup: &Setup,
+    wrong: &[Submission],
+    tests: &[&ReadyTest],
+) -> Result<Vec<AuditedProgram>> {
+    let stage = Stage::of_steps(setup.observer, "running the wrong programs", wrong.len());
+    let built = parallel::map(wrong.len(), &|index| wrong[index].build(&setup.limits));
+    let mut audited = Vec::new();
+    for (submission, built) in wrong.iter().zip(built) {
+        let name = submission.name.clone();
+        stage.say(&name);
+        let unrejected = |verdict: Verdict, reason: Option<String>| AuditedProgram {
+            name: name.clone(),
+            verdict,
+            caught_by: None,
+            reason,
+        };
+        let outcome = built.and_then(|built| match built {
+            Built::CompileError(said) => Ok(unrejected(Verdict::CompileError, Some(said))),
+            Built::Ready(program) => Ok(match first_rejection(&program, tests)? {
+                Some((_, row)) => AuditedProgram {
+                    caught_by: Some(row.name),
+                    ..unrejected(row.verdict, row.reason)
+                },
+                None => unrejected(Verdict::Accepted, None),
+            }),
+        });
+        audited.extend(unless_cancelled(outcome)?);
+        stage.step();
+    }
+    Ok(audited)
+}
+
+fn list_names(report: &mut Audit) {
+    let mut outcomes = Vec::new();
+    for each in &report.puzzles {
+        let prefix =
+            if report.puzzles.len() > 1 { format!("{}/", each.puzzle) } else { String::new() };
+        outcomes.extend(
+            each.faults.iter().map(|fault| (format!("{prefix}{}", fault.name), &fault.caught_by)),
+        );
+    }
+    outcomes
+        .extend(report.programs.iter().map(|program| (program.name.clone(), &program.caught_by)));
+    for (name, caught_by) in outcomes {
+        let list = if caught_by.is_some() { &mut report.caught } else { &mut report.survived };
+        list.push(name);
+    }
+}

@@ -1,0 +1,190 @@
+//! Judges many programs on the same tests.
+//!
+//! Builds and runs share one queue, so no core waits for the last compiler. The runs go program by
+//! program, so only a few programs have processes and folders at any time.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use anyhow::Result;
+
+use super::{Prepared, TestBank};
+use crate::config::submissions::{Kind, Submission};
+use crate::exec::{Built, Program};
+use crate::problem::Verdict;
+use crate::report::{JudgedFile, JudgedProgram};
+use crate::system::interrupt::{self, Cancelled, unless_cancelled};
+use crate::system::observer::Stage;
+use crate::system::parallel;
+
+/// So many failures of each program keep their input, output and stderr.
+const DETAILED_FAILURES: usize = 3;
+
+pub(super) struct Outcome {
+    /// After an interruption, only those that had run on every test.
+    pub programs: Vec<JudgedProgram>,
+    /// The kinds of those that could not even be handed to a compiler.
+    pub unusable: Vec<Kind>,
+}
+
+#[derive(Clone, Copy)]
+enum Task {
+    BuildTool(usize),
+    Build(usize),
+    Prepare(usize),
+    Run { program: usize, test: usize },
+}
+
+/// One program and its results so far.
+struct Entrant<'a> {
+    submission: &'a Submission,
+    /// False if it could not be handed to a compiler.
+    is_usable: OnceLock<bool>,
+    progress: Mutex<Progress>,
+}
+
+#[derive(Default)]
+struct Progress {
+    /// None once it has no more tests to run.
+    program: Option<Arc<Program>>,
+    rows: BTreeMap<usize, JudgedFile>,
+}
+
+pub(super) fn judge_all(bank: &TestBank, submissions: &[Submission]) -> Result<Outcome> {
+    let entrants: Vec<Entrant> = submissions.iter().map(Entrant::new).collect();
+    let tools = bank.setup.judging_tools();
+    let tests = bank.tests.len();
+    let mut before_runs: Vec<Task> = (0..tools.len()).map(Task::BuildTool).collect();
+    before_runs.extend((0..entrants.len()).map(Task::Build));
+    before_runs.extend((0..tests).map(Task::Prepare));
+    let task = |index: usize| match index.checked_sub(before_runs.len()) {
+        None => before_runs[index],
+        Some(run) => Task::Run { program: run / tests, test: run % tests },
+    };
+    let count = before_runs.len() + entrants.len() * tests;
+
+    interrupt::allow_summing_up();
+    let stage = Stage::of_steps(bank.setup.observer, "judge", count);
+    let failure = OnceLock::new();
+    parallel::for_each(count, &|index| {
+        if interrupt::requested() || failure.get().is_some() {
+            return;
+        }
+        let done = match task(index) {
+            Task::BuildTool(tool) => tools[tool].program().map(drop),
+            Task::Build(program) => {
+                stage.say(&format!("building {}", submissions[program].name));
+                entrants[program].build(bank);
+                Ok(())
+            }
+            Task::Prepare(test) => bank.get(test).map(drop),
+            Task::Run { program, test } => {
+                stage.say(&submissions[program].name);
+                entrants[program].run(bank, test)
+            }
+        };
+        if let Err(error) = unless_cancelled(done) {
+            failure.get_or_init(|| error);
+        }
+        stage.step();
+    });
+    if let Some(error) = failure.into_inner().filter(|_| !interrupt::requested()) {
+        return Err(error);
+    }
+    let unusable = entrants.iter().filter(|entrant| entrant.is_usable.get() == Some(&false));
+    Ok(Outcome {
+        unusable: unusable.map(|entrant| entrant.submission.kind).collect(),
+        programs: entrants.into_iter().filter_map(|entrant| entrant.finish(tests)).collect(),
+    })
+}
+
+impl<'a> Entrant<'a> {
+    fn new(submission: &'a Submission) -> Self {
+        Self { submission, is_usable: OnceLock::new(), progress: Mutex::default() }
+    }
+
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits for the build if another thread is at it.
+    fn build(&self, bank: &TestBank) {
+        let give_up = |verdict: Verdict, why: String| {
+            self.progress().rows = bank.unrun(verdict, why).into_iter().enumerate().collect();
+        };
+        self.is_usable.get_or_init(|| {
+            match self.submission.build(&bank.setup.limits) {
+                _ if interrupt::requested() => {}
+                Ok(Built::Ready(program)) => {
+                    program.note().inspect(|note| bank.setup.observer.note(note));
+                    self.progress().program = Some(Arc::from(program));
+                }
+                Ok(Built::CompileError(said)) => give_up(Verdict::CompileError, said),
+                Err(error) => {
+                    give_up(Verdict::JudgeError, format!("{error:#}"));
+                    return false;
+                }
+            }
+            true
+        });
+    }
+
+    fn run(&self, bank: &TestBank, index: usize) -> Result<()> {
+        self.build(bank);
+        let Some(program) = self.progress().program.clone() else { return Ok(()) };
+        let is_early_failure = || {
+            let progress = self.progress();
+            let mut earlier = progress.rows.range(..index).filter(|(_, row)| !row.is_passed());
+            earlier.nth(DETAILED_FAILURES - 1).is_none()
+        };
+        let row = match bank.get(index)? {
+            Prepared::Refused(row) => JudgedFile::clone(row),
+            Prepared::Ready(test) => {
+                match test.judge(&program, &is_early_failure, &interrupt::requested) {
+                    Ok(row) => row,
+                    Err(error) if error.is::<Cancelled>() => return Err(error),
+                    Err(error) => JudgedFile {
+                        verdict: Verdict::JudgeError,
+                        reason: Some(format!("{error:#}")),
+                        ..test.passed.clone()
+                    },
+                }
+            }
+        };
+        let mut progress = self.progress();
+        progress.add(index, row);
+        if progress.rows.len() == bank.tests.len() {
+            progress.program = None;
+        }
+        Ok(())
+    }
+
+    fn finish(self, tests: usize) -> Option<JudgedProgram> {
+        let Submission { exec, name, expected, .. } = self.submission;
+        let files: Vec<JudgedFile> =
+            std::mem::take(&mut self.progress().rows).into_values().collect();
+        (files.len() == tests).then(|| JudgedProgram {
+            expected: *expected,
+            ..JudgedProgram::new(&exec.name(), name, files)
+        })
+    }
+}
+
+impl Progress {
+    /// Which failures keep their details depends on the order of the tests, and not of the runs.
+    fn add(&mut self, index: usize, row: JudgedFile) {
+        let is_passed = row.is_passed();
+        self.rows.insert(index, row);
+        if is_passed {
+            return;
+        }
+        for row in self.rows.values_mut().filter(|row| !row.is_passed()).skip(DETAILED_FAILURES) {
+            row.leaks_state = false;
+            row.stderr = String::new();
+        }
+        let with_evidence = self.rows.values_mut().filter(|row| row.evidence.is_some());
+        for row in with_evidence.skip(DETAILED_FAILURES) {
+            row.evidence = None;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! `judge`: a verdict for each test, on one program, on many, or on the answer files themselves.
+
+mod bank;
+mod many;
+mod ready;
+mod time_limit;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anyhow::Result;
+
+pub(crate) use self::bank::TestBank;
+pub(crate) use self::ready::{Prepared, ReadyTest, first_rejection};
+use crate::config::Setup;
+use crate::config::submissions::{Kind, Submission};
+use crate::exec::{Built, Exec};
+use crate::findings::saved::select_for_judging;
+use crate::problem::Verdict;
+use crate::report::{Judge, JudgedFile};
+use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::observer::Stage;
+use crate::system::parallel;
+use crate::system::spool::Spool;
+use crate::testset::{Naming, TestSet};
+
+/// What is judged.
+pub(crate) enum Entrants {
+    AnswerFiles,
+    One(Exec),
+    Many(Vec<Submission>),
+}
+
+pub(crate) struct Judged {
+    pub report: Judge,
+    /// A test, or a program that the user named, could not be read.
+    pub has_unreadable: bool,
+}
+
+pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], entrants: &Entrants) -> Result<Judged> {
+    let exec = if let Entrants::One(exec) = entrants { Some(exec) } else { None };
+    let mut set = setup.find_tests(paths, Naming::Short)?;
+    let saved = select_for_judging(setup, &mut set.tests, paths, exec)?;
+    match entrants {
+        Entrants::AnswerFiles => setup.fall_back_to_own_jury(&set.tests)?,
+        _ => settle_terms(setup, &set, paths)?,
+    }
+    let mut report = Judge { exec: exec.map(Exec::name), unpaired: set.notes, ..Judge::default() };
+    let mut has_unreadable = !set.errors.is_empty();
+    let spool = if let Entrants::Many(_) = entrants { Spool::new()? } else { Spool::in_memory() };
+    let bank = TestBank::new(setup, &set.tests, saved, spool);
+    match entrants {
+        Entrants::AnswerFiles => report.files = judge_answer_files(&bank)?,
+        Entrants::One(exec) => report.files = judge_program(&bank, exec)?,
+        Entrants::Many(submissions) => {
+            let outcome = many::judge_all(&bank, submissions)?;
+            has_unreadable |= outcome.unusable.contains(&Kind::Named);
+            let advice = time_limit::advise(&bank, submissions, &outcome.programs);
+            report.time_limit = unless_cancelled(advice)?.flatten();
+            report.programs = Some(outcome.programs);
+        }
+    }
+    Ok(Judged { report, has_unreadable: has_unreadable || bank.has_unreadable() })
+}
+
+/// Decides how programs are judged on `set`, where the user has not said.
+pub(super) fn settle_terms(setup: &mut Setup, set: &TestSet, paths: &[PathBuf]) -> Result<()> {
+    let has_answer_files = set.tests.iter().any(|test| test.answer.is_some());
+    let may_be_bare = setup.has_own_jury() || has_answer_files;
+    if may_be_bare && setup.fall_back_to_bare(&set.tests)? && has_answer_files {
+        let note = "no test is a built-in puzzle, so outputs are judged by the answer files";
+        setup.observer.note(note);
+    }
+    setup.adopt_package(set, paths)
+}
+
+fn judge_answer_files(bank: &TestBank) -> Result<Vec<JudgedFile>> {
+    for_each_test(bank, &|index| {
+        let test = &bank.tests[index];
+        match bank.load(test) {
+            Ok(loaded) => ready::judge_answer_file(bank.setup, test, loaded),
+            Err(row) => Ok(*row),
+        }
+    })
+}
+
+fn judge_program(bank: &TestBank, exec: &Exec) -> Result<Vec<JudgedFile>> {
+    let program = match bank.setup.build(exec)? {
+        Built::Ready(program) => program,
+        Built::CompileError(said) => return Ok(bank.unrun(Verdict::CompileError, said)),
+    };
+    let files = for_each_test(bank, &|index| match bank.prepare(index)? {
+        Prepared::Ready(test) => test.judge(&program, &|| true, &interrupt::requested),
+        Prepared::Refused(row) => Ok(*row),
+    })?;
+    let has_crashed = files.iter().any(|file| file.verdict == Verdict::RuntimeError);
+    if has_crashed && program.could_be_sanitized() {
+        bank.setup.observer.note("--sanitize may show the line on which the program goes wrong");
+    }
+    Ok(files)
+}
+
+/// The rows of the tests that are finished when the user interrupts, or else of all.
+fn for_each_test(
+    bank: &TestBank,
+    judge: &(dyn Fn(usize) -> Result<JudgedFile> + Sync),
+) -> Result<Vec<JudgedFile>> {
+    interrupt::allow_summing_up();
+    let stage = Stage::of_steps(bank.setup.observer, "judge", bank.tests.len());
+    let has_failed = AtomicBool::new(false);
+    let rows = parallel::map(bank.tests.len(), &|index| {
+        if interrupt::requested() || has_failed.load(Relaxed) {
+            return Ok(None);
+        }
+        let judged = unless_cancelled(judge(index));
+        has_failed.fetch_or(judged.is_err(), Relaxed);
+        stage.step();
+        judged
+    });
+    rows.into_iter().filter_map(Result::transpose).collect()
+}

@@ -1,0 +1,257 @@
+//! One test, read and answered once, and the verdict on any program's run of it.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use anyhow::{Result, ensure};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::config::Setup;
+use crate::config::inputs::LoadedInput;
+use crate::exec::{Job, Program, Run, Timing};
+use crate::jury::Jury;
+use crate::jury::oracle::Reply;
+use crate::jury::truth::{Asking, DOUBLE_CHECK_TIME, Truth, find_truth};
+use crate::problem::checker::TestText;
+use crate::problem::{Rejection, Verdict, file};
+use crate::report::{Evidence, JudgedFile};
+use crate::system::interrupt::{self, IsCancelled};
+use crate::system::parallel;
+use crate::system::spool::{Kept, Spool};
+use crate::testset::Test;
+use crate::text::{Input, Name};
+
+/// Inputs up to this size are kept in the report when they fail, for a picture.
+const MAX_EVIDENCE: usize = 2000;
+
+pub(crate) struct ReadyTest {
+    /// The row of a program that passes it.
+    pub passed: JudgedFile,
+    pub jury: Jury,
+    pub input: Kept,
+    /// What programs get in place of `input`, with `--raw`.
+    raw: Option<Kept>,
+    /// None for a saved crash on an input that is too large for the reference.
+    pub expected: Option<Kept>,
+    is_outside_limits: OnceLock<bool>,
+    /// For each case that a program got wrong, the JE if the jury's answer does not hold.
+    doubts: Mutex<HashMap<Option<usize>, Option<Rejection>>>,
+}
+
+pub(crate) enum Prepared {
+    Ready(Box<ReadyTest>),
+    /// No program can be judged on it, and each gets this row.
+    Refused(Box<JudgedFile>),
+}
+
+/// Whether to spend another run on explaining a failure.
+pub(crate) type Explains<'a> = &'a dyn Fn() -> bool;
+
+pub(super) fn row(test: &Test, verdict: Verdict, reason: Option<String>) -> JudgedFile {
+    JudgedFile {
+        verdict,
+        reason,
+        answer_file_missing: test.answer.is_none(),
+        sample: test.is_sample,
+        ..JudgedFile::accepted(&test.input.label)
+    }
+}
+
+/// The first of `tests` that a program does not pass. A fault of the jury's is an error.
+pub(crate) fn first_rejection(
+    program: &Program,
+    tests: &[&ReadyTest],
+) -> Result<Option<(usize, JudgedFile)>> {
+    let found = parallel::find_first(tests.len(), &|index, is_beaten| {
+        let is_cancelled = || is_beaten() || interrupt::requested();
+        let judged = tests[index].judge(program, &|| false, &is_cancelled);
+        judged.map(|row| (!row.is_passed()).then_some(row)).transpose()
+    });
+    let Some((index, row)) = found else { return Ok(None) };
+    let row = row?;
+    let reason = row.reason.as_deref().unwrap_or_default();
+    ensure!(row.verdict != Verdict::JudgeError, "JE: on {}, {reason}", row.name.shown());
+    Ok(Some((index, row)))
+}
+
+/// The verdict on a test's answer file.
+pub(super) fn judge_answer_file(
+    setup: &Setup,
+    test: &Test,
+    loaded: LoadedInput,
+) -> Result<JudgedFile> {
+    let jury = setup.jury(&loaded.problem)?.with_validator_flags(&test.validator_flags)?;
+    jury.required_oracle()?;
+    let fault = match &test.answer {
+        None => Some("its answer file is missing".to_owned()),
+        Some(answer) => {
+            let input = loaded.into_text_for(&jury)?;
+            match find_truth(setup, &jury, &input, Some(answer), Asking::IN_FULL)? {
+                Truth::Known(_) => None,
+                Truth::Unknown(why) | Truth::Missing(why) => Some(why),
+            }
+        }
+    };
+    let verdict = if fault.is_some() { Verdict::JudgeError } else { Verdict::Accepted };
+    Ok(JudgedFile { puzzle: Some(jury.problem.name().to_owned()), ..row(test, verdict, fault) })
+}
+
+impl ReadyTest {
+    /// A saved failure may be run without an answer, since it may be a crash on an input that is
+    /// too large for the reference.
+    pub(super) fn prepare(
+        setup: &Setup,
+        test: &Test,
+        loaded: LoadedInput,
+        is_saved_failure: bool,
+        spool: &Spool,
+    ) -> Result<Prepared> {
+        let jury = setup.jury(&loaded.problem)?.with_validator_flags(&test.validator_flags)?;
+        let ruled = |verdict: Verdict, reason: Option<String>| JudgedFile {
+            puzzle: Some(jury.problem.name().to_owned()),
+            ..row(test, verdict, reason)
+        };
+        let saved_as = loaded.saved_as;
+        let input = loaded.into_clean_text()?;
+        let expected =
+            match find_truth(setup, &jury, &input, test.answer.as_ref(), Asking::IN_FULL)? {
+                Truth::Known(expected) => Some(expected),
+                Truth::Missing(_) if is_saved_failure => None,
+                Truth::Unknown(why) | Truth::Missing(why) => {
+                    return Ok(Prepared::Refused(Box::new(ruled(Verdict::JudgeError, Some(why)))));
+                }
+            };
+        let raw = setup.choices.raw.then(|| test.input.source.load_input()).transpose()?;
+        let passed = JudgedFile {
+            cleaned: raw.is_none() && xxh3_64(&input) != saved_as,
+            unchecked: expected.is_none(),
+            ..ruled(Verdict::Accepted, None)
+        };
+        Ok(Prepared::Ready(Box::new(Self {
+            passed,
+            jury,
+            input: spool.keep(input)?,
+            raw: raw.map(|text| spool.keep(text)).transpose()?,
+            expected: expected.map(|text| spool.keep(text)).transpose()?,
+            is_outside_limits: OnceLock::new(),
+            doubts: Mutex::default(),
+        })))
+    }
+
+    /// For a test that is in no file yet.
+    pub fn of_text(name: &str, jury: Jury, input: Vec<u8>, expected: Vec<u8>) -> Self {
+        Self {
+            passed: JudgedFile { answer_file_missing: true, ..JudgedFile::accepted(name) },
+            jury,
+            input: Kept::InMemory(input),
+            raw: None,
+            expected: Some(Kept::InMemory(expected)),
+            is_outside_limits: OnceLock::new(),
+            doubts: Mutex::default(),
+        }
+    }
+
+    pub fn run(&self, program: &Program, timing: Timing, is_cancelled: IsCancelled) -> Result<Run> {
+        let input = self.raw.as_ref().unwrap_or(&self.input).load()?;
+        program.run_afresh(Job::new(&input, timing, is_cancelled))
+    }
+
+    pub fn judge(
+        &self,
+        program: &Program,
+        explains: Explains,
+        is_cancelled: IsCancelled,
+    ) -> Result<JudgedFile> {
+        let input = self.input.load()?;
+        let raw = self.raw.as_ref().map(Kept::load).transpose()?;
+        let job = Job::new(raw.as_deref().unwrap_or(&input), Timing::Fair, is_cancelled);
+        let run = program.run_afresh(job)?;
+        let expected = self.expected.as_ref().map(Kept::load).transpose()?;
+        let text = TestText { input: &input, expected: expected.as_deref().unwrap_or_default() };
+        let rejection = match expected {
+            Some(_) => self.jury.compare_run(text, &run, program, is_cancelled)?,
+            None => run.rejection.clone(),
+        };
+        let mut judged = JudgedFile {
+            cpu_ms: Some(run.cpu.as_micros() as f64 / 1e3),
+            memory_kib: Some(run.memory >> 10),
+            ..self.passed.clone()
+        };
+        let Some(rejection) = rejection else { return Ok(judged) };
+        let Rejection { verdict, mut reason, case, .. } =
+            self.confirm(text, &run.output, rejection, is_cancelled)?;
+        let violates = || !self.jury.problem.violations(Input::from_text(&input)).is_empty();
+        if *self.is_outside_limits.get_or_init(violates) {
+            reason += " (the input is outside the judge's limits: see `validate`)";
+        }
+        if let (Verdict::WrongAnswer, Some(case @ 1..), None) = (verdict, case, &raw)
+            && explains()
+        {
+            judged.leaks_state = passes_alone(&self.jury, program, &input, case)?;
+        }
+        let shown = &run.output[..run.output.len().min(4 * MAX_EVIDENCE)];
+        let evidence = (input.len() <= MAX_EVIDENCE)
+            .then(|| Evidence { case, ..Evidence::new(&input, text.expected, shown) });
+        Ok(JudgedFile {
+            verdict,
+            reason: Some(reason),
+            evidence,
+            stderr: run.stderr.telling_lines(),
+            ..judged
+        })
+    }
+
+    fn doubts(&self) -> MutexGuard<'_, HashMap<Option<usize>, Option<Rejection>>> {
+        self.doubts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn confirm(
+        &self,
+        text: TestText,
+        output: &[u8],
+        rejection: Rejection,
+        is_cancelled: IsCancelled,
+    ) -> Result<Rejection> {
+        if !matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation) {
+            return Ok(rejection);
+        }
+        // An answer file vouches for the reference.
+        let rejection = match self.passed.answer_file_missing {
+            true => self.jury.confirm_each_case(text, output, rejection, is_cancelled)?,
+            false => rejection,
+        };
+        if rejection.verdict == Verdict::JudgeError {
+            return Ok(rejection);
+        }
+        if let Some(doubt) = self.doubts().get(&rejection.case) {
+            return Ok(doubt.clone().unwrap_or(rejection));
+        }
+        let case = rejection.case;
+        let confirmed = self.jury.confirm(text, rejection, is_cancelled)?;
+        let doubt = (confirmed.verdict == Verdict::JudgeError).then(|| confirmed.clone());
+        self.doubts().insert(case, doubt);
+        Ok(confirmed)
+    }
+}
+
+/// Whether the program is right on case number `wanted` of `input` in a file of its own.
+fn passes_alone(jury: &Jury, program: &Program, input: &[u8], wanted: usize) -> Result<bool> {
+    let mut alone = None;
+    let mut number = 0;
+    jury.problem.read(Input::from_text(input).recording(), &mut |case| {
+        if number == wanted {
+            alone = Some(file::write_one(&*jury.problem, &case));
+        }
+        number += 1;
+    })?;
+    let (Some(input), Some(oracle)) = (alone, &jury.oracle) else { return Ok(false) };
+    let Reply::Answered(answers) =
+        oracle.answer(&input, Some(DOUBLE_CHECK_TIME), &interrupt::requested)?
+    else {
+        return Ok(false);
+    };
+    let run =
+        program.run(Job::new(&input, Timing::Trial(program.limits.time), &interrupt::requested))?;
+    let test = TestText { input: &input, expected: &answers.text };
+    Ok(jury.compare_run(test, &run, program, &interrupt::requested)?.is_none())
+}

@@ -1,0 +1,15 @@
+//! The work behind each command. Nothing here prints, or knows one problem from another.
+
+pub(crate) mod audit;
+pub(crate) mod bench;
+pub(crate) mod check;
+pub(crate) mod fuzz;
+pub(crate) mod generate;
+pub(crate) mod init;
+pub(crate) mod judge;
+pub(crate) mod report;
+pub(crate) mod shrink;
+pub(crate) mod solve;
+pub(crate) mod stress;
+pub(crate) mod suite;
+pub(crate) mod validate;

@@ -1,0 +1,74 @@
+//! The search of `stress`, for a command that wants the failing file and no report.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::search::Search;
+use super::{Request, opening};
+use crate::config::Setup;
+use crate::jury::Jury;
+use crate::jury::counterexample::Counterexample;
+use crate::jury::subject::ProgramSubject;
+use crate::problem::Case;
+use crate::problem::generator::Options;
+use crate::problem::pace::Pace;
+use crate::problem::steering::Corpus;
+use crate::runner::calibration;
+use crate::runner::campaign::Campaign;
+use crate::system::observer::Stage;
+
+/// What the reference can take.
+pub(crate) fn measure_pace(setup: &Setup, jury: &Jury) -> Result<Pace> {
+    if jury.problem.paced_from().is_none() {
+        return Ok(Pace::default());
+    }
+    let _stage = Stage::of_search(setup.observer, "measuring the reference", None, None);
+    calibration::measure(jury, Duration::ZERO, setup.reference_time_limit())
+}
+
+pub(crate) struct Hunt<'a> {
+    pub setup: &'a Setup<'a>,
+    pub jury: &'a Arc<Jury>,
+    pub pace: Pace,
+    /// The cases to mutate first.
+    pub samples: &'a [Case],
+}
+
+impl Hunt<'_> {
+    /// The first file on which the program fails, among grids that the reference can manage.
+    pub fn first_failure(
+        &self,
+        program: &Arc<ProgramSubject>,
+        seed: u64,
+        time: Duration,
+    ) -> Result<Option<Counterexample>> {
+        let search = Search {
+            setup: self.setup,
+            request: &Request { seed, ..Request::default() },
+            jury: Arc::clone(self.jury),
+            subject: program.clone(),
+            program: Some(Arc::clone(program)),
+        };
+        let strongest = opening::strongest_tests(&*self.jury.problem)?;
+        if let Some((_, found)) = opening::run(&search, &strongest, None)?.failure {
+            return Ok(Some(found));
+        }
+        let starts_slowly =
+            self.pace.starts_slowly || program.start_time() > calibration::QUICK_START;
+        let pace = *program.pace.get_or_init(|| Pace { starts_slowly, ..self.pace });
+        let options =
+            Options { seed, pace, max_cells: Some(pace.reach_cells), ..Options::default() };
+        let campaign =
+            Campaign::new(Arc::clone(self.jury), &options, self.setup.generator.clone())?;
+        let tally =
+            search.run_campaign(&Arc::new(campaign), Corpus::new(self.samples), Some(time))?;
+        Ok(tally.failure.map(|found| found.counterexample))
+    }
+}
+
+/// The cases of each sample, which have been checked.
+pub(crate) fn sample_files(setup: &Setup, jury: &Jury) -> Result<Vec<Vec<Case>>> {
+    Ok(opening::samples(setup, jury)?.into_iter().map(|file| file.cases).collect())
+}

@@ -1,0 +1,135 @@
+//! `stress`: generates cases, checks a program or the solvers on them, and shrinks what fails.
+
+pub(super) mod hunt;
+mod opening;
+mod search;
+mod slowest;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use self::search::Search;
+use crate::config::Setup;
+use crate::exec::{Built, Exec};
+use crate::findings::ShrinkPlan;
+use crate::grid::geometry::Size;
+use crate::jury::subject::{ProgramSubject, SolverSubject};
+use crate::problem::pace::Pace;
+use crate::problem::solver::Role;
+use crate::problem::{Problem, Verdict};
+use crate::report::{Failure, Shard, Stress, StressedPuzzle};
+use crate::runner::time_budget::TimeBudget;
+use crate::system::interrupt;
+
+#[derive(Default)]
+pub(crate) struct Request {
+    pub exec: Option<Exec>,
+    pub cases: Option<u64>,
+    pub time: Option<Duration>,
+    pub seed: u64,
+    pub family: Option<String>,
+    pub max_size: Option<usize>,
+    pub loose: bool,
+    /// The run looks for the slowest input, in place of the campaign.
+    pub slowest: bool,
+    pub shard: Option<Shard>,
+    pub pace: Option<Pace>,
+    pub shrinking: ShrinkPlan,
+}
+
+pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<Stress> {
+    let problems = setup.problems_with(request.family.as_slice())?;
+    ensure!(request.max_size.is_none_or(|side| side >= 2), "--max-size must be at least 2");
+    let has_program = request.exec.is_some();
+    ensure!(has_program || !setup.has_own_jury(), "give --exec the program to test");
+    let mut report = Stress {
+        seed: request.seed,
+        family: request.family.clone(),
+        max_size: request.max_size,
+        loose: request.loose,
+        slowest: request.slowest,
+        exec: request.exec.as_ref().map(Exec::name),
+        options: setup.arguments().spelled(),
+        time_limit_ms: None,
+        planned_cases: request.cases,
+        shard: request.shard,
+        puzzles: Vec::new(),
+    };
+    let mut budget = TimeBudget::new(request.time, request.cases);
+    for (index, problem) in problems.iter().enumerate() {
+        let search = match prepare(setup, request, problem)? {
+            Prepared::Ready(search) => search,
+            Prepared::Failed(failure) => {
+                let puzzle = problem.name().to_owned();
+                report.puzzles.push(StressedPuzzle {
+                    puzzle,
+                    failure: Some(*failure),
+                    ..Default::default()
+                });
+                break;
+            }
+        };
+        report.time_limit_ms =
+            search.subject.program().map(|program| program.limits.time.as_secs_f64() * 1e3);
+        interrupt::allow_summing_up();
+
+        let totals = search.run(budget.share(problems.len() - index))?;
+        budget.spend(Duration::from_secs_f64(totals.seconds));
+        if let Some(program) = search.subject.program() {
+            setup.note_disagreements(program);
+        }
+        // A solver that hangs keeps a core busy, which would spoil the times of what follows.
+        let is_stuck = request.exec.is_none()
+            && totals.failure.as_ref().is_some_and(|failure| failure.verdict == Verdict::TimeLimit);
+        report.puzzles.push(totals);
+        if is_stuck || interrupt::requested() {
+            break;
+        }
+    }
+    Ok(report)
+}
+
+enum Prepared<'a> {
+    Ready(Search<'a>),
+    Failed(Box<Failure>),
+}
+
+fn prepare<'a>(
+    setup: &'a Setup,
+    request: &'a Request,
+    problem: &Arc<dyn Problem>,
+) -> Result<Prepared<'a>> {
+    let Some(exec) = &request.exec else {
+        let is_default = setup.choices.solvers.is_empty();
+        let kernels =
+            problem.solvers().iter().filter(|solver| is_default && solver.role == Role::Kernel);
+        let chosen = setup.chosen_solvers(&**problem)?;
+        let slowdown = problem.slowdown_at(Size::square(request.max_size.unwrap_or(0)));
+        let patience = setup.limits.wall_time().saturating_mul(slowdown);
+        let subject =
+            Arc::new(SolverSubject::new(problem, chosen, kernels.cloned().collect(), patience)?);
+        let jury = Arc::new(setup.jury_of_solvers(problem));
+        return Ok(Prepared::Ready(Search { setup, request, jury, subject, program: None }));
+    };
+    let jury = Arc::new(setup.jury(problem)?);
+    if jury.oracle.is_none() && !request.slowest {
+        setup.observer.warn("there is no reference, so only crashes and limits can be found");
+    }
+    Ok(match setup.build(exec)? {
+        Built::Ready(program) => {
+            let program = Arc::new(ProgramSubject::new(*program, Arc::clone(&jury)));
+            Prepared::Ready(Search {
+                setup,
+                request,
+                jury,
+                subject: program.clone(),
+                program: Some(program),
+            })
+        }
+        Built::CompileError(said) => {
+            Prepared::Failed(Box::new(Failure::of_compiling(&exec.name(), said)))
+        }
+    })
+}

@@ -1,0 +1,253 @@
+//! The files that come before the seeded campaign, and are in none of its counts: inputs saved by
+//! earlier runs, then the samples, then the strongest tests.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+
+use super::Request;
+use super::search::Search;
+use crate::commands::init::find_samples;
+use crate::config::Setup;
+use crate::config::inputs::located;
+use crate::findings::saved::{Origin, Record, SavedFailure};
+use crate::jury::Jury;
+use crate::jury::counterexample::Counterexample;
+use crate::jury::subject::{BatchResult, Outcome, Watch};
+use crate::jury::truth::{Asking, Truth, find_truth};
+use crate::problem::file::{self, Written};
+use crate::problem::generator::Options;
+use crate::problem::pace::Pace;
+use crate::problem::{Case, Problem};
+use crate::report::{SlowestRun, StressedPuzzle};
+use crate::runner::campaign::{Batch, Campaign, Drawing};
+use crate::system::interrupt::{self, IsCancelled, unless_cancelled};
+use crate::system::parallel;
+use crate::system::watchdog::{self, Heartbeat, Place, Watched};
+use crate::testset::Entry;
+use crate::text::{Input, Name, decoded};
+
+/// Any reference can manage so many cells, and numbers of this size.
+const TINY_CELLS: usize = 12;
+const TINY_MAGNITUDE: u64 = 12;
+const TINY_CASES: u64 = 24;
+/// Fewer where each takes several runs of a validator.
+const COSTLY_TINY_CASES: u64 = 3;
+/// Older failures are left for `judge`.
+const MAX_SAVED_INPUTS: usize = 200;
+
+#[derive(Clone)]
+pub(super) struct OpeningFile {
+    pub cases: Vec<Case>,
+    /// Such as "the sample".
+    pub title: String,
+    /// Present for an input that an earlier run saved.
+    pub saved: Option<SavedInput>,
+}
+
+#[derive(Clone)]
+pub(super) struct SavedInput {
+    pub record: Record,
+    /// It has no answer, because it was too large for the reference.
+    is_unchecked: bool,
+}
+
+impl OpeningFile {
+    fn new(cases: Vec<Case>, title: &str) -> Self {
+        Self { cases, title: title.to_owned(), saved: None }
+    }
+}
+
+/// The inputs under `--failures` that are of this problem and still valid, the newest first.
+pub(super) fn saved_inputs(
+    request: &Request,
+    jury: &Jury,
+    origin: &Origin,
+) -> Result<Vec<OpeningFile>> {
+    let has_slow_oracle = jury.oracle.as_ref().is_some_and(|oracle| oracle.is_program());
+    let mut files: Vec<OpeningFile> = Vec::new();
+    let own = SavedFailure::all_under(&request.shrinking.failures)
+        .filter(|saved| origin.owns(&saved.record.origin));
+    for failure in own {
+        for path in failure.inputs().iter().filter(|path| path.is_file()) {
+            let Ok(bytes) = Entry::named(path).load() else { continue };
+            let Ok(cases) = file::read_in_order(&*jury.problem, &decoded(&bytes)) else { continue };
+            let is_new = !cases.is_empty() && files.iter().all(|file| file.cases != cases);
+            let is_loose = request.loose && !jury.problem.solvers().is_empty();
+            if !is_new || !is_loose && !jury.is_valid(&cases, &interrupt::requested)? {
+                continue;
+            }
+            let is_unchecked = has_slow_oracle && !path.with_extension("ans").is_file();
+            let saved = Some(SavedInput { record: failure.record.clone(), is_unchecked });
+            files.push(OpeningFile {
+                cases,
+                title: format!("the saved input {}", path.shown()),
+                saved,
+            });
+        }
+        if files.len() >= MAX_SAVED_INPUTS {
+            break;
+        }
+    }
+    Ok(files)
+}
+
+/// A built-in puzzle's sample, and tests that together expose every fault in its catalogue.
+pub(super) fn strongest_tests(problem: &dyn Problem) -> Result<Vec<OpeningFile>> {
+    let sample = problem.corpus().first().filter(|_| !problem.solvers().is_empty());
+    let tests = problem.mutants().map(|mutants| mutants.strongest_tests()).unwrap_or_default();
+    let sample = sample.map(|&text| (text, "the sample"));
+    let tests = tests.into_iter().map(|text| (text, "one of the fixed tests that open the run"));
+    let read = |(text, title): (&[u8], &str)| {
+        Ok(OpeningFile::new(file::read_in_order(problem, text)?, title))
+    };
+    sample.into_iter().chain(tests).map(read).collect()
+}
+
+/// The cases of each sample. A sample that breaks a rule, or a reference that gets one wrong, is
+/// an error: nothing that the jury says could then be trusted.
+pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
+    let problem = &*jury.problem;
+    let tests = find_samples(&setup.settings.samples)?;
+    let load = |index: usize| {
+        let test = &tests[index];
+        let name = &test.input.name;
+        let text = setup.load_input(&test.input)?.into_clean_text()?;
+        if let Some(violation) = problem.violations(Input::from_text(&text)).first() {
+            bail!("a sample is not valid: {}", located(name, violation));
+        }
+        let cases = file::read_in_order(problem, &text)?;
+        if let Some(why) = jury.objection_to_file(&cases, &interrupt::requested)? {
+            bail!("the sample {name} is not valid: {why}");
+        }
+        if test.answer.is_some()
+            && let Truth::Unknown(why) =
+                find_truth(setup, jury, &text, test.answer.as_ref(), Asking::IN_FULL)?
+        {
+            bail!("JE: on the sample {name}, {why}");
+        }
+        Ok(OpeningFile::new(cases, &format!("the sample {name}")))
+    };
+    parallel::map(tests.len(), &load).into_iter().collect()
+}
+
+/// A plain bug shows on these, before any time goes into measuring a slow reference.
+pub(super) fn tiny_files(jury: &Arc<Jury>, seed: u64) -> Result<Vec<OpeningFile>> {
+    let pace = Pace {
+        routine_magnitude: TINY_MAGNITUDE,
+        reach_magnitude: TINY_MAGNITUDE,
+        ..Pace::default()
+    };
+    let options = Options {
+        seed: !seed,
+        max_cells: Some(TINY_CELLS),
+        pace,
+        is_costly: true,
+        ..Options::default()
+    };
+    let campaign = Campaign::new(Arc::clone(jury), &options, None)?;
+    let limits = jury.problem.file_limits();
+    let count = if jury.validity.is_costly() { COSTLY_TINY_CASES } else { TINY_CASES };
+    let blocks: Vec<_> = (0..)
+        .map(|number| campaign.block(number))
+        .take_while(|block| block.indices.end <= count)
+        .collect();
+    let drawn = parallel::map(blocks.len(), &|index| {
+        let mut files = Vec::new();
+        let mut keep = |batch: Batch| {
+            files.push(OpeningFile::new(batch.cases, "one of the tiny cases that are tried first"));
+            Ok(ControlFlow::Continue(()))
+        };
+        let _ = campaign.for_each_batch(
+            &blocks[index],
+            &limits,
+            &mut Drawing::new(&interrupt::requested),
+            &mut keep,
+        )?;
+        anyhow::Ok(files)
+    });
+    Ok(drawn.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// What came of some opening files.
+#[derive(Default)]
+pub(super) struct Opened {
+    /// With the place of its file.
+    pub failure: Option<(usize, Counterexample)>,
+    /// How many files passed before that.
+    pub passed: u64,
+    /// Those that passed, and those on which the reference failed.
+    pub started: u64,
+    pub totals: StressedPuzzle,
+}
+
+/// Runs `files` up to the first failure. Those that have not started by the `deadline` are left out.
+pub(super) fn run(
+    search: &Search,
+    files: &[OpeningFile],
+    deadline: Option<Instant>,
+) -> Result<Opened> {
+    let passes = Mutex::new(Vec::new());
+    let found = parallel::find_first(files.len(), &|index, is_beaten| {
+        if index > 0 && deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return None;
+        }
+        let is_cancelled = || is_beaten() || interrupt::requested();
+        match unless_cancelled(examine(search, &files[index], &is_cancelled)).transpose()? {
+            Ok(BatchResult { failure: Some((_, counterexample)), .. }) => Some(Ok(counterexample)),
+            Ok(result) => {
+                passes.lock().unwrap_or_else(PoisonError::into_inner).push((index, result));
+                None
+            }
+            Err(error) => Some(Err(error)),
+        }
+    });
+    let failure = found.map(|(index, failure)| anyhow::Ok((index, failure?))).transpose()?;
+    let end = failure.as_ref().map_or(files.len(), |(index, _)| *index);
+    let mut opened = Opened { failure, ..Opened::default() };
+    let passes = passes.into_inner().unwrap_or_else(PoisonError::into_inner);
+    for (index, result) in passes.into_iter().filter(|(index, _)| *index < end) {
+        let file = &files[index];
+        let ran = result.outcomes.iter().filter(|outcome| **outcome != Outcome::Discarded).count();
+        opened.started += 1;
+        opened.passed += u64::from(ran == file.cases.len());
+        opened.totals.opening_cases += ran as u64;
+        if let Some(slowest) =
+            result.slowest.filter(|slowest| Some(slowest.milliseconds()) > opened.totals.slowest_ms)
+        {
+            let run = slowest.described(&*search.jury.problem, &file.cases);
+            opened.totals.slowest_ms = Some(slowest.milliseconds());
+            opened.totals.slowest = Some(SlowestRun { origin: Some(file.title.clone()), ..run });
+        }
+    }
+    Ok(opened)
+}
+
+fn examine(search: &Search, file: &OpeningFile, is_cancelled: IsCancelled) -> Result<BatchResult> {
+    let skips_reference = file.saved.as_ref().is_some_and(|saved| saved.is_unchecked);
+    let subject = Arc::clone(&search.subject);
+    let written = Written::new(&*search.jury.problem, &file.cases);
+    let cases = file.cases.clone();
+    let examine = move |heartbeat: &Heartbeat, is_cancelled: IsCancelled| {
+        let watch =
+            Watch { is_cancelled, deadline: None, heartbeat, corpus: None, skips_reference };
+        subject.examine(&cases, &written, &watch)
+    };
+    if search.program.is_some() {
+        return examine(&Heartbeat::default(), is_cancelled);
+    }
+    let largest =
+        file.cases.iter().map(Case::size).max_by_key(|size| size.area()).unwrap_or_default();
+    let patience =
+        search.setup.limits.wall_time().saturating_mul(search.jury.problem.slowdown_at(largest));
+    match watchdog::watch(patience, is_cancelled, move |heartbeat| examine(heartbeat, &|| false))? {
+        Watched::Done(result) => result,
+        Watched::Hung(Place { solver, case, .. }) => {
+            let hung =
+                Counterexample::hung(&file.cases[case], search.subject.name(solver), patience);
+            Ok(BatchResult { failure: Some((case, hung)), ..BatchResult::default() })
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! The search on one problem: the opening, the campaign, and what is made of a failure.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::opening::OpeningFile;
+use super::{Request, opening, slowest};
+use crate::config::Setup;
+use crate::findings::saved::{Origin, Record};
+use crate::findings::shrinker::FreshFiles;
+use crate::findings::{Found, Reduced, Reducer};
+use crate::jury::Jury;
+use crate::jury::counterexample::Counterexample;
+use crate::jury::subject::{ProgramSubject, Subject};
+use crate::problem::generator::Options;
+use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::problem::steering::Corpus;
+use crate::problem::{Case, Rejection, file};
+use crate::report::{Evidence, Failure, StressedPuzzle};
+use crate::runner::campaign::{Campaign, Drawing};
+use crate::runner::tally::{Located, Tally};
+use crate::runner::{self, Plan, calibration};
+use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::observer::Stage;
+use crate::system::shell::command_line::Arguments;
+
+pub(super) struct Search<'a> {
+    pub setup: &'a Setup<'a>,
+    pub request: &'a Request,
+    pub jury: Arc<Jury>,
+    pub subject: Arc<dyn Subject>,
+    /// The same subject, if it is a user's program.
+    pub program: Option<Arc<ProgramSubject>>,
+}
+
+impl Search<'_> {
+    pub fn run(&self, time: Option<Duration>) -> Result<StressedPuzzle> {
+        let puzzle = self.jury.problem.name().to_owned();
+        let totals = match self.program.as_ref().filter(|_| self.request.slowest) {
+            Some(program) => slowest::search(self, program, time),
+            None => self.search(time),
+        };
+        let totals = unless_cancelled(totals)?.unwrap_or_default();
+        Ok(StressedPuzzle { puzzle, ..totals })
+    }
+
+    fn search(&self, time: Option<Duration>) -> Result<StressedPuzzle> {
+        let mut options = self.options();
+        // Any mistake in the options shows before a program runs.
+        let unpaced = self.campaign(&options)?;
+        let samples = opening::samples(self.setup, &self.jury)?;
+        let started = Instant::now();
+        let mut opened = self.open(&samples, &unpaced, time)?;
+        if opened.failure.is_some() {
+            return Ok(opened);
+        }
+        // A described problem has no catalogue to open with, so its campaign must not be crowded out.
+        let least = |time: Duration| if self.is_paced() { time / 2 } else { Duration::ZERO };
+        let time = time.map(|time| time.saturating_sub(started.elapsed()).max(least(time)));
+
+        let pace = self.pace()?;
+        if let Some(pace) = pace {
+            options.pace = pace;
+            // Only the reference can tell whether a case is to be discarded.
+            options.max_cells = self.jury.validity.discard.as_ref().map(|_| pace.reach_cells);
+        }
+        let campaign = Arc::new(self.campaign(&options)?);
+        let started = Instant::now();
+        let sample_cases: Vec<Case> = samples.into_iter().flat_map(|file| file.cases).collect();
+        let mut tally = self.run_campaign(&campaign, Corpus::new(&sample_cases), time)?;
+        let seconds = started.elapsed().as_secs_f64();
+        let failure = match tally.failure.take() {
+            Some(found) => Some(self.campaign_failure(found, &campaign, pace)),
+            None if interrupt::requested() => None,
+            None => tally.jury_fault(&self.jury).map(|fault| self.jury_failure(fault, &tally)),
+        };
+        opened.absorb(tally.totals);
+        Ok(StressedPuzzle {
+            discarded: tally.discards.total(),
+            why_discarded: tally.discards.why().map(str::to_owned),
+            pace: pace.map(|pace| pace.to_string()),
+            seconds,
+            failure,
+            ..opened
+        })
+    }
+
+    fn campaign(&self, options: &Options) -> Result<Campaign> {
+        Campaign::new(Arc::clone(&self.jury), options, self.setup.generator.clone())
+    }
+
+    fn is_paced(&self) -> bool {
+        self.jury.problem.paced_from().is_some()
+    }
+
+    fn origin(&self) -> Origin {
+        Origin::of_run(self.setup, &*self.jury.problem, self.request.exec.as_ref())
+    }
+
+    /// Runs the saved inputs, and then the other opening files.
+    fn open(
+        &self,
+        samples: &[OpeningFile],
+        campaign: &Campaign,
+        time: Option<Duration>,
+    ) -> Result<StressedPuzzle> {
+        let stage = Stage::of_search(self.setup.observer, "opening", None, None);
+        let started = Instant::now();
+        let mut files = opening::saved_inputs(self.request, &self.jury, &self.origin())?;
+        let mut opened = opening::run(self, &files, time.map(|time| started + time))?;
+        let saved_passed = opened.passed;
+        let mut saved_not_run = 0;
+        if opened.failure.is_none() {
+            saved_not_run = files.len() as u64 - opened.started;
+            let earlier = opened.totals;
+            files = self.opening_files(samples)?;
+            // Tiny cases seldom show more than the first few of them do.
+            let share = time.map(|time| if self.is_paced() { time / 5 } else { time });
+            opened = opening::run(self, &files, share.map(|share| started + share))?;
+            opened.totals.absorb(earlier);
+        }
+        drop(stage);
+        let mut totals = StressedPuzzle { saved_passed, saved_not_run, ..opened.totals };
+        if let Some((index, counterexample)) = opened.failure {
+            totals.seconds = started.elapsed().as_secs_f64();
+            totals.failure = Some(self.opening_failure(counterexample, &files[index], campaign));
+        }
+        Ok(totals)
+    }
+
+    fn opening_files(&self, samples: &[OpeningFile]) -> Result<Vec<OpeningFile>> {
+        let is_narrowed = self.request.family.is_some() || self.request.max_size.is_some();
+        if self.program.is_none() || is_narrowed {
+            return Ok(Vec::new());
+        }
+        let mut files = samples.to_vec();
+        files.extend(opening::strongest_tests(&*self.jury.problem)?);
+        if self.jury.problem.paced_from().is_some_and(|cells| cells <= SMALL_CELLS) {
+            files.extend(opening::tiny_files(&self.jury, self.request.seed)?);
+        }
+        Ok(files)
+    }
+
+    fn pace(&self) -> Result<Option<Pace>> {
+        let Some(program) = self.program.as_ref().filter(|_| self.is_paced()) else {
+            return Ok(None);
+        };
+        let pace = match self.request.pace {
+            Some(pace) => pace,
+            None => {
+                let _stage =
+                    Stage::of_search(self.setup.observer, "measuring the reference", None, None);
+                calibration::measure(
+                    &self.jury,
+                    program.start_time(),
+                    self.setup.reference_time_limit(),
+                )?
+            }
+        };
+        Ok(Some(*program.pace.get_or_init(|| pace)))
+    }
+
+    pub fn run_campaign(
+        &self,
+        campaign: &Arc<Campaign>,
+        corpus: Corpus,
+        time: Option<Duration>,
+    ) -> Result<Tally> {
+        let Request { cases, shard, .. } = *self.request;
+        let plan = Plan {
+            cases,
+            deadline: time.map(|time| Instant::now() + time),
+            shard,
+            patience: self.setup.limits.wall_time(),
+            workers: self.setup.choices.jobs,
+        };
+        let own_cases = cases.map(|cases| cases.div_ceil(shard.map_or(1, |shard| shard.count)));
+        let stage =
+            Stage::of_search(self.setup.observer, self.jury.problem.name(), own_cases, time);
+        let progress = |done: u64| stage.show(done, &format!("{done} cases"));
+        runner::run(Arc::clone(campaign), Arc::clone(&self.subject), plan, corpus, &progress)
+    }
+
+    pub fn options(&self) -> Options {
+        let Request { seed, loose, max_size, .. } = *self.request;
+        let mut max_side = max_size;
+        let problem = &self.jury.problem;
+        if let (Some(side), Some(judge_side)) =
+            (max_size, problem.largest().map(|size| size.longer_side()))
+            && side > judge_side
+            && self.program.is_some()
+            && !self.is_paced()
+            && !loose
+        {
+            let warning = format!(
+                "sides stay within the judge's limit of {judge_side}; add --loose to go beyond it"
+            );
+            self.setup.observer.warn(&warning);
+            max_side = Some(judge_side);
+        }
+        Options { seed, family: self.request.family.clone(), max_side, loose, ..Options::default() }
+    }
+
+    fn jury_failure(&self, fault: Rejection, tally: &Tally) -> Failure {
+        let problem = &*self.jury.problem;
+        let input = tally.discards.broken_case.as_ref().map(|case| file::write_one(problem, case));
+        let evidence = Evidence::new(&input.unwrap_or_default(), &[], &[]);
+        Failure { evidence, ..Failure::new("the jury", fault) }
+    }
+
+    fn reduce(&self, counterexample: Counterexample, index: u64, campaign: &Campaign) -> Reduced {
+        let problem = &*self.jury.problem;
+        let Request { seed, shrinking: plan, .. } = self.request;
+        let reducer = Reducer {
+            jury: &self.jury,
+            subject: &*self.subject,
+            plan,
+            observer: self.setup.observer,
+        };
+        let fresh = match campaign.has_own_families() {
+            true => FreshFiles::tiny(&self.jury),
+            false => Some(later_files(campaign, index)),
+        };
+        reducer.shrink_and_save(Found {
+            original: &counterexample.input(problem),
+            counterexample,
+            name: format!("{}-{seed}-{index}", problem.name()),
+            record: Record::new(self.origin(), Some(*seed), index),
+            fresh,
+        })
+    }
+
+    fn opening_failure(
+        &self,
+        found: Counterexample,
+        file: &OpeningFile,
+        campaign: &Campaign,
+    ) -> Failure {
+        // A replay meets its own saved input first, and should report the same case.
+        let record = file.saved.as_ref().map(|saved| &saved.record);
+        let index = record
+            .filter(|record| record.seed == Some(self.request.seed))
+            .map_or(0, |record| record.index);
+        let Reduced { failure, .. } = self.reduce(found, index, campaign);
+        let mut replay = self.replay(1, campaign, None);
+        replay.named("--failures", record.map(|_| &self.request.shrinking.failures));
+        Failure { origin: Some(file.title.clone()), replay: replay.command_line(), ..failure }
+    }
+
+    fn campaign_failure(&self, found: Located, campaign: &Campaign, pace: Option<Pace>) -> Failure {
+        let Reduced { failure, .. } = self.reduce(found.counterexample, found.index, campaign);
+        Failure { replay: self.replay(found.block_end, campaign, pace).command_line(), ..failure }
+    }
+
+    /// For a failure that no seed would find again, so that its replay judges the saved input.
+    pub fn failure_to_judge(&self, found: Counterexample, index: u64) -> Result<Failure> {
+        let campaign = self.campaign(&self.options())?;
+        let Reduced { failure, minimal_input } = self.reduce(found, index, &campaign);
+        let replay = minimal_input
+            .zip(self.request.exec.as_ref())
+            .map(|(input, exec)| self.setup.judge_command(&*self.jury.problem, &input, exec));
+        Ok(Failure { replay: replay.unwrap_or_default(), ..failure })
+    }
+
+    /// The command that runs the campaign's first `cases` again.
+    fn replay(&self, cases: u64, campaign: &Campaign, pace: Option<Pace>) -> Arguments {
+        let request = self.request;
+        let mut replay = Arguments::default();
+        replay.word("stress");
+        replay.named("--puzzle", self.setup.puzzle_argument(&*self.jury.problem));
+        replay.named("--exec", request.exec.as_ref().map(|exec| &exec.line));
+        replay.option("--seed", Some(request.seed));
+        replay.option("--cases", Some(cases));
+        replay.option("--family", request.family.as_ref());
+        replay.option("--max-size", request.max_size);
+        replay.flag("--loose", request.loose);
+        replay.option("--pace", pace);
+        // A steered shard's cases depend on its own earlier ones.
+        let shard = request.shard.filter(|_| campaign.is_steered());
+        replay.option("--shard", shard.map(|shard| format!("{}/{}", shard.index, shard.count)));
+        replay.extend(self.setup.arguments());
+        replay
+    }
+}
+
+/// What the generator program makes after the file that failed at `index`. The longer that took
+/// to find, the longer a smaller one is looked for.
+fn later_files(campaign: &Campaign, index: u64) -> FreshFiles<'_> {
+    const PATIENCE: std::ops::RangeInclusive<usize> = 200..=5000;
+    let make = move |_: &Case, offset: u64| {
+        let later = index + 1 + offset;
+        campaign.draw(later, later, &mut Drawing::new(&interrupt::requested)).ok()
+    };
+    let patience = (index as usize).saturating_mul(8).clamp(*PATIENCE.start(), *PATIENCE.end());
+    FreshFiles { make: Box::new(make), patience, small_enough: 0 }
+}

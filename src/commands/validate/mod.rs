@@ -1,0 +1,103 @@
+//! `validate`: is each input exactly within the judge's format and limits?
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::config::Setup;
+use crate::config::inputs::located;
+use crate::problem::file::{self, MAX_VIOLATIONS};
+use crate::system::{interrupt, parallel};
+use crate::testset::Entry;
+use crate::text::{Input, ParseError};
+
+#[derive(Default)]
+pub(crate) struct Validated {
+    /// For each file that could be read, what is wrong with it.
+    pub files: Vec<Vec<String>>,
+    pub has_unreadable: bool,
+}
+
+pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated> {
+    let set = setup.find_inputs(paths)?;
+    setup.fall_back_to_own_jury(&set.tests)?;
+    setup.ensure_rules_are_known()?;
+    for note in &set.notes {
+        setup.observer.warn(note);
+    }
+    let setup = &*setup;
+    let mut validated = Validated { files: Vec::new(), has_unreadable: !set.errors.is_empty() };
+    for outcome in
+        parallel::map(set.tests.len(), &|index| validate_file(setup, &set.tests[index].input))
+    {
+        match outcome {
+            Ok(violations) => validated.files.push(violations),
+            Err(error) => {
+                setup.observer.error(&error);
+                validated.has_unreadable = true;
+            }
+        }
+    }
+    Ok(validated)
+}
+
+impl Setup<'_> {
+    fn ensure_rules_are_known(&self) -> Result<()> {
+        let Some(problem) = &self.chosen else { return Ok(()) };
+        let has_rules =
+            problem.largest().is_some() || self.jury_of_solvers(problem).validity.is_costly();
+        ensure!(
+            has_rules,
+            "nothing says what a valid input of {} is; give a --validator",
+            problem.name()
+        );
+        Ok(())
+    }
+}
+
+fn validate_file(setup: &Setup, entry: &Entry) -> Result<Vec<String>> {
+    let cannot_read = format!("cannot read {}", entry.name);
+    if setup.has_own_jury() {
+        entry.source.keep().context(cannot_read.clone())?;
+    }
+    let mut opened = entry.source.open().context(cannot_read)?;
+    let mut found = Vec::new();
+    if opened.has_byte_order_mark() {
+        found.push(ParseError::new(
+            1,
+            &[],
+            0,
+            "expected plain ASCII, found a byte-order mark".to_owned(),
+        ));
+    }
+    let mut input = opened.input().recording();
+    let recognised = match setup.recognise(&mut input) {
+        Ok(recognised) => recognised,
+        Err(error) => {
+            return Ok(found
+                .iter()
+                .chain([&error])
+                .map(|each| located(&entry.name, each))
+                .collect());
+        }
+    };
+    let mut violations = recognised.problem.violations(input);
+    if let Some(last) = violations.pop() {
+        violations.push(recognised.explain(last));
+    }
+    found.extend(violations);
+    if found.len() >= MAX_VIOLATIONS {
+        setup.observer.warn(&format!("{}: stopped after {} violations", entry.name, found.len()));
+    }
+    let jury = setup.jury_of_solvers(&recognised.problem);
+    if !found.is_empty() || !jury.validity.is_costly() {
+        return Ok(found.iter().map(|violation| located(&entry.name, violation)).collect());
+    }
+    let text = entry.source.load_input()?;
+    let cases = file::read(&*jury.problem, Input::from_text(&text).recording())?;
+    let mut objection = jury.objection_to_file(&cases, &interrupt::requested)?;
+    if objection.is_none() && file::write(&*jury.problem, &cases) != text {
+        objection = jury.validity.ask_validator(&text, &interrupt::requested)?;
+    }
+    Ok(objection.map(|why| format!("{}: {why}", entry.name)).into_iter().collect())
+}

@@ -1,0 +1,112 @@
+//! Finds the problem that `--puzzle` and the other options stand for.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::Choices;
+use super::registry::Registry;
+use crate::commands::init;
+use crate::described::Description;
+use crate::described::bare::{self, Bare};
+use crate::described::settings::Settings;
+use crate::problem::Problem;
+use crate::system::files::folder_of;
+use crate::system::observer::Observer;
+use crate::testset::Entry;
+use crate::text::{Name, decoded, tidied};
+
+const DESCRIPTION_FILE: &str = "problem.toml";
+
+pub(super) struct Chosen {
+    pub problem: Option<Arc<dyn Problem>>,
+    /// The flags, and the description's keys where no flag overrides them.
+    pub settings: Settings,
+    pub source: Option<DescriptionSource>,
+}
+
+/// Where a described problem came from.
+pub(crate) struct DescriptionSource {
+    pub text: String,
+    pub guesses: Vec<String>,
+    /// None if it was drafted from samples for this run.
+    pub path: Option<PathBuf>,
+}
+
+pub(super) fn bare_problem(settings: &Settings) -> Arc<dyn Problem> {
+    Arc::new(Bare { name: bare::NAME.to_owned(), has_validator: settings.validator.is_some() })
+}
+
+/// Whether the working directory has a description.
+pub(crate) fn has_description_here() -> bool {
+    Path::new(DESCRIPTION_FILE).is_file()
+}
+
+pub(super) fn choose(
+    choices: &Choices,
+    registry: &Registry,
+    observer: &dyn Observer,
+) -> Result<Chosen> {
+    let flags = &choices.settings;
+    let plain = |problem: Option<Arc<dyn Problem>>| {
+        Ok(Chosen { problem, settings: flags.clone(), source: None })
+    };
+    let names = registry.names().join("|");
+    if let Some(puzzle) = &choices.puzzle {
+        let name = puzzle.shown();
+        return match registry.named(&name) {
+            Some(problem) => plain(Some(Arc::clone(problem))),
+            None if name.eq_ignore_ascii_case(bare::NAME) => plain(Some(bare_problem(flags))),
+            None if puzzle.exists() || name == "-" => load(puzzle, flags),
+            None => bail!(
+                "there is no puzzle or file `{name}`; --puzzle takes {names}, a description, its folder, or {}",
+                bare::NAME
+            ),
+        };
+    }
+    if choices.required_by.is_some() && has_description_here() {
+        observer.note(&format!("using ./{DESCRIPTION_FILE}"));
+        return load(Path::new(DESCRIPTION_FILE), flags);
+    }
+    if choices.has_only_samples() {
+        let text = init::draft_from(&flags.samples, flags.reference.as_ref(), observer)?;
+        observer.note("the problem is guessed from its samples; `mazebench init` shows the guesses, for you to correct");
+        return described(text, None, flags);
+    }
+    match choices.required_by {
+        None => plain(None),
+        Some(_) if flags.generator.is_some() => plain(Some(bare_problem(flags))),
+        Some(by) => bail!(
+            "{by} needs a problem: --puzzle {names} or a description, or --reference with a --sample or a --generator"
+        ),
+    }
+}
+
+fn load(path: &Path, flags: &Settings) -> Result<Chosen> {
+    let path = if path.is_dir() { path.join(DESCRIPTION_FILE) } else { path.to_owned() };
+    let bytes = tidied(&decoded(&Entry::named(&path).load()?));
+    let text = String::from_utf8(bytes)
+        .ok()
+        .with_context(|| format!("{} is not UTF-8 text; save it as that", path.shown()))?;
+    described(text, Some(path), flags)
+}
+
+fn described(text: String, path: Option<PathBuf>, flags: &Settings) -> Result<Chosen> {
+    let file = path.as_deref().unwrap_or(Path::new(DESCRIPTION_FILE));
+    // A pipe is in no folder of its own.
+    let folder = if file.is_file() { folder_of(file) } else { Path::new(".") };
+    let description = Description::parse(&text, folder)
+        .map_err(|mistake| anyhow!("{}:{mistake}", file.shown()))?;
+    let settings = flags.clone().overriding(description.settings.clone());
+    let guesses = description.guesses.clone();
+    let folder_name =
+        dunce::canonicalize(folder).ok().and_then(|real| Some(real.file_name()?.shown()));
+    let name = folder_name.filter(|_| path.is_some()).unwrap_or_else(|| "draft".to_owned());
+    let problem = description.into_problem(&name, &settings);
+    Ok(Chosen {
+        problem: Some(problem),
+        settings,
+        source: Some(DescriptionSource { text, guesses, path }),
+    })
+}

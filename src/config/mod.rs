@@ -1,0 +1,352 @@
+//! Turns what the user chose into problems, juries and programs.
+
+mod arguments;
+mod choose;
+pub(crate) mod inputs;
+pub(crate) mod outputs;
+mod package;
+pub(crate) mod registry;
+pub(crate) mod submissions;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use xxhash_rust::xxh3::Xxh3;
+
+pub(crate) use self::choose::has_description_here;
+use self::choose::{Chosen, DescriptionSource, bare_problem, choose};
+use self::registry::Registry;
+use crate::described::settings::Settings;
+use crate::exec::{Built, Exec, FileIo, Limits, Program, Tool};
+use crate::jury::oracle::{ProgramOracle, SolverOracle};
+use crate::jury::{CheckerProgram, Comparison, Jury, Protocol, Validity};
+use crate::problem::Problem;
+use crate::problem::solver::{Role, SolverEntry};
+use crate::problem::words::WordRules;
+use crate::report::{Digest, ProblemRecord};
+use crate::system::observer::Observer;
+use crate::system::parallel;
+use crate::system::temporary::Temporary;
+use crate::text::{Name, printable};
+
+const REFERENCE_TIME: Duration = Duration::from_secs(10);
+
+/// The options as the user gave them.
+#[derive(Clone, Default)]
+pub(crate) struct Choices {
+    pub puzzle: Option<PathBuf>,
+    /// The command or option that cannot do without a problem, if there is one.
+    pub required_by: Option<&'static str>,
+    pub solvers: Vec<String>,
+    pub jobs: usize,
+    pub settings: Settings,
+    pub output_limit: Option<u64>,
+    pub file_io: Option<String>,
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+    pub raw: bool,
+    pub sanitize: bool,
+    /// Whether programs may be given warm starts.
+    pub warm: bool,
+    pub lenient: bool,
+}
+
+impl Choices {
+    /// Whether samples are all that the options say about the problem's inputs.
+    pub fn has_only_samples(&self) -> bool {
+        self.puzzle.is_none()
+            && self.settings.generator.is_none()
+            && !self.settings.samples.is_empty()
+    }
+
+    /// These choices, and those of an `earlier` run for what they leave open.
+    pub fn overriding(self, earlier: Self) -> Self {
+        Self {
+            puzzle: self.puzzle.or(earlier.puzzle),
+            solvers: if self.solvers.is_empty() { earlier.solvers } else { self.solvers },
+            settings: self.settings.overriding(earlier.settings),
+            output_limit: self.output_limit.or(earlier.output_limit),
+            file_io: self.file_io.or(earlier.file_io),
+            input_file: self.input_file.or(earlier.input_file),
+            output_file: self.output_file.or(earlier.output_file),
+            raw: self.raw || earlier.raw,
+            sanitize: self.sanitize || earlier.sanitize,
+            lenient: self.lenient || earlier.lenient,
+            ..self
+        }
+    }
+}
+
+pub(crate) struct Setup<'a> {
+    pub observer: &'a dyn Observer,
+    pub registry: Registry,
+    pub choices: Choices,
+    /// None if each file is to show which puzzle it is.
+    pub chosen: Option<Arc<dyn Problem>>,
+    /// For the program under test.
+    pub limits: Limits,
+    pub generator: Option<Arc<Tool>>,
+    /// The flags, and the description's keys where no flag overrides them.
+    pub settings: Settings,
+    pub description: Option<DescriptionSource>,
+    reference: Option<Arc<Tool>>,
+    validator: Option<Arc<Tool>>,
+    checker: Option<CheckerProgram>,
+    /// A copy of a package's checker.
+    unpacked: Option<Temporary>,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(choices: Choices, registry: Registry, observer: &'a dyn Observer) -> Result<Self> {
+        parallel::start(choices.jobs)?;
+        let Chosen { problem: chosen, settings, source } = choose(&choices, &registry, observer)?;
+        let limits = program_limits(&choices, &settings);
+        let tool = |role: &'static str, exec: &Option<Exec>, limits: Limits| {
+            exec.clone().map(|exec| Arc::new(Tool::new(role, exec, limits)))
+        };
+        let tool_limits = limits.for_tools();
+        let reference_limits = Limits {
+            time: settings.reference_time_limit.unwrap_or(REFERENCE_TIME),
+            files: FileIo { stdin_serves: true, stdout_serves: true, ..limits.files.clone() },
+            ..tool_limits.clone()
+        };
+        let checker = |exec: &Option<Exec>, protocol: Protocol| {
+            exec.clone().map(|exec| CheckerProgram::new(exec, protocol, &limits))
+        };
+        let setup = Self {
+            observer,
+            generator: tool("generator", &settings.generator, tool_limits.clone()),
+            reference: tool("reference", &settings.reference, reference_limits),
+            validator: tool("validator", &settings.validator, tool_limits.clone()),
+            checker: checker(&settings.checker, Protocol::Testlib)
+                .or_else(|| checker(&settings.kattis_checker, Protocol::Kattis)),
+            unpacked: None,
+            registry,
+            choices,
+            chosen,
+            limits,
+            settings,
+            description: source,
+        };
+        setup.check_solver_names()?;
+        Ok(setup)
+    }
+
+    fn check_solver_names(&self) -> Result<()> {
+        let problems = self.problems();
+        if problems.iter().any(|problem| self.chosen_solvers(&**problem).is_ok()) {
+            return Ok(());
+        }
+        self.chosen_solvers(&*problems[0]).map(drop)
+    }
+
+    /// Whether the user gave a program or an option that only another problem would need.
+    pub fn has_own_jury(&self) -> bool {
+        self.tools().next().is_some() || self.settings.word_rules() != WordRules::default()
+    }
+
+    /// The problem that reads files as no puzzle.
+    pub fn bare_problem(&self) -> Arc<dyn Problem> {
+        bare_problem(&self.settings)
+    }
+
+    /// Works the limits out again, after a change to the choices or the settings.
+    pub fn renew_limits(&mut self) {
+        self.limits = program_limits(&self.choices, &self.settings);
+    }
+
+    /// The one chosen, or all the puzzles.
+    pub fn problems(&self) -> Vec<Arc<dyn Problem>> {
+        match &self.chosen {
+            Some(problem) => vec![Arc::clone(problem)],
+            None => self.registry.all().to_vec(),
+        }
+    }
+
+    /// For a command whose choices say that it requires one.
+    pub fn problem(&self) -> &Arc<dyn Problem> {
+        self.chosen.as_ref().expect("a required problem has been chosen")
+    }
+
+    /// Those of [`Self::problems`] that have the chosen solvers, and one of `families` if any is
+    /// named.
+    pub fn problems_with(&self, families: &[String]) -> Result<Vec<Arc<dyn Problem>>> {
+        let has = |problem: &Arc<dyn Problem>, name: &String| {
+            problem.has_family(name)
+                || name == crate::runner::campaign::GENERATOR_FAMILY && self.generator.is_some()
+        };
+        let mut problems = self.problems();
+        problems.retain(|problem| self.chosen_solvers(&**problem).is_ok());
+        for name in families {
+            let of = self
+                .chosen
+                .as_ref()
+                .map_or(String::new(), |chosen| format!(" of {}", chosen.name()));
+            ensure!(
+                problems.iter().any(|problem| has(problem, name)),
+                "there is no family `{name}`{of}; `mazebench gen --list` describes them"
+            );
+        }
+        problems.retain(|problem| {
+            families.is_empty() || families.iter().any(|name| has(problem, name))
+        });
+        Ok(problems)
+    }
+
+    /// What `--solver` selects, in the order of the problem's solvers. By default that is all but
+    /// the kernels.
+    pub fn chosen_solvers(&self, problem: &dyn Problem) -> Result<Vec<SolverEntry>> {
+        let names = &self.choices.solvers;
+        for name in names {
+            problem.solvers_named(name)?;
+        }
+        let is_chosen = |solver: &&SolverEntry| match names[..] {
+            [] => solver.role != Role::Kernel,
+            _ => names.contains(&solver.name),
+        };
+        Ok(problem.solvers().iter().filter(is_chosen).cloned().collect())
+    }
+
+    /// Whether `solve` runs a solver, and not a reference program.
+    pub fn solves_in_process(&self) -> bool {
+        let has_solvers = self.chosen.as_ref().is_none_or(|problem| !problem.solvers().is_empty());
+        has_solvers && (self.reference.is_none() || !self.choices.solvers.is_empty())
+    }
+
+    /// The solver that `solve` runs.
+    pub fn solver(&self, problem: &dyn Problem) -> Result<SolverEntry> {
+        let solver = match self.choices.solvers.last() {
+            Some(name) => problem.solvers_named(name)?.pop(),
+            None => problem.solver_in_role(Role::Fastest),
+        };
+        solver.cloned().with_context(|| format!("{} has no solver", problem.name()))
+    }
+
+    /// With the answers of `--solver`, if that is given.
+    pub fn jury(&self, problem: &Arc<dyn Problem>) -> Result<Jury> {
+        let mut jury = self.jury_of_solvers(problem);
+        if let Some(name) = self.choices.solvers.last() {
+            // Ours comes first, so a user's solver never becomes the jury by taking its name.
+            let solver = problem.solvers_named(name)?[0].clone();
+            let time_per_case = jury.time_per_case;
+            let problem = Arc::clone(problem);
+            jury.oracle = Some(Arc::new(SolverOracle { problem, solver, time_per_case }));
+        }
+        Ok(jury)
+    }
+
+    /// For a command in which `--solver` names what is tested, and not who judges.
+    pub fn jury_of_solvers(&self, problem: &Arc<dyn Problem>) -> Jury {
+        let mut jury = Jury::plain(problem);
+        jury.lenient = self.choices.lenient;
+        jury.time_per_case = self.limits.wall_time();
+        jury.validity = Validity::new(self.validator.clone(), self.settings.discard.clone());
+        if let Some(reference) = &self.reference {
+            jury.oracle = Some(Arc::new(ProgramOracle(Arc::clone(reference))));
+        }
+        if let Some(checker) = &self.checker {
+            jury.comparison = Comparison::Program(checker.clone());
+        } else if problem.checker().is_none() {
+            jury.comparison = Comparison::Words(self.settings.word_rules());
+        }
+        jury
+    }
+
+    pub fn reference_time_limit(&self) -> Duration {
+        self.settings.reference_time_limit.unwrap_or(REFERENCE_TIME)
+    }
+
+    fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
+        let checker = self.checker.as_ref().map(|checker| &checker.tool);
+        let tools =
+            [self.reference.as_ref(), self.generator.as_ref(), self.validator.as_ref(), checker];
+        tools.into_iter().flatten()
+    }
+
+    /// Those that judging a run may need.
+    pub fn judging_tools(&self) -> Vec<&Arc<Tool>> {
+        self.reference.iter().chain(self.checker.as_ref().map(|checker| &checker.tool)).collect()
+    }
+
+    /// Builds the program under test, and the jury's programs beside it.
+    pub fn build(&self, exec: &Exec) -> Result<Built> {
+        let tools: Vec<&Arc<Tool>> = self.tools().collect();
+        let mut built = parallel::map(tools.len() + 1, &|index| match index.checked_sub(1) {
+            None => Program::build(exec, self.limits.clone()).map(Some),
+            Some(tool) => tools[tool].program().map(|_| None),
+        });
+        let built_program = built.remove(0)?.expect("the first one built is the program");
+        built.into_iter().try_for_each(|tool| tool.map(drop))?;
+        let mut programs: Vec<&Program> = tools.iter().flat_map(|tool| tool.program()).collect();
+        if let Built::Ready(program) = &built_program {
+            programs.push(program);
+            if self.limits.sanitize && !program.is_sanitized() {
+                self.observer.warn(&format!(
+                    "--sanitize does nothing for {}, which is no C or C++ source file",
+                    exec.line.shown()
+                ));
+            }
+        }
+        for note in programs.iter().filter_map(|program| program.note()) {
+            self.observer.note(note);
+        }
+        Ok(built_program)
+    }
+
+    /// Says which programs lost their warm starts by behaving differently in one.
+    pub fn note_disagreements(&self, program: &Program) {
+        let tools = self.tools().flat_map(|tool| tool.program());
+        for program in tools.chain([program]).filter(|each| each.has_disagreed_with_itself()) {
+            self.observer.note(&format!(
+                "{} gave one result in a warm start and another in a new process, so only new processes counted from then on. It may depend on chance, on the clock, or on a variable that it never sets",
+                printable(program.name.as_bytes())
+            ));
+        }
+    }
+
+    /// What a report keeps of a problem that has no solver of its own.
+    pub fn record(&self) -> Option<ProblemRecord> {
+        let problem = self.chosen.as_ref()?;
+        if !problem.solvers().is_empty() && self.reference.is_none() {
+            return None;
+        }
+        let mut hash = Xxh3::new();
+        for path in self.tools().flat_map(|tool| tool.exec().files()) {
+            hash.update(&std::fs::read(path).unwrap_or_default());
+        }
+        Some(ProblemRecord {
+            name: problem.name().to_owned(),
+            reference: self.reference.as_ref().map(|reference| reference.name().to_owned()),
+            fingerprint: Digest(hash.digest()),
+            description: self.description.as_ref().map(|source| source.text.clone()),
+            guesses: self
+                .description
+                .as_ref()
+                .map(|source| source.guesses.clone())
+                .unwrap_or_default(),
+        })
+    }
+}
+
+fn program_limits(choices: &Choices, settings: &Settings) -> Limits {
+    let usual = Limits::default();
+    let named =
+        |extension: &str| choices.file_io.as_ref().map(|stem| format!("{stem}.{extension}"));
+    Limits {
+        time: settings.time_limit.unwrap_or(usual.time),
+        memory: settings.memory_limit.unwrap_or(usual.memory),
+        output: choices.output_limit.unwrap_or(usual.output),
+        stack: settings.stack_limit,
+        files: FileIo {
+            input: choices.input_file.clone().or_else(|| named("in")),
+            output: choices.output_file.clone().or_else(|| named("out")),
+            stdin_serves: false,
+            stdout_serves: choices.output_file.is_none(),
+        },
+        sanitize: choices.sanitize,
+        warm: choices.warm,
+        is_isolated: false,
+    }
+}

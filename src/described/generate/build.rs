@@ -1,0 +1,109 @@
+//! Builds one case after a recipe: its grid, then its symbols, then its fields.
+
+use std::collections::HashSet;
+
+use super::numbers::Chooser;
+use super::paint::paint;
+use super::place::Placer;
+use super::plan::Plan;
+use super::recipe::Recipe;
+use crate::described::instance::Instance;
+use crate::described::repair;
+use crate::described::rules::{self, Breach};
+use crate::described::spec::{Count, Group, Spec};
+use crate::described::symbols::Symbol;
+use crate::grid::BitGrid;
+use crate::grid::geometry::{Cell, Heading, Size};
+use crate::grid::rng::Rng;
+
+pub(super) struct Builder<'a> {
+    pub spec: &'a Spec,
+    pub rng: &'a mut Rng,
+    pub recipe: Recipe,
+    pub case: Instance,
+    pub placer: Placer,
+    /// Cells whose symbol must stay.
+    pub locked: BitGrid,
+    pub chooser: Chooser,
+    /// The values of the distinct positions so far, each counted from 0.
+    pub distinct: HashSet<(i64, i64)>,
+}
+
+/// The error is the first rule that the attempt breaks.
+pub(super) fn build(
+    spec: &Spec,
+    rng: &mut Rng,
+    recipe: Recipe,
+    size: Size,
+    magnitude: u64,
+) -> Result<Instance, Breach> {
+    let mut builder = Builder {
+        spec,
+        rng,
+        recipe,
+        case: Instance::blank(spec),
+        placer: Placer::new(BitGrid::closed(size), 0, recipe.spread),
+        locked: BitGrid::closed(size),
+        chooser: Chooser { facts: Vec::new(), magnitude, span: (size.rows + size.cols).max(8) },
+        distinct: HashSet::new(),
+    };
+    let wall = spec.grid.as_ref().map(|_| builder.build_grid(size));
+    builder.place_lone_positions();
+    if let Some(wall) = wall.filter(|_| recipe.plan == Plan::Sealed) {
+        builder.seal(wall);
+    }
+    builder.note_facts();
+    builder.choose_fields();
+    let mut case = builder.case;
+    repair::mend(spec, &mut case, rng);
+    rules::check(spec, &case).map(|()| case)
+}
+
+impl Builder<'_> {
+    /// Gives the symbol that stands for a wall.
+    fn build_grid(&mut self, size: Size) -> Symbol {
+        let spec = self.spec;
+        let painted = paint(self.rng, spec, &self.recipe, size);
+        self.case.set_grid(spec, size, painted.cells);
+        self.placer = Placer::new(painted.open, painted.margin, self.recipe.spread);
+        self.placer.anchors.extend(painted.door);
+        repair::conform_edges(spec, &mut self.case);
+        for cell in repair::fill_fixed_cells(spec, &mut self.case, self.rng) {
+            self.locked.set(cell, true);
+            self.placer.anchors.push(cell);
+        }
+        self.place_groups();
+        painted.wall
+    }
+
+    /// Walls in the last symbol or position that was placed on its own.
+    fn seal(&mut self, wall: Symbol) {
+        let size = self.case.size;
+        let ends = &self.placer.anchors[..self.placer.anchors.len().min(2)];
+        let Some(&end) = ends.get(self.rng.below(2)).or(ends.last()) else { return };
+        for cell in Heading::ALL.map(|heading| end.step(heading)) {
+            if size.contains(cell) && can_take(self.spec, &self.case, &self.locked, cell, wall) {
+                self.case.put(cell, wall);
+                self.placer.open.set(cell, false);
+            }
+        }
+    }
+}
+
+pub(super) fn can_take(
+    spec: &Spec,
+    case: &Instance,
+    locked: &BitGrid,
+    cell: Cell,
+    symbol: Symbol,
+) -> bool {
+    // A cell that was painted with a plentiful symbol is as free as floor.
+    let is_spare = |group: &Group| {
+        matches!(group.count, Count::Between { most: usize::MAX, .. })
+            && !group.set.contains(symbol)
+    };
+    let present = case.at(cell);
+    !locked.is_open(cell)
+        && (spec.is_plain(present) || spec.group_of(present).is_some_and(is_spare))
+        && spec.may_hold(case.size, cell, symbol)
+}

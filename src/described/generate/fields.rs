@@ -1,0 +1,186 @@
+//! Gives the fields their values: positions, parameters and lists.
+
+use super::build::{Builder, can_take};
+use super::numbers::uniform;
+use super::recipe::Amount;
+use crate::described::expr::{Interval, Variable};
+use crate::described::instance::Spot;
+use crate::described::ranges::Ranges;
+use crate::described::spec::{MAX_LIST_LINES, Position};
+use crate::grid::flood::{UNREACHED, distances};
+use crate::grid::geometry::Cell;
+
+/// A list in a small case has at most about this many lines.
+const SMALL_LIST: usize = 24;
+const MAX_FACTS: usize = 24;
+
+impl Builder<'_> {
+    pub fn place_lone_positions(&mut self) {
+        let spec = self.spec;
+        for position in spec.positions.iter().filter(|_| spec.grid.is_some()) {
+            if spec.field(position.row).list.is_none() {
+                self.place_position(position, 0);
+            }
+        }
+    }
+
+    /// Where a position needs another symbol than is there, a floor or wall cell gets that one.
+    fn place_position(&mut self, position: &Position, line: usize) {
+        let spec = self.spec;
+        let paintable =
+            position.on.as_ref().map(|on| on.intersection(&spec.floor.union(&spec.wall)));
+        let (case, locked, distinct) = (&self.case, &self.locked, &self.distinct);
+        let repainted = |cell: Cell| {
+            let symbol = spec.first_allowed(paintable.as_ref()?, case.size, cell)?;
+            can_take(spec, case, locked, cell, symbol).then_some(symbol)
+        };
+        let is_on = |cell: Cell| position.on.as_ref().is_none_or(|on| on.contains(case.at(cell)));
+        let key = |cell: Cell| (cell.row as i64, cell.col as i64);
+        let fits = |cell: Cell| {
+            let is_taken = position.is_distinct && distinct.contains(&key(cell));
+            !is_taken && (is_on(cell) || repainted(cell).is_some())
+        };
+        let Some(cell) = self.placer.pick(self.rng, &fits) else { return };
+        if let Some(symbol) = repainted(cell).filter(|_| !is_on(cell)) {
+            self.case.put(cell, symbol);
+        }
+        self.locked.set(cell, true);
+        self.distinct.extend(position.is_distinct.then(|| key(cell)));
+        self.case.move_spot(Spot { position, line }, cell);
+    }
+
+    pub fn note_facts(&mut self) {
+        let size = self.case.size;
+        if size.area() == 0 || self.spec.parameters().is_empty() {
+            return;
+        }
+        let mut facts = vec![size.rows, size.cols, size.area() - self.placer.open.count_open()];
+        if let [first, ref others @ ..] = self.placer.anchors[..] {
+            let steps = distances(&self.case.floor(self.spec), &[first]);
+            for other in others.iter().take(2) {
+                let walked = Some(steps[size.index(*other)]).filter(|&steps| steps != UNREACHED);
+                facts.extend(walked.into_iter().flat_map(|steps| [steps as usize; 3]));
+                facts.push(first.row.abs_diff(other.row) + first.col.abs_diff(other.col));
+            }
+        }
+        self.chooser.facts = facts.into_iter().map(|fact| fact as i128).collect();
+    }
+
+    pub fn choose_fields(&mut self) {
+        let spec = self.spec;
+        let is_open = |field: &Variable| {
+            spec.field(*field).list.is_none()
+                && (spec.is_parameter(*field)
+                    || spec.is_list_count(*field) && !spec.is_side(*field))
+        };
+        let open: Vec<Variable> = spec.field_variables().filter(is_open).collect();
+        let mut ranges = Ranges::new(spec);
+        ranges.variables = self.case.variables(spec);
+        open.iter().for_each(|&field| ranges.unset(field));
+        for &field in &open {
+            let value = self.choose(&mut ranges, field, self.recipe.numbers);
+            self.case.values[field.0][0] = value;
+        }
+        for list in 0..spec.lists.len() {
+            self.fill_list(&mut ranges, list);
+        }
+    }
+
+    fn choose(&mut self, ranges: &mut Ranges, field: Variable, amount: Amount) -> i64 {
+        let bounds = self.spec.bounds[field.0];
+        let range = ranges.of(field).unwrap_or(bounds);
+        let value = if !self.spec.field(field).words.is_empty() {
+            self.rng.within(0..=bounds.high as usize) as i128
+        } else if self.spec.is_list_count(field) {
+            let range = Interval::new(range.low, range.clamp(self.most_lines(field) as i128));
+            self.chooser.lines(
+                self.rng,
+                range,
+                bounds,
+                self.recipe.lines,
+                SMALL_LIST.max(self.case.size.longer_side()),
+            )
+        } else {
+            let value = self.chooser.number(self.rng, range, bounds, amount);
+            if self.chooser.facts.len() < MAX_FACTS {
+                self.chooser.facts.push(value);
+            }
+            value
+        };
+        ranges.set(field, value);
+        value as i64
+    }
+
+    /// Distinct positions need a cell each.
+    fn most_lines(&self, count: Variable) -> usize {
+        let is_counted = |position: &&Position| {
+            let list = self.spec.field(position.row).list;
+            position.is_distinct && list.is_some_and(|list| self.spec.lists[list].count == count)
+        };
+        let per_line = self.spec.positions.iter().filter(is_counted).count();
+        let free = self.case.size.area().saturating_sub(self.distinct.len());
+        match free.checked_div(per_line) {
+            Some(lines) if self.spec.grid.is_some() => lines.min(MAX_LIST_LINES),
+            _ => MAX_LIST_LINES,
+        }
+    }
+
+    fn fill_list(&mut self, ranges: &mut Ranges, index: usize) {
+        let spec = self.spec;
+        let list = &spec.lists[index];
+        let lines = (self.case.value(list.count).max(0) as usize).min(MAX_LIST_LINES);
+        for field in &list.fields {
+            self.case.values[field.0] = vec![0; lines];
+        }
+        let positions: Vec<&Position> =
+            spec.positions.iter().filter(|position| list.fields.contains(&position.row)).collect();
+        // Every line at its bound tests sums, and lines that differ test all else.
+        let amount = if self.rng.percent(30) { self.recipe.numbers } else { Amount::Varied };
+        for line in 0..lines {
+            list.fields.iter().for_each(|&field| ranges.unset(field));
+            for &position in positions.iter().filter(|_| spec.grid.is_some()) {
+                self.place_position(position, line);
+                for field in [position.row, position.col] {
+                    ranges.set(field, self.case.values[field.0][line].into());
+                }
+            }
+            for &field in list.fields.iter().filter(|&&field| spec.is_parameter(field)) {
+                self.case.values[field.0][line] = self.choose(ranges, field, amount);
+            }
+            for &position in
+                positions.iter().filter(|position| spec.grid.is_none() && position.is_distinct)
+            {
+                self.make_distinct(ranges, position, line);
+            }
+        }
+    }
+
+    /// With no grid a position is two numbers. One that is taken moves on to the next that is free.
+    fn make_distinct(&mut self, ranges: &mut Ranges, position: &Position, line: usize) {
+        const RANDOM_TRIES: usize = 30;
+        const STEPS: usize = 2000;
+        let fields = [position.row, position.col];
+        fields.iter().for_each(|&field| ranges.unset(field));
+        let [rows, cols] =
+            fields.map(|field| ranges.of(field).unwrap_or(self.spec.bounds[field.0]));
+        let [mut row, mut col] = fields.map(|field| i128::from(self.case.values[field.0][line]));
+        for attempt in 0..STEPS {
+            let from = position.from;
+            if self
+                .distinct
+                .insert(((row as i64).wrapping_sub(from), (col as i64).wrapping_sub(from)))
+            {
+                break;
+            }
+            if attempt < RANDOM_TRIES {
+                (row, col) = (uniform(self.rng, rows), uniform(self.rng, cols));
+            } else if col < cols.high {
+                col += 1;
+            } else {
+                (row, col) = (if row < rows.high { row + 1 } else { rows.low }, cols.low);
+            }
+        }
+        self.case.values[position.row.0][line] = row as i64;
+        self.case.values[position.col.0][line] = col as i64;
+    }
+}

@@ -1,0 +1,145 @@
+//! Fills a grid with floor and wall symbols after a plan.
+
+use super::plan::Plan;
+use super::recipe::Recipe;
+use crate::described::spec::{Count, Spec};
+use crate::described::symbols::{Symbol, SymbolSet};
+use crate::grid::BitGrid;
+use crate::grid::geometry::{Cell, Heading, Size, Symmetry};
+use crate::grid::rng::Rng;
+
+pub(super) struct Painted {
+    pub cells: Vec<Symbol>,
+    /// Where the plan is open. With no wall symbol, the other cells have another floor symbol.
+    pub open: BitGrid,
+    /// The way in through a wall around the plan.
+    pub door: Option<Cell>,
+    /// 1 if the grid's edge is no part of the plan.
+    pub margin: usize,
+    /// What stands for a wall.
+    pub wall: Symbol,
+}
+
+/// How a symbol is chosen for each cell of one kind.
+enum Brush<'a> {
+    One(Symbol),
+    AnyOf(Vec<Symbol>),
+    Any(&'a SymbolSet),
+    /// The symbols in their order, one further with each step south or east.
+    Slope(&'a SymbolSet),
+}
+
+impl<'a> Brush<'a> {
+    fn pick(rng: &mut Rng, set: &'a SymbolSet) -> Self {
+        let last = set.len() - 1;
+        let start = rng.below(set.len());
+        match rng.below(10) {
+            _ if last == 0 => Self::One(set.nth(0)),
+            0..3 => Self::Any(set),
+            3..5 => Self::One(set.nth(rng.pick(&[0, last, start]))),
+            5..7 => Self::AnyOf((0..rng.within(2..=4)).map(|rank| set.nth(rank)).collect()),
+            7 => Self::AnyOf((0..rng.within(2..=3)).map(|rank| set.nth(start + rank)).collect()),
+            8 => Self::AnyOf(vec![set.nth(0), set.nth(last)]),
+            _ => Self::Slope(set),
+        }
+    }
+
+    #[inline]
+    fn symbol(&self, rng: &mut Rng, cell: Cell) -> Symbol {
+        match self {
+            Self::One(symbol) => *symbol,
+            Self::AnyOf(symbols) => rng.pick(symbols),
+            Self::Any(set) => set.nth(rng.below(set.len())),
+            Self::Slope(set) => set.nth(cell.row + cell.col),
+        }
+    }
+}
+
+/// The brushes for the open and the closed cells of a plan.
+fn brushes<'a>(rng: &mut Rng, spec: &'a Spec, recipe: &Recipe) -> (Brush<'a>, Brush<'a>) {
+    let floor = &spec.floor;
+    let contrast = spec.wall.first().unwrap_or(floor.nth(floor.len() - 1));
+    if recipe.is_pure {
+        return (Brush::One(floor.nth(0)), Brush::One(contrast));
+    }
+    // A symbol that may occur any number of times may well be an obstacle of another kind.
+    let is_unbounded = |count: Count| matches!(count, Count::Between { most: usize::MAX, .. });
+    let plentiful: Vec<&SymbolSet> = spec
+        .groups
+        .iter()
+        .filter(|group| is_unbounded(group.count))
+        .map(|group| &group.set)
+        .collect();
+    let (open, closed) = if !plentiful.is_empty() && rng.percent(12) {
+        let set = rng.pick(&plentiful);
+        (Brush::pick(rng, floor), Brush::pick(rng, set))
+    } else if !spec.wall.is_empty() {
+        (Brush::pick(rng, floor), Brush::pick(rng, &spec.wall))
+    } else if recipe.plan == Plan::Random && floor.len() > 2 {
+        (Brush::Any(floor), Brush::pick(rng, floor))
+    } else if rng.percent(60) {
+        (Brush::One(floor.nth(0)), Brush::One(contrast))
+    } else {
+        (Brush::pick(rng, floor), Brush::pick(rng, floor))
+    };
+    // What one problem calls a wall, the next may walk on.
+    let swap_percent = if spec.wall.is_empty() { 40 } else { 4 };
+    if rng.percent(swap_percent) { (closed, open) } else { (open, closed) }
+}
+
+fn draw_plan(rng: &mut Rng, recipe: &Recipe, size: Size) -> BitGrid {
+    let mut open = if recipe.is_pure || recipe.plan.has_no_direction() {
+        recipe.plan.draw(rng, size)
+    } else {
+        let symmetry = Symmetry { transpose: rng.percent(50), ..rng.symmetry(size) };
+        let drawn = if symmetry.transpose { size.transposed() } else { size };
+        recipe.plan.draw(rng, drawn).transformed(symmetry)
+    };
+    if !recipe.is_pure && rng.percent(30) {
+        for _ in 0..rng.within(1..=3) {
+            let cell = rng.cell(size);
+            open.set(cell, !open.is_open(cell));
+        }
+    }
+    open
+}
+
+/// An edge cell beside the plan's first open cell that has one.
+fn door(open: &BitGrid) -> Option<Cell> {
+    let size = open.size();
+    let mut beside_open =
+        open.open_cells().flat_map(|cell| Heading::ALL.map(|heading| cell.step(heading)));
+    beside_open.find(|&cell| size.is_on_edge(cell))
+}
+
+pub(super) fn paint(rng: &mut Rng, spec: &Spec, recipe: &Recipe, size: Size) -> Painted {
+    let has_border =
+        spec.border.as_ref().is_some_and(|(border, _)| border.intersection(&spec.floor).is_empty());
+    let has_interior = size.rows > 2 && size.cols > 2;
+    let margin = usize::from(has_interior && (has_border || recipe.is_walled));
+    let mut open =
+        draw_plan(rng, recipe, Size::new(size.rows - 2 * margin, size.cols - 2 * margin));
+    let mut way_in = None;
+    if margin == 1 {
+        let inner = std::mem::replace(&mut open, BitGrid::closed(size));
+        for cell in inner.open_cells() {
+            open.set(Cell::new(cell.row + 1, cell.col + 1), true);
+        }
+        way_in = door(&open).filter(|_| !has_border);
+        if let Some(door) = way_in {
+            open.set(door, true);
+        }
+    }
+    let (open_brush, closed_brush) = brushes(rng, spec, recipe);
+    let mut symbol = |cell: Cell| match open.is_open(cell) {
+        true => open_brush.symbol(rng, cell),
+        false => closed_brush.symbol(rng, cell),
+    };
+    let mut cells = Vec::with_capacity(size.area());
+    cells.extend(size.cells().map(&mut symbol));
+    if let Some(motif) = &recipe.motif {
+        motif.spell(&open, &mut cells);
+    }
+    let wall = spec.wall.first().unwrap_or_else(|| closed_brush.symbol(rng, Cell::default()));
+    Painted { cells, open, door: way_in, margin, wall }
+}

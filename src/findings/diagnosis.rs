@@ -1,0 +1,81 @@
+//! What more runs can tell about a failure: whether it recurs, whether state leaks between cases,
+//! and what the sanitizers say.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::exec::{Job, Program, Stderr, Timing};
+use crate::jury::counterexample::Counterexample;
+use crate::jury::subject::{Care, Subject};
+use crate::problem::Verdict;
+use crate::system::interrupt;
+
+const MAX_REPEATS: usize = 8;
+/// No further repeat starts after this long.
+const REPEAT_TIME: Duration = Duration::from_millis(300);
+/// A crash does not say which case it was on, so each is tried alone, for up to this long.
+const TIME_FOR_CASES_ALONE: Duration = Duration::from_secs(5);
+
+/// Whether the subject passes on the very input that it failed on.
+pub(super) fn is_flaky(subject: &dyn Subject, found: &Counterexample) -> Result<bool> {
+    let started = Instant::now();
+    for _ in 0..MAX_REPEATS {
+        if !subject.fails_again(found)? {
+            return Ok(true);
+        }
+        if started.elapsed() > REPEAT_TIME {
+            break;
+        }
+    }
+    Ok(false)
+}
+
+/// Whether the failing case passes when it comes alone.
+pub(super) fn leaks_state(subject: &dyn Subject, found: &Counterexample) -> Result<bool> {
+    let verdict = found.rejection.verdict;
+    // A layout or a size may depend on the number of cases with no leak at all.
+    let may_be_leak =
+        matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::TimeLimit);
+    if !may_be_leak || found.cases.len() < 2 || found.rejection.case == Some(0) {
+        return Ok(false);
+    }
+    let suspects = match found.rejection.case {
+        Some(_) => &found.cases[found.suspect()..=found.suspect()],
+        None => &found.cases[..],
+    };
+    let started = Instant::now();
+    // Cases that are slow alone too just add up.
+    let patience =
+        if verdict == Verdict::TimeLimit { found.took / 2 } else { TIME_FOR_CASES_ALONE };
+    for (place, case) in suspects.iter().enumerate() {
+        if verdict != Verdict::TimeLimit && suspects[..place].contains(case) {
+            continue;
+        }
+        let is_late = started.elapsed() > patience;
+        if is_late
+            || subject
+                .retry(&suspects[place..=place], found, Care::Quick, &interrupt::requested)?
+                .is_some()
+        {
+            return Ok(false);
+        }
+    }
+    Ok(verdict != Verdict::TimeLimit || started.elapsed() <= patience)
+}
+
+/// Whether a bad index, undefined behaviour or endless recursion is a likely cause that can be found quickly.
+pub(super) fn is_worth_sanitizing(found: &Counterexample) -> bool {
+    matches!(
+        found.rejection.verdict,
+        Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::OutputLimit | Verdict::MemoryLimit
+    )
+}
+
+/// The stderr of a program built with sanitizers, if they find something on `input`.
+pub(super) fn sanitizer_report(sanitized: &Program, input: &[u8]) -> Option<Stderr> {
+    const TIME: Duration = Duration::from_secs(5);
+    let run = sanitized.run(Job::new(input, Timing::Trial(TIME), &interrupt::requested)).ok()?;
+    let has_report = run.stderr.has("Sanitizer") || run.stderr.has("runtime error: ");
+    (has_report && run.rejection.is_some()).then_some(run.stderr)
+}

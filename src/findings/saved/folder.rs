@@ -1,0 +1,125 @@
+//! One failure's folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Origin;
+use crate::report::FORMAT_VERSION;
+use crate::system::files::{self, Existing};
+use crate::system::observer::Observer;
+
+const RECORD_FILE: &str = "failure.json";
+
+/// What a folder's `failure.json` holds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Record {
+    pub format_version: u32,
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// With `index`, the failure's place in a campaign.
+    pub seed: Option<u64>,
+    pub index: u64,
+    /// For a finding of `fuzz --exec`, its problem. The input may be damaged, so `origin` is then
+    /// of no problem, and no other command takes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fuzzed: Option<Origin>,
+}
+
+impl Record {
+    pub fn new(origin: Origin, seed: Option<u64>, index: u64) -> Self {
+        Self { format_version: FORMAT_VERSION, origin, seed, index, fuzzed: None }
+    }
+
+    pub fn of_fuzzing(origin: Origin, seed: u64, index: u64) -> Self {
+        let of_no_problem = Origin::of_puzzle(super::origin::FUZZ);
+        Self { fuzzed: Some(origin), ..Self::new(of_no_problem, Some(seed), index) }
+    }
+}
+
+/// A folder that is being filled. It is new, so nothing in it is ever overwritten. An error does
+/// not stop the work, since the finding can still be printed.
+pub(crate) struct FailureFolder(Result<PathBuf>);
+
+impl FailureFolder {
+    pub fn create(parent: &Path, name: &str) -> Self {
+        Self(files::new_folder(parent, name))
+    }
+
+    pub fn save(&mut self, name: &str, bytes: &[u8]) {
+        if let Ok(folder) = &self.0
+            && let Err(error) = files::write(&folder.join(name), Existing::Keep, bytes)
+        {
+            // This removes only an empty folder.
+            let _ = fs::remove_dir(folder);
+            self.0 = Err(error);
+        }
+    }
+
+    pub fn save_record(&mut self, record: &Record) {
+        let json = serde_json::to_string_pretty(record).expect("a record has only strings as keys");
+        self.save(RECORD_FILE, (json + "\n").as_bytes());
+    }
+
+    /// A folder that cannot be removed is only a spare copy.
+    pub fn discard(self) {
+        if let Ok(folder) = self.0 {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+
+    /// Its path, if everything was saved. If not, the user is told.
+    pub fn finish(self, observer: &dyn Observer) -> Option<PathBuf> {
+        self.0
+            .inspect_err(|error| {
+                observer.warn(&format!("the failure could not be saved: {error:#}"))
+            })
+            .ok()
+    }
+}
+
+/// The folder of a failure that an earlier run found.
+pub(crate) struct SavedFailure {
+    pub folder: PathBuf,
+    pub record: Record,
+}
+
+impl SavedFailure {
+    pub fn at(folder: &Path) -> Option<Self> {
+        if !folder.join("original.in").is_file() {
+            return None;
+        }
+        let record = match fs::read(folder.join(RECORD_FILE)) {
+            Ok(json) => serde_json::from_slice(&json).ok()?,
+            Err(_) => record_from_name(&files::resolved(folder))?,
+        };
+        Some(Self { folder: folder.to_owned(), record })
+    }
+
+    /// Newest first.
+    pub fn all_under(parent: &Path) -> impl Iterator<Item = Self> {
+        let entries = fs::read_dir(parent).into_iter().flatten().flatten();
+        let folders = files::newest_first(entries.map(|entry| entry.path()).collect());
+        folders.into_iter().filter_map(|folder| Self::at(&folder))
+    }
+
+    /// The smaller first.
+    pub fn inputs(&self) -> [PathBuf; 2] {
+        ["minimal.in", "original.in"].map(|name| self.folder.join(name))
+    }
+}
+
+/// The first release kept no record, and named a folder `PUZZLE-SEED-INDEX` or `PUZZLE-shrunk`.
+/// A folder of `fuzz` comes out as one of the puzzle `fuzz`.
+fn record_from_name(folder: &Path) -> Option<Record> {
+    let mut parts = folder.file_name()?.to_str()?.split('-');
+    let puzzle = parts.next()?;
+    let second = parts.next()?;
+    let seed = second.parse().ok();
+    let index = parts.next().and_then(|index| index.parse().ok()).unwrap_or(0);
+    let is_ours = seed.is_some() || second == "shrunk" || puzzle == super::origin::FUZZ;
+    is_ours.then(|| Record::new(Origin::of_puzzle(puzzle), seed, index))
+}

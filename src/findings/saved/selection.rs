@@ -1,0 +1,188 @@
+//! Lets `judge` take the folder of saved failures, which several problems may share.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::origin::FUZZ;
+use super::terms::Terms;
+use super::{Origin, SavedFailure};
+use crate::config::Setup;
+use crate::described::Description;
+use crate::described::settings::Settings;
+use crate::exec::Exec;
+use crate::grid::order::sort_by_rank;
+use crate::problem::file;
+use crate::system::files::folder_of;
+use crate::system::interrupt;
+use crate::testset::Test;
+use crate::text::{Name, counted};
+
+/// Leaves out of `tests` the saved failures of other problems, and chooses the problem of the rest
+/// if the user has not. A file among the `named` paths always stays. Gives the saved inputs that
+/// are left.
+pub(crate) fn select_for_judging(
+    setup: &mut Setup,
+    tests: &mut Vec<Test>,
+    named: &[PathBuf],
+    exec: Option<&Exec>,
+) -> Result<HashSet<PathBuf>> {
+    let origin_of = |test: &Test| {
+        let path = test.input.source.path()?;
+        let is_input = path.ends_with("minimal.in") || path.ends_with("original.in");
+        let saved = is_input.then(|| SavedFailure::at(folder_of(path)))??;
+        Some((path.clone(), saved.record.origin))
+    };
+    let mut saved: Vec<(PathBuf, Origin)> = tests.iter().filter_map(origin_of).collect();
+    if saved.is_empty() {
+        return Ok(HashSet::new());
+    }
+    let wanted = wanted_problems(setup, &saved, exec);
+    let is_named =
+        |path: &PathBuf| named.iter().any(|each| each == path || each == folder_of(path));
+    let is_foreign = |(path, origin): &mut (PathBuf, Origin)| {
+        !is_named(path) && !wanted.iter().any(|wanted| wanted == origin || wanted.owns(origin))
+    };
+    let foreign: HashSet<PathBuf> =
+        saved.extract_if(.., is_foreign).map(|(path, _)| path).collect();
+    tests.retain(|test| test.input.source.path().is_none_or(|path| !foreign.contains(path)));
+    ensure!(!tests.is_empty(), "none of the saved failures is of this problem");
+    if !foreign.is_empty() {
+        let inputs = counted(foreign.len(), "saved input");
+        setup.observer.note(&format!("left out {inputs} of other problems or of `fuzz`"));
+    }
+    let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
+    sort_by_rank(&mut saved, |(path, _)| age(path).map_or(0, |age| age.as_millis() as usize));
+    if saved.len() == tests.len() {
+        if setup.chosen.is_none() {
+            adopt_problem(setup, &saved)?;
+        }
+        // A replay names one file, and has all the options that it needs.
+        let is_replay = saved.iter().all(|(path, _)| named.contains(path));
+        let own =
+            saved.iter().find(|(_, origin)| exec.is_some_and(|exec| origin.is_of_program(exec)));
+        if let Some((_, origin)) = own.filter(|_| !is_replay) {
+            adopt_terms(setup, &origin.terms);
+        }
+    }
+    let unnamed: HashSet<&PathBuf> =
+        saved.iter().map(|(path, _)| path).filter(|path| !is_named(path)).collect();
+    leave_out_invalid(setup, tests, &unnamed)?;
+    Ok(saved.into_iter().map(|(path, _)| path).collect())
+}
+
+/// The problem that the user chose, or else those on which the program or the reference was
+/// used, or else all.
+fn wanted_problems(setup: &Setup, saved: &[(PathBuf, Origin)], exec: Option<&Exec>) -> Vec<Origin> {
+    let mut origins: Vec<Origin> = saved.iter().map(|(_, origin)| origin.clone()).collect();
+    origins.retain(|origin| origin.puzzle != FUZZ || origin.description.is_some());
+    if let Some(problem) = &setup.chosen {
+        let chosen = Origin::of_run(setup, &**problem, exec);
+        if !chosen.is_bare() {
+            return vec![chosen];
+        }
+        origins.retain(Origin::is_bare);
+    }
+    let mut narrow = |is_wanted: &dyn Fn(&Origin) -> bool| {
+        if origins.iter().any(is_wanted) {
+            origins.retain(is_wanted);
+        }
+    };
+    if let Some(reference) = &setup.settings.reference {
+        narrow(&|origin| origin.has_reference(reference));
+    }
+    if let Some(exec) = exec {
+        narrow(&|origin| origin.is_of_program(exec));
+    }
+    origins
+}
+
+/// `saved` has the newest first. The stored description is only parsed, so no program that a folder names is ever run.
+fn adopt_problem(setup: &mut Setup, saved: &[(PathBuf, Origin)]) -> Result<()> {
+    let origins = || saved.iter().map(|(_, origin)| origin);
+    if origins().all(|origin| origin.description.is_none() && !origin.is_bare()) {
+        return Ok(());
+    }
+    let (_, newest) = &saved[0];
+    let is_alike = |origin: &Origin| {
+        origin == newest || newest.owns(origin) || newest.has_same_reference(origin)
+    };
+    ensure!(
+        origins().all(is_alike),
+        "the saved failures are of several problems; choose one with --puzzle or --reference, or name one failure's folder"
+    );
+    let has_checker = setup.settings.checker.is_some() || setup.settings.kattis_checker.is_some();
+    ensure!(
+        has_checker || !newest.has_checker,
+        "the saved failures were judged by a checker; give --puzzle or --checker as you did then"
+    );
+    let mut keys = Settings {
+        tolerance: newest.tolerance,
+        ignore_case: newest.ignore_case,
+        ..Settings::default()
+    };
+    let problem = match &newest.description {
+        Some(text) => {
+            let description = Description::parse(text, Path::new(""))
+                .map_err(|mistake| anyhow!("the saved description is damaged: {mistake}"))?;
+            keys.time_limit = description.settings.time_limit;
+            keys.memory_limit = description.settings.memory_limit;
+            keys.stack_limit = description.settings.stack_limit;
+            description
+                .into_problem(&newest.puzzle, &setup.settings.clone().overriding(keys.clone()))
+        }
+        None => setup.bare_problem(),
+    };
+    setup.chosen = Some(problem);
+    setup.settings = setup.settings.clone().overriding(keys);
+    setup.renew_limits();
+    Ok(())
+}
+
+fn adopt_terms(setup: &mut Setup, terms: &Terms) {
+    let before = setup.arguments().spelled();
+    terms.complete(&mut setup.choices);
+    setup.settings = setup.choices.settings.clone().overriding(setup.settings.clone());
+    setup.renew_limits();
+    let now = setup.arguments().spelled();
+    if now != before {
+        setup.observer.note(&format!(
+            "running the program as when it last failed: {}",
+            now.join(" ").shown()
+        ));
+    }
+}
+
+/// The rules may have been corrected since an input was saved.
+fn leave_out_invalid(
+    setup: &Setup,
+    tests: &mut Vec<Test>,
+    saved: &HashSet<&PathBuf>,
+) -> Result<()> {
+    let count = tests.len();
+    for test in std::mem::take(tests) {
+        if !test.input.source.path().is_some_and(|path| saved.contains(path))
+            || is_valid(setup, &test)?
+        {
+            tests.push(test);
+        }
+    }
+    ensure!(
+        !tests.is_empty(),
+        "no saved input is valid; to judge one all the same, name its folder"
+    );
+    if tests.len() < count {
+        setup.observer.note(&format!(
+            "left out {} that the rules do not allow",
+            counted(count - tests.len(), "saved input")
+        ));
+    }
+    Ok(())
+}
+
+fn is_valid(setup: &Setup, test: &Test) -> Result<bool> {
+    let Ok(loaded) = setup.load_input(&test.input) else { return Ok(false) };
+    let cases = file::read_in_order(&*loaded.problem, &loaded.text)?;
+    setup.jury(&loaded.problem)?.is_valid(&cases, &interrupt::requested)
+}

@@ -1,0 +1,4 @@
+//! What the targets in `fuzz/` and `mazebench fuzz` share.
+
+pub(crate) mod damage;
+pub(crate) mod properties;

@@ -1,0 +1,279 @@
+//! The jury can be wrong too. These checks come before any WA or PE.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::oracle::{Oracle, Reply, SolverOracle};
+use super::{Comparison, Jury};
+use crate::problem::checker::TestText;
+use crate::problem::words::WordRules;
+use crate::problem::{Case, Rejection, Verdict, file};
+use crate::system::interrupt::IsCancelled;
+use crate::text::{Input, Tokens};
+
+/// A file with more cases than this is not taken apart, since each needs a run of its own.
+const MAX_CASES_ALONE: usize = 2000;
+
+impl Jury {
+    /// Gives `rejection` back if the expected answer holds, and a JE if it does not.
+    pub fn confirm(
+        &self,
+        test: TestText,
+        rejection: Rejection,
+        is_cancelled: IsCancelled,
+    ) -> Result<Rejection> {
+        if !matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation) {
+            return Ok(rejection);
+        }
+        // A checker that throws an exception exits as it would for a wrong answer.
+        if let Comparison::Program(checker) = &self.comparison
+            && let Some(own) = checker.check(test, test.expected, is_cancelled)?
+        {
+            let title = checker.tool.title();
+            let reason = format!("{title} rejects the expected answer too: {}", own.reason);
+            return Ok(Rejection::judge_error(reason));
+        }
+        let excerpt = match (self.problem.checker(), rejection.case) {
+            (Some(checker), Some(case)) => checker.excerpt(test, case),
+            _ => None,
+        };
+        let doubted = excerpt.as_ref().map_or(test, |excerpt| TestText {
+            input: &excerpt.input,
+            expected: &excerpt.expected,
+        });
+        let objection = self.ask_second_opinions(doubted, is_cancelled)?;
+        Ok(objection
+            .map_or(rejection.clone(), |objection| Rejection { case: rejection.case, ..objection }))
+    }
+
+    /// Every confirmation, for a file whose cases are not at hand.
+    pub fn confirm_in_file(
+        &self,
+        test: TestText,
+        output: &[u8],
+        rejection: Rejection,
+        is_cancelled: IsCancelled,
+    ) -> Result<Rejection> {
+        let rejection = self.confirm_each_case(test, output, rejection, is_cancelled)?;
+        self.confirm(test, rejection, is_cancelled)
+    }
+
+    /// As [`Self::confirm_case_by_case`], for a file whose cases are not at hand.
+    pub fn confirm_each_case(
+        &self,
+        test: TestText,
+        output: &[u8],
+        rejection: Rejection,
+        is_cancelled: IsCancelled,
+    ) -> Result<Rejection> {
+        if rejection.case.is_none()
+            && self.problem.framing().holds_many()
+            && file::count(&*self.problem, test.input)?.0 <= MAX_CASES_ALONE
+        {
+            let cases = file::read_in_order(&*self.problem, test.input)?;
+            return self.confirm_case_by_case(&cases, test, output, rejection, is_cancelled);
+        }
+        Ok(rejection)
+    }
+
+    /// Whether anything but the oracle can vouch for an answer.
+    pub fn has_second_opinion(&self) -> bool {
+        let first = self.oracle.as_ref().map_or("", |oracle| oracle.name());
+        !self.problem.second_opinions(first, Default::default()).is_empty()
+    }
+
+    /// A JE if another solver contradicts the expected answer.
+    pub fn ask_second_opinions(
+        &self,
+        test: TestText,
+        is_cancelled: IsCancelled,
+    ) -> Result<Option<Rejection>> {
+        if !self.has_second_opinion() {
+            return Ok(None);
+        }
+        let mut largest = Default::default();
+        self.problem.read(Input::from_text(test.input), &mut |case| {
+            largest = std::cmp::max_by_key(largest, case.size(), |size| size.longer_side());
+        })?;
+        let first = self.oracle.as_ref().map_or("", |oracle| oracle.name());
+        for solver in self.problem.second_opinions(first, largest) {
+            let second = SolverOracle {
+                problem: Arc::clone(&self.problem),
+                solver: solver.clone(),
+                time_per_case: self.time_per_case,
+            };
+            let objection = match second.answer(test.input, None, is_cancelled)? {
+                Reply::Answered(answers) => {
+                    let theirs = TestText { expected: &answers.text, ..test };
+                    let words = Tokens::exact(test.expected);
+                    Self::plain(&self.problem)
+                        .check_words(theirs, words)
+                        .err()
+                        .map(|found| found.reason)
+                }
+                Reply::Failed(why) => Some(why),
+                Reply::TooSlow => None,
+            };
+            if let Some(why) = objection {
+                let reason = format!("the solvers {first} and {} disagree: {why}", solver.label);
+                return Ok(Some(Rejection::judge_error(reason)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// For a WA on a file of many cases: a reference may carry state from one case into the next,
+    /// so it must give the same answers to each case alone. That also shows which case is wrong.
+    pub fn confirm_case_by_case(
+        &self,
+        cases: &[Case],
+        test: TestText,
+        output: &[u8],
+        rejection: Rejection,
+        is_cancelled: IsCancelled,
+    ) -> Result<Rejection> {
+        let is_needed = matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation)
+            && rejection.case.is_none()
+            && (2..=MAX_CASES_ALONE).contains(&cases.len());
+        let Some(oracle) = self.oracle.as_deref().filter(|_| is_needed) else {
+            return Ok(rejection);
+        };
+        let mut alone = Vec::with_capacity(cases.len());
+        for (index, case) in cases.iter().enumerate() {
+            if let Some(twin) = cases[..index].iter().position(|earlier| earlier == case) {
+                alone.push(Vec::clone(&alone[twin]));
+                continue;
+            }
+            match oracle.answer(&file::write_one(&*self.problem, case), None, is_cancelled)? {
+                Reply::Answered(answers) => alone.push(answers.text),
+                _ => return Ok(inconsistent(oracle, index)),
+            }
+        }
+        let rules = self.word_rules();
+        let ends = match align(rules, &alone, test.expected) {
+            Ok(ends) => ends,
+            // With a checker, other words may still be a right answer.
+            Err(_) if self.compare(test, &alone.concat(), is_cancelled)?.is_none() => {
+                return Ok(rejection);
+            }
+            Err(index) => return Ok(inconsistent(oracle, index)),
+        };
+        let difference = rules.difference(Tokens::exact(test.expected), Tokens::exact(output));
+        let (Comparison::Words(_), Some(difference)) = (&self.comparison, difference) else {
+            return Ok(rejection);
+        };
+        let case = ends.partition_point(|&end| end <= difference.words_before).min(cases.len() - 1);
+        let reason = format!("case {}, {}", case + 1, rejection.reason);
+        Ok(Rejection { reason, ..rejection }.at_case(case))
+    }
+}
+
+fn inconsistent(oracle: &dyn Oracle, index: usize) -> Rejection {
+    let reason = format!(
+        "the reference {} answers case {} differently when it comes alone, so it keeps state between cases",
+        oracle.name(),
+        index + 1
+    );
+    Rejection::judge_error(reason).at_case(index)
+}
+
+/// Finds the words of each answer given `alone` in the output for the `whole` file, and gives
+/// the number of words up to the end of each. The error is the first case that is not found.
+///
+/// A format may have a few words once at the top or bottom of a file, or between its cases.
+fn align(rules: WordRules, alone: &[Vec<u8>], whole: &[u8]) -> Result<Vec<usize>, usize> {
+    let alone: Vec<Vec<&[u8]>> = alone.iter().map(|text| Tokens::exact(text).collect()).collect();
+    let whole: Vec<&[u8]> = Tokens::exact(whole).collect();
+    let total: usize = alone.iter().map(Vec::len).sum();
+    let gaps = alone.len() - 1;
+    let shared = total.saturating_sub(whole.len()) / gaps;
+    let between = whole.len().saturating_sub(total) / gaps;
+    let mut farthest = 0;
+    for header in 0..=shared {
+        let frame = Frame { header, footer: shared - header, between };
+        match frame.align(rules, &alone, &whole) {
+            Ok(ends) => return Ok(ends),
+            Err(index) => farthest = farthest.max(index),
+        }
+    }
+    Err(farthest)
+}
+
+/// How many words of an output belong to no case.
+struct Frame {
+    header: usize,
+    footer: usize,
+    between: usize,
+}
+
+impl Frame {
+    fn align(
+        &self,
+        rules: WordRules,
+        alone: &[Vec<&[u8]>],
+        whole: &[&[u8]],
+    ) -> Result<Vec<usize>, usize> {
+        let mut ends = Vec::new();
+        let mut start = self.header;
+        for (index, words) in alone.iter().enumerate() {
+            let own =
+                words.get(self.header..words.len().saturating_sub(self.footer)).ok_or(index)?;
+            let in_file = whole.get(start..start + own.len()).ok_or(index)?;
+            let agrees = |(place, (alone, in_file)): (usize, (&&[u8], &&[u8]))| {
+                // A label comes before the answer, so it is never the last word.
+                let may_be_label = place + 1 < own.len();
+                rules.are_same(alone, in_file)
+                    || may_be_label && is_label(alone, in_file, index + 1)
+            };
+            if !own.iter().zip(in_file).enumerate().all(agrees) {
+                return Err(index);
+            }
+            ends.push(start + own.len());
+            start += own.len() + self.between;
+        }
+        let is_all_used = start - self.between + self.footer == whole.len();
+        if is_all_used { Ok(ends) } else { Err(alone.len() - 1) }
+    }
+}
+
+/// Whether a word such as `#1:` has become `#7:` in case `number`.
+fn is_label(alone: &[u8], in_file: &[u8], number: usize) -> bool {
+    let split = |word: &[u8]| -> (Vec<u8>, Option<usize>) {
+        let (digits, rest): (Vec<u8>, Vec<u8>) =
+            word.iter().partition(|byte| byte.is_ascii_digit());
+        (rest, String::from_utf8_lossy(&digits).parse().ok())
+    };
+    let (alone_text, first) = split(alone);
+    let (in_file_text, later) = split(in_file);
+    // Cases are numbered from 1 or from 0.
+    let is_renumbered =
+        matches!((first, later), (Some(first @ 0..=1), Some(later)) if later == first + number - 1);
+    alone_text == in_file_text && is_renumbered
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn aligned(alone: &[&str], whole: &str) -> Result<Vec<usize>, usize> {
+        let alone: Vec<Vec<u8>> = alone.iter().map(|text| text.as_bytes().to_vec()).collect();
+        align(WordRules::default(), &alone, whole.as_bytes())
+    }
+
+    #[test]
+    fn answers_are_found_past_labels_headers_and_separators() {
+        assert_eq!(aligned(&["5", "no way", "7"], "5\nno way\n7"), Ok(vec![1, 3, 4]));
+        assert_eq!(aligned(&["Case #1: 5", "Case #1: 1"], "Case #1: 5 Case #2: 1"), Ok(vec![3, 6]));
+        assert_eq!(aligned(&["1 5", "1 1"], "1 5 2 1"), Ok(vec![2, 4]));
+        assert_eq!(aligned(&["GO 5 END", "GO 6 END"], "GO 5 6 END"), Ok(vec![2, 3]));
+        assert_eq!(aligned(&["5", "6"], "5 --- 6"), Ok(vec![1, 3]));
+    }
+
+    #[test]
+    fn an_answer_that_changes_is_not_taken_for_a_label() {
+        assert_eq!(aligned(&["5", "6", "7"], "5 6 8"), Err(2));
+        assert_eq!(aligned(&["1", "1"], "1 2"), Err(1));
+        assert_eq!(aligned(&["Case 1: 1", "Case 1: 1"], "Case 1: 1 Case 2: 2"), Err(1));
+    }
+}

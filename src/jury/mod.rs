@@ -1,0 +1,203 @@
+//! The one rule of trust: where right answers come from, how an output is compared with them,
+//! and what must be confirmed before a program is accused.
+
+mod answer_file;
+mod checker;
+mod confirm;
+pub(crate) mod counterexample;
+pub(crate) mod oracle;
+pub(crate) mod subject;
+pub(crate) mod truth;
+mod validity;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+pub(crate) use self::answer_file::{AnswerFile, answer_text};
+pub(crate) use self::checker::{CheckerProgram, Protocol};
+use self::oracle::{Answers, Oracle, Reply, SolverOracle};
+pub(crate) use self::validity::Validity;
+use crate::exec::{Program, Run};
+use crate::problem::checker::{ProperLayout, TestText};
+use crate::problem::solver::Role;
+use crate::problem::words::WordRules;
+use crate::problem::{Problem, Rejection, Verdict};
+use crate::system::interrupt::{self, IsCancelled};
+use crate::text::{Tokens, first_layout_difference};
+
+/// How an output is compared with a right answer.
+#[derive(Clone)]
+pub(crate) enum Comparison {
+    /// By the problem's own checker.
+    Own,
+    Words(WordRules),
+    Program(CheckerProgram),
+}
+
+pub(crate) struct Jury {
+    pub problem: Arc<dyn Problem>,
+    pub oracle: Option<Arc<dyn Oracle>>,
+    pub comparison: Comparison,
+    /// Right words in another layout are accepted.
+    pub lenient: bool,
+    pub validity: Validity,
+    /// How long a user's solver may stay on one case.
+    pub time_per_case: Duration,
+}
+
+impl Jury {
+    /// The problem's fastest solver and its own checker, with nothing that a user chose.
+    pub fn plain(problem: &Arc<dyn Problem>) -> Self {
+        let time_per_case = crate::exec::Limits::default().wall_time();
+        let oracle = problem.solver_in_role(Role::Fastest).map(|solver| {
+            let oracle = SolverOracle {
+                problem: Arc::clone(problem),
+                solver: solver.clone(),
+                time_per_case,
+            };
+            Arc::new(oracle) as Arc<dyn Oracle>
+        });
+        let comparison = match problem.checker() {
+            Some(_) => Comparison::Own,
+            None => Comparison::Words(WordRules::default()),
+        };
+        Self {
+            problem: Arc::clone(problem),
+            oracle,
+            comparison,
+            lenient: false,
+            validity: Validity::default(),
+            time_per_case,
+        }
+    }
+
+    /// Takes the flags that Kattis passes to an output validator.
+    pub fn with_validator_flags(mut self, flags: &[String]) -> Result<Self> {
+        match &mut self.comparison {
+            Comparison::Words(rules) => *rules = rules.with_kattis_flags(flags)?,
+            Comparison::Program(checker) if checker.protocol == Protocol::Kattis => {
+                checker.flags = flags.to_vec();
+            }
+            _ => {}
+        }
+        Ok(self)
+    }
+
+    pub fn runs_programs(&self) -> bool {
+        matches!(self.comparison, Comparison::Program(_))
+            || self.oracle.as_ref().is_some_and(|oracle| oracle.is_program())
+    }
+
+    pub fn required_oracle(&self) -> Result<&dyn Oracle> {
+        let name = self.problem.name();
+        let advice = || format!("nothing gives the right answers for {name}; give a --reference");
+        self.oracle.as_deref().with_context(advice)
+    }
+
+    /// The right answers, for a command that cannot go on without them.
+    pub fn solve(&self, input: &[u8]) -> Result<Answers> {
+        let oracle = self.required_oracle()?;
+        match oracle.answer(input, None, &interrupt::requested)? {
+            Reply::Answered(answers) => Ok(answers),
+            Reply::TooSlow => bail!(
+                "JE: the reference {} ran out of time or memory; see --reference-time-limit",
+                oracle.name()
+            ),
+            Reply::Failed(why) => bail!("JE: the reference {} failed: {why}", oracle.name()),
+        }
+    }
+
+    /// Compares an output with the expected one, on the jury's word alone.
+    pub fn compare(
+        &self,
+        test: TestText,
+        output: &[u8],
+        is_cancelled: IsCancelled,
+    ) -> Result<Option<Rejection>> {
+        match &self.comparison {
+            Comparison::Program(checker) => checker.check(test, output, is_cancelled),
+            _ if output == test.expected => Ok(None),
+            _ => Ok(self.replay(test, output, self.lenient).err()),
+        }
+    }
+
+    /// Checks every answer of an output in this process, even if it is the expected one.
+    pub fn replay(&self, test: TestText, output: &[u8], lenient: bool) -> Result<(), Rejection> {
+        match self.check_words(test, Tokens::exact(output))? {
+            _ if lenient => Ok(()),
+            Some(proper) => check_layout(output, &proper),
+            None => self.word_rules().check_spacing(test.expected, output),
+        }
+    }
+
+    fn check_words(
+        &self,
+        test: TestText,
+        output: Tokens,
+    ) -> Result<Option<ProperLayout>, Rejection> {
+        match (&self.comparison, self.problem.checker()) {
+            (Comparison::Own, Some(checker)) => checker.check(test, output),
+            _ => self.word_rules().compare(test.expected, output).map(|()| None),
+        }
+    }
+
+    fn word_rules(&self) -> WordRules {
+        match self.comparison {
+            Comparison::Words(rules) => rules,
+            _ => WordRules::default(),
+        }
+    }
+
+    /// Compares, and confirms the expected answer before it rejects the output.
+    pub fn judge(
+        &self,
+        test: TestText,
+        output: &[u8],
+        is_cancelled: IsCancelled,
+    ) -> Result<Option<Rejection>> {
+        match self.compare(test, output, is_cancelled)? {
+            Some(rejection) => self.confirm(test, rejection, is_cancelled).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// The verdict on a whole run, on the jury's word alone.
+    pub fn compare_run(
+        &self,
+        test: TestText,
+        run: &Run,
+        program: &Program,
+        is_cancelled: IsCancelled,
+    ) -> Result<Option<Rejection>> {
+        if run.rejection.is_some() {
+            return Ok(run.rejection.clone());
+        }
+        let mut rejection = self.compare(test, &run.output, is_cancelled)?;
+        if let Some(rejection) = &mut rejection
+            && rejection.verdict != Verdict::JudgeError
+            && run.output.is_empty()
+            && run.stderr.crash_report().is_none()
+        {
+            rejection.reason += &match &program.limits.files.output {
+Some(name) => format!(" (it wrote nothing to {name})"),
+None => " (it printed nothing; if it opens files, name them with --file-io, or with --input-file and --output-file)".to_owned(),
+};
+        }
+        Ok(rejection)
+    }
+}
+
+fn check_layout(output: &[u8], proper: &ProperLayout) -> Result<(), Rejection> {
+    if output == proper.text {
+        return Ok(());
+    }
+    let Some((line, difference)) = first_layout_difference(output, &proper.text) else {
+        return Ok(());
+    };
+    let offset = memchr::memchr_iter(b'\n', &proper.text).nth(line).unwrap_or(0);
+    let case = proper.ends.partition_point(|&end| end <= offset);
+    let reason = format!("the words are right, but {difference}");
+    Err(Rejection::new(Verdict::Presentation, reason).at_case(case))
+}

@@ -1,0 +1,141 @@
+//! The guarantees of a statement that only a program can check.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result, bail};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Jury;
+use super::checker::one_line;
+use super::oracle::Reply;
+use crate::exec::{Job, Timing, Tool};
+use crate::problem::{Case, file};
+use crate::system::interrupt::IsCancelled;
+use crate::text::Tokens;
+
+/// The memory of earlier results is emptied when it has this many.
+const MAX_REMEMBERED: usize = 100_000;
+
+#[derive(Default)]
+pub(crate) struct Validity {
+    pub validator: Option<Arc<Tool>>,
+    /// The words that the reference's answer to a valid case does not end with.
+    pub discard: Option<String>,
+    /// By the hash of a case as a file: why it is not valid, if it is not. The shrinker and the
+    /// generators use the same cases many times.
+    remembered: Mutex<HashMap<u128, Option<String>>>,
+}
+
+impl Validity {
+    pub fn new(validator: Option<Arc<Tool>>, discard: Option<String>) -> Self {
+        Self { validator, discard, remembered: Mutex::default() }
+    }
+
+    /// Whether checking a case takes a run of a program.
+    pub fn is_costly(&self) -> bool {
+        self.validator.is_some() || self.discard.is_some()
+    }
+
+    fn remembered(&self) -> MutexGuard<'_, HashMap<u128, Option<String>>> {
+        self.remembered.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Why the validator refuses `file`, if it does.
+    pub fn ask_validator(&self, file: &[u8], is_cancelled: IsCancelled) -> Result<Option<String>> {
+        let Some(tool) = &self.validator else { return Ok(None) };
+        let program = tool.program()?;
+        let run = program.run(Job::new(file, Timing::Trial(program.limits.time), is_cancelled))?;
+        let Some(rejection) = run.rejection.filter(|_| run.status != Some(42)) else {
+            return Ok(None);
+        };
+        if rejection.verdict.is_limit() {
+            bail!("JE: {} failed: {}", tool.title(), rejection.reason);
+        }
+        let why = match run.output.trim_ascii() {
+            said @ [_, ..] if run.stderr.text.trim_ascii().is_empty() => one_line(said),
+            _ => rejection.reason,
+        };
+        Ok(Some(format!("{} refuses it: {why}", tool.title())))
+    }
+}
+
+impl Jury {
+    /// Why a case that meets its problem's own rules is still not valid, if it is not.
+    pub fn objection_to_case(
+        &self,
+        case: &Case,
+        is_cancelled: IsCancelled,
+    ) -> Result<Option<String>> {
+        if !self.validity.is_costly() {
+            return Ok(None);
+        }
+        let text = file::write_one(&*self.problem, case);
+        let key = xxh3_128(&text);
+        if let Some(known) = self.validity.remembered().get(&key) {
+            return Ok(known.clone());
+        }
+        let objection = match self.validity.ask_validator(&text, is_cancelled)? {
+            None => self.objection_to_answer(&text, is_cancelled)?,
+            refusal => refusal,
+        };
+        let mut remembered = self.validity.remembered();
+        if remembered.len() >= MAX_REMEMBERED {
+            remembered.clear();
+        }
+        remembered.insert(key, objection.clone());
+        Ok(objection)
+    }
+
+    /// A case on which the reference crashes passes here, to be counted as such when it is used.
+    fn objection_to_answer(
+        &self,
+        file: &[u8],
+        is_cancelled: IsCancelled,
+    ) -> Result<Option<String>> {
+        let Some(discard) = &self.validity.discard else { return Ok(None) };
+        let oracle = self.oracle.as_ref().context("`discard` needs a reference")?;
+        Ok(match oracle.answer(file, None, is_cancelled)? {
+            Reply::Answered(answers) => {
+                let words: Vec<&[u8]> = Tokens::exact(&answers.text).collect();
+                let ending: Vec<&[u8]> = Tokens::exact(discard.as_bytes()).collect();
+                words
+                    .ends_with(&ending)
+                    .then(|| format!("the reference's answer ends with `{discard}`"))
+            }
+            Reply::TooSlow => {
+                Some("it is too large for the reference to say whether it has an answer".to_owned())
+            }
+            Reply::Failed(_) => None,
+        })
+    }
+
+    /// The same for each case alone, and then for the whole file.
+    pub fn objection_to_file(
+        &self,
+        cases: &[Case],
+        is_cancelled: IsCancelled,
+    ) -> Result<Option<String>> {
+        if !self.validity.is_costly() {
+            return Ok(None);
+        }
+        for (index, case) in cases.iter().enumerate() {
+            match self.objection_to_case(case, is_cancelled)? {
+                Some(why) if cases.len() > 1 => {
+                    return Ok(Some(format!("case {} alone: {why}", index + 1)));
+                }
+                Some(why) => return Ok(Some(why)),
+                None => {}
+            }
+        }
+        if cases.len() == 1 {
+            return Ok(None);
+        }
+        self.validity.ask_validator(&file::write(&*self.problem, cases), is_cancelled)
+    }
+
+    /// Whether `cases` make a file that meets every rule.
+    pub fn is_valid(&self, cases: &[Case], is_cancelled: IsCancelled) -> Result<bool> {
+        Ok(self.problem.is_valid(cases) && self.objection_to_file(cases, is_cancelled)?.is_none())
+    }
+}

@@ -1,0 +1,309 @@
+//! The stream of valid cases for a run: the problem's own families, and a generator program.
+
+use std::ffi::OsString;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::exec::{Job, Timing, Tool};
+use crate::grid::geometry::Size;
+use crate::grid::order::sort_by_rank;
+use crate::grid::rng::Rng;
+use crate::jury::Jury;
+use crate::jury::oracle::Reply;
+use crate::problem::Case;
+use crate::problem::file::{self, FileLimits, Filling};
+use crate::problem::generator::{Generator, Options};
+use crate::problem::steering::{Corpus, Guide};
+use crate::system::interrupt::IsCancelled;
+use crate::text::Input;
+
+/// What `--family` takes for the generator program.
+pub(crate) const GENERATOR_FAMILY: &str = "generator";
+/// Beside a problem's own families, the generator program makes one block in this many.
+const GENERATOR_EVERY: u64 = 4;
+
+/// Looking at the clock for every tiny case would show in the rate.
+const POLL_EVERY: u64 = 64;
+
+pub(crate) struct Campaign {
+    pub jury: Arc<Jury>,
+    seed: u64,
+    own: Option<Box<dyn Generator>>,
+    program: Option<Arc<Tool>>,
+}
+
+/// The unit of work of a thread and of a shard.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub number: u64,
+    pub indices: Range<u64>,
+}
+
+/// The cases of one file.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub indices: Vec<u64>,
+    pub cases: Vec<Case>,
+}
+
+/// Cases that were made and not used.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Discards {
+    /// Those that break a guarantee of the statement.
+    pub invalid: u64,
+    pub why_invalid: Option<String>,
+    /// Those on which the generator or the reference failed.
+    pub broken: u64,
+    pub why_broken: Option<String>,
+    /// The first on which the reference failed.
+    pub broken_case: Option<Case>,
+}
+
+impl Discards {
+    pub fn add_invalid(&mut self, why: String) {
+        self.invalid += 1;
+        self.why_invalid.get_or_insert(why);
+    }
+
+    pub fn add_broken(&mut self, why: String, case: Option<&Case>) {
+        self.absorb(Self {
+            broken: 1,
+            why_broken: Some(why),
+            broken_case: case.cloned(),
+            ..Self::default()
+        });
+    }
+
+    pub fn absorb(&mut self, later: Self) {
+        self.invalid += later.invalid;
+        self.broken += later.broken;
+        self.why_invalid = self.why_invalid.take().or(later.why_invalid);
+        if self.why_broken.is_none() {
+            self.why_broken = later.why_broken;
+            self.broken_case = later.broken_case;
+        }
+    }
+
+    pub fn total(&self) -> u64 {
+        self.invalid + self.broken
+    }
+
+    pub fn why(&self) -> Option<&str> {
+        self.why_broken.as_deref().or(self.why_invalid.as_deref())
+    }
+}
+
+/// What drawing cases needs besides their place.
+pub(crate) struct Drawing<'a> {
+    pub is_cancelled: IsCancelled<'a>,
+    pub corpus: Option<&'a Corpus>,
+    pub discards: Discards,
+}
+
+impl<'a> Drawing<'a> {
+    pub fn new(is_cancelled: IsCancelled<'a>) -> Self {
+        Self { is_cancelled, corpus: None, discards: Discards::default() }
+    }
+}
+
+impl Campaign {
+    pub fn new(jury: Arc<Jury>, options: &Options, program: Option<Arc<Tool>>) -> Result<Self> {
+        let wants_program =
+            options.family.as_deref() == Some(GENERATOR_FAMILY) && program.is_some();
+        let own = if wants_program {
+            None
+        } else {
+            jury.problem.generator(&Options {
+                is_costly: options.is_costly || jury.validity.is_costly(),
+                ..options.clone()
+            })?
+        };
+        let is_narrowed = options.size.is_some() || options.max_side.is_some();
+        if own.is_none() {
+            ensure!(!is_narrowed, "a generator program chooses its own sizes");
+            if program.is_none() {
+                bail!("nothing makes cases for {}; give a --generator", jury.problem.name());
+            }
+        }
+        let program = program.filter(|_| own.is_none() || options.family.is_none() && !is_narrowed);
+        Ok(Self { jury, seed: options.seed, own, program })
+    }
+
+    pub fn largest(&self) -> Size {
+        self.own.as_ref().map_or(Size::default(), |own| own.largest())
+    }
+
+    pub fn block(&self, number: u64) -> Block {
+        let indices = match &self.own {
+            Some(own) => own.block(number),
+            None => number..number.saturating_add(1),
+        };
+        Block { number, indices }
+    }
+
+    /// Whether the generator program makes this block.
+    pub fn is_programs(&self, block: u64) -> bool {
+        self.own.is_none()
+            || self.program.is_some() && block % GENERATOR_EVERY == GENERATOR_EVERY - 1
+    }
+
+    fn own_in(&self, block: u64) -> Option<&dyn Generator> {
+        self.own.as_deref().filter(|_| !self.is_programs(block))
+    }
+
+    pub fn is_steered(&self) -> bool {
+        self.own.as_ref().is_some_and(|own| own.is_steered())
+    }
+
+    pub fn has_own_families(&self) -> bool {
+        self.own.is_some()
+    }
+
+    /// The case at `index` if it is valid, or all the cases of one generated file.
+    pub fn draw(&self, block: u64, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {
+        match self.own_in(block) {
+            Some(own) => Ok(self.draw_own(own, index, drawing)?.into_iter().collect()),
+            None => self.run_generator(index, drawing),
+        }
+    }
+
+    fn draw_own(
+        &self,
+        own: &dyn Generator,
+        index: u64,
+        drawing: &mut Drawing,
+    ) -> Result<Option<Case>> {
+        let Drawing { is_cancelled, corpus, .. } = *drawing;
+        let ask = |case: &Case| self.answer_if_valid(case, is_cancelled);
+        let guide = corpus.map(|corpus| Guide { corpus, ask: &ask });
+        for attempt in 0..own.attempts() {
+            let case = own.try_attempt(index, attempt, guide.as_ref())?;
+            match self.jury.objection_to_case(&case, is_cancelled)? {
+                None => return Ok(Some(case)),
+                Some(why) => drawing.discards.add_invalid(why),
+            }
+        }
+        Ok(None)
+    }
+
+    fn answer_if_valid(&self, case: &Case, is_cancelled: IsCancelled) -> Option<Vec<u8>> {
+        let oracle = self.jury.oracle.as_ref()?;
+        if self.jury.objection_to_case(case, is_cancelled).ok()?.is_some() {
+            return None;
+        }
+        match oracle.answer(&file::write_one(&*self.jury.problem, case), None, is_cancelled).ok()? {
+            Reply::Answered(answers) => Some(answers.text),
+            Reply::TooSlow | Reply::Failed(_) => None,
+        }
+    }
+
+    fn run_generator(&self, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {
+        let tool = self.program.as_ref().expect("a campaign has a source of cases");
+        let program = tool.program()?;
+        let seed = Rng::new(self.seed, GENERATOR_FAMILY, index).below(1 << 31);
+        let arguments = [OsString::from(seed.to_string())];
+        let job = Job::new(&[], Timing::Trial(program.limits.time), drawing.is_cancelled);
+        let run = program.run(Job { arguments: &arguments, ..job })?;
+        let problem = &*self.jury.problem;
+        let made = match run.rejection {
+            Some(rejection) => Err(rejection.reason),
+            None if run.output.trim_ascii().is_empty() => Err("it printed nothing".to_owned()),
+            None => match file::read(problem, Input::from_file(&run.output).recording()) {
+                Ok(cases) if problem.is_valid(&cases) && !cases.is_empty() => Ok(cases),
+                Ok(_) => {
+                    let first =
+                        problem.violations(Input::from_file(&run.output)).into_iter().next();
+                    let why = first.map_or("it has no case".to_owned(), |error| error.to_string());
+                    Err(format!("its file is not valid: {why}"))
+                }
+                Err(error) => Err(format!("its file cannot be read: {error}")),
+            },
+        };
+        match made {
+            Err(why) => {
+                let why = format!("{} failed with seed {seed}: {why}", tool.title());
+                drawing.discards.add_broken(why, None);
+            }
+            Ok(cases) => match self.jury.objection_to_file(&cases, drawing.is_cancelled)? {
+                None => return Ok(cases),
+                Some(why) => drawing.discards.add_invalid(why),
+            },
+        }
+        Ok(Vec::new())
+    }
+
+    /// Hands the files of a block to `each`, one at a time, since a block of huge cases would not
+    /// fit in memory. Says whether it got to the end.
+    pub fn for_each_batch(
+        &self,
+        block: &Block,
+        limits: &FileLimits,
+        drawing: &mut Drawing,
+        each: &mut dyn FnMut(Batch) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
+        let Some(own) = self.own_in(block.number) else {
+            let cases = self.run_generator(block.indices.start, drawing)?;
+            let batch = Batch { indices: vec![block.indices.start; cases.len()], cases };
+            return if batch.cases.is_empty() {
+                Ok(ControlFlow::Continue(()))
+            } else {
+                each(batch)
+            };
+        };
+        let mut batch = Batch::default();
+        let mut filling = Filling::new(&*self.jury.problem, limits);
+        for index in block.indices.clone() {
+            if index.is_multiple_of(POLL_EVERY) && (drawing.is_cancelled)() {
+                return Ok(ControlFlow::Break(()));
+            }
+            let Some(case) = self.draw_own(own, index, drawing)? else { continue };
+            if !filling.admit(&case) {
+                if self.hand_over(std::mem::take(&mut batch), drawing, each)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+                filling = Filling::new(&*self.jury.problem, limits);
+                filling.admit(&case);
+            }
+            batch.indices.push(index);
+            batch.cases.push(case);
+        }
+        self.hand_over(batch, drawing, each)
+    }
+
+    fn hand_over(
+        &self,
+        batch: Batch,
+        drawing: &mut Drawing,
+        each: &mut dyn FnMut(Batch) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
+        if batch.cases.is_empty() {
+            return Ok(ControlFlow::Continue(()));
+        }
+        let Some(why) = self.jury.objection_to_file(&batch.cases, drawing.is_cancelled)? else {
+            return each(batch);
+        };
+        for _ in &batch.cases {
+            drawing.discards.add_invalid(why.clone());
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+/// A valid case that is about as small as any. None if the problem has no families.
+pub(crate) fn smallest_case(jury: &Jury, is_cancelled: IsCancelled) -> Result<Option<Case>> {
+    const TRIES: u64 = 8;
+    let mut cases = jury.problem.probes(0, 1);
+    let options = Options { max_side: Some(3), one_per_file: true, ..Options::default() };
+    if let Ok(Some(generator)) = jury.problem.generator(&options) {
+        cases.extend((0..TRIES).flat_map(|index| generator.try_attempt(index, 0, None)));
+    }
+    sort_by_rank(&mut cases, Case::cells);
+    for case in cases {
+        if jury.is_valid(std::slice::from_ref(&case), is_cancelled)? {
+            return Ok(Some(case));
+        }
+    }
+    Ok(None)
+}

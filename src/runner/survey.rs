@@ -1,0 +1,146 @@
+//! Small cases with the reference's answers, from which the kinds of answer are learnt.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use super::campaign::{Campaign, Discards, Drawing};
+use crate::config::Setup;
+use crate::jury::Jury;
+use crate::jury::oracle::Reply;
+use crate::problem::answer_kind::AnswerKind;
+use crate::problem::generator::Options;
+use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::problem::steering::{Corpus, Signature, is_worth_keeping};
+use crate::problem::{Case, file};
+use crate::system::observer::Stage;
+use crate::system::{interrupt, parallel};
+use crate::text::quoted;
+
+/// `suite` and `audit` look for the kinds of answer with one seed, so that they agree.
+pub(crate) const KINDS_SEED: u64 = 0;
+/// Each round is steered by the answers of those before it.
+const ROUND: usize = 32;
+const ROUNDS: usize = 12;
+/// Where each case takes a slow program's start, or may be large.
+const SLOW_ROUNDS: usize = 4;
+/// With more kinds than this, the answers are free text, and only a common one is a kind.
+const MAX_KINDS: usize = 12;
+
+/// One case, or one file of a generator program.
+pub(crate) struct Surveyed {
+    pub cases: Vec<Case>,
+    pub answer: Vec<u8>,
+    pub is_from_program: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct KnownKind {
+    pub kind: AnswerKind,
+    /// Such as "an answer such as `NO`".
+    pub name: String,
+}
+
+pub(crate) fn survey(
+    setup: &Setup,
+    jury: &Arc<Jury>,
+    seed: u64,
+    pace: Pace,
+    samples: &[Case],
+) -> Result<Vec<Surveyed>> {
+    let oracle = jury.required_oracle()?;
+    let max_cells = Some(pace.routine_cells.min(SMALL_CELLS));
+    let pace = Pace { reach_magnitude: pace.routine_magnitude, ..pace };
+    let options = Options {
+        seed,
+        pace,
+        max_cells,
+        one_per_file: true,
+        is_costly: true,
+        ..Options::default()
+    };
+    let campaign = Campaign::new(Arc::clone(jury), &options, setup.generator.clone())?;
+    let is_slow = pace.routine_cells < SMALL_CELLS || !campaign.has_own_families();
+    let count = ROUND * if is_slow { SLOW_ROUNDS } else { ROUNDS };
+    let stage = Stage::of_steps(setup.observer, "trying small cases", count);
+    let mut corpus = Corpus::new(samples);
+    let mut discards = Discards::default();
+    let mut found = Vec::new();
+    for first in (0..count).step_by(ROUND) {
+        let round = parallel::map(ROUND, &|offset| {
+            let index = (first + offset) as u64;
+            let mut drawing =
+                Drawing { corpus: Some(&corpus), ..Drawing::new(&interrupt::requested) };
+            let cases = campaign.draw(index, index, &mut drawing)?;
+            stage.step();
+            if cases.is_empty() {
+                return Ok((None, drawing.discards));
+            }
+            let input = file::write(&*jury.problem, &cases);
+            let why = match oracle.answer(&input, None, &interrupt::requested)? {
+                Reply::Answered(answers) if !answers.text.trim_ascii().is_empty() => {
+                    let is_from_program = campaign.is_programs(index);
+                    return Ok((
+                        Some(Surveyed { cases, answer: answers.text, is_from_program }),
+                        drawing.discards,
+                    ));
+                }
+                Reply::Answered(_) => "it printed nothing".to_owned(),
+                Reply::TooSlow => "it ran out of time or memory".to_owned(),
+                Reply::Failed(why) => why,
+            };
+            drawing
+                .discards
+                .add_broken(format!("the reference {} failed: {why}", oracle.name()), None);
+            anyhow::Ok((None, drawing.discards))
+        });
+        for outcome in round {
+            let (surveyed, own_discards) = outcome?;
+            discards.absorb(own_discards);
+            let Some(surveyed) = surveyed else { continue };
+            let signatures = Signature::of_each(&surveyed.answer, surveyed.cases.len());
+            for (signature, case) in signatures.into_iter().zip(&surveyed.cases) {
+                if is_worth_keeping(case) {
+                    corpus.add(signature, case.clone());
+                }
+            }
+            found.push(surveyed);
+        }
+    }
+    if found.len() as u64 <= discards.broken {
+        bail!(
+            "JE: too few cases can be used; for the first of the rest, {}",
+            discards.why().unwrap_or_default()
+        );
+    }
+    Ok(found)
+}
+
+/// The kinds that the first lines of the answers have.
+pub(crate) fn kinds(survey: &[Surveyed]) -> Vec<KnownKind> {
+    let mut seen: BTreeMap<AnswerKind, (usize, Vec<u8>)> = BTreeMap::new();
+    for (kind, words) in survey.iter().filter_map(|each| AnswerKind::of_lines(&each.answer).next())
+    {
+        seen.entry(kind).or_insert_with(|| (0, words.join(&b' '))).0 += 1;
+    }
+    let least = if seen.len() > MAX_KINDS { survey.len() / MAX_KINDS } else { 0 };
+    let common = seen.into_iter().filter(|(_, (count, _))| *count > least);
+    common
+        .map(|(kind, (_, example))| KnownKind {
+            kind,
+            name: format!("an answer such as {}", quoted(&example)),
+        })
+        .collect()
+}
+
+/// For each of `kinds`, whether some line of `answer` has it.
+pub(crate) fn kinds_in(answer: &[u8], kinds: &[KnownKind]) -> Vec<bool> {
+    let mut present = vec![false; kinds.len()];
+    for (kind, _) in AnswerKind::of_lines(answer) {
+        if let Some(place) = kinds.iter().position(|known| known.kind == kind) {
+            present[place] = true;
+        }
+    }
+    present
+}

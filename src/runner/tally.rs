@@ -1,0 +1,115 @@
+//! The running totals of a campaign.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::campaign::{Batch, Discards};
+use crate::jury::Jury;
+use crate::jury::counterexample::Counterexample;
+use crate::jury::subject::{BatchResult, Outcome};
+use crate::problem::file::Written;
+use crate::problem::steering::Signature;
+use crate::problem::{Case, Problem, Rejection};
+use crate::report::{SlowestRun, StressedPuzzle};
+
+/// After this many failures of the jury's own programs, a run in which most fail is given up.
+const ENOUGH_BROKEN: u64 = 100;
+/// After this many invalid cases with no valid one, a run is given up.
+const ENOUGH_INVALID: u64 = 2000;
+
+/// A counterexample with its place in the campaign.
+pub(crate) struct Located {
+    pub index: u64,
+    /// A run of this many cases meets the failure again.
+    pub block_end: u64,
+    pub counterexample: Counterexample,
+}
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub totals: StressedPuzzle,
+    pub discards: Discards,
+    /// Cases to steer by.
+    pub kept: Vec<(Signature, Case)>,
+    pub failure: Option<Located>,
+}
+
+impl Tally {
+    /// Blocks after the end are left out, since how many of them ran is a matter of luck.
+    pub fn absorb(&mut self, later: Self) {
+        if self.failure.is_none() && !self.is_hopeless() {
+            self.totals.absorb(later.totals);
+            self.discards.absorb(later.discards);
+            self.failure = later.failure;
+        }
+    }
+
+    pub fn add_batch(
+        &mut self,
+        problem: &dyn Problem,
+        batch: &Batch,
+        written: &Written,
+        result: BatchResult,
+        block_end: u64,
+    ) {
+        let mut totals = StressedPuzzle { solvers: result.times, ..StressedPuzzle::default() };
+        let largest = problem.largest();
+        for (place, outcome) in result.outcomes.iter().enumerate() {
+            match *outcome {
+                Outcome::Discarded => continue,
+                Outcome::Unchecked => totals.unchecked += 1,
+                Outcome::Checked { length } => {
+                    totals.solvable += u64::from(length.is_some());
+                    totals.longest_answer = totals.longest_answer.max(length.unwrap_or(0));
+                }
+            }
+            totals.cases += 1;
+            totals.digest.0 = totals.digest.0.wrapping_add(xxh3_64(written.text(place..place + 1)));
+            if largest.is_some_and(|largest| largest.area() > 0) {
+                let size = batch.cases[place].size();
+                totals.judge_size_cases += u64::from(Some(size) == largest);
+                totals.most_rows = totals.most_rows.max(size.rows);
+                totals.most_columns = totals.most_columns.max(size.cols);
+            }
+        }
+        if let Some(slowest) = result.slowest {
+            let index = batch.indices[slowest.cases.start];
+            totals.slowest_ms = Some(slowest.milliseconds());
+            totals.slowest = Some(SlowestRun { index, ..slowest.described(problem, &batch.cases) });
+        }
+        if let Some((first, counterexample)) = result.failure {
+            totals.cases += 1;
+            let index = batch.indices[first + counterexample.suspect()];
+            self.failure = Some(Located { index, block_end, counterexample });
+        }
+        self.totals.absorb(totals);
+        self.discards.absorb(result.discards);
+        self.kept.extend(result.kept);
+    }
+
+    fn is_mostly_broken(&self) -> bool {
+        self.discards.broken > self.totals.cases
+    }
+
+    /// Whether going on would only discard more.
+    pub fn is_hopeless(&self) -> bool {
+        self.is_mostly_broken() && self.discards.broken >= ENOUGH_BROKEN
+            || self.totals.cases == 0 && self.discards.invalid >= ENOUGH_INVALID
+    }
+
+    /// A JE if the run found nothing only because it could test next to nothing.
+    pub fn jury_fault(&self, jury: &Jury) -> Option<Rejection> {
+        let StressedPuzzle { cases, unchecked, .. } = self.totals;
+        let discarded = self.discards.total();
+        if self.is_mostly_broken() || cases == 0 && discarded > 0 {
+            let why = self.discards.why().unwrap_or_default();
+            let reason =
+                format!("{discarded} of {} cases were discarded: {why}", cases + discarded);
+            return Some(Rejection::judge_error(reason));
+        }
+        let oracle = jury.oracle.as_ref().filter(|_| cases > 0 && unchecked == cases)?;
+        Some(Rejection::judge_error(format!(
+            "every case was too large for the reference {}, so no answer was checked",
+            oracle.name()
+        )))
+    }
+}
