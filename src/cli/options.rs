@@ -103,7 +103,7 @@ impl ShrinkOptions {
 pub(super) fn seed(given: Option<u64>) -> u64 {
     given.unwrap_or_else(|| {
         // Small enough to type, and for JavaScript to read from a report.
-        let seed = u64::from(fastrand::u32(..));
+        let seed = u64::from(rand::random::<u32>());
         console::tell(&format!("seed {seed}"));
         seed
     })

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
 pub(crate) use self::choose::has_description_here;
@@ -273,10 +274,14 @@ impl<'a> Setup<'a> {
     /// Builds the program under test, and the jury's programs beside it.
     pub fn build(&self, exec: &Exec) -> Result<Built> {
         let tools: Vec<&Arc<Tool>> = self.tools().collect();
-        let mut built = parallel::map(tools.len() + 1, &|index| match index.checked_sub(1) {
-            None => Program::build(exec, self.limits.clone()).map(Some),
-            Some(tool) => tools[tool].program().map(|_| None),
-        });
+        let mut built = (0..tools.len() + 1)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|index| match index.checked_sub(1) {
+                None => Program::build(exec, self.limits.clone()).map(Some),
+                Some(tool) => tools[tool].program().map(|_| None),
+            })
+            .collect::<Vec<_>>();
         let built_program = built.remove(0)?.expect("the first one built is the program");
         built.into_iter().try_for_each(|tool| tool.map(drop))?;
         let mut programs: Vec<&Program> = tools.iter().flat_map(|tool| tool.program()).collect();

@@ -3,7 +3,6 @@
 use super::instance::Instance;
 use super::spec::Spec;
 use super::walk::WalkChecker;
-use crate::grid::order::sort_by_rank;
 use crate::problem::checker::Drawing;
 use crate::problem::scene::{Glyph, Ground, Marker, Scene};
 use crate::text::{Tokens, counted, printable};
@@ -51,7 +50,7 @@ pub(super) fn draw(
 fn add_markers(spec: &Spec, case: &Instance, scene: &mut Scene) {
     let mut spots = case.spots(spec);
     spots.retain(|&spot| case.size.contains(case.cell_of(spot)));
-    sort_by_rank(&mut spots, |spot| spot.line);
+    spots.sort_by_key(|spot| spot.line);
     for (label, &spot) in ('a'..).zip(spots.iter().take(MAX_MARKERS)) {
         let cell = case.cell_of(spot);
         let [row, col] = [spot.position.row, spot.position.col].map(|field| spec.field(field));

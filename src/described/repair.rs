@@ -11,7 +11,6 @@ use super::symbols::{Symbol, SymbolSet};
 use crate::grid::BitGrid;
 use crate::grid::flood::reachable;
 use crate::grid::geometry::{Cell, Heading};
-use crate::grid::order::sort_by_rank;
 use crate::grid::rng::Rng;
 
 /// It may fail, which only a check of the rules will show.
@@ -122,7 +121,7 @@ fn meet_counts(spec: &Spec, case: &mut Instance, protected: &BitGrid, rng: &mut 
         cells.retain(|&cell| !protected.is_open(cell));
         rng.shuffle(&mut cells);
         // Plain cells go first, so that a symbol which must occur is not painted over.
-        sort_by_rank(&mut cells, |&cell| usize::from(!spec.is_plain(case.at(cell))));
+        cells.sort_by_key(|&cell| !spec.is_plain(case.at(cell)));
         let size = case.size;
         let repainted =
             cells.into_iter().filter_map(|cell| Some((cell, spec.first_allowed(&to, size, cell)?)));

@@ -5,7 +5,6 @@ use super::parse::read_cases;
 use super::rules::{self, Place};
 use super::spec::{InputLine, Spec};
 use super::write::write_case;
-use crate::grid::order::sort_by_ranks;
 use crate::problem::file::MAX_VIOLATIONS;
 use crate::text::strict::first_difference;
 use crate::text::{Input, Line, ParseError, counted};
@@ -34,7 +33,7 @@ pub(super) fn find(spec: &Spec, text: &[u8]) -> Vec<ParseError> {
             found.extend(totals.objection().map(|message| ParseError::new(1, &[], 0, message)));
         }
     }
-    sort_by_ranks(&mut found, |violation| (violation.line(), violation.column()));
+    found.sort_by_key(|violation| (violation.line(), violation.column()));
     found
 }
 

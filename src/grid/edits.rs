@@ -1,10 +1,10 @@
 //! Ways to make a grid smaller or emptier, which the puzzles' shrinkers share.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::grid::geometry::{Axis, Cell, Heading, Size};
 use crate::grid::layouts::Layout;
-use crate::grid::order::sort_by_rank;
 
 /// Builds one simpler variant of a case, if that variant is a case at all. Most are never tried,
 /// so none is built until it is needed.
@@ -79,7 +79,7 @@ impl Band {
                 );
             }
         }
-        sort_by_rank(&mut bands, |band| usize::MAX - band.lines.len());
+        bands.sort_by_key(|band| Reverse(band.lines.len()));
         bands
     }
 

@@ -5,7 +5,6 @@ pub(crate) mod edits;
 pub(crate) mod flood;
 pub(crate) mod geometry;
 pub(crate) mod layouts;
-pub(crate) mod order;
 pub(crate) mod plans;
 pub(crate) mod rng;
 pub(crate) mod strokes;

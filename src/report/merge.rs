@@ -3,7 +3,6 @@
 use anyhow::{Result, bail, ensure};
 
 use super::{Body, Report, Stress, StressedPuzzle};
-use crate::grid::order::sort_by_rank;
 
 /// Shards become one report, and so do runs of `fuzz`, and of `judge` on one program. Others stay
 /// as they are. Each comes with the name of its file, for messages.
@@ -89,7 +88,7 @@ fn pace(stress: &Stress) -> Option<&str> {
 
 fn merge_shards(mut shards: Vec<(String, Stress)>) -> Result<Stress> {
     let index = |stress: &Stress| stress.shard.map_or(0, |shard| shard.index);
-    sort_by_rank(&mut shards, |(_, stress)| index(stress) as usize);
+    shards.sort_by_key(|(_, stress)| index(stress));
     let (first_name, first) = &shards[0];
     let count = first.shard.map_or(0, |shard| shard.count);
     for (name, stress) in &shards {

@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use crate::jury::Jury;
 use crate::jury::oracle::{Oracle, Reply};
 use crate::problem::pace::{Pace, SMALL_CELLS};
 use crate::problem::{Case, file};
 use crate::system::interrupt::{self, unless_cancelled};
-use crate::system::parallel;
 
 const SMALL_RUNGS: [usize; 5] = [9, 16, 36, 100, SMALL_CELLS];
 const LARGE_RUNGS: [usize; 4] = [4_000, 40_000, 250_000, usize::MAX];
@@ -112,16 +112,20 @@ impl Ladder<'_> {
     fn times(&self, cases: &[Case], time: Duration) -> Result<Option<Vec<Duration>>> {
         let is_too_slow = AtomicBool::new(false);
         let is_cancelled = || is_too_slow.load(Relaxed) || interrupt::requested();
-        let replies = parallel::map(cases.len(), &|index| {
-            let input = file::write_one(&*self.jury.problem, &cases[index]);
-            // A reference may never end on a case that breaks a guarantee.
-            if self.jury.validity.ask_validator(&input, &is_cancelled)?.is_some() {
-                return Ok(None);
-            }
-            let reply = self.oracle.answer(&input, Some(time), &is_cancelled)?;
-            is_too_slow.fetch_or(matches!(reply, Reply::TooSlow), Relaxed);
-            Ok(Some(reply))
-        });
+        let replies = cases
+            .par_iter()
+            .with_max_len(1)
+            .map(|case| {
+                let input = file::write_one(&*self.jury.problem, case);
+                // A reference may never end on a case that breaks a guarantee.
+                if self.jury.validity.ask_validator(&input, &is_cancelled)?.is_some() {
+                    return Ok(None);
+                }
+                let reply = self.oracle.answer(&input, Some(time), &is_cancelled)?;
+                is_too_slow.fetch_or(matches!(reply, Reply::TooSlow), Relaxed);
+                Ok(Some(reply))
+            })
+            .collect::<Vec<_>>();
         let mut times = Vec::new();
         for reply in replies {
             if let Some(Some(Reply::Answered(answers))) = unless_cancelled(reply)? {

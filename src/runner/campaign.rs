@@ -8,7 +8,6 @@ use anyhow::{Result, bail, ensure};
 
 use crate::exec::{Job, Timing, Tool};
 use crate::grid::geometry::Size;
-use crate::grid::order::sort_by_rank;
 use crate::grid::rng::Rng;
 use crate::jury::Jury;
 use crate::jury::oracle::Reply;
@@ -299,7 +298,7 @@ pub(crate) fn smallest_case(jury: &Jury, is_cancelled: IsCancelled) -> Result<Op
     if let Ok(Some(generator)) = jury.problem.generator(&options) {
         cases.extend((0..TRIES).flat_map(|index| generator.try_attempt(index, 0, None)));
     }
-    sort_by_rank(&mut cases, Case::cells);
+    cases.sort_by_key(Case::cells);
     for case in cases {
         if jury.is_valid(std::slice::from_ref(&case), is_cancelled)? {
             return Ok(Some(case));

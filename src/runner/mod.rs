@@ -22,7 +22,6 @@ use anyhow::{Result, anyhow};
 use self::campaign::{Batch, Block, Campaign, Drawing};
 use self::steering::Snapshots;
 use self::tally::{Located, Tally};
-use crate::grid::order::sort_by_rank;
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{Subject, Watch};
 use crate::problem::file::Written;
@@ -140,7 +139,7 @@ pub(crate) fn run(
     }
     // These come after a block that never came back.
     let mut rest: Vec<(Turn, Tally)> = waiting.into_iter().collect();
-    sort_by_rank(&mut rest, |(turn, _)| (turn - next) as usize);
+    rest.sort_by_key(|(turn, _)| *turn);
     for (_, tally) in rest {
         whole.absorb(tally);
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use rayon::prelude::*;
 
 use super::campaign::{Campaign, Discards, Drawing};
 use crate::config::Setup;
@@ -14,8 +15,8 @@ use crate::problem::generator::Options;
 use crate::problem::pace::{Pace, SMALL_CELLS};
 use crate::problem::steering::{Corpus, Signature, is_worth_keeping};
 use crate::problem::{Case, file};
+use crate::system::interrupt;
 use crate::system::observer::Stage;
-use crate::system::{interrupt, parallel};
 use crate::text::quoted;
 
 /// `suite` and `audit` look for the kinds of answer with one seed, so that they agree.
@@ -68,33 +69,37 @@ pub(crate) fn survey(
     let mut discards = Discards::default();
     let mut found = Vec::new();
     for first in (0..count).step_by(ROUND) {
-        let round = parallel::map(ROUND, &|offset| {
-            let index = (first + offset) as u64;
-            let mut drawing =
-                Drawing { corpus: Some(&corpus), ..Drawing::new(&interrupt::requested) };
-            let cases = campaign.draw(index, index, &mut drawing)?;
-            stage.step();
-            if cases.is_empty() {
-                return Ok((None, drawing.discards));
-            }
-            let input = file::write(&*jury.problem, &cases);
-            let why = match oracle.answer(&input, None, &interrupt::requested)? {
-                Reply::Answered(answers) if !answers.text.trim_ascii().is_empty() => {
-                    let is_from_program = campaign.is_programs(index);
-                    return Ok((
-                        Some(Surveyed { cases, answer: answers.text, is_from_program }),
-                        drawing.discards,
-                    ));
+        let round = (0..ROUND)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|offset| {
+                let index = (first + offset) as u64;
+                let mut drawing =
+                    Drawing { corpus: Some(&corpus), ..Drawing::new(&interrupt::requested) };
+                let cases = campaign.draw(index, index, &mut drawing)?;
+                stage.step();
+                if cases.is_empty() {
+                    return Ok((None, drawing.discards));
                 }
-                Reply::Answered(_) => "it printed nothing".to_owned(),
-                Reply::TooSlow => "it ran out of time or memory".to_owned(),
-                Reply::Failed(why) => why,
-            };
-            drawing
-                .discards
-                .add_broken(format!("the reference {} failed: {why}", oracle.name()), None);
-            anyhow::Ok((None, drawing.discards))
-        });
+                let input = file::write(&*jury.problem, &cases);
+                let why = match oracle.answer(&input, None, &interrupt::requested)? {
+                    Reply::Answered(answers) if !answers.text.trim_ascii().is_empty() => {
+                        let is_from_program = campaign.is_programs(index);
+                        return Ok((
+                            Some(Surveyed { cases, answer: answers.text, is_from_program }),
+                            drawing.discards,
+                        ));
+                    }
+                    Reply::Answered(_) => "it printed nothing".to_owned(),
+                    Reply::TooSlow => "it ran out of time or memory".to_owned(),
+                    Reply::Failed(why) => why,
+                };
+                drawing
+                    .discards
+                    .add_broken(format!("the reference {} failed: {why}", oracle.name()), None);
+                anyhow::Ok((None, drawing.discards))
+            })
+            .collect::<Vec<_>>();
         for outcome in round {
             let (surveyed, own_discards) = outcome?;
             discards.absorb(own_discards);

@@ -1,12 +1,12 @@
-//! Loops that use every core. They share one function that is not generic, so rayon's code is
-//! compiled once.
+//! Rayon's pools, and the one loop that its iterators lack.
 
 use std::error::Error as _;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Result, anyhow};
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// A user's solver may recurse.
 pub(crate) const STACK_BYTES: usize = 64 << 20;
@@ -45,42 +45,6 @@ pub(crate) fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     })
 }
 
-pub(crate) fn threads() -> usize {
-    rayon_core::current_num_threads()
-}
-
-/// Calls `work` for each index below `count`. The calls start in order.
-pub(crate) fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
-    if count == 1 {
-        return work(0);
-    }
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        loop {
-            let index = next.fetch_add(1, Relaxed);
-            if index >= count {
-                return;
-            }
-            work(index);
-        }
-    };
-    rayon_core::scope(|scope| {
-        for _ in 0..threads().min(count) {
-            scope.spawn(|_| take_turns());
-        }
-    });
-}
-
-/// The result of `work` for each index below `count`, in order.
-pub(crate) fn map<T: Send>(count: usize, work: &(dyn Fn(usize) -> T + Sync)) -> Vec<T> {
-    let slots: Vec<Mutex<Option<T>>> = (0..count).map(|_| Mutex::new(None)).collect();
-    for_each(count, &|index| {
-        let result = work(index);
-        *slots[index].lock().expect(UNPOISONED) = Some(result);
-    });
-    slots.into_iter().filter_map(|slot| slot.into_inner().expect(UNPOISONED)).collect()
-}
-
 /// The lowest index below `count` for which `work` finds something, whatever the number of
 /// threads. `work` also gets a test of whether a lower index has already won.
 pub(crate) fn find_first<T: Send>(
@@ -89,7 +53,8 @@ pub(crate) fn find_first<T: Send>(
 ) -> Option<(usize, T)> {
     let earliest = AtomicUsize::new(usize::MAX);
     let best = Mutex::new(None);
-    for_each(count, &|index| {
+    // A bridge starts its items in order, which an indexed iterator does not.
+    (0..count).par_bridge().for_each(|index| {
         let is_beaten = || earliest.load(Relaxed) < index;
         if is_beaten() {
             return;

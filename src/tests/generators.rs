@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use super::{Puzzle, first_cases, for_each_puzzle, mixed, named, of_family, parse};
 use crate::commands::suite::catalogue::Catalogue;
 use crate::findings::shrinker::{FreshFiles, Shrinker};
 use crate::grid::geometry::Size;
 use crate::problem::mutants::MutantId;
 use crate::problem::{file, total_cells};
-use crate::system::parallel;
 
 for_each_puzzle!(
     stay_within_the_judges_limits,
@@ -57,7 +58,7 @@ fn expose_every_fault_on_twenty_seeds(puzzle: &Puzzle) {
     let faults = catalogue.mutants.faults();
     assert!(faults.len() >= 12);
     let bound = if puzzle.framing().holds_many() { 50_000 } else { 1500 };
-    parallel::for_each(faults.len(), &|index| {
+    (0..faults.len()).par_bridge().for_each(|index| {
         for seed in 0..20 {
             let exposure = catalogue.first_exposure(&*mixed(puzzle, seed), faults[index].mutant);
             let needed = exposure.map_or(u64::MAX, |(_, cases)| cases);

@@ -116,7 +116,7 @@ fn a_hang_while_shrinking_leaves_the_failure_that_was_found() {
             return Some(Programs { length: 99_999, count: 1 });
         }
         // The search runs on a pool, and the shrinker tries a solver on threads outside any.
-        if WAS_WRONG.load(Relaxed) && rayon_core::current_thread_index().is_none() {
+        if WAS_WRONG.load(Relaxed) && rayon::current_thread_index().is_none() {
             hang(&RELEASED);
         }
         answer

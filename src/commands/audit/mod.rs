@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
+use rayon::prelude::*;
 
 use super::judge::{Prepared, ReadyTest, TestBank, first_rejection, settle_terms};
 use super::stress::hunt::{measure_pace, sample_files};
@@ -21,7 +22,6 @@ use crate::runner::survey::{self, KINDS_SEED, KnownKind};
 use crate::system::files::safe_name;
 use crate::system::interrupt::{self, unless_cancelled};
 use crate::system::observer::Stage;
-use crate::system::parallel;
 use crate::system::shell::command_line::Arguments;
 use crate::system::spool::Spool;
 use crate::testset::{Naming, Test};
@@ -84,7 +84,11 @@ pub(super) fn score(
 ) -> Result<Audited> {
     let mut has_unreadable = false;
     let mut files = Vec::new();
-    for loaded in parallel::map(tests.len(), &|index| load(setup, &tests[index], !wrong.is_empty()))
+    for loaded in tests
+        .par_iter()
+        .with_max_len(1)
+        .map(|test| load(setup, &test, !wrong.is_empty()))
+        .collect::<Vec<_>>()
     {
         match loaded {
             Ok(file) => files.extend(file),
@@ -147,8 +151,11 @@ fn load(setup: &Setup, test: &Test, runs_programs: bool) -> Result<Option<TestFi
 fn ready_tests<'a>(bank: &'a TestBank) -> Result<Vec<&'a ReadyTest>> {
     let stage = Stage::of_steps(bank.setup.observer, "checking the answers", bank.tests.len());
     let mut ready = Vec::new();
-    for prepared in
-        parallel::map(bank.tests.len(), &|index| bank.get(index).inspect(|_| stage.step()))
+    for prepared in (0..bank.tests.len())
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|index| bank.get(index).inspect(|_| stage.step()))
+        .collect::<Vec<_>>()
     {
         match prepared? {
             Prepared::Ready(test) => ready.push(&**test),
@@ -214,7 +221,11 @@ fn run_wrong_programs(
     tests: &[&ReadyTest],
 ) -> Result<Vec<AuditedProgram>> {
     let stage = Stage::of_steps(setup.observer, "running the wrong programs", wrong.len());
-    let built = parallel::map(wrong.len(), &|index| wrong[index].build(&setup.limits));
+    let built = wrong
+        .par_iter()
+        .with_max_len(1)
+        .map(|wrong| wrong.build(&setup.limits))
+        .collect::<Vec<_>>();
     let mut audited = Vec::new();
     for (submission, built) in wrong.iter().zip(built) {
         let name = submission.name.clone();

@@ -8,7 +8,6 @@ use anyhow::Result;
 use super::budget::Share;
 use super::timings::{MAX_ROUNDS, Measured, Timings};
 use crate::grid::geometry::Size;
-use crate::grid::order::sort_by_rank;
 use crate::jury::Jury;
 use crate::problem::solver::{AnySolver, Role, SolverEntry, Timer};
 use crate::problem::{Case, Rejection, Verdict};
@@ -132,7 +131,7 @@ impl Contest {
             }
         }
         solved.retain(|(number, _)| *number != CHECKING);
-        sort_by_rank(&mut solved, |(number, _)| *number);
+        solved.sort_by_key(|(number, _)| *number);
         let contender = |(number, solver): (usize, Box<dyn AnySolver>)| Contender {
             number,
             timer: solver.into_timer(&self.cases),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use crate::exec::Tool;
 use crate::grid::geometry::Size;
@@ -12,7 +13,6 @@ use crate::problem::solver::Role;
 use crate::problem::{Case, Scale};
 use crate::runner::campaign::{Campaign, Drawing, GENERATOR_FAMILY};
 use crate::system::interrupt::{IsCancelled, unless_cancelled};
-use crate::system::parallel;
 use crate::system::watchdog::Heartbeat;
 
 /// A workload has about this many cells, in enough cases that no branch predictor learns them.
@@ -57,15 +57,19 @@ impl Workload<'_> {
         let is_costly = self.jury.validity.is_costly() || self.is_from_program();
         let mut cases = Vec::new();
         for round in 0..DRAWS_PER_CASE {
-            let drawn = parallel::map(count, &|offset| {
-                let index = (round * count + offset) as u64;
-                let drawn = campaign.draw(index, index, &mut Drawing::new(is_cancelled));
-                let keep_wanted = |mut drawn: Vec<Case>| {
-                    drawn.retain(|case| self.is_wanted(case));
-                    drawn
-                };
-                unless_cancelled(drawn.map(keep_wanted))
-            });
+            let drawn = (0..count)
+                .into_par_iter()
+                .with_max_len(1)
+                .map(|offset| {
+                    let index = (round * count + offset) as u64;
+                    let drawn = campaign.draw(index, index, &mut Drawing::new(is_cancelled));
+                    let keep_wanted = |mut drawn: Vec<Case>| {
+                        drawn.retain(|case| self.is_wanted(case));
+                        drawn
+                    };
+                    unless_cancelled(drawn.map(keep_wanted))
+                })
+                .collect::<Vec<_>>();
             for drawn in drawn {
                 let Some(drawn) = drawn? else { break };
                 cases.extend(drawn);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use crate::findings::cut::cut_down;
 use crate::fuzzing::damage::mutate;
@@ -13,8 +14,8 @@ use crate::jury::Jury;
 use crate::problem::generator::{Generator, Options};
 use crate::problem::{Case, Problem, file};
 use crate::report::FuzzedPuzzle;
+use crate::system::interrupt;
 use crate::system::panics::catch;
-use crate::system::{interrupt, parallel};
 use crate::text::{ParseError, decoded};
 
 const INPUTS_PER_THREAD: u64 = 64;
@@ -91,14 +92,16 @@ pub(crate) fn search(
     let puzzle = inputs.jury.problem.name().to_owned();
     let mut totals = FuzzedPuzzle { puzzle, ..FuzzedPuzzle::default() };
     let most = most.unwrap_or(u64::MAX);
-    let round = INPUTS_PER_THREAD * parallel::threads() as u64;
+    let round = INPUTS_PER_THREAD * rayon::current_num_threads() as u64;
     let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
     while totals.inputs < most && !interrupt::requested() && (totals.inputs == 0 || is_in_time()) {
         let first = totals.inputs;
         // Making an input parses and solves too, so that may be what panics.
-        let outcomes = parallel::map(round.min(most - first) as usize, &|offset| {
-            catch(|| probe(&inputs.get(first + offset as u64)))?
-        });
+        let outcomes = (0..round.min(most - first) as usize)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|offset| catch(|| probe(&inputs.get(first + offset as u64)))?)
+            .collect::<Vec<_>>();
         for outcome in outcomes {
             totals.inputs += 1;
             match outcome {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
 
 use crate::config::Setup;
 use crate::jury::Jury;
@@ -13,8 +14,8 @@ use crate::problem::generator::Options;
 use crate::problem::{Case, file};
 use crate::runner::campaign::{Campaign, Discards, Drawing};
 use crate::system::files::{self, Existing};
+use crate::system::interrupt;
 use crate::system::observer::Stage;
-use crate::system::{interrupt, parallel};
 use crate::text::Name;
 
 /// About how many cells are generated between two writes.
@@ -50,20 +51,24 @@ impl<'a> Stream<'a> {
         wanted: u64,
         finish: &(dyn Fn(Vec<Case>) -> T + Sync),
     ) -> Result<Vec<T>> {
-        let threads = parallel::threads();
+        let threads = rayon::current_num_threads();
         let most = (ROUND_CELLS / self.campaign.largest().area().max(1)).clamp(threads, MAX_ROUND);
         let count = wanted.min(most as u64) as usize;
         let chunk = count.div_ceil(threads * CHUNKS_PER_THREAD);
-        let chunks = parallel::map(count.div_ceil(chunk), &|number| -> Result<_> {
-            let mut drawing = Drawing::new(&interrupt::requested);
-            let mut items = Vec::with_capacity(chunk);
-            for offset in number * chunk..count.min((number + 1) * chunk) {
-                let index = self.next + offset as u64;
-                let cases = self.campaign.draw(index, index, &mut drawing)?;
-                items.extend((!cases.is_empty()).then(|| finish(cases)));
-            }
-            Ok((items, drawing.discards))
-        });
+        let chunks = (0..count.div_ceil(chunk))
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|number| -> Result<_> {
+                let mut drawing = Drawing::new(&interrupt::requested);
+                let mut items = Vec::with_capacity(chunk);
+                for offset in number * chunk..count.min((number + 1) * chunk) {
+                    let index = self.next + offset as u64;
+                    let cases = self.campaign.draw(index, index, &mut drawing)?;
+                    items.extend((!cases.is_empty()).then(|| finish(cases)));
+                }
+                Ok((items, drawing.discards))
+            })
+            .collect::<Vec<_>>();
         self.next += count as u64;
         let mut round = Vec::with_capacity(count);
         for chunk in chunks {
@@ -171,17 +176,21 @@ pub(crate) fn write_pairs(
     let mut written = 0;
     while written < count {
         let round = stream.next_round(count - written, &|cases| cases)?;
-        let outcomes = parallel::map(round.len(), &|offset| {
-            let number = written + offset as u64 + 1;
-            write_pair(
-                &campaign.jury,
-                folder,
-                &format!("{prefix}{number:0digits$}"),
-                &round[offset],
-            )?;
-            stage.step();
-            anyhow::Ok(())
-        });
+        let outcomes = (0..round.len())
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|offset| {
+                let number = written + offset as u64 + 1;
+                write_pair(
+                    &campaign.jury,
+                    folder,
+                    &format!("{prefix}{number:0digits$}"),
+                    &round[offset],
+                )?;
+                stage.step();
+                anyhow::Ok(())
+            })
+            .collect::<Vec<_>>();
         outcomes.into_iter().collect::<Result<()>>()?;
         written += round.len() as u64;
     }

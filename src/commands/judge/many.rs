@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::{Prepared, TestBank};
 use crate::config::submissions::{Kind, Submission};
@@ -15,7 +16,6 @@ use crate::problem::Verdict;
 use crate::report::{JudgedFile, JudgedProgram};
 use crate::system::interrupt::{self, Cancelled, unless_cancelled};
 use crate::system::observer::Stage;
-use crate::system::parallel;
 
 /// So many failures of each program keep their input, output and stderr.
 const DETAILED_FAILURES: usize = 3;
@@ -66,7 +66,7 @@ pub(super) fn judge_all(bank: &TestBank, submissions: &[Submission]) -> Result<O
     interrupt::allow_summing_up();
     let stage = Stage::of_steps(bank.setup.observer, "judge", count);
     let failure = OnceLock::new();
-    parallel::for_each(count, &|index| {
+    (0..count).par_bridge().for_each(|index| {
         if interrupt::requested() || failure.get().is_some() {
             return;
         }

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 pub(crate) use self::bank::TestBank;
 pub(crate) use self::ready::{Prepared, ReadyTest, first_rejection};
@@ -20,7 +21,6 @@ use crate::problem::Verdict;
 use crate::report::{Judge, JudgedFile};
 use crate::system::interrupt::{self, unless_cancelled};
 use crate::system::observer::Stage;
-use crate::system::parallel;
 use crate::system::spool::Spool;
 use crate::testset::{Naming, TestSet};
 
@@ -108,14 +108,18 @@ fn for_each_test(
     interrupt::allow_summing_up();
     let stage = Stage::of_steps(bank.setup.observer, "judge", bank.tests.len());
     let has_failed = AtomicBool::new(false);
-    let rows = parallel::map(bank.tests.len(), &|index| {
-        if interrupt::requested() || has_failed.load(Relaxed) {
-            return Ok(None);
-        }
-        let judged = unless_cancelled(judge(index));
-        has_failed.fetch_or(judged.is_err(), Relaxed);
-        stage.step();
-        judged
-    });
+    let rows = (0..bank.tests.len())
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|index| {
+            if interrupt::requested() || has_failed.load(Relaxed) {
+                return Ok(None);
+            }
+            let judged = unless_cancelled(judge(index));
+            has_failed.fetch_or(judged.is_err(), Relaxed);
+            stage.step();
+            judged
+        })
+        .collect::<Vec<_>>();
     rows.into_iter().filter_map(Result::transpose).collect()
 }

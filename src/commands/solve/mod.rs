@@ -7,6 +7,7 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use rayon::prelude::*;
 use tempfile::SpooledTempFile;
 
 use self::stream::SolveError;
@@ -15,7 +16,6 @@ use crate::config::Setup;
 use crate::config::inputs::located;
 use crate::system::files::{self, is_closed_pipe};
 use crate::system::observer::Stage;
-use crate::system::parallel;
 use crate::testset::{Entry, Naming, Test};
 
 /// Answers that wait for their turn go to disk beyond this size.
@@ -61,12 +61,16 @@ pub(crate) fn solve(
     let stage = Stage::of_steps(setup.observer, "solve", set.tests.len());
     let mut out = io::BufWriter::new(out);
     for group in set.tests.chunks(FILES_PER_THREAD * setup.choices.jobs) {
-        let solved = parallel::map(group.len(), &|index| {
-            let mut waiting = SpooledTempFile::new(SPOOL_BYTES);
-            let outcome = solve_test(&group[index], 1, &mut waiting);
-            stage.step();
-            (waiting, outcome)
-        });
+        let solved = group
+            .par_iter()
+            .with_max_len(1)
+            .map(|target| {
+                let mut waiting = SpooledTempFile::new(SPOOL_BYTES);
+                let outcome = solve_test(&target, 1, &mut waiting);
+                stage.step();
+                (waiting, outcome)
+            })
+            .collect::<Vec<_>>();
         for (mut waiting, outcome) in solved {
             waiting.rewind()?;
             io::copy(&mut waiting, &mut out)?;

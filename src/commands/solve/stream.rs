@@ -8,11 +8,13 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use rayon::prelude::*;
+
 use crate::problem::file::FileLimits;
 use crate::problem::reader::{Format, Reader};
 use crate::problem::solver::{AnySolver, SolverEntry};
 use crate::problem::{Case, Warnings};
-use crate::system::{panics, parallel};
+use crate::system::panics;
 use crate::text::{Buffer, Input, Line, ParseError, Tokens};
 
 const FLUSH_BYTES: usize = 64 << 10;
@@ -51,7 +53,7 @@ pub(crate) fn solve(
         }),
         drained: Condvar::new(),
     };
-    parallel::for_each(workers, &|_| {
+    (0..workers).par_bridge().for_each(|_| {
         let worked = panics::catch(|| shared.work(&mut *solver.start(), workers * PIECES_AHEAD));
         // A worker that died in silence would leave the others waiting for its piece.
         if let Err(message) = worked {

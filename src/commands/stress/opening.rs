@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use anyhow::{Result, bail};
+use rayon::prelude::*;
 
 use super::Request;
 use super::search::Search;
@@ -130,7 +131,13 @@ pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
         }
         Ok(OpeningFile::new(cases, &format!("the sample {name}")))
     };
-    parallel::map(tests.len(), &load).into_iter().collect()
+    (0..tests.len())
+        .into_par_iter()
+        .with_max_len(1)
+        .map(load)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect()
 }
 
 /// A plain bug shows on these, before any time goes into measuring a slow reference.
@@ -154,20 +161,27 @@ pub(super) fn tiny_files(jury: &Arc<Jury>, seed: u64) -> Result<Vec<OpeningFile>
         .map(|number| campaign.block(number))
         .take_while(|block| block.indices.end <= count)
         .collect();
-    let drawn = parallel::map(blocks.len(), &|index| {
-        let mut files = Vec::new();
-        let mut keep = |batch: Batch| {
-            files.push(OpeningFile::new(batch.cases, "one of the tiny cases that are tried first"));
-            Ok(ControlFlow::Continue(()))
-        };
-        let _ = campaign.for_each_batch(
-            &blocks[index],
-            &limits,
-            &mut Drawing::new(&interrupt::requested),
-            &mut keep,
-        )?;
-        anyhow::Ok(files)
-    });
+    let drawn = blocks
+        .par_iter()
+        .with_max_len(1)
+        .map(|block| {
+            let mut files = Vec::new();
+            let mut keep = |batch: Batch| {
+                files.push(OpeningFile::new(
+                    batch.cases,
+                    "one of the tiny cases that are tried first",
+                ));
+                Ok(ControlFlow::Continue(()))
+            };
+            let _ = campaign.for_each_batch(
+                &block,
+                &limits,
+                &mut Drawing::new(&interrupt::requested),
+                &mut keep,
+            )?;
+            anyhow::Ok(files)
+        })
+        .collect::<Vec<_>>();
     Ok(drawn.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 
 use super::catalogue::Catalogue;
 use super::draft::{Aim, MAX_FILES, SuiteFile};
@@ -11,7 +12,6 @@ use crate::problem::file::{self, FileLimits};
 use crate::problem::generator::{FamilyInfo, Generator, Options};
 use crate::problem::mutants::{Fault, MutantId};
 use crate::problem::{Case, FIRST_QUIET, Problem, Scale};
-use crate::system::parallel;
 use crate::text::Input;
 
 pub(super) const STAGES: usize = 3;
@@ -185,9 +185,12 @@ impl Builder<'_> {
 
     fn add_witnesses(&mut self, seed: u64) -> Result<()> {
         let generator = self.problem.own_generator(&Options { seed, ..Options::default() })?;
-        let witnesses = parallel::map(self.faults.len(), &|index| {
-            self.witness(&*generator, self.faults[index].mutant)
-        });
+        let witnesses = self
+            .faults
+            .par_iter()
+            .with_max_len(1)
+            .map(|fault| self.witness(&*generator, fault.mutant))
+            .collect::<Vec<_>>();
         let most = if self.holds_many() {
             MAX_FILES - self.problem.families().len() - 2
         } else {
@@ -226,10 +229,14 @@ impl Builder<'_> {
                 }
             }
         }
-        Ok(parallel::map(cases.len(), &|index| {
-            let (family, case) = cases[index].clone();
-            Candidate { meets: self.aims_met_by(std::slice::from_ref(&case)), case, family }
-        }))
+        Ok(cases
+            .par_iter()
+            .with_max_len(1)
+            .map(|case| {
+                let (family, case) = case.clone();
+                Candidate { meets: self.aims_met_by(std::slice::from_ref(&case)), case, family }
+            })
+            .collect::<Vec<_>>())
     }
 
     fn add_families(&mut self, pool: &[Candidate], seed: u64) -> Result<()> {

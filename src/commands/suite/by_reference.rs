@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::draft::{Aim, Answered, Draft, MAX_FILES, SuiteFile, SuiteTest, answer};
 use crate::config::Setup;
-use crate::grid::order::sort_by_rank;
 use crate::grid::rng::Rng;
 use crate::jury::Jury;
 use crate::problem::extremes::Extremes;
@@ -18,7 +18,6 @@ use crate::problem::{Case, total_cells};
 use crate::runner::campaign::GENERATOR_FAMILY;
 use crate::runner::survey::{self, KINDS_SEED, KnownKind, Surveyed};
 use crate::system::observer::Stage;
-use crate::system::parallel;
 
 const MAX_SAMPLES: usize = 4;
 const HARD_ATTEMPTS: usize = 24;
@@ -132,9 +131,11 @@ impl Filler<'_> {
         let families = extremes.hard_families();
         let stage =
             Stage::of_steps(self.builder.setup.observer, "making large tests", families.len());
-        let tests = parallel::map(families.len(), &|index| {
-            self.hard_test(extremes, index, families[index]).inspect(|_| stage.step())
-        });
+        let tests = (0..families.len())
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|index| self.hard_test(extremes, index, families[index]).inspect(|_| stage.step()))
+            .collect::<Vec<_>>();
         for test in tests {
             if let Some(test) = test? {
                 self.draft.add(test);
@@ -211,7 +212,7 @@ impl Filler<'_> {
     fn add_from_program(&mut self) -> Result<()> {
         let mut made: Vec<&Surveyed> =
             self.small.iter().filter(|each| each.is_from_program).collect();
-        sort_by_rank(&mut made, |each| total_cells(&each.cases));
+        made.sort_by_key(|each| total_cells(&each.cases));
         for (chosen, which) in [(made.last(), "largest"), (made.first(), "smallest")] {
             let Some(chosen) = chosen else { continue };
             let purpose = format!("the {which} file that the generator made");
@@ -239,10 +240,15 @@ impl Filler<'_> {
         let gauges = extremes.gauges(&[]);
         let stage =
             Stage::of_steps(self.builder.setup.observer, "reaching the limits", gauges.len());
-        let reached_by_small: Vec<Vec<usize>> = parallel::map(self.small.len(), &|place| {
-            let own = extremes.gauges(&self.small[place].cases);
-            (0..own.len()).filter(|&index| own[index].is_reached()).collect()
-        });
+        let reached_by_small: Vec<Vec<usize>> = self
+            .small
+            .par_iter()
+            .with_max_len(1)
+            .map(|small| {
+                let own = extremes.gauges(&small.cases);
+                (0..own.len()).filter(|&index| own[index].is_reached()).collect()
+            })
+            .collect::<Vec<_>>();
         for (index, gauge) in gauges.iter().enumerate() {
             stage.step();
             let purpose = format!("reaches the limit {}", gauge.name);

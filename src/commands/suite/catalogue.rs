@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 
 use crate::jury::Jury;
 use crate::jury::counterexample::Counterexample;
@@ -12,7 +13,6 @@ use crate::problem::extremes::Gauge;
 use crate::problem::generator::Generator;
 use crate::problem::mutants::{MutantId, Mutants};
 use crate::problem::{Case, Problem, Rejection, file};
-use crate::system::parallel;
 
 /// How far to look for a fault before giving up, which the tests show is never needed.
 const MAX_SEARCH: u64 = 200_000;
@@ -84,9 +84,11 @@ impl<'a> Catalogue<'a> {
     pub fn highest_gauges(&self, cases: &[Case]) -> Vec<Gauge> {
         const CHUNK: usize = 64;
         let chunks: Vec<&[Case]> = cases.chunks(CHUNK).collect();
-        let highest = parallel::map(chunks.len(), &|index| {
-            chunks[index].iter().map(|case| self.mutants.gauges(case)).reduce(Gauge::highest)
-        });
+        let highest = chunks
+            .par_iter()
+            .with_max_len(1)
+            .map(|chunk| chunk.iter().map(|case| self.mutants.gauges(case)).reduce(Gauge::highest))
+            .collect::<Vec<_>>();
         highest.into_iter().flatten().reduce(Gauge::highest).unwrap_or_default()
     }
 }

@@ -228,7 +228,7 @@ impl Package {
         let limits = format!("limits:\n  memory: {memory}\n  output: {output}\n");
         self.add(
             "problem.yaml",
-            format!("name: {name}\nuuid: {}\n{validation}{limits}", random_uuid()),
+            format!("name: {name}\nuuid: {}\n{validation}{limits}", uuid::Uuid::new_v4()),
         );
         self.add(".timelimit", format!("{}\n", setup.limits.time.as_secs_f64()));
     }
@@ -275,10 +275,4 @@ impl Package {
         self.add_bundle(&own, bundle);
         Ok(())
     }
-}
-
-/// Of version 4, which is all random but for six bits.
-fn random_uuid() -> String {
-    let digits = |count: usize| (0..count).map(|_| fastrand::digit(16)).collect::<String>();
-    format!("{}-{}-4{}-a{}-{}", digits(8), digits(4), digits(3), digits(3), digits(12))
 }

@@ -21,7 +21,6 @@ use super::audit::{self, Audited};
 use super::stress::hunt::{Hunt, measure_pace, sample_files};
 use crate::config::Setup;
 use crate::config::submissions::Submission;
-use crate::grid::order::sort_by_ranks;
 use crate::jury::Jury;
 use crate::problem::total_cells;
 use crate::report::FORMAT_VERSION;
@@ -73,7 +72,7 @@ pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSui
             None if !test.file.is_sample() => (1, total_cells(&test.file.cases)),
             _ => (0, 0),
         };
-        sort_by_ranks(&mut draft.tests, rank);
+        draft.tests.sort_by_key(rank);
     };
     put_in_order(&mut draft);
     let hunt = Hunt { setup, jury: &jury, pace, samples: &samples.concat() };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
 use super::draft::{Aim, Draft, SuiteFile, answer};
 use crate::commands::judge::first_rejection;
@@ -14,7 +15,6 @@ use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::ProgramSubject;
 use crate::problem::Verdict;
 use crate::problem::pace::{Pace, SMALL_CELLS};
-use crate::system::parallel;
 use crate::text::Name;
 
 /// A program that is too slow should stay so on a machine that is this much faster.
@@ -32,7 +32,11 @@ pub(super) struct Rejecter<'a> {
 impl Rejecter<'_> {
     pub fn reject_all(&self, draft: &mut Draft, wrong: &[Submission]) -> Result<()> {
         let setup = self.hunt.setup;
-        let built = parallel::map(wrong.len(), &|index| wrong[index].build(&setup.limits));
+        let built = wrong
+            .par_iter()
+            .with_max_len(1)
+            .map(|wrong| wrong.build(&setup.limits))
+            .collect::<Vec<_>>();
         for (index, built) in built.into_iter().enumerate() {
             let submission = &wrong[index];
             let deadline = Instant::now() + self.time;

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 
 use crate::config::Setup;
 use crate::config::inputs::located;
 use crate::problem::file::{self, MAX_VIOLATIONS};
-use crate::system::{interrupt, parallel};
+use crate::system::interrupt;
 use crate::testset::Entry;
 use crate::text::{Input, ParseError};
 
@@ -27,8 +28,12 @@ pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated
     }
     let setup = &*setup;
     let mut validated = Validated { files: Vec::new(), has_unreadable: !set.errors.is_empty() };
-    for outcome in
-        parallel::map(set.tests.len(), &|index| validate_file(setup, &set.tests[index].input))
+    for outcome in set
+        .tests
+        .par_iter()
+        .with_max_len(1)
+        .map(|test| validate_file(setup, &test.input))
+        .collect::<Vec<_>>()
     {
         match outcome {
             Ok(violations) => validated.files.push(violations),

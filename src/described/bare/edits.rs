@@ -3,11 +3,11 @@
 //! Most formats state how many lines, words or characters follow. So each removal is also tried
 //! with such a count lowered by the number removed.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::grid::edits::{Edit, stretches};
-use crate::grid::order::sort_by_rank;
 use crate::text::Tokens;
 
 /// A list is cut no finer than this, and gets finer cuts as it gets shorter.
@@ -209,7 +209,7 @@ pub(super) fn all(text: &[u8]) -> Vec<Edit<'_, Vec<u8>>> {
     let mut plan = Plan { parts: Arc::new(Parts::new(text)), edits: Vec::new() };
     plan.remove_lines();
     plan.lower_numbers();
-    sort_by_rank(&mut plan.edits, |(saving, _)| usize::MAX - saving);
+    plan.edits.sort_by_key(|&(saving, _)| Reverse(saving));
     plan.edits.into_iter().map(|(_, edit)| edit).collect()
 }
 

@@ -8,7 +8,6 @@ use crate::described::ranges::Ranges;
 use crate::described::spec::{Count, Group};
 use crate::described::symbols::Symbol;
 use crate::grid::geometry::Cell;
-use crate::grid::order::sort_by_rank;
 use crate::grid::rng::Rng;
 
 /// So many cells of one group are placed one by one, and any more as a crowd.
@@ -50,7 +49,7 @@ impl Builder<'_> {
         // Single symbols are the ends of routes, so they get the pick of the cells.
         let mut groups: Vec<&Group> = spec.groups.iter().collect();
         self.rng.shuffle(&mut groups);
-        sort_by_rank(&mut groups, |group| {
+        groups.sort_by_key(|group| {
             usize::from(!matches!(group.count, Count::Between { least: 1.., .. }))
         });
         // Sets such as keys and doors go together rank by rank, so they share a favourite.

@@ -4,7 +4,6 @@ use super::recipe::Spread;
 use crate::grid::BitGrid;
 use crate::grid::flood::{UNREACHED, distances};
 use crate::grid::geometry::{Cell, Heading, Size};
-use crate::grid::order::sort_by_rank;
 use crate::grid::rng::Rng;
 
 const TRIES: usize = 12;
@@ -164,7 +163,7 @@ impl Placer {
         let mut cells: Vec<Cell> = self.size().cells().filter(|&cell| fits(cell)).collect();
         match rng.below(4) {
             0 => {}
-            1 => sort_by_rank(&mut cells, |cell| cell.row % 2),
+            1 => cells.sort_by_key(|cell| cell.row % 2),
             _ => rng.shuffle(&mut cells),
         }
         let (mut open, closed): (Vec<Cell>, Vec<Cell>) =

@@ -10,7 +10,6 @@ use crate::described::instance::Instance;
 use crate::described::rules::{Breach, Place};
 use crate::described::spec::{SourceLine, Spec};
 use crate::grid::geometry::Size;
-use crate::grid::order::sort_by_ranks;
 use crate::grid::rng::Rng;
 
 /// The search gives up after building cases of this many cells in all.
@@ -53,7 +52,7 @@ pub(in crate::described) fn smallest_case(spec: &Spec) -> Result<Instance, Breac
     }
     let mut candidates: Vec<Size> =
         wanted.into_iter().filter_map(|size| sizes.near(size)).collect();
-    sort_by_ranks(&mut candidates, |size| (size.area(), size.rows));
+    candidates.sort_by_key(|size| (size.area(), size.rows));
     candidates.dedup();
 
     let rule = spec.grid.as_ref().map_or(SourceLine(1), |grid| grid.line);

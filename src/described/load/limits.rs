@@ -5,7 +5,6 @@ use super::value::{Mistake, Value};
 use crate::described::expr::{Expr, Interval, Operator, Variable};
 use crate::described::ranges::narrowed;
 use crate::described::spec::{Constraint, Count, SourceLine, Spec, Sum};
-use crate::grid::order::sort_by_rank;
 
 /// Stands for no bound while the bounds are worked out.
 const FAR: i128 = 1 << 110;
@@ -106,7 +105,7 @@ fn constraint(
     line: SourceLine,
 ) -> Result<Constraint, String> {
     let mut variables = [left.variables(), right.variables()].concat();
-    sort_by_rank(&mut variables, |variable| variable.0);
+    variables.sort_by_key(|variable| variable.0);
     variables.dedup();
     let list = list_of(spec, &variables)?;
     Ok(Constraint {

@@ -6,7 +6,6 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::described::spec::SourceLine;
-use crate::grid::order::sort_by_rank;
 use crate::text::printable_lines;
 
 /// What is wrong with a description, and what to write instead.
@@ -70,7 +69,7 @@ pub(super) fn without_keys(text: &str, keys: &[&str]) -> String {
     let unwanted = table.get_ref().iter().filter(|(key, _)| keys.contains(&key.get_ref().as_ref()));
     let mut spans: Vec<_> =
         unwanted.map(|(key, value)| key.span().start..value.span().end).collect();
-    sort_by_rank(&mut spans, |span| span.start);
+    spans.sort_by_key(|span| span.start);
     for span in spans.into_iter().rev() {
         let line_end = usize::from(text[span.end..].starts_with('\n'));
         kept.replace_range(span.start..span.end + line_end, "");
@@ -96,7 +95,7 @@ impl Table {
 
     fn convert(text: &str, table: &DeTable) -> Self {
         let mut entries: Vec<_> = table.iter().collect();
-        sort_by_rank(&mut entries, |(key, _)| key.span().start);
+        entries.sort_by_key(|(key, _)| key.span().start);
         Self(
             entries
                 .into_iter()

@@ -12,7 +12,6 @@ use crate::config::Setup;
 use crate::described::Description;
 use crate::described::settings::Settings;
 use crate::exec::Exec;
-use crate::grid::order::sort_by_rank;
 use crate::problem::file;
 use crate::system::files::folder_of;
 use crate::system::interrupt;
@@ -53,7 +52,7 @@ pub(crate) fn select_for_judging(
         setup.observer.note(&format!("left out {inputs} of other problems or of `fuzz`"));
     }
     let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
-    sort_by_rank(&mut saved, |(path, _)| age(path).map_or(0, |age| age.as_millis() as usize));
+    saved.sort_by_cached_key(|(path, _)| age(path));
     if saved.len() == tests.len() {
         if setup.chosen.is_none() {
             adopt_problem(setup, &saved)?;

@@ -2,13 +2,24 @@
 //! is never taken for a title or for stray text, so that no case of any kind is skipped.
 
 use super::Parse;
+use crate::grid::geometry::Heading;
 use crate::problem::Framing;
 use crate::problem::reader::Format;
-use crate::puzzles::abbott::Abbott;
-use crate::puzzles::guard::Guard;
-use crate::puzzles::robot::Robot;
 use crate::text::Line;
-use crate::text::shapes::{opens_any_grid, starts_with_two_numbers};
+use crate::text::shapes::{is_row_of, opens_any_grid, opens_grid, starts_with_two_numbers};
+
+pub(crate) const ABBOTT_FRAMING: Framing<'static> = Framing::Until("END");
+pub(crate) const GUARD_CELLS: &[u8] = b".XEC0123456789";
+pub(crate) const ROBOT_CELLS: &[u8] = b".*XNESW";
+const GRID_CELLS: [&[u8]; 2] = [GUARD_CELLS, ROBOT_CELLS];
+
+/// Two numbers, a heading and two more numbers, as in the second line of an `abbott` maze.
+pub(crate) fn looks_like_maze_header(line: Line) -> bool {
+    line.exactly().is_some_and(|[row, col, heading, goal_row, goal_col]| {
+        heading.single().and_then(Heading::from_letter).is_some()
+            && [row, col, goal_row, goal_col].iter().all(|word| word.number().is_some())
+    })
+}
 
 pub(super) struct BuiltInFormat {
     framing: Framing<'static>,
@@ -32,7 +43,8 @@ impl Format for BuiltInFormat {
     }
 
     fn may_be_title(&self, line: Line) -> bool {
-        let is_data = Abbott::is_data(line) || Guard::is_data(line) || Robot::is_data(line);
+        let is_data = ABBOTT_FRAMING.is_terminator(line)
+            || GRID_CELLS.iter().any(|cells| is_row_of(line, cells));
         !is_data && !starts_with_two_numbers(line)
     }
 
@@ -50,9 +62,8 @@ impl Format for BuiltInFormat {
     }
 
     fn is_stray_case(&self, lines: &[Line]) -> bool {
-        Abbott::is_header(lines)
-            || Guard::is_header(lines)
-            || Robot::is_header(lines)
+        lines.first().copied().is_some_and(looks_like_maze_header)
+            || GRID_CELLS.iter().any(|cells| opens_grid(lines, cells))
             || opens_any_grid(lines)
     }
 }

@@ -2,7 +2,7 @@
 //! strict validator, vector back ends, pictures and a fault catalogue.
 
 mod catalogue;
-mod format;
+pub(crate) mod format;
 mod mutation;
 mod violations;
 
@@ -74,10 +74,6 @@ pub(crate) trait Parse: Puzzle {
     fn blank() -> Self::Case;
     /// Evidence that a file which starts with `lines` is of this puzzle, even if it is broken.
     fn resemblance(lines: &[Line]) -> usize;
-    /// Whether a line with no numbers at its start could still be part of a file.
-    fn is_data(line: Line) -> bool;
-    /// Whether the first of at most two `lines` is a case's line of numbers.
-    fn is_header(lines: &[Line]) -> bool;
     /// Whether a case starts at the first of `lines`, judged from at most three of them.
     fn opens_case(lines: &[Line]) -> bool;
     /// Overwrites `case`, so that a stream of cases allocates nothing.

@@ -2,7 +2,6 @@
 //! any other goes to the general parser, with its lines recorded.
 
 use super::{Parse, Validate};
-use crate::grid::order::sort_by_ranks;
 use crate::problem::Framing;
 use crate::problem::file::MAX_VIOLATIONS;
 use crate::problem::reader::{Format, Reader};
@@ -45,7 +44,7 @@ pub(super) fn find<P: Parse + Validate>(format: &dyn Format, input: Input) -> Ve
             }
         }
     }
-    sort_by_ranks(&mut violations.found, |violation| (violation.line(), violation.column()));
+    violations.found.sort_by_key(|violation| (violation.line(), violation.column()));
     violations.found
 }
 

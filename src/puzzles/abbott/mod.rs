@@ -91,7 +91,7 @@ impl PartialEq for Case {
 
 impl Puzzle for Abbott {
     const NAME: &'static str = "abbott";
-    const FRAMING: Framing<'static> = Framing::Until("END");
+    const FRAMING: Framing<'static> = built_in::format::ABBOTT_FRAMING;
     const JUDGE_SIDES: RangeInclusive<usize> = 1..=GRID.rows;
     const FAMILIES: &'static [Family<Case>] = generate::FAMILIES;
     const SAMPLE: &'static [u8] = corpus!("abbott": "sample")[0];

@@ -5,21 +5,13 @@ use super::clean::{read_clean_top, read_first_signs, read_more_signs};
 use super::signs::{Listing, Sign, SignLine, Signs, Turn};
 use super::{Abbott, Case, GRID, MAX_PRODUCT_NAME};
 use crate::grid::geometry::{Cell, Heading};
-use crate::problem::Puzzle;
 use crate::problem::built_in::Parse;
+use crate::problem::built_in::format::looks_like_maze_header;
 use crate::problem::reader::Found;
 use crate::text::shapes::{MAX_TITLES, starts_with_two_numbers};
 use crate::text::{Input, Line, ParseError, Word, clean_line_end, quoted};
 
 const HEADER: &str = "a start row, column and heading, then a goal row and column";
-
-/// Two numbers, a heading and two more numbers.
-fn looks_like_maze_header(line: Line) -> bool {
-    line.exactly().is_some_and(|[row, col, heading, goal_row, goal_col]| {
-        heading.single().and_then(Heading::from_letter).is_some()
-            && [row, col, goal_row, goal_col].iter().all(|word| word.number().is_some())
-    })
-}
 
 impl Parse for Abbott {
     const LINES_ABOVE_HEADER: usize = 1;
@@ -54,14 +46,6 @@ impl Parse for Abbott {
         usize::from(top().any(is_sign))
             + usize::from(has_long_header)
             + usize::from(lines.iter().any(is_end))
-    }
-
-    fn is_data(line: Line) -> bool {
-        Self::FRAMING.is_terminator(line)
-    }
-
-    fn is_header(lines: &[Line]) -> bool {
-        lines.first().copied().is_some_and(looks_like_maze_header)
     }
 
     fn opens_case(lines: &[Line]) -> bool {

@@ -2,7 +2,6 @@
 
 use super::{Case, Guard, MAX_JUDGE_GUARDS, Monitor, PREFERENCE};
 use crate::grid::geometry::{Cell, Heading, Route};
-use crate::grid::order::sort_by_rank;
 use crate::problem::Puzzle;
 use crate::problem::built_in::Faults;
 use crate::problem::extremes::Gauge;
@@ -154,7 +153,7 @@ fn guards_read(case: &Case, mistake: Mistake) -> Vec<Monitor> {
         Mistake::EightGuards => guards.retain(|guard| guard.number != 9),
         Mistake::LastHeadingLost => drop(guards.pop()),
         Mistake::HeadingsInLineOrder => {
-            sort_by_rank(&mut guards, |guard| guard.number.into());
+            guards.sort_by_key(|guard| guard.number);
             guards
                 .iter_mut()
                 .zip(&case.guards)

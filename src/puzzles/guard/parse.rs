@@ -3,6 +3,7 @@
 use super::{Case, Guard, Monitor};
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::grid::layouts::Layout;
+use crate::problem::built_in::format::GUARD_CELLS;
 use crate::problem::built_in::{BuiltIn, Parse};
 use crate::problem::reader::Found;
 use crate::text::grid::{Marks, Rejected, glimpse, place_once, read_rows};
@@ -13,7 +14,6 @@ const DIGITS: usize = 10;
 const HEADER: &str = "the side of the grid and the number of guards";
 
 /// Every character that a row may hold.
-const CELLS: &[u8] = b".XEC0123456789";
 
 #[derive(Default)]
 struct Places {
@@ -64,16 +64,8 @@ impl Parse for Guard {
             + 2 * usize::from(lines.iter().copied().any(is_heading_line))
     }
 
-    fn is_data(line: Line) -> bool {
-        is_row_of(line, CELLS)
-    }
-
-    fn is_header(lines: &[Line]) -> bool {
-        opens_grid(lines, CELLS)
-    }
-
     fn opens_case(lines: &[Line]) -> bool {
-        opens_grid(lines, CELLS)
+        opens_grid(lines, GUARD_CELLS)
     }
 
     fn read_into(input: &mut Input, case: &mut Case) -> Result<Found, ParseError> {
@@ -100,7 +92,7 @@ impl Parse for Guard {
         // Text after the puzzle is only a warning, so more of the puzzle must not pass for it.
         if let Some(&line) = input.peek(1).first() {
             let cells: usize = line.words().map(|word| word.text.len()).sum();
-            let is_row = is_row_of(line, CELLS)
+            let is_row = is_row_of(line, GUARD_CELLS)
                 && cells == side
                 && two_numbers(line).is_none()
                 && count == 0;

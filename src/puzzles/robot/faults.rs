@@ -6,7 +6,6 @@ use std::io::Write;
 use super::{Case, MODULUS, Robot};
 use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Heading, Size};
-use crate::grid::order::sort_by_rank;
 use crate::problem::Puzzle;
 use crate::problem::built_in::Faults;
 use crate::problem::extremes::Gauge;
@@ -230,7 +229,7 @@ fn search(case: &Case, floor: &BitGrid, mutant: Mutant) -> Search {
         .iter()
         .filter_map(|&heading| reached[index(case.destination(), heading)])
         .collect();
-    sort_by_rank(&mut arrivals, |state| state.length as usize);
+    arrivals.sort_by_key(|state| state.length);
     let final_headings = arrivals.iter().filter(|state| state.length == arrivals[0].length).count();
     let arrival = arrivals.into_iter().reduce(|sum, state| match mutant {
         Mutant::FirstArrivalOnly => sum,

@@ -3,14 +3,14 @@
 use super::{Case, Robot};
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::grid::layouts::Layout;
+use crate::problem::built_in::format::ROBOT_CELLS;
 use crate::problem::built_in::{BuiltIn, Parse};
 use crate::problem::reader::Found;
 use crate::text::grid::{Marks, Rejected, glimpse, place_once, read_rows};
-use crate::text::shapes::{is_row_of, opens_grid, two_numbers};
+use crate::text::shapes::{opens_grid, two_numbers};
 use crate::text::{Input, Line, ParseError, Word};
 
 /// Every character that a row may hold.
-const CELLS: &[u8] = b".*XNESW";
 
 #[derive(Default)]
 struct Places {
@@ -55,16 +55,8 @@ impl Parse for Robot {
             + 3 * usize::from(has(b"NSW"))
     }
 
-    fn is_data(line: Line) -> bool {
-        is_row_of(line, CELLS)
-    }
-
-    fn is_header(lines: &[Line]) -> bool {
-        opens_grid(lines, CELLS)
-    }
-
     fn opens_case(lines: &[Line]) -> bool {
-        opens_grid(lines, CELLS)
+        opens_grid(lines, ROBOT_CELLS)
     }
 
     fn read_into(input: &mut Input, case: &mut Case) -> Result<Found, ParseError> {

@@ -3,7 +3,6 @@
 use maud::{Markup, html};
 
 use super::document::{Curve, Plot, duration, grouped};
-use crate::grid::order::sort_by_rank;
 use crate::report::GrowthPoint;
 use crate::text::printable_lines;
 
@@ -85,7 +84,7 @@ pub(super) fn render(plot: &Plot) -> Markup {
 
 fn curve(curve: &Curve, colour: &str, across: &Axis, up: &Axis) -> Markup {
     let mut points = curve.points.clone();
-    sort_by_rank(&mut points, |point| point.cells);
+    points.sort_by_key(|point| point.cells);
     let x = |point: &GrowthPoint| across.place(point.cells as f64);
     let corners: Vec<String> =
         points.iter().map(|point| format!("{},{}", x(point), up.place(point.ns))).collect();

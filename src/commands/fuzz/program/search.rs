@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
 use super::examiner::{Build, Examiner, Outcome, Trial};
 use super::fault::{Fault, Site};
 use super::inputs::{Input, Inputs};
 use super::kinds::Form;
-use crate::system::{interrupt, parallel};
+use crate::system::interrupt;
 
 pub(super) const MAX_FINDINGS: usize = 10;
 const SETS_PER_THREAD: usize = 2;
@@ -107,7 +108,7 @@ impl<'a> Search<'a> {
 
     /// `progress` gets the number of inputs tried.
     pub fn run(&mut self, inputs: &Inputs, until: Until, progress: &dyn Fn(u64)) -> Result<()> {
-        let round = SETS_PER_THREAD * parallel::threads();
+        let round = SETS_PER_THREAD * rayon::current_num_threads();
         for first in (0..).step_by(round) {
             ensure!(
                 self.inputs > 0 || first < MAX_EMPTY_SETS,
@@ -118,11 +119,16 @@ impl<'a> Search<'a> {
                 break;
             }
             let is_first = self.inputs == 0;
-            let sets = parallel::map(round, &|offset| {
-                let must_finish = is_first && offset == 0;
-                let until = Until { deadline: until.deadline.filter(|_| !must_finish), ..until };
-                self.try_set(inputs, first + offset as u64, until)
-            });
+            let sets = (0..round)
+                .into_par_iter()
+                .with_max_len(1)
+                .map(|offset| {
+                    let must_finish = is_first && offset == 0;
+                    let until =
+                        Until { deadline: until.deadline.filter(|_| !must_finish), ..until };
+                    self.try_set(inputs, first + offset as u64, until)
+                })
+                .collect::<Vec<_>>();
             for set in sets {
                 self.absorb(set?, until)?;
             }

@@ -6,14 +6,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::breeding::{Breeder, Candidate};
 use super::stopwatch::{Reading, Stopwatch};
-use crate::grid::order::sort_by_rank;
 use crate::grid::rng::Rng;
 use crate::jury::counterexample::Counterexample;
 use crate::system::interrupt::{self, unless_cancelled};
-use crate::system::parallel;
 
 const LEADERS: usize = 6;
 const LEAST_NEWCOMERS: usize = 8;
@@ -99,7 +98,7 @@ impl<'a> Climb<'a> {
         let mut is_generating = true;
         while self.failure.is_none() && !until.is_late() {
             let left = until.inputs.map_or(usize::MAX, |most| most as usize - self.drawn);
-            let count = LEAST_NEWCOMERS.max(2 * parallel::threads()).min(left);
+            let count = LEAST_NEWCOMERS.max(2 * rayon::current_num_threads()).min(left);
             if count == 0 {
                 break;
             }
@@ -171,12 +170,17 @@ impl<'a> Climb<'a> {
         let bar = self.leaders.get(LEADERS - 1).map_or(Duration::ZERO, Leader::time);
         // While there is no bar, running everything thrice would leave a slow program few inputs.
         let runs = if bar.is_zero() { 1 } else { RUNS_TO_BELIEVE };
-        let outcomes = parallel::map(count, &|offset| {
-            let made = unless_cancelled(self.newcomer(self.drawn + offset, is_generating, until))?;
-            let Some(candidate) = made.flatten() else { return Ok(None) };
-            let leader = Leader { candidate, times: Vec::new() };
-            unless_cancelled(self.measure(leader, runs, bar, until))
-        });
+        let outcomes = (0..count)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|offset| {
+                let made =
+                    unless_cancelled(self.newcomer(self.drawn + offset, is_generating, until))?;
+                let Some(candidate) = made.flatten() else { return Ok(None) };
+                let leader = Leader { candidate, times: Vec::new() };
+                unless_cancelled(self.measure(leader, runs, bar, until))
+            })
+            .collect::<Vec<_>>();
         self.drawn += count;
         for outcome in outcomes {
             match outcome? {
@@ -206,7 +210,7 @@ impl<'a> Climb<'a> {
     }
 
     fn rank(&mut self) {
-        sort_by_rank(&mut self.leaders, |leader| usize::MAX - leader.time().as_micros() as usize);
+        self.leaders.sort_by_key(|leader| std::cmp::Reverse(leader.time()));
         self.leaders.truncate(LEADERS);
     }
 
@@ -216,15 +220,19 @@ impl<'a> Climb<'a> {
         runs: &(dyn Fn(usize, &Leader) -> usize + Sync),
         until: Until,
     ) -> Result<()> {
-        let outcomes = parallel::map(self.leaders.len(), &|rank| {
-            let leader = &self.leaders[rank];
-            unless_cancelled(self.measure(
-                leader.clone(),
-                runs(rank, leader),
-                Duration::ZERO,
-                until,
-            ))
-        });
+        let outcomes = (0..self.leaders.len())
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|rank| {
+                let leader = &self.leaders[rank];
+                unless_cancelled(self.measure(
+                    leader.clone(),
+                    runs(rank, leader),
+                    Duration::ZERO,
+                    until,
+                ))
+            })
+            .collect::<Vec<_>>();
         for (rank, outcome) in outcomes.into_iter().enumerate() {
             match outcome? {
                 Some(Ok(leader)) => self.leaders[rank] = leader,
