@@ -9,7 +9,7 @@ use super::Setup;
 use crate::exec::{Exec, Job, Timing, Tool, is_source};
 use crate::jury::{CheckerProgram, Protocol};
 use crate::system::files::{self, Existing};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::system::temporary::Temporary;
 use crate::testset::{Entry, Judging, Package, TestSet, package_around};
 use crate::text::{Name, units};
@@ -114,7 +114,7 @@ impl Setup<'_> {
         let tool =
             Tool::new("output validator's", script, self.limits.for_tools()).called("build script");
         let program = tool.program()?;
-        let job = Job::new(&[], Timing::Trial(program.limits.time), &interrupt::requested);
+        let job = Job::new(&[], Timing::Trial(program.limits.time), StopToken::INTERRUPT);
         match program.run(job).with_context(|| tool.title())?.rejection {
             Some(rejection) => bail!("JE: {} failed: {}", tool.title(), rejection.reason),
             None => Ok(()),

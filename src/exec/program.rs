@@ -13,7 +13,7 @@ use super::runner::{Clock, GRACE, Runner};
 use super::warm::WarmStart;
 use super::{Limits, Stderr};
 use crate::problem::{Rejection, Verdict};
-use crate::system::interrupt::IsCancelled;
+use crate::system::interrupt::StopToken;
 
 /// How a run is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,12 +32,12 @@ pub(crate) struct Job<'a> {
     pub input: &'a [u8],
     pub arguments: &'a [OsString],
     pub timing: Timing,
-    pub is_cancelled: IsCancelled<'a>,
+    pub stop: StopToken<'a>,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(input: &'a [u8], timing: Timing, is_cancelled: IsCancelled<'a>) -> Self {
-        Self { input, arguments: &[], timing, is_cancelled }
+    pub fn new(input: &'a [u8], timing: Timing, stop: StopToken<'a>) -> Self {
+        Self { input, arguments: &[], timing, stop }
     }
 }
 

@@ -56,7 +56,7 @@ impl Runner {
     }
 
     fn run_once(&self, job: Job, clock: Clock, limits: &Limits) -> Result<Run> {
-        if (job.is_cancelled)() {
+        if job.stop.is_due() {
             return Err(Cancelled.into());
         }
         let idle = self.idle.lock().expect(UNPOISONED).pop();

@@ -124,7 +124,7 @@ impl WarmStart {
         let time = if let Timing::Trial(time) = job.timing { time.min(most) } else { most };
         match server.run_beside_others(job, Clock::of_trial(time), limits) {
             Ok(run) => Ok(Some(run)),
-            Err(error) if error.is::<Cancelled>() || (job.is_cancelled)() => Err(Cancelled.into()),
+            Err(error) if error.is::<Cancelled>() || job.stop.is_due() => Err(Cancelled.into()),
             Err(_) => {
                 let _ = self.ended.set(Cause::Unsuited);
                 Ok(None)

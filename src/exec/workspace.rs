@@ -139,7 +139,7 @@ impl Workspace {
         self.supply(job.input).context("cannot write the program's input")?;
         self.order.arguments = job.arguments.to_vec();
         self.order.allowance = allowance;
-        let reply = self.launcher.run(&self.order, job.is_cancelled)?;
+        let reply = self.launcher.run(&self.order, job.stop)?;
         let program = self.order.program();
         let usage = reply.map_err(|why| anyhow!("cannot run {}: {why}", program.shown()))?;
         let output = self.read_output(&usage, allowance)?;

@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::time::Instant;
 
 use crate::grid::edits::widths;
-use crate::system::interrupt::{self, IsCancelled};
+use crate::system::interrupt::{self, StopToken};
 use crate::system::parallel;
 
 /// Whether some bytes fail as the original did.
-type Fails<'a> = &'a (dyn Fn(&[u8], IsCancelled) -> bool + Sync);
+type Fails<'a> = &'a (dyn Fn(&[u8], StopToken) -> bool + Sync);
 
 /// The offsets at which some bytes may be cut, with both of their ends.
 type Seams = fn(&[u8]) -> Vec<usize>;
@@ -73,13 +73,15 @@ impl Cutter<'_> {
 
     /// Makes the first of `cuts` that leaves a failure, and gives its index.
     fn cut_first(&mut self, cuts: &[Range<usize>]) -> Option<usize> {
-        let (index, rest) = parallel::find_first(cuts.len(), &|index, is_beaten| {
-            if self.is_over() {
-                return None;
-            }
-            let rest = [&self.bytes[..cuts[index].start], &self.bytes[cuts[index].end..]].concat();
-            (self.fails)(&rest, &|| is_beaten() || self.is_over()).then_some(rest)
-        })?;
+        let (index, rest) = parallel::find_first(
+            cuts.len(),
+            StopToken::INTERRUPT.or_when(&|| self.is_over()),
+            |index, stop| {
+                let rest =
+                    [&self.bytes[..cuts[index].start], &self.bytes[cuts[index].end..]].concat();
+                (self.fails)(&rest, stop).then_some(rest)
+            },
+        )?;
         self.bytes = rest;
         Some(index)
     }
@@ -96,7 +98,7 @@ mod tests {
     fn scattered_bytes_are_kept_in_a_number_of_tries_that_is_not_quadratic() {
         let bytes = b"a..b.\n.".repeat(40);
         let tries = AtomicUsize::new(0);
-        let fails = |rest: &[u8], _: IsCancelled| {
+        let fails = |rest: &[u8], _: StopToken| {
             tries.fetch_add(1, Relaxed);
             rest.iter().filter(|byte| byte.is_ascii_alphabetic()).count() == 80
         };

@@ -9,7 +9,7 @@ use crate::exec::{Job, Program, Stderr, Timing};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{Care, Subject};
 use crate::problem::Verdict;
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 
 const MAX_REPEATS: usize = 8;
 /// No further repeat starts after this long.
@@ -55,7 +55,7 @@ pub(super) fn leaks_state(subject: &dyn Subject, found: &Counterexample) -> Resu
         let is_late = started.elapsed() > patience;
         if is_late
             || subject
-                .retry(&suspects[place..=place], found, Care::Quick, &interrupt::requested)?
+                .retry(&suspects[place..=place], found, Care::Quick, StopToken::INTERRUPT)?
                 .is_some()
         {
             return Ok(false);
@@ -75,7 +75,7 @@ pub(super) fn is_worth_sanitizing(found: &Counterexample) -> bool {
 /// The stderr of a program built with sanitizers, if they find something on `input`.
 pub(super) fn sanitizer_report(sanitized: &Program, input: &[u8]) -> Option<Stderr> {
     const TIME: Duration = Duration::from_secs(5);
-    let run = sanitized.run(Job::new(input, Timing::Trial(TIME), &interrupt::requested)).ok()?;
+    let run = sanitized.run(Job::new(input, Timing::Trial(TIME), StopToken::INTERRUPT)).ok()?;
     let has_report = run.stderr.has("Sanitizer") || run.stderr.has("runtime error: ");
     (has_report && run.rejection.is_some()).then_some(run.stderr)
 }

@@ -14,7 +14,7 @@ use crate::problem::{Problem, Rejection, Verdict};
 use crate::report::Evidence;
 use crate::report::render::svg;
 use crate::system::files::{self, Existing};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::testset::Entry;
 use crate::text::{Input, counted};
 
@@ -57,9 +57,9 @@ pub(crate) fn show(setup: &Setup, request: &Request) -> Result<Illustration> {
     let test = TestText { input: &input, expected: &expected };
     let mut rejection = None;
     if let Some(output) = &output
-        && let Some(found) = jury.compare(test, output, &interrupt::requested)?
+        && let Some(found) = jury.compare(test, output, StopToken::INTERRUPT)?
     {
-        rejection = Some(jury.confirm_in_file(test, output, found, &interrupt::requested)?);
+        rejection = Some(jury.confirm_in_file(test, output, found, StopToken::INTERRUPT)?);
     }
     let illustration = draw(&*jury.problem, test, request.index, output.as_deref(), rejection)?;
     if let Some(path) = request.svg {

@@ -21,7 +21,7 @@ use crate::jury::subject::{Care, Subject};
 use crate::problem::{Case, Verdict, total_cells};
 use crate::report::render::svg;
 use crate::report::{Evidence, Failure};
-use crate::system::interrupt::{self, IsCancelled, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::{Observer, Stage};
 use crate::text::Name;
 
@@ -164,7 +164,7 @@ impl Reducer<'_> {
             return found.expected.clone();
         }
         let oracle = self.jury.oracle.as_ref().filter(|oracle| !oracle.is_program())?;
-        match oracle.answer(input, None, &interrupt::requested) {
+        match oracle.answer(input, None, StopToken::INTERRUPT) {
             Ok(Reply::Answered(answers)) => Some(answers.text),
             _ => None,
         }
@@ -186,9 +186,14 @@ impl Reducer<'_> {
         let budget =
             if is_time_out { self.plan.time.saturating_sub(original.took) } else { self.plan.time };
         let is_over = || interrupt::requested() || started.elapsed() >= budget;
-        let fails = |cases: &[Case], is_cancelled: IsCancelled| {
-            let is_cancelled = || is_cancelled() || is_over();
-            let found = self.subject.retry(cases, &original, Care::Quick, &is_cancelled);
+        let fails = |cases: &[Case], stop: StopToken| {
+            let stop = || stop.is_due() || is_over();
+            let found = self.subject.retry(
+                cases,
+                &original,
+                Care::Quick,
+                StopToken::INTERRUPT.or_when(&stop),
+            );
             found.ok().flatten().filter(|found| found.fails_like(&original))
         };
         let is_spent = |cells: usize| {
@@ -201,7 +206,7 @@ impl Reducer<'_> {
             return unconfirmed(original);
         }
         let confirmed =
-            self.subject.retry(&shrunk.cases, &original, Care::Full, &interrupt::requested);
+            self.subject.retry(&shrunk.cases, &original, Care::Full, StopToken::INTERRUPT);
         match self.or_warn(confirmed) {
             Some(Some(confirmed)) if confirmed.fails_like(&original) => {
                 Shrunk { is_confirmed: true, ..unconfirmed(confirmed) }

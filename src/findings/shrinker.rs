@@ -10,14 +10,14 @@ use crate::jury::Jury;
 use crate::jury::counterexample::Counterexample;
 use crate::problem::generator::Options;
 use crate::problem::{Case, file, total_cells};
-use crate::system::interrupt::{self, IsCancelled};
+use crate::system::interrupt::StopToken;
 use crate::system::{panics, parallel};
 
 /// Candidates tried between two looks at the budget.
 const ROUND: usize = 16;
 
 /// Tries some cases, and gives how they fail if that is as the original did.
-type Fails<'a> = &'a (dyn Fn(&[Case], IsCancelled) -> Option<Counterexample> + Sync);
+type Fails<'a> = &'a (dyn Fn(&[Case], StopToken) -> Option<Counterexample> + Sync);
 
 /// Makes candidate number `index` from the present cases.
 type Candidate<'a> = &'a (dyn Fn(&[Case], usize) -> Option<Vec<Case>> + Sync);
@@ -79,7 +79,7 @@ impl Shrinker<'_> {
         // A solver in this process is right outside the judge's limits too; a reference may not be.
         let has_solver = self.jury.oracle.as_ref().is_some_and(|oracle| !oracle.is_program());
         let must_stay_valid =
-            !has_solver || is_valid(self.jury, &original.cases, &interrupt::requested);
+            !has_solver || is_valid(self.jury, &original.cases, StopToken::INTERRUPT);
         let mut search = Search {
             shrinker: self,
             best: original,
@@ -117,17 +117,19 @@ impl Search<'_> {
                 break;
             }
             let current = &self.best.cases;
-            let found =
-                parallel::find_first(ROUND.min(indices.end - first), &|offset, is_beaten| {
+            let found = parallel::find_first(
+                ROUND.min(indices.end - first),
+                StopToken::INTERRUPT,
+                |offset, stop| {
                     // A user's own edit may panic.
                     let cases = panics::catch(|| candidate(current, first + offset)).ok()??;
-                    let is_cancelled = || is_beaten() || interrupt::requested();
                     let is_lighter = !cases.is_empty() && weight(jury, &cases) < limit;
-                    if !is_lighter || must_stay_valid && !is_valid(jury, &cases, &is_cancelled) {
+                    if !is_lighter || must_stay_valid && !is_valid(jury, &cases, stop) {
                         return None;
                     }
-                    fails(&cases, &is_cancelled)
-                });
+                    fails(&cases, stop)
+                },
+            );
             let tried = found.as_ref().map_or(ROUND, |(offset, _)| offset + 1);
             self.cells_tried += limit.cells * tried;
             if let Some((offset, counterexample)) = found {
@@ -220,6 +222,6 @@ fn weight(jury: &Jury, cases: &[Case]) -> Weight {
     Weight { cases: cases.len(), cells: total_cells(cases), clutter }
 }
 
-fn is_valid(jury: &Jury, cases: &[Case], is_cancelled: IsCancelled) -> bool {
-    jury.is_valid(cases, is_cancelled).unwrap_or(false)
+fn is_valid(jury: &Jury, cases: &[Case], stop: StopToken) -> bool {
+    jury.is_valid(cases, stop).unwrap_or(false)
 }

@@ -13,6 +13,7 @@ use crate::problem::checker::TestText;
 use crate::problem::solver::{Author, Role, SolverEntry};
 use crate::problem::{Case, Problem, Verdict, Warnings, file};
 use crate::simd::Backend;
+use crate::system::interrupt::StopToken;
 use crate::text::{Input, ParseError, Tokens, decoded};
 
 pub(crate) const SEPARATOR: u8 = 0x1E;
@@ -192,7 +193,7 @@ pub(crate) fn check_output(jury: &Jury, test: TestText, output: &[u8]) -> Result
     require(lenient == forgiven, "--lenient changes more than PE")?;
     let has_our_words = Tokens::exact(output).eq(Tokens::exact(test.expected));
     require(!has_our_words || lenient == Verdict::Accepted, "our own words are rejected")?;
-    let as_answer_file = jury.check_answer_file(test, &answer_text(output), &|| false);
+    let as_answer_file = jury.check_answer_file(test, &answer_text(output), StopToken::INTERRUPT);
     let is_right_as_file = matches!(as_answer_file, Ok(AnswerFile::Right { .. }));
     require(
         lenient != Verdict::Accepted || !output.is_ascii() || is_right_as_file,

@@ -17,6 +17,7 @@ use crate::jury::Jury;
 use crate::problem::reader::Reader;
 use crate::problem::solver::Role;
 use crate::problem::{Case, Problem, Puzzle, Scale, file};
+use crate::system::interrupt::StopToken;
 use crate::system::watchdog::Heartbeat;
 use crate::text::Input;
 
@@ -39,7 +40,7 @@ pub fn benchmark_jobs<P: Puzzle>(count: usize) -> (Vec<Vec<u8>>, Vec<(&'static s
     let family = plain.expect("a plain family");
     let workload = Workload { jury: &jury, generator: None, seed: 1, family, size };
     let count = count.min(workload.full_count());
-    let cases: Vec<Case> = workload.cases(count, &|| false).expect("a valid workload");
+    let cases: Vec<Case> = workload.cases(count, StopToken::INTERRUPT).expect("a valid workload");
     let files: Vec<Vec<u8>> = cases
         .chunks(problem.file_limits().cases)
         .map(|cases| file::write(&**problem, cases))

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Comparison, Jury};
 use crate::problem::Rejection;
 use crate::problem::checker::TestText;
-use crate::system::interrupt::IsCancelled;
+use crate::system::interrupt::StopToken;
 use crate::text::shapes::MAX_TITLES;
 use crate::text::{Line, Tokens, decoded, quoted, tidied};
 
@@ -28,10 +28,10 @@ impl Jury {
         &self,
         test: TestText,
         text: &[u8],
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<AnswerFile> {
         let check = |text: &[u8]| match &self.comparison {
-            Comparison::Program(checker) => checker.check(test, text, is_cancelled),
+            Comparison::Program(checker) => checker.check(test, text, stop),
             _ if text == test.expected => Ok(None),
             _ => Ok(self.check_words(test, Tokens::forgiving(text)).err()),
         };
@@ -56,7 +56,7 @@ impl Jury {
                 }
             }
         }
-        Ok(AnswerFile::Wrong(self.confirm(test, rejection, is_cancelled)?))
+        Ok(AnswerFile::Wrong(self.confirm(test, rejection, stop)?))
     }
 
     fn is_prose(&self, line: Line) -> bool {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use crate::exec::{Exec, Job, Limits, Timing, Tool};
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict};
-use crate::system::interrupt::IsCancelled;
+use crate::system::interrupt::StopToken;
 use crate::system::temporary::Temporary;
 use crate::text::printable;
 
@@ -42,7 +42,7 @@ impl CheckerProgram {
         &self,
         test: TestText,
         output: &[u8],
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Rejection>> {
         let program = self.tool.program()?;
         let folder = Temporary::folder()?;
@@ -61,8 +61,7 @@ impl CheckerProgram {
         let arguments: Vec<OsString> =
             paths.into_iter().chain(self.flags.iter().map(OsString::from)).collect();
         let timing = Timing::Trial(program.limits.time);
-        let run =
-            program.run(Job { arguments: &arguments, ..Job::new(stdin, timing, is_cancelled) })?;
+        let run = program.run(Job { arguments: &arguments, ..Job::new(stdin, timing, stop) })?;
 
         let verdict = match (self.protocol, run.status) {
             (Protocol::Testlib, Some(0)) | (Protocol::Kattis, Some(42)) => return Ok(None),

@@ -9,7 +9,7 @@ use super::{Comparison, Jury};
 use crate::problem::checker::TestText;
 use crate::problem::words::WordRules;
 use crate::problem::{Case, Rejection, Verdict, file};
-use crate::system::interrupt::IsCancelled;
+use crate::system::interrupt::StopToken;
 use crate::text::{Input, Tokens};
 
 /// A file with more cases than this is not taken apart, since each needs a run of its own.
@@ -21,14 +21,14 @@ impl Jury {
         &self,
         test: TestText,
         rejection: Rejection,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Rejection> {
         if !matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation) {
             return Ok(rejection);
         }
         // A checker that throws an exception exits as it would for a wrong answer.
         if let Comparison::Program(checker) = &self.comparison
-            && let Some(own) = checker.check(test, test.expected, is_cancelled)?
+            && let Some(own) = checker.check(test, test.expected, stop)?
         {
             let title = checker.tool.title();
             let reason = format!("{title} rejects the expected answer too: {}", own.reason);
@@ -42,7 +42,7 @@ impl Jury {
             input: &excerpt.input,
             expected: &excerpt.expected,
         });
-        let objection = self.ask_second_opinions(doubted, is_cancelled)?;
+        let objection = self.ask_second_opinions(doubted, stop)?;
         Ok(objection
             .map_or(rejection.clone(), |objection| Rejection { case: rejection.case, ..objection }))
     }
@@ -53,10 +53,10 @@ impl Jury {
         test: TestText,
         output: &[u8],
         rejection: Rejection,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Rejection> {
-        let rejection = self.confirm_each_case(test, output, rejection, is_cancelled)?;
-        self.confirm(test, rejection, is_cancelled)
+        let rejection = self.confirm_each_case(test, output, rejection, stop)?;
+        self.confirm(test, rejection, stop)
     }
 
     /// As [`Self::confirm_case_by_case`], for a file whose cases are not at hand.
@@ -65,14 +65,14 @@ impl Jury {
         test: TestText,
         output: &[u8],
         rejection: Rejection,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Rejection> {
         if rejection.case.is_none()
             && self.problem.framing().holds_many()
             && file::count(&*self.problem, test.input)?.0 <= MAX_CASES_ALONE
         {
             let cases = file::read_in_order(&*self.problem, test.input)?;
-            return self.confirm_case_by_case(&cases, test, output, rejection, is_cancelled);
+            return self.confirm_case_by_case(&cases, test, output, rejection, stop);
         }
         Ok(rejection)
     }
@@ -87,7 +87,7 @@ impl Jury {
     pub fn ask_second_opinions(
         &self,
         test: TestText,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Rejection>> {
         if !self.has_second_opinion() {
             return Ok(None);
@@ -103,7 +103,7 @@ impl Jury {
                 solver: solver.clone(),
                 time_per_case: self.time_per_case,
             };
-            let objection = match second.answer(test.input, None, is_cancelled)? {
+            let objection = match second.answer(test.input, None, stop)? {
                 Reply::Answered(answers) => {
                     let theirs = TestText { expected: &answers.text, ..test };
                     let words = Tokens::exact(test.expected);
@@ -131,7 +131,7 @@ impl Jury {
         test: TestText,
         output: &[u8],
         rejection: Rejection,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Rejection> {
         let is_needed = matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation)
             && rejection.case.is_none()
@@ -145,7 +145,7 @@ impl Jury {
                 alone.push(Vec::clone(&alone[twin]));
                 continue;
             }
-            match oracle.answer(&file::write_one(&*self.problem, case), None, is_cancelled)? {
+            match oracle.answer(&file::write_one(&*self.problem, case), None, stop)? {
                 Reply::Answered(answers) => alone.push(answers.text),
                 _ => return Ok(inconsistent(oracle, index)),
             }
@@ -154,7 +154,7 @@ impl Jury {
         let ends = match align(rules, &alone, test.expected) {
             Ok(ends) => ends,
             // With a checker, other words may still be a right answer.
-            Err(_) if self.compare(test, &alone.concat(), is_cancelled)?.is_none() => {
+            Err(_) if self.compare(test, &alone.concat(), stop)?.is_none() => {
                 return Ok(rejection);
             }
             Err(index) => return Ok(inconsistent(oracle, index)),

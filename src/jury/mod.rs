@@ -24,7 +24,7 @@ use crate::problem::checker::{ProperLayout, TestText};
 use crate::problem::solver::Role;
 use crate::problem::words::WordRules;
 use crate::problem::{Problem, Rejection, Verdict};
-use crate::system::interrupt::{self, IsCancelled};
+use crate::system::interrupt::StopToken;
 use crate::text::{Tokens, first_layout_difference};
 
 /// How an output is compared with a right answer.
@@ -99,7 +99,7 @@ impl Jury {
     /// The right answers, for a command that cannot go on without them.
     pub fn solve(&self, input: &[u8]) -> Result<Answers> {
         let oracle = self.required_oracle()?;
-        match oracle.answer(input, None, &interrupt::requested)? {
+        match oracle.answer(input, None, StopToken::INTERRUPT)? {
             Reply::Answered(answers) => Ok(answers),
             Reply::TooSlow => bail!(
                 "JE: the reference {} ran out of time or memory; see --reference-time-limit",
@@ -114,10 +114,10 @@ impl Jury {
         &self,
         test: TestText,
         output: &[u8],
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Rejection>> {
         match &self.comparison {
-            Comparison::Program(checker) => checker.check(test, output, is_cancelled),
+            Comparison::Program(checker) => checker.check(test, output, stop),
             _ if output == test.expected => Ok(None),
             _ => Ok(self.replay(test, output, self.lenient).err()),
         }
@@ -155,10 +155,10 @@ impl Jury {
         &self,
         test: TestText,
         output: &[u8],
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Rejection>> {
-        match self.compare(test, output, is_cancelled)? {
-            Some(rejection) => self.confirm(test, rejection, is_cancelled).map(Some),
+        match self.compare(test, output, stop)? {
+            Some(rejection) => self.confirm(test, rejection, stop).map(Some),
             None => Ok(None),
         }
     }
@@ -169,12 +169,12 @@ impl Jury {
         test: TestText,
         run: &Run,
         program: &Program,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Rejection>> {
         if run.rejection.is_some() {
             return Ok(run.rejection.clone());
         }
-        let mut rejection = self.compare(test, &run.output, is_cancelled)?;
+        let mut rejection = self.compare(test, &run.output, stop)?;
         if let Some(rejection) = &mut rejection
             && rejection.verdict != Verdict::JudgeError
             && run.output.is_empty()

@@ -9,7 +9,7 @@ use crate::exec::{Job, Run, Timing, Tool};
 use crate::problem::reader::Reader;
 use crate::problem::solver::{Author, SolverEntry};
 use crate::problem::{Problem, Verdict};
-use crate::system::interrupt::IsCancelled;
+use crate::system::interrupt::StopToken;
 use crate::system::panics;
 use crate::system::watchdog::{Heartbeat, Watched, watch};
 use crate::text::Input;
@@ -44,15 +44,10 @@ pub(crate) trait Oracle: Send + Sync {
     fn is_program(&self) -> bool;
 
     /// Answers a file that parses. `patience` shortens a program's time limit.
-    fn answer(
-        &self,
-        input: &[u8],
-        patience: Option<Duration>,
-        is_cancelled: IsCancelled,
-    ) -> Result<Reply>;
+    fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Reply>;
 
     /// Answers the file again in a new process, if `answers` are not from one.
-    fn confirm(&self, _input: &[u8], answers: Answers, _: IsCancelled) -> Result<Reply> {
+    fn confirm(&self, _input: &[u8], answers: Answers, _: StopToken) -> Result<Reply> {
         Ok(Reply::Answered(answers))
     }
 }
@@ -96,12 +91,7 @@ impl Oracle for SolverOracle {
         false
     }
 
-    fn answer(
-        &self,
-        input: &[u8],
-        _: Option<Duration>,
-        is_cancelled: IsCancelled,
-    ) -> Result<Reply> {
+    fn answer(&self, input: &[u8], _: Option<Duration>, stop: StopToken) -> Result<Reply> {
         let solve = |oracle: &Self, input: &[u8], heartbeat: &Heartbeat| {
             panics::catch(|| oracle.solve(input, heartbeat))
                 .unwrap_or_else(|panic| Reply::Failed(format!("it {panic}")))
@@ -112,7 +102,7 @@ impl Oracle for SolverOracle {
         let oracle = self.clone();
         let input = input.to_vec();
         let work = move |heartbeat: &Heartbeat| solve(&oracle, &input, heartbeat);
-        Ok(match watch(self.time_per_case, is_cancelled, work)? {
+        Ok(match watch(self.time_per_case, stop, work)? {
             Watched::Done(reply) => reply,
             Watched::Hung(_) => {
                 Reply::Failed(format!("it gave no answer in {:.1?}", self.time_per_case))
@@ -132,24 +122,19 @@ impl Oracle for ProgramOracle {
         true
     }
 
-    fn answer(
-        &self,
-        input: &[u8],
-        patience: Option<Duration>,
-        is_cancelled: IsCancelled,
-    ) -> Result<Reply> {
+    fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Reply> {
         let program = self.0.program()?;
         let limit = program.limits.time;
         let timing = Timing::Trial(patience.map_or(limit, |patience| patience.min(limit)));
-        Ok(reply_of(program.run(Job::new(input, timing, is_cancelled))?))
+        Ok(reply_of(program.run(Job::new(input, timing, stop))?))
     }
 
-    fn confirm(&self, input: &[u8], answers: Answers, is_cancelled: IsCancelled) -> Result<Reply> {
+    fn confirm(&self, input: &[u8], answers: Answers, stop: StopToken) -> Result<Reply> {
         if !answers.is_warm {
             return Ok(Reply::Answered(answers));
         }
         let program = self.0.program()?;
-        let job = Job::new(input, Timing::Trial(program.limits.time), is_cancelled);
+        let job = Job::new(input, Timing::Trial(program.limits.time), stop);
         Ok(reply_of(program.repeat_afresh(job, &answers.text)?))
     }
 }

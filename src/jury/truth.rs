@@ -9,7 +9,7 @@ use super::{AnswerFile, Jury, answer_text};
 use crate::config::Setup;
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict};
-use crate::system::interrupt::{self, IsCancelled};
+use crate::system::interrupt::StopToken;
 use crate::testset::Entry;
 
 /// A reference that only double-checks an answer file is not waited for longer.
@@ -29,11 +29,11 @@ pub(crate) enum Truth {
 pub(crate) struct Asking<'a> {
     /// It shortens a reference's time limit.
     pub patience: Option<Duration>,
-    pub is_cancelled: IsCancelled<'a>,
+    pub stop: StopToken<'a>,
 }
 
 impl Asking<'_> {
-    pub const IN_FULL: Self = Self { patience: None, is_cancelled: &interrupt::requested };
+    pub const IN_FULL: Self = Self { patience: None, stop: StopToken::INTERRUPT };
 }
 
 /// Takes the oracle's answer if there is one, and checks the answer file against it. The answer
@@ -43,7 +43,7 @@ pub(crate) fn find_truth(
     jury: &Jury,
     input: &[u8],
     answer: Option<&Entry>,
-    Asking { patience, is_cancelled }: Asking,
+    Asking { patience, stop }: Asking,
 ) -> Result<Truth> {
     let saved = match answer.map(Entry::load).transpose() {
         Ok(saved) => saved.as_deref().map(answer_text),
@@ -55,7 +55,7 @@ pub(crate) fn find_truth(
         );
     };
     let patience = saved.as_ref().map(|_| DOUBLE_CHECK_TIME).into_iter().chain(patience).min();
-    let expected = match oracle.answer(input, patience, is_cancelled)? {
+    let expected = match oracle.answer(input, patience, stop)? {
         Reply::Answered(answers) => answers.text,
         Reply::TooSlow => {
             let why = format!(
@@ -75,7 +75,7 @@ pub(crate) fn find_truth(
         return Ok(Truth::Known(expected));
     };
     let test = TestText { input, expected: &expected };
-    match jury.check_answer_file(test, &saved, is_cancelled)? {
+    match jury.check_answer_file(test, &saved, stop)? {
         AnswerFile::Right { ignored } => {
             for line in ignored {
                 setup.observer.warn(&format!("{}: ignored the line {line}", answer.name));

@@ -11,7 +11,7 @@ use super::checker::one_line;
 use super::oracle::Reply;
 use crate::exec::{Job, Timing, Tool};
 use crate::problem::{Case, file};
-use crate::system::interrupt::IsCancelled;
+use crate::system::interrupt::StopToken;
 use crate::text::Tokens;
 
 /// The memory of earlier results is emptied when it has this many.
@@ -42,10 +42,10 @@ impl Validity {
     }
 
     /// Why the validator refuses `file`, if it does.
-    pub fn ask_validator(&self, file: &[u8], is_cancelled: IsCancelled) -> Result<Option<String>> {
+    pub fn ask_validator(&self, file: &[u8], stop: StopToken) -> Result<Option<String>> {
         let Some(tool) = &self.validator else { return Ok(None) };
         let program = tool.program()?;
-        let run = program.run(Job::new(file, Timing::Trial(program.limits.time), is_cancelled))?;
+        let run = program.run(Job::new(file, Timing::Trial(program.limits.time), stop))?;
         let Some(rejection) = run.rejection.filter(|_| run.status != Some(42)) else {
             return Ok(None);
         };
@@ -62,11 +62,7 @@ impl Validity {
 
 impl Jury {
     /// Why a case that meets its problem's own rules is still not valid, if it is not.
-    pub fn objection_to_case(
-        &self,
-        case: &Case,
-        is_cancelled: IsCancelled,
-    ) -> Result<Option<String>> {
+    pub fn objection_to_case(&self, case: &Case, stop: StopToken) -> Result<Option<String>> {
         if !self.validity.is_costly() {
             return Ok(None);
         }
@@ -75,8 +71,8 @@ impl Jury {
         if let Some(known) = self.validity.remembered().get(&key) {
             return Ok(known.clone());
         }
-        let objection = match self.validity.ask_validator(&text, is_cancelled)? {
-            None => self.objection_to_answer(&text, is_cancelled)?,
+        let objection = match self.validity.ask_validator(&text, stop)? {
+            None => self.objection_to_answer(&text, stop)?,
             refusal => refusal,
         };
         let mut remembered = self.validity.remembered();
@@ -88,14 +84,10 @@ impl Jury {
     }
 
     /// A case on which the reference crashes passes here, to be counted as such when it is used.
-    fn objection_to_answer(
-        &self,
-        file: &[u8],
-        is_cancelled: IsCancelled,
-    ) -> Result<Option<String>> {
+    fn objection_to_answer(&self, file: &[u8], stop: StopToken) -> Result<Option<String>> {
         let Some(discard) = &self.validity.discard else { return Ok(None) };
         let oracle = self.oracle.as_ref().context("`discard` needs a reference")?;
-        Ok(match oracle.answer(file, None, is_cancelled)? {
+        Ok(match oracle.answer(file, None, stop)? {
             Reply::Answered(answers) => {
                 let words: Vec<&[u8]> = Tokens::exact(&answers.text).collect();
                 let ending: Vec<&[u8]> = Tokens::exact(discard.as_bytes()).collect();
@@ -111,16 +103,12 @@ impl Jury {
     }
 
     /// The same for each case alone, and then for the whole file.
-    pub fn objection_to_file(
-        &self,
-        cases: &[Case],
-        is_cancelled: IsCancelled,
-    ) -> Result<Option<String>> {
+    pub fn objection_to_file(&self, cases: &[Case], stop: StopToken) -> Result<Option<String>> {
         if !self.validity.is_costly() {
             return Ok(None);
         }
         for (index, case) in cases.iter().enumerate() {
-            match self.objection_to_case(case, is_cancelled)? {
+            match self.objection_to_case(case, stop)? {
                 Some(why) if cases.len() > 1 => {
                     return Ok(Some(format!("case {} alone: {why}", index + 1)));
                 }
@@ -131,11 +119,11 @@ impl Jury {
         if cases.len() == 1 {
             return Ok(None);
         }
-        self.validity.ask_validator(&file::write(&*self.problem, cases), is_cancelled)
+        self.validity.ask_validator(&file::write(&*self.problem, cases), stop)
     }
 
     /// Whether `cases` make a file that meets every rule.
-    pub fn is_valid(&self, cases: &[Case], is_cancelled: IsCancelled) -> Result<bool> {
-        Ok(self.problem.is_valid(cases) && self.objection_to_file(cases, is_cancelled)?.is_none())
+    pub fn is_valid(&self, cases: &[Case], stop: StopToken) -> Result<bool> {
+        Ok(self.problem.is_valid(cases) && self.objection_to_file(cases, stop)?.is_none())
     }
 }

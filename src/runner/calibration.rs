@@ -11,7 +11,7 @@ use crate::jury::Jury;
 use crate::jury::oracle::{Oracle, Reply};
 use crate::problem::pace::{Pace, SMALL_CELLS};
 use crate::problem::{Case, file};
-use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 
 const SMALL_RUNGS: [usize; 5] = [9, 16, 36, 100, SMALL_CELLS];
 const LARGE_RUNGS: [usize; 4] = [4_000, 40_000, 250_000, usize::MAX];
@@ -111,17 +111,23 @@ impl Ladder<'_> {
     /// The time of each probe that the reference answers. None if any takes longer than `time`.
     fn times(&self, cases: &[Case], time: Duration) -> Result<Option<Vec<Duration>>> {
         let is_too_slow = AtomicBool::new(false);
-        let is_cancelled = || is_too_slow.load(Relaxed) || interrupt::requested();
+        let stop = || is_too_slow.load(Relaxed) || interrupt::requested();
         let replies = cases
             .par_iter()
             .with_max_len(1)
             .map(|case| {
                 let input = file::write_one(&*self.jury.problem, case);
                 // A reference may never end on a case that breaks a guarantee.
-                if self.jury.validity.ask_validator(&input, &is_cancelled)?.is_some() {
+                if self
+                    .jury
+                    .validity
+                    .ask_validator(&input, StopToken::INTERRUPT.or_when(&stop))?
+                    .is_some()
+                {
                     return Ok(None);
                 }
-                let reply = self.oracle.answer(&input, Some(time), &is_cancelled)?;
+                let reply =
+                    self.oracle.answer(&input, Some(time), StopToken::INTERRUPT.or_when(&stop))?;
                 is_too_slow.fetch_or(matches!(reply, Reply::TooSlow), Relaxed);
                 Ok(Some(reply))
             })

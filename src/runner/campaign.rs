@@ -15,7 +15,7 @@ use crate::problem::Case;
 use crate::problem::file::{self, FileLimits, Filling};
 use crate::problem::generator::{Generator, Options};
 use crate::problem::steering::{Corpus, Guide};
-use crate::system::interrupt::IsCancelled;
+use crate::system::interrupt::StopToken;
 use crate::text::Input;
 
 /// What `--family` takes for the generator program.
@@ -96,14 +96,14 @@ impl Discards {
 
 /// What drawing cases needs besides their place.
 pub(crate) struct Drawing<'a> {
-    pub is_cancelled: IsCancelled<'a>,
+    pub stop: StopToken<'a>,
     pub corpus: Option<&'a Corpus>,
     pub discards: Discards,
 }
 
 impl<'a> Drawing<'a> {
-    pub fn new(is_cancelled: IsCancelled<'a>) -> Self {
-        Self { is_cancelled, corpus: None, discards: Discards::default() }
+    pub fn new(stop: StopToken<'a>) -> Self {
+        Self { stop, corpus: None, discards: Discards::default() }
     }
 }
 
@@ -174,12 +174,12 @@ impl Campaign {
         index: u64,
         drawing: &mut Drawing,
     ) -> Result<Option<Case>> {
-        let Drawing { is_cancelled, corpus, .. } = *drawing;
-        let ask = |case: &Case| self.answer_if_valid(case, is_cancelled);
+        let Drawing { stop, corpus, .. } = *drawing;
+        let ask = |case: &Case| self.answer_if_valid(case, stop);
         let guide = corpus.map(|corpus| Guide { corpus, ask: &ask });
         for attempt in 0..own.attempts() {
             let case = own.try_attempt(index, attempt, guide.as_ref())?;
-            match self.jury.objection_to_case(&case, is_cancelled)? {
+            match self.jury.objection_to_case(&case, stop)? {
                 None => return Ok(Some(case)),
                 Some(why) => drawing.discards.add_invalid(why),
             }
@@ -187,12 +187,12 @@ impl Campaign {
         Ok(None)
     }
 
-    fn answer_if_valid(&self, case: &Case, is_cancelled: IsCancelled) -> Option<Vec<u8>> {
+    fn answer_if_valid(&self, case: &Case, stop: StopToken) -> Option<Vec<u8>> {
         let oracle = self.jury.oracle.as_ref()?;
-        if self.jury.objection_to_case(case, is_cancelled).ok()?.is_some() {
+        if self.jury.objection_to_case(case, stop).ok()?.is_some() {
             return None;
         }
-        match oracle.answer(&file::write_one(&*self.jury.problem, case), None, is_cancelled).ok()? {
+        match oracle.answer(&file::write_one(&*self.jury.problem, case), None, stop).ok()? {
             Reply::Answered(answers) => Some(answers.text),
             Reply::TooSlow | Reply::Failed(_) => None,
         }
@@ -203,7 +203,7 @@ impl Campaign {
         let program = tool.program()?;
         let seed = Rng::new(self.seed, GENERATOR_FAMILY, index).below(1 << 31);
         let arguments = [OsString::from(seed.to_string())];
-        let job = Job::new(&[], Timing::Trial(program.limits.time), drawing.is_cancelled);
+        let job = Job::new(&[], Timing::Trial(program.limits.time), drawing.stop);
         let run = program.run(Job { arguments: &arguments, ..job })?;
         let problem = &*self.jury.problem;
         let made = match run.rejection {
@@ -225,7 +225,7 @@ impl Campaign {
                 let why = format!("{} failed with seed {seed}: {why}", tool.title());
                 drawing.discards.add_broken(why, None);
             }
-            Ok(cases) => match self.jury.objection_to_file(&cases, drawing.is_cancelled)? {
+            Ok(cases) => match self.jury.objection_to_file(&cases, drawing.stop)? {
                 None => return Ok(cases),
                 Some(why) => drawing.discards.add_invalid(why),
             },
@@ -254,7 +254,7 @@ impl Campaign {
         let mut batch = Batch::default();
         let mut filling = Filling::new(&*self.jury.problem, limits);
         for index in block.indices.clone() {
-            if index.is_multiple_of(POLL_EVERY) && (drawing.is_cancelled)() {
+            if index.is_multiple_of(POLL_EVERY) && drawing.stop.is_due() {
                 return Ok(ControlFlow::Break(()));
             }
             let Some(case) = self.draw_own(own, index, drawing)? else { continue };
@@ -280,7 +280,7 @@ impl Campaign {
         if batch.cases.is_empty() {
             return Ok(ControlFlow::Continue(()));
         }
-        let Some(why) = self.jury.objection_to_file(&batch.cases, drawing.is_cancelled)? else {
+        let Some(why) = self.jury.objection_to_file(&batch.cases, drawing.stop)? else {
             return each(batch);
         };
         for _ in &batch.cases {
@@ -291,7 +291,7 @@ impl Campaign {
 }
 
 /// A valid case that is about as small as any. None if the problem has no families.
-pub(crate) fn smallest_case(jury: &Jury, is_cancelled: IsCancelled) -> Result<Option<Case>> {
+pub(crate) fn smallest_case(jury: &Jury, stop: StopToken) -> Result<Option<Case>> {
     const TRIES: u64 = 8;
     let mut cases = jury.problem.probes(0, 1);
     let options = Options { max_side: Some(3), one_per_file: true, ..Options::default() };
@@ -300,7 +300,7 @@ pub(crate) fn smallest_case(jury: &Jury, is_cancelled: IsCancelled) -> Result<Op
     }
     cases.sort_by_key(Case::cells);
     for case in cases {
-        if jury.is_valid(std::slice::from_ref(&case), is_cancelled)? {
+        if jury.is_valid(std::slice::from_ref(&case), stop)? {
             return Ok(Some(case));
         }
     }

@@ -27,7 +27,7 @@ use crate::jury::subject::{Subject, Watch};
 use crate::problem::file::Written;
 use crate::problem::steering::Corpus;
 use crate::report::Shard;
-use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::watchdog::{Heartbeat, Place, StallTimer, TICK};
 use crate::system::{panics, parallel};
 
@@ -214,6 +214,7 @@ impl Shared {
     fn run_block(&self, worker: &Worker, turn: Turn, block: &Block) -> Result<Tally> {
         let problem = &*self.campaign.jury.problem;
         let mut tally = Tally::default();
+        let is_unwanted = || self.is_cancelled(turn);
         let should_stop = || self.should_stop(turn);
         let corpus =
             self.snapshots.as_ref().and_then(|snapshots| snapshots.wait_for(turn, &should_stop));
@@ -222,7 +223,7 @@ impl Shared {
         }
         let watch = Watch {
             corpus: corpus.as_deref(),
-            is_cancelled: &|| self.is_cancelled(turn),
+            stop: StopToken::INTERRUPT.or_when(&is_unwanted),
             deadline: self.deadline(turn),
             heartbeat: &worker.heartbeat,
             skips_reference: false,
@@ -246,7 +247,10 @@ impl Shared {
             tally.add_batch(problem, &batch, &written, result, block.indices.end);
             Ok(if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         };
-        let mut drawing = Drawing { corpus: corpus.as_deref(), ..Drawing::new(&should_stop) };
+        let mut drawing = Drawing {
+            corpus: corpus.as_deref(),
+            ..Drawing::new(StopToken::INTERRUPT.or_when(&should_stop))
+        };
         let limits = self.subject.batch_limits();
         let ending = self.campaign.for_each_batch(block, &limits, &mut drawing, &mut examine);
         if unless_cancelled(ending)?.is_some_and(|ending| ending.is_continue()) {

@@ -15,7 +15,7 @@ use crate::problem::generator::Options;
 use crate::problem::pace::{Pace, SMALL_CELLS};
 use crate::problem::steering::{Corpus, Signature, is_worth_keeping};
 use crate::problem::{Case, file};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
 use crate::text::quoted;
 
@@ -75,14 +75,14 @@ pub(crate) fn survey(
             .map(|offset| {
                 let index = (first + offset) as u64;
                 let mut drawing =
-                    Drawing { corpus: Some(&corpus), ..Drawing::new(&interrupt::requested) };
+                    Drawing { corpus: Some(&corpus), ..Drawing::new(StopToken::INTERRUPT) };
                 let cases = campaign.draw(index, index, &mut drawing)?;
                 stage.step();
                 if cases.is_empty() {
                     return Ok((None, drawing.discards));
                 }
                 let input = file::write(&*jury.problem, &cases);
-                let why = match oracle.answer(&input, None, &interrupt::requested)? {
+                let why = match oracle.answer(&input, None, StopToken::INTERRUPT)? {
                     Reply::Answered(answers) if !answers.text.trim_ascii().is_empty() => {
                         let is_from_program = campaign.is_programs(index);
                         return Ok((

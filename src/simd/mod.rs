@@ -187,8 +187,11 @@ pub(crate) use with_simd;
 
 #[cfg(test)]
 mod tests {
+    use rand::rngs::StdRng;
+    use rand::seq::IndexedRandom;
+    use rand::{RngExt, SeedableRng};
+
     use super::*;
-    use crate::grid::rng::Rng;
 
     /// Calls a method once for each constant.
     macro_rules! with_each {
@@ -196,14 +199,17 @@ mod tests {
     }
 
     #[inline(always)]
-    fn every_operation<S: Simd>(simd: S, rng: &mut Rng) -> Vec<[u64; 4]> {
-        let a = simd.words(std::array::from_fn(|_| rng.biased_bits(3)));
-        let b = simd.bytes(&std::array::from_fn(|_| rng.bits() as u8));
+    fn every_operation<S: Simd>(simd: S, rng: &mut StdRng) -> Vec<[u64; 4]> {
+        let a = simd
+            .words(std::array::from_fn(|_| (0..5).fold(!0, |word, _| word & rng.random::<u64>())));
+        let b = simd.bytes(&std::array::from_fn(|_| rng.random()));
         // Some instructions look at only the low 8 or 32 bits of a count, or take it as signed.
         let beyond = [0, 0, 0, 0, 128, 192, 256, 1 << 32, 1 << 63, u64::MAX - 70];
-        let counts = simd.words(std::array::from_fn(|_| rng.pick(&beyond) + rng.below(70) as u64));
-        let one_bit =
-            simd.words(std::array::from_fn(|_| u64::from(rng.percent(25)) << rng.below(64)));
+        let counts = simd
+            .words(std::array::from_fn(|_| beyond.choose(rng).unwrap() + rng.random_range(0..70)));
+        let one_bit = simd.words(std::array::from_fn(|_| {
+            u64::from(rng.random_bool(0.25)) << rng.random_range(0..64)
+        }));
         let mut vectors = vec![
             a & b,
             a | b,
@@ -217,11 +223,13 @@ mod tests {
             b.carries(),
             b.mirror_halves(),
             a.equal_bytes(a & b),
-            b.look_up(&std::array::from_fn(|_| rng.bits() as u8)),
-            simd.narrow(&std::array::from_fn(|_| rng.bits() >> 48)),
+            b.look_up(&std::array::from_fn(|_| rng.random())),
+            simd.narrow(&std::array::from_fn(|_| rng.random::<u16>().into())),
             simd.halves(&b.to_bytes().as_chunks().0[1], &a.to_bytes().as_chunks().0[0]),
             simd.splat(u64::from(b.intersects(one_bit))),
-            simd.splat(simd.equal_bits(&std::array::from_fn(|_| rng.pick(&[0, 7, 135])), 135)),
+            simd.splat(
+                simd.equal_bits(&std::array::from_fn(|_| *[0, 7, 135].choose(rng).unwrap()), 135),
+            ),
         ];
         vectors.extend(with_each!(b.shl_lanes, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15));
         vectors.extend(with_each!(b.shr_lanes, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15));
@@ -230,7 +238,7 @@ mod tests {
         vectors
             .extend(with_each!(b.byte_bits, 0 1 2 3 4 5 6 7).map(|bits| simd.splat(bits.into())));
         vectors.extend(a.interleave_bytes(b));
-        vectors.extend(simd.deal_bytes(&std::array::from_fn(|_| rng.bits() as u16)));
+        vectors.extend(simd.deal_bytes(&std::array::from_fn(|_| rng.random())));
         vectors.into_iter().map(Vector::to_words).collect()
     }
 
@@ -244,7 +252,7 @@ mod tests {
     fn every_back_end_matches_the_portable_one() {
         for backend in Backend::available() {
             for index in 0..200 {
-                let rng = || Rng::new(1, "simd", index);
+                let rng = || StdRng::seed_from_u64(index);
                 let actual = with_simd!(backend, simd => every_operation(simd, &mut rng()));
                 assert_eq!(actual, every_operation(Portable, &mut rng()), "{}", backend.name());
             }

@@ -8,6 +8,8 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::interrupt::StopToken;
+
 /// A user's solver may recurse.
 pub(crate) const STACK_BYTES: usize = 64 << 20;
 const UNPOISONED: &str = "nothing panics under this lock";
@@ -46,20 +48,22 @@ pub(crate) fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// The lowest index below `count` for which `work` finds something, whatever the number of
-/// threads. `work` also gets a test of whether a lower index has already won.
+/// threads. The token that `work` gets is also due once a lower index has won.
 pub(crate) fn find_first<T: Send>(
     count: usize,
-    work: &(dyn Fn(usize, super::interrupt::IsCancelled) -> Option<T> + Sync),
+    stop: StopToken,
+    work: impl Fn(usize, StopToken) -> Option<T> + Sync,
 ) -> Option<(usize, T)> {
     let earliest = AtomicUsize::new(usize::MAX);
     let best = Mutex::new(None);
     // A bridge starts its items in order, which an indexed iterator does not.
     (0..count).par_bridge().for_each(|index| {
         let is_beaten = || earliest.load(Relaxed) < index;
-        if is_beaten() {
+        let stop = stop.or_when(&is_beaten);
+        if stop.is_due() {
             return;
         }
-        if let Some(found) = work(index, &is_beaten) {
+        if let Some(found) = work(index, stop) {
             let mut best = best.lock().expect(UNPOISONED);
             if index < earliest.fetch_min(index, Relaxed) {
                 *best = Some((index, found));

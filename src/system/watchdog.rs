@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::interrupt::{Cancelled, IsCancelled};
+use super::interrupt::{Cancelled, StopToken};
 use super::{panics, parallel};
 
 /// How often a heartbeat is looked at.
@@ -95,7 +95,7 @@ pub(crate) enum Watched<T> {
 /// Runs `work` on a thread of its own, until it ends or stays on one case for `patience`.
 pub(crate) fn watch<T: Send + 'static>(
     patience: Duration,
-    is_cancelled: IsCancelled,
+    stop: StopToken,
     work: impl FnOnce(&Heartbeat) -> T + Send + 'static,
 ) -> Result<Watched<T>> {
     let heartbeat = Arc::new(Heartbeat::default());
@@ -112,7 +112,7 @@ pub(crate) fn watch<T: Send + 'static>(
             Err(RecvTimeoutError::Disconnected) => return Err(anyhow!("a thread died")),
             Err(RecvTimeoutError::Timeout) => {}
         }
-        if is_cancelled() {
+        if stop.is_due() {
             heartbeat.abandon();
             return Err(Cancelled.into());
         }

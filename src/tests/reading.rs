@@ -9,6 +9,7 @@ use crate::jury::{AnswerFile, Jury, answer_text};
 use crate::problem::checker::TestText;
 use crate::problem::solver::Role;
 use crate::problem::{Framing, file};
+use crate::system::interrupt::StopToken;
 use crate::text::Input;
 
 for_each_puzzle!(
@@ -74,7 +75,10 @@ fn sample(puzzle: &Puzzle) -> (&'static str, String) {
 fn judge_answer_file(puzzle: &Puzzle, file: &[u8]) -> Option<Vec<String>> {
     let (input, answers) = sample(puzzle);
     let test = TestText { input: input.as_bytes(), expected: answers.as_bytes() };
-    match Jury::plain(puzzle).check_answer_file(test, &answer_text(file), &|| false).unwrap() {
+    match Jury::plain(puzzle)
+        .check_answer_file(test, &answer_text(file), StopToken::INTERRUPT)
+        .unwrap()
+    {
         AnswerFile::Right { ignored } => Some(ignored),
         AnswerFile::Wrong(_) => None,
     }

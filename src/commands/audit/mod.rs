@@ -20,7 +20,7 @@ use crate::problem::{Case, Problem, Verdict, file};
 use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle};
 use crate::runner::survey::{self, KINDS_SEED, KnownKind};
 use crate::system::files::safe_name;
-use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::system::shell::command_line::Arguments;
 use crate::system::spool::Spool;
@@ -138,7 +138,7 @@ fn load(setup: &Setup, test: &Test, runs_programs: bool) -> Result<Option<TestFi
             .warn(&format!("{name}: not scored, since it is larger than the judge's limits"));
         return Ok(None);
     }
-    let is_valid = setup.jury(&problem)?.is_valid(&cases, &interrupt::requested)?;
+    let is_valid = setup.jury(&problem)?.is_valid(&cases, StopToken::INTERRUPT)?;
     if !is_valid && (runs_programs || !has_catalogue) {
         setup.observer.warn(&format!(
             "{name}: it is not valid, so it rejects no program and reaches no limit; see `validate`"

@@ -11,7 +11,7 @@ use crate::config::Setup;
 use crate::exec::{Built, FileIo, Job, Limits, Program, Timing};
 use crate::problem::{Problem, Rejection, Verdict};
 use crate::report::YARDSTICK;
-use crate::system::interrupt::IsCancelled;
+use crate::system::interrupt::StopToken;
 
 const START_UP_RUNS: usize = 7;
 
@@ -37,13 +37,9 @@ impl Entrant {
     }
 
     /// None if it fails on the `smallest` input.
-    pub fn time_start_up(
-        &self,
-        smallest: &[u8],
-        is_cancelled: IsCancelled,
-    ) -> Result<Option<Duration>> {
+    pub fn time_start_up(&self, smallest: &[u8], stop: StopToken) -> Result<Option<Duration>> {
         let timing = Timing::Trial(self.program.limits.time);
-        let run = self.program.run(Job::new(smallest, timing, is_cancelled))?;
+        let run = self.program.run(Job::new(smallest, timing, stop))?;
         Ok(run.rejection.is_none().then_some(run.wall))
     }
 
@@ -52,14 +48,14 @@ impl Entrant {
         &self,
         smallest: Option<&[u8]>,
         time: Duration,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Self> {
         let started = Instant::now();
         let mut times = Vec::new();
         while let Some(smallest) = smallest
             && times.len() < START_UP_RUNS
             && (times.is_empty() || started.elapsed() < time)
-            && let Some(took) = self.time_start_up(smallest, is_cancelled)?
+            && let Some(took) = self.time_start_up(smallest, stop)?
         {
             times.push(took);
         }

@@ -16,7 +16,7 @@ use crate::jury::truth::{Asking, Truth, find_truth};
 use crate::problem::checker::TestText;
 use crate::problem::file::{self, FileLimits, Origin};
 use crate::problem::{Case, Rejection};
-use crate::system::interrupt::unless_cancelled;
+use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::testset::Entry;
 
 /// A program gets at most this many files of a workload.
@@ -79,7 +79,11 @@ impl<'a> Race<'a> {
         for file in files {
             let timing = if file.is_batch { Timing::Trial(batch_time) } else { Timing::Fair };
             let input = file.raw.as_ref().unwrap_or(&file.input);
-            let run = entrant.program.run(Job::new(input, timing, &|| self.share.must_stop()))?;
+            let run = entrant.program.run(Job::new(
+                input,
+                timing,
+                StopToken::INTERRUPT.or_when(&|| self.share.must_stop()),
+            ))?;
             let is_rejected = run.rejection.is_some();
             pass.push(run);
             if is_rejected {
@@ -185,7 +189,7 @@ impl<'a> Race<'a> {
             let must_stop = || self.share.must_stop();
             let asking = Asking {
                 patience: Some(patience.max(Duration::from_millis(1))),
-                is_cancelled: &must_stop,
+                stop: StopToken::INTERRUPT.or_when(&must_stop),
             };
             let truth = find_truth(self.setup, self.jury, &file.input, file.answer_file, asking)?;
             patience = patience.saturating_sub(started.elapsed());
@@ -214,12 +218,22 @@ impl<'a> Race<'a> {
         let must_stop = || self.share.must_stop();
         for ((run, file), expected) in pass.iter().zip(files).zip(expected) {
             let text = TestText { input: &file.input, expected: &expected.text };
-            let Some(rejection) = self.jury.compare_run(text, run, &entrant.program, &must_stop)?
+            let Some(rejection) = self.jury.compare_run(
+                text,
+                run,
+                &entrant.program,
+                StopToken::INTERRUPT.or_when(&must_stop),
+            )?
             else {
                 continue;
             };
             return Ok(Some(match expected.author {
-                None => self.jury.confirm_in_file(text, &run.output, rejection, &must_stop)?,
+                None => self.jury.confirm_in_file(
+                    text,
+                    &run.output,
+                    rejection,
+                    StopToken::INTERRUPT.or_when(&must_stop),
+                )?,
                 Some(author) => Rejection::judge_error(format!(
                     "it disagrees with {}, and no reference could say which is right: {}",
                     self.entrants[author].name, rejection.reason
@@ -281,7 +295,10 @@ impl<'a> Race<'a> {
         for lane in order {
             let entrant = lane.entrant;
             let start_up = match self.smallest_input {
-                Some(input) => entrant.time_start_up(input, &|| self.share.must_stop())?,
+                Some(input) => entrant.time_start_up(
+                    input,
+                    StopToken::INTERRUPT.or_when(&|| self.share.must_stop()),
+                )?,
                 None => None,
             };
             // It managed these files in the time limit once, so more than that is only noise.

@@ -20,7 +20,7 @@ use crate::grid::rng::Rng;
 use crate::problem::{Case, Rejection, Verdict, file};
 use crate::report::Growth;
 use crate::runner::campaign::smallest_case;
-use crate::system::interrupt::Cancelled;
+use crate::system::interrupt::{Cancelled, StopToken};
 use crate::system::watchdog::{Watched, watch};
 use crate::testset::Test;
 use crate::text::decoded;
@@ -131,7 +131,10 @@ impl<'a> Session<'a> {
             None => share.afford(workload.full_count(), SHARE_FOR_ALL_CASES),
         };
         let give_up = Instant::now() + share.patience;
-        workload.cases(count, &|| share.must_stop() || Instant::now() >= give_up)
+        workload.cases(
+            count,
+            StopToken::INTERRUPT.or_when(&|| share.must_stop() || Instant::now() >= give_up),
+        )
     }
 
     fn time_solvers(&mut self, task: &Task, cases: &[Case], share: Share) -> Result<Measured> {
@@ -153,8 +156,11 @@ impl<'a> Session<'a> {
         let patience = task.jury.time_per_case.saturating_mul(problem.slowdown_at(size));
         loop {
             let copy = contest.clone();
-            match watch(patience, &|| share.must_stop(), move |heartbeat| copy.measure(heartbeat))?
-            {
+            match watch(
+                patience,
+                StopToken::INTERRUPT.or_when(&|| share.must_stop()),
+                move |heartbeat| copy.measure(heartbeat),
+            )? {
                 Watched::Done(measured) => {
                     let mut measured = measured?;
                     measured.absorb(failed);
@@ -176,7 +182,7 @@ impl<'a> Session<'a> {
 
     fn field_for(&self, task: &Task, share: Share) -> Result<Field> {
         let must_stop = || share.must_stop();
-        let smallest = smallest_case(&task.jury, &must_stop)?;
+        let smallest = smallest_case(&task.jury, StopToken::INTERRUPT.or_when(&must_stop))?;
         let smallest_input = smallest.map(|case| file::write_one(&*task.jury.problem, &case));
         let yardstick = match self.has_solvers(task) {
             true => Some(Entrant::yardstick(self.setup, &*task.jury.problem)?),
@@ -185,7 +191,11 @@ impl<'a> Session<'a> {
         let time = share.patience / (5 * self.programs.len() as u32);
         let mut entrants = Vec::new();
         for entrant in self.programs.iter().chain(&yardstick) {
-            entrants.push(entrant.with_start_up(smallest_input.as_deref(), time, &must_stop)?);
+            entrants.push(entrant.with_start_up(
+                smallest_input.as_deref(),
+                time,
+                StopToken::INTERRUPT.or_when(&must_stop),
+            )?);
         }
         Ok(Field { entrants, smallest_input })
     }

@@ -12,7 +12,7 @@ use crate::problem::generator::{FamilyInfo, Options};
 use crate::problem::solver::Role;
 use crate::problem::{Case, Scale};
 use crate::runner::campaign::{Campaign, Drawing, GENERATOR_FAMILY};
-use crate::system::interrupt::{IsCancelled, unless_cancelled};
+use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::watchdog::Heartbeat;
 
 /// A workload has about this many cells, in enough cases that no branch predictor learns them.
@@ -44,8 +44,8 @@ impl Workload<'_> {
         if self.jury.validity.is_costly() || area == 0 { count.min(COSTLY_CASES) } else { count }
     }
 
-    /// Its first `count` cases, or as many of them as can be made until it `is_cancelled`.
-    pub fn cases(&self, count: usize, is_cancelled: IsCancelled) -> Result<Vec<Case>> {
+    /// Its first `count` cases, or as many of them as can be made until it `stop`.
+    pub fn cases(&self, count: usize, stop: StopToken) -> Result<Vec<Case>> {
         let options = Options {
             seed: self.seed,
             family: Some(self.family.name.to_owned()),
@@ -62,7 +62,7 @@ impl Workload<'_> {
                 .with_max_len(1)
                 .map(|offset| {
                     let index = (round * count + offset) as u64;
-                    let drawn = campaign.draw(index, index, &mut Drawing::new(is_cancelled));
+                    let drawn = campaign.draw(index, index, &mut Drawing::new(stop));
                     let keep_wanted = |mut drawn: Vec<Case>| {
                         drawn.retain(|case| self.is_wanted(case));
                         drawn
@@ -76,7 +76,7 @@ impl Workload<'_> {
             }
             let is_barren =
                 is_costly && cases.is_empty() && round + 1 >= COSTLY_DRAWS_WITHOUT_A_CASE;
-            if cases.len() >= count || is_barren || is_cancelled() {
+            if cases.len() >= count || is_barren || stop.is_due() {
                 break;
             }
         }

@@ -11,7 +11,7 @@ use crate::jury::truth::{Asking, Truth, find_truth};
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict};
 use crate::system::files::{self, Existing};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::testset::Entry;
 use crate::text::{counted, printable_lines};
 
@@ -119,11 +119,7 @@ fn rule(setup: &mut Setup, request: &Request) -> Result<Checked> {
         Convention::Testlib { .. } => text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text),
         Convention::Kattis { .. } => &text,
     };
-    match jury.judge(
-        TestText { input: &input, expected: &expected },
-        text,
-        &interrupt::requested,
-    )? {
+    match jury.judge(TestText { input: &input, expected: &expected }, text, StopToken::INTERRUPT)? {
         None => Ok(Checked::Right { answers }),
         Some(Rejection { verdict: Verdict::JudgeError, reason, .. }) => bail!("{reason}"),
         Some(rejection) => Ok(Checked::Wrong(rejection)),

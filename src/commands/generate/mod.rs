@@ -14,7 +14,7 @@ use crate::problem::generator::Options;
 use crate::problem::{Case, file};
 use crate::runner::campaign::{Campaign, Discards, Drawing};
 use crate::system::files::{self, Existing};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
 use crate::text::Name;
 
@@ -59,7 +59,7 @@ impl<'a> Stream<'a> {
             .into_par_iter()
             .with_max_len(1)
             .map(|number| -> Result<_> {
-                let mut drawing = Drawing::new(&interrupt::requested);
+                let mut drawing = Drawing::new(StopToken::INTERRUPT);
                 let mut items = Vec::with_capacity(chunk);
                 for offset in number * chunk..count.min((number + 1) * chunk) {
                     let index = self.next + offset as u64;
@@ -154,7 +154,7 @@ fn limited_file(setup: &Setup, options: &Options, count: u64) -> Result<Vec<Case
             }
         }
     }
-    match campaign.jury.objection_to_file(&cases, &interrupt::requested)? {
+    match campaign.jury.objection_to_file(&cases, StopToken::INTERRUPT)? {
         Some(why) => bail!("{}: {why}", too_many()),
         None => Ok(cases),
     }

@@ -10,7 +10,7 @@ use crate::exec::{Exec, Limits, Tool};
 use crate::jury::answer_text;
 use crate::jury::oracle::{Oracle, ProgramOracle, Reply};
 use crate::system::files::{self, Existing, folder_of};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::system::observer::Observer;
 use crate::testset::{Naming, Test, TestSet};
 use crate::text::Name;
@@ -41,7 +41,7 @@ pub(crate) fn draft_from(
         let answer = match (&test.answer, &oracle) {
             (Some(answer), _) => Some(text(&answer.load()?)),
             (None, Some(oracle)) => {
-                match oracle.answer(input.as_bytes(), None, &interrupt::requested)? {
+                match oracle.answer(input.as_bytes(), None, StopToken::INTERRUPT)? {
                     Reply::Answered(answers) => Some(text(&answers.text)),
                     Reply::Failed(why) => {
                         observer

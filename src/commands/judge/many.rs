@@ -14,7 +14,7 @@ use crate::config::submissions::{Kind, Submission};
 use crate::exec::{Built, Program};
 use crate::problem::Verdict;
 use crate::report::{JudgedFile, JudgedProgram};
-use crate::system::interrupt::{self, Cancelled, unless_cancelled};
+use crate::system::interrupt::{self, Cancelled, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 
 /// So many failures of each program keep their input, output and stderr.
@@ -140,7 +140,7 @@ impl<'a> Entrant<'a> {
         let row = match bank.get(index)? {
             Prepared::Refused(row) => JudgedFile::clone(row),
             Prepared::Ready(test) => {
-                match test.judge(&program, &is_early_failure, &interrupt::requested) {
+                match test.judge(&program, &is_early_failure, StopToken::INTERRUPT) {
                     Ok(row) => row,
                     Err(error) if error.is::<Cancelled>() => return Err(error),
                     Err(error) => JudgedFile {

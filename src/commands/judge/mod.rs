@@ -19,7 +19,7 @@ use crate::exec::{Built, Exec};
 use crate::findings::saved::select_for_judging;
 use crate::problem::Verdict;
 use crate::report::{Judge, JudgedFile};
-use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::system::spool::Spool;
 use crate::testset::{Naming, TestSet};
@@ -90,7 +90,7 @@ fn judge_program(bank: &TestBank, exec: &Exec) -> Result<Vec<JudgedFile>> {
         Built::CompileError(said) => return Ok(bank.unrun(Verdict::CompileError, said)),
     };
     let files = for_each_test(bank, &|index| match bank.prepare(index)? {
-        Prepared::Ready(test) => test.judge(&program, &|| true, &interrupt::requested),
+        Prepared::Ready(test) => test.judge(&program, &|| true, StopToken::INTERRUPT),
         Prepared::Refused(row) => Ok(*row),
     })?;
     let has_crashed = files.iter().any(|file| file.verdict == Verdict::RuntimeError);

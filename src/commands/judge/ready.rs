@@ -15,7 +15,7 @@ use crate::jury::truth::{Asking, DOUBLE_CHECK_TIME, Truth, find_truth};
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict, file};
 use crate::report::{Evidence, JudgedFile};
-use crate::system::interrupt::{self, IsCancelled};
+use crate::system::interrupt::StopToken;
 use crate::system::parallel;
 use crate::system::spool::{Kept, Spool};
 use crate::testset::Test;
@@ -62,9 +62,8 @@ pub(crate) fn first_rejection(
     program: &Program,
     tests: &[&ReadyTest],
 ) -> Result<Option<(usize, JudgedFile)>> {
-    let found = parallel::find_first(tests.len(), &|index, is_beaten| {
-        let is_cancelled = || is_beaten() || interrupt::requested();
-        let judged = tests[index].judge(program, &|| false, &is_cancelled);
+    let found = parallel::find_first(tests.len(), StopToken::INTERRUPT, |index, stop| {
+        let judged = tests[index].judge(program, &|| false, stop);
         judged.map(|row| (!row.is_passed()).then_some(row)).transpose()
     });
     let Some((index, row)) = found else { return Ok(None) };
@@ -151,25 +150,25 @@ impl ReadyTest {
         }
     }
 
-    pub fn run(&self, program: &Program, timing: Timing, is_cancelled: IsCancelled) -> Result<Run> {
+    pub fn run(&self, program: &Program, timing: Timing, stop: StopToken) -> Result<Run> {
         let input = self.raw.as_ref().unwrap_or(&self.input).load()?;
-        program.run_afresh(Job::new(&input, timing, is_cancelled))
+        program.run_afresh(Job::new(&input, timing, stop))
     }
 
     pub fn judge(
         &self,
         program: &Program,
         explains: Explains,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<JudgedFile> {
         let input = self.input.load()?;
         let raw = self.raw.as_ref().map(Kept::load).transpose()?;
-        let job = Job::new(raw.as_deref().unwrap_or(&input), Timing::Fair, is_cancelled);
+        let job = Job::new(raw.as_deref().unwrap_or(&input), Timing::Fair, stop);
         let run = program.run_afresh(job)?;
         let expected = self.expected.as_ref().map(Kept::load).transpose()?;
         let text = TestText { input: &input, expected: expected.as_deref().unwrap_or_default() };
         let rejection = match expected {
-            Some(_) => self.jury.compare_run(text, &run, program, is_cancelled)?,
+            Some(_) => self.jury.compare_run(text, &run, program, stop)?,
             None => run.rejection.clone(),
         };
         let mut judged = JudgedFile {
@@ -179,7 +178,7 @@ impl ReadyTest {
         };
         let Some(rejection) = rejection else { return Ok(judged) };
         let Rejection { verdict, mut reason, case, .. } =
-            self.confirm(text, &run.output, rejection, is_cancelled)?;
+            self.confirm(text, &run.output, rejection, stop)?;
         let violates = || !self.jury.problem.violations(Input::from_text(&input)).is_empty();
         if *self.is_outside_limits.get_or_init(violates) {
             reason += " (the input is outside the judge's limits: see `validate`)";
@@ -210,14 +209,14 @@ impl ReadyTest {
         text: TestText,
         output: &[u8],
         rejection: Rejection,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Rejection> {
         if !matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation) {
             return Ok(rejection);
         }
         // An answer file vouches for the reference.
         let rejection = match self.passed.answer_file_missing {
-            true => self.jury.confirm_each_case(text, output, rejection, is_cancelled)?,
+            true => self.jury.confirm_each_case(text, output, rejection, stop)?,
             false => rejection,
         };
         if rejection.verdict == Verdict::JudgeError {
@@ -227,7 +226,7 @@ impl ReadyTest {
             return Ok(doubt.clone().unwrap_or(rejection));
         }
         let case = rejection.case;
-        let confirmed = self.jury.confirm(text, rejection, is_cancelled)?;
+        let confirmed = self.jury.confirm(text, rejection, stop)?;
         let doubt = (confirmed.verdict == Verdict::JudgeError).then(|| confirmed.clone());
         self.doubts().insert(case, doubt);
         Ok(confirmed)
@@ -246,12 +245,12 @@ fn passes_alone(jury: &Jury, program: &Program, input: &[u8], wanted: usize) -> 
     })?;
     let (Some(input), Some(oracle)) = (alone, &jury.oracle) else { return Ok(false) };
     let Reply::Answered(answers) =
-        oracle.answer(&input, Some(DOUBLE_CHECK_TIME), &interrupt::requested)?
+        oracle.answer(&input, Some(DOUBLE_CHECK_TIME), StopToken::INTERRUPT)?
     else {
         return Ok(false);
     };
     let run =
-        program.run(Job::new(&input, Timing::Trial(program.limits.time), &interrupt::requested))?;
+        program.run(Job::new(&input, Timing::Trial(program.limits.time), StopToken::INTERRUPT))?;
     let test = TestText { input: &input, expected: &answers.text };
-    Ok(jury.compare_run(test, &run, program, &interrupt::requested)?.is_none())
+    Ok(jury.compare_run(test, &run, program, StopToken::INTERRUPT)?.is_none())
 }

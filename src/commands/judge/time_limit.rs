@@ -10,6 +10,7 @@ use crate::exec::{Built, Timing};
 use crate::problem::Verdict;
 use crate::report::{Expectation, JudgedProgram, SlowestTest, TimeLimitAdvice};
 use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 
 /// The limit is at least this many times the slowest accepted run.
 const ABOVE_ACCEPTED: f64 = 2.0;
@@ -80,7 +81,7 @@ fn run_for_longer(
         let (Verdict::TimeLimit, Prepared::Ready(test)) = (file.verdict, bank.get(index)?) else {
             continue;
         };
-        let run = test.run(&program, timing, &interrupt::requested)?;
+        let run = test.run(&program, timing, StopToken::INTERRUPT)?;
         if run.timed_out() {
             return Ok(Some(SlowestTest { cpu_ms: allowed_ms, stopped: true, ..slowest }));
         }

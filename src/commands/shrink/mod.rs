@@ -13,7 +13,7 @@ use crate::findings::{Found, Reduced, Reducer, ShrinkPlan};
 use crate::jury::subject::ProgramSubject;
 use crate::problem::file;
 use crate::report::{Failure, Shrink};
-use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 
 pub(crate) fn shrink(
     setup: &mut Setup,
@@ -38,7 +38,7 @@ pub(crate) fn shrink(
     };
     let jury = Arc::new(setup.jury(&input.problem)?);
     let cases = file::read_in_order(problem, &input.text)?;
-    if !jury.is_valid(&cases, &interrupt::requested)? {
+    if !jury.is_valid(&cases, StopToken::INTERRUPT)? {
         setup.observer.warn(
             "the input is outside the judge's limits, so a right program may fail on it, and it may not shrink; see `mazebench validate`",
         );
@@ -47,7 +47,7 @@ pub(crate) fn shrink(
     interrupt::allow_summing_up();
     let subject = ProgramSubject::new(program, Arc::clone(&jury));
     let attempt = |raw_input: Option<&[u8]>| {
-        unless_cancelled(subject.try_in_full(&cases, raw_input, &interrupt::requested))
+        unless_cancelled(subject.try_in_full(&cases, raw_input, StopToken::INTERRUPT))
             .map(Option::flatten)
     };
     let is_cleaned = file::write(problem, &cases) != original;

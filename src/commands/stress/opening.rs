@@ -24,7 +24,7 @@ use crate::problem::pace::Pace;
 use crate::problem::{Case, Problem};
 use crate::report::{SlowestRun, StressedPuzzle};
 use crate::runner::campaign::{Batch, Campaign, Drawing};
-use crate::system::interrupt::{self, IsCancelled, unless_cancelled};
+use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::parallel;
 use crate::system::watchdog::{self, Heartbeat, Place, Watched};
 use crate::testset::Entry;
@@ -77,7 +77,7 @@ pub(super) fn saved_inputs(
             let Ok(cases) = file::read_in_order(&*jury.problem, &decoded(&bytes)) else { continue };
             let is_new = !cases.is_empty() && files.iter().all(|file| file.cases != cases);
             let is_loose = request.loose && !jury.problem.solvers().is_empty();
-            if !is_new || !is_loose && !jury.is_valid(&cases, &interrupt::requested)? {
+            if !is_new || !is_loose && !jury.is_valid(&cases, StopToken::INTERRUPT)? {
                 continue;
             }
             let is_unchecked = has_slow_oracle && !path.with_extension("ans").is_file();
@@ -120,7 +120,7 @@ pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
             bail!("a sample is not valid: {}", located(name, violation));
         }
         let cases = file::read_in_order(problem, &text)?;
-        if let Some(why) = jury.objection_to_file(&cases, &interrupt::requested)? {
+        if let Some(why) = jury.objection_to_file(&cases, StopToken::INTERRUPT)? {
             bail!("the sample {name} is not valid: {why}");
         }
         if test.answer.is_some()
@@ -176,7 +176,7 @@ pub(super) fn tiny_files(jury: &Arc<Jury>, seed: u64) -> Result<Vec<OpeningFile>
             let _ = campaign.for_each_batch(
                 &block,
                 &limits,
-                &mut Drawing::new(&interrupt::requested),
+                &mut Drawing::new(StopToken::INTERRUPT),
                 &mut keep,
             )?;
             anyhow::Ok(files)
@@ -204,12 +204,11 @@ pub(super) fn run(
     deadline: Option<Instant>,
 ) -> Result<Opened> {
     let passes = Mutex::new(Vec::new());
-    let found = parallel::find_first(files.len(), &|index, is_beaten| {
+    let found = parallel::find_first(files.len(), StopToken::INTERRUPT, |index, stop| {
         if index > 0 && deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return None;
         }
-        let is_cancelled = || is_beaten() || interrupt::requested();
-        match unless_cancelled(examine(search, &files[index], &is_cancelled)).transpose()? {
+        match unless_cancelled(examine(search, &files[index], stop)).transpose()? {
             Ok(BatchResult { failure: Some((_, counterexample)), .. }) => Some(Ok(counterexample)),
             Ok(result) => {
                 passes.lock().unwrap_or_else(PoisonError::into_inner).push((index, result));
@@ -239,24 +238,25 @@ pub(super) fn run(
     Ok(opened)
 }
 
-fn examine(search: &Search, file: &OpeningFile, is_cancelled: IsCancelled) -> Result<BatchResult> {
+fn examine(search: &Search, file: &OpeningFile, stop: StopToken) -> Result<BatchResult> {
     let skips_reference = file.saved.as_ref().is_some_and(|saved| saved.is_unchecked);
     let subject = Arc::clone(&search.subject);
     let written = Written::new(&*search.jury.problem, &file.cases);
     let cases = file.cases.clone();
-    let examine = move |heartbeat: &Heartbeat, is_cancelled: IsCancelled| {
-        let watch =
-            Watch { is_cancelled, deadline: None, heartbeat, corpus: None, skips_reference };
+    let examine = move |heartbeat: &Heartbeat, stop: StopToken| {
+        let watch = Watch { stop, deadline: None, heartbeat, corpus: None, skips_reference };
         subject.examine(&cases, &written, &watch)
     };
     if search.program.is_some() {
-        return examine(&Heartbeat::default(), is_cancelled);
+        return examine(&Heartbeat::default(), stop);
     }
     let largest =
         file.cases.iter().map(Case::size).max_by_key(|size| size.area()).unwrap_or_default();
     let patience =
         search.setup.limits.wall_time().saturating_mul(search.jury.problem.slowdown_at(largest));
-    match watchdog::watch(patience, is_cancelled, move |heartbeat| examine(heartbeat, &|| false))? {
+    match watchdog::watch(patience, stop, move |heartbeat| {
+        examine(heartbeat, StopToken::INTERRUPT)
+    })? {
         Watched::Done(result) => result,
         Watched::Hung(Place { solver, case, .. }) => {
             let hung =

@@ -22,7 +22,7 @@ use crate::report::{Evidence, Failure, StressedPuzzle};
 use crate::runner::campaign::{Campaign, Drawing};
 use crate::runner::tally::{Located, Tally};
 use crate::runner::{self, Plan, calibration};
-use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::system::shell::command_line::Arguments;
 
@@ -291,7 +291,7 @@ fn later_files(campaign: &Campaign, index: u64) -> FreshFiles<'_> {
     const PATIENCE: std::ops::RangeInclusive<usize> = 200..=5000;
     let make = move |_: &Case, offset: u64| {
         let later = index + 1 + offset;
-        campaign.draw(later, later, &mut Drawing::new(&interrupt::requested)).ok()
+        campaign.draw(later, later, &mut Drawing::new(StopToken::INTERRUPT)).ok()
     };
     let patience = (index as usize).saturating_mul(8).clamp(*PATIENCE.start(), *PATIENCE.end());
     FreshFiles { make: Box::new(make), patience, small_enough: 0 }

@@ -10,7 +10,7 @@ use crate::jury::oracle::Reply;
 use crate::jury::{Jury, answer_text};
 use crate::problem::mutants::MutantId;
 use crate::problem::{Case, file};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 
 pub(super) const MAX_FILES: usize = 40;
 
@@ -92,13 +92,13 @@ impl Answered {
 
 /// Checks every rule, and has the reference answer in a new process.
 pub(super) fn answer(setup: &Setup, jury: &Jury, file: SuiteFile) -> Result<Answered> {
-    if !jury.is_valid(&file.cases, &interrupt::requested)? {
+    if !jury.is_valid(&file.cases, StopToken::INTERRUPT)? {
         return Ok(Answered::Invalid);
     }
     let input = file::write(&*jury.problem, &file.cases);
     let oracle = jury.required_oracle()?;
-    let reply = match oracle.answer(&input, None, &interrupt::requested)? {
-        Reply::Answered(answers) => oracle.confirm(&input, answers, &interrupt::requested)?,
+    let reply = match oracle.answer(&input, None, StopToken::INTERRUPT)? {
+        Reply::Answered(answers) => oracle.confirm(&input, answers, StopToken::INTERRUPT)?,
         reply => reply,
     };
     let mut text = match reply {

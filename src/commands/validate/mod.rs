@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::config::Setup;
 use crate::config::inputs::located;
 use crate::problem::file::{self, MAX_VIOLATIONS};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::testset::Entry;
 use crate::text::{Input, ParseError};
 
@@ -100,9 +100,9 @@ fn validate_file(setup: &Setup, entry: &Entry) -> Result<Vec<String>> {
     }
     let text = entry.source.load_input()?;
     let cases = file::read(&*jury.problem, Input::from_text(&text).recording())?;
-    let mut objection = jury.objection_to_file(&cases, &interrupt::requested)?;
+    let mut objection = jury.objection_to_file(&cases, StopToken::INTERRUPT)?;
     if objection.is_none() && file::write(&*jury.problem, &cases) != text {
-        objection = jury.validity.ask_validator(&text, &interrupt::requested)?;
+        objection = jury.validity.ask_validator(&text, StopToken::INTERRUPT)?;
     }
     Ok(objection.map(|why| format!("{}: {why}", entry.name)).into_iter().collect())
 }

@@ -10,7 +10,7 @@ use crate::exec::command::{Command, find_on_path};
 use crate::exec::protocol::{Allowance, Ending};
 use crate::exec::workspace::Workspace;
 use crate::exec::{FileIo, Job, Timing};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::text::{Name, printable};
 
 const ALLOWANCE: Allowance = Allowance {
@@ -59,7 +59,7 @@ impl Toolchain {
 
     pub fn run(&mut self, words: &[OsString]) -> Result<Ran> {
         self.find(&words[0])?;
-        let job = Job::new(&[], Timing::Trial(ALLOWANCE.cpu), &interrupt::requested);
+        let job = Job::new(&[], Timing::Trial(ALLOWANCE.cpu), StopToken::INTERRUPT);
         let finished = self.workspace.run(Job { arguments: words, ..job }, ALLOWANCE)?;
         let (tool, source) = (words[0].shown(), &self.source);
         let status = match finished.usage.ending {

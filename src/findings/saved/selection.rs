@@ -14,7 +14,7 @@ use crate::described::settings::Settings;
 use crate::exec::Exec;
 use crate::problem::file;
 use crate::system::files::folder_of;
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::testset::Test;
 use crate::text::{Name, counted};
 
@@ -183,5 +183,5 @@ fn leave_out_invalid(
 fn is_valid(setup: &Setup, test: &Test) -> Result<bool> {
     let Ok(loaded) = setup.load_input(&test.input) else { return Ok(false) };
     let cases = file::read_in_order(&*loaded.problem, &loaded.text)?;
-    setup.jury(&loaded.problem)?.is_valid(&cases, &interrupt::requested)
+    setup.jury(&loaded.problem)?.is_valid(&cases, StopToken::INTERRUPT)
 }

@@ -16,7 +16,7 @@ use crate::problem::steering::{Corpus, Signature};
 use crate::problem::{Case, Problem};
 use crate::report::{SlowestRun, SolverTime};
 use crate::runner::campaign::Discards;
-use crate::system::interrupt::{self, IsCancelled};
+use crate::system::interrupt::StopToken;
 use crate::system::watchdog::Heartbeat;
 
 /// What came of one case that did not fail.
@@ -73,7 +73,7 @@ pub(crate) struct BatchResult {
 /// A worker's link to whoever runs it.
 pub(crate) struct Watch<'a> {
     /// Once this is true, the result is of no interest.
-    pub is_cancelled: IsCancelled<'a>,
+    pub stop: StopToken<'a>,
     /// After this, only a suspicion is followed up.
     pub deadline: Option<Instant>,
     pub heartbeat: &'a Heartbeat,
@@ -118,12 +118,12 @@ pub(crate) trait Subject: Send + Sync {
         cases: &[Case],
         original: &Counterexample,
         care: Care,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Counterexample>>;
 
     /// Whether it fails once more, in any way, on the same file.
     fn fails_again(&self, found: &Counterexample) -> Result<bool> {
-        Ok(self.retry(&found.cases, found, Care::Full, &interrupt::requested)?.is_some())
+        Ok(self.retry(&found.cases, found, Care::Full, StopToken::INTERRUPT)?.is_some())
     }
 
     /// None for solvers in this process.

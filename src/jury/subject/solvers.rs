@@ -13,7 +13,7 @@ use crate::problem::reader::Found;
 use crate::problem::solver::{AnySolver, Author, Role, SolverEntry};
 use crate::problem::{Case, Problem, Rejection, Verdict};
 use crate::report::SolverTime;
-use crate::system::interrupt::IsCancelled;
+use crate::system::interrupt::StopToken;
 use crate::system::panics::catch;
 use crate::system::watchdog::{Heartbeat, Watched, watch};
 use crate::text::Input;
@@ -247,16 +247,14 @@ impl Subject for SolverSubject {
         cases: &[Case],
         _: &Counterexample,
         care: Care,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Counterexample>> {
         if care == Care::Quick && self.has_hung.load(Relaxed) {
             return Ok(None);
         }
         let panel = Arc::clone(&self.panel);
         let cases = cases.to_vec();
-        match watch(self.patience, is_cancelled, move |heartbeat| {
-            panel.try_file(&cases, heartbeat)
-        })? {
+        match watch(self.patience, stop, move |heartbeat| panel.try_file(&cases, heartbeat))? {
             Watched::Done(found) => Ok(found),
             Watched::Hung(_) => {
                 self.has_hung.store(true, Relaxed);

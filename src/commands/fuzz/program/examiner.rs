@@ -15,7 +15,7 @@ use crate::exec::{Job, Program, Run, Timing};
 use crate::jury::Jury;
 use crate::jury::oracle::Reply;
 use crate::problem::checker::TestText;
-use crate::system::interrupt::{self, IsCancelled};
+use crate::system::interrupt::StopToken;
 use crate::text::Tokens;
 
 /// What a quick run gets beyond a few times what the valid file took.
@@ -45,7 +45,7 @@ pub(super) struct Trial<'a> {
     pub build: Build,
     /// None for a new process with all its time.
     pub short_time: Option<Duration>,
-    pub is_cancelled: IsCancelled<'a>,
+    pub stop: StopToken<'a>,
 }
 
 pub(super) enum Outcome {
@@ -68,7 +68,7 @@ pub(super) struct Examiner<'a> {
 
 impl Trial<'_> {
     pub fn in_full(build: Build) -> Self {
-        Self { build, short_time: None, is_cancelled: &interrupt::requested }
+        Self { build, short_time: None, stop: StopToken::INTERRUPT }
     }
 }
 
@@ -114,7 +114,7 @@ impl<'a> Examiner<'a> {
             (Some(sanitized), Build::Traced) => &sanitized.traced,
             _ => &self.plain,
         };
-        let job = |timing: Timing| Job::new(bytes, timing, trial.is_cancelled);
+        let job = |timing: Timing| Job::new(bytes, timing, trial.stop);
         let Some(time) = trial.short_time else { return program.run_afresh(job(Timing::Alone)) };
         let run = program.run(job(Timing::Trial(time)))?;
         if run.timed_out() && (run.stderr.has("Sanitizer") || run.stderr.has("runtime error: ")) {
@@ -184,7 +184,7 @@ impl<'a> Examiner<'a> {
         if trial.short_time.is_some() && !self.is_erratic() {
             return Ok(true);
         }
-        match self.are_right(input, [clean, run], trial.is_cancelled)? {
+        match self.are_right(input, [clean, run], trial.stop)? {
             Some([_, true]) => Ok(false),
             Some([true, false]) => Ok(true),
             _ => Ok(!self.is_erratic() && self.always_differs(input, clean, trial)?),
@@ -196,14 +196,14 @@ impl<'a> Examiner<'a> {
         &self,
         input: &Input,
         runs: [&Run; 2],
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<[bool; 2]>> {
         let Some(oracle) = &self.jury.oracle else { return Ok(None) };
-        let Reply::Answered(answers) = oracle.answer(&input.clean, None, is_cancelled)? else {
+        let Reply::Answered(answers) = oracle.answer(&input.clean, None, stop)? else {
             return Ok(None);
         };
         let test = TestText { input: &input.clean, expected: &answers.text };
-        let [one, other] = runs.map(|run| self.jury.compare(test, &run.output, is_cancelled));
+        let [one, other] = runs.map(|run| self.jury.compare(test, &run.output, stop));
         let are_right = [one?.is_none(), other?.is_none()];
         Ok(Some(are_right))
     }

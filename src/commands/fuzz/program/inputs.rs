@@ -16,7 +16,7 @@ use crate::jury::Jury;
 use crate::problem::file;
 use crate::problem::generator::Options;
 use crate::runner::campaign::{Campaign, Drawing, GENERATOR_FAMILY};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::testset::Entry;
 use crate::text::decoded;
 
@@ -65,7 +65,7 @@ impl Input {
         let spelling = |form: Form| Self::spelled(clean.as_ref()?, form);
         if let Some(input) = forms.find_map(|form| spelling(form).filter(|it| it.bytes == bytes))
             && let Ok(cases) = file::read_in_order(problem, &input.clean)
-            && jury.is_valid(&cases, &interrupt::requested)?
+            && jury.is_valid(&cases, StopToken::INTERRUPT)?
         {
             return Ok(input);
         }
@@ -149,14 +149,14 @@ impl Inputs {
         };
         let mut cases = Vec::new();
         for _ in 0..draws {
-            let drawing = &mut Drawing::new(&interrupt::requested);
+            let drawing = &mut Drawing::new(StopToken::INTERRUPT);
             cases.extend(campaign.draw(0, rng.bits() >> 32, drawing)?);
         }
         if draws > 1 {
             let drawn = &mut cases.into_iter();
             cases = file::in_files(problem, drawn, &limits).next().unwrap_or_default();
         }
-        let is_valid = !cases.is_empty() && self.jury.is_valid(&cases, &interrupt::requested)?;
+        let is_valid = !cases.is_empty() && self.jury.is_valid(&cases, StopToken::INTERRUPT)?;
         Ok(is_valid.then(|| file::write(problem, &cases)))
     }
 }
@@ -175,7 +175,7 @@ fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<Vec<u8>>> {
     for test in find_samples(&setup.settings.samples)? {
         let text = setup.load_input(&test.input)?.into_clean_text()?;
         if text.len() <= MAX_SAMPLE_BYTES
-            && jury.is_valid(&file::read_in_order(&*jury.problem, &text)?, &interrupt::requested)?
+            && jury.is_valid(&file::read_in_order(&*jury.problem, &text)?, StopToken::INTERRUPT)?
         {
             samples.push(text);
         }

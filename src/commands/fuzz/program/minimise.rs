@@ -14,13 +14,13 @@ use crate::findings::cut::cut_down;
 use crate::findings::shrinker::{FreshFiles, Shrinker};
 use crate::jury::counterexample::Counterexample;
 use crate::problem::{Case, Rejection, Verdict, file};
-use crate::system::interrupt::{self, IsCancelled};
+use crate::system::interrupt::{self, StopToken};
 
 /// How often an input must fail again in the same words.
 const REPEATS: usize = 2;
 
 /// Whether an input fails as the original did.
-type Fails<'a> = &'a (dyn Fn(&Input, IsCancelled) -> bool + Sync);
+type Fails<'a> = &'a (dyn Fn(&Input, StopToken) -> bool + Sync);
 
 /// One way to go about it, which may end in an input that a full run does not confirm.
 #[derive(Clone, Copy)]
@@ -99,11 +99,11 @@ impl Minimiser<'_> {
     }
 
     /// What a quick run shows. Its site may be an address where a full one gives a line.
-    fn fault(&self, input: &Input, attempt: Attempt, is_cancelled: IsCancelled) -> Option<Fault> {
+    fn fault(&self, input: &Input, attempt: Attempt, stop: StopToken) -> Option<Fault> {
         let trial = Trial {
             build: attempt.build,
             short_time: Some(attempt.short_time),
-            is_cancelled: &|| is_cancelled() || self.is_over(),
+            stop: stop.or_after(self.deadline.saturating_duration_since(Instant::now())),
         };
         self.examiner.examine(input, None, trial).ok()?.fault()
     }
@@ -111,25 +111,26 @@ impl Minimiser<'_> {
     /// None if the attempt's own start does not fail.
     fn minimal(&self, attempt: Attempt) -> Result<Option<Input>> {
         let start = attempt.start;
-        let Some(original) = self.fault(start, attempt, &|| false) else { return Ok(None) };
-        let is_steady = |input: &Input, first: &Fault, is_cancelled: IsCancelled| {
-            let again = || self.fault(input, attempt, is_cancelled);
+        let Some(original) = self.fault(start, attempt, StopToken::INTERRUPT) else {
+            return Ok(None);
+        };
+        let is_steady = |input: &Input, first: &Fault, stop: StopToken| {
+            let again = || self.fault(input, attempt, stop);
             (0..REPEATS).all(|_| again().is_some_and(|fault| fault.reason == first.reason))
         };
         // Cutting a file short leaves variables unset, and a crash that is luck would not replay.
-        let must_be_steady = !original.is_at_limit() && is_steady(start, &original, &|| false);
-        let fails = |input: &Input, is_cancelled: IsCancelled| {
-            self.fault(input, attempt, is_cancelled).is_some_and(|fault| {
+        let must_be_steady =
+            !original.is_at_limit() && is_steady(start, &original, StopToken::INTERRUPT);
+        let fails = |input: &Input, stop: StopToken| {
+            self.fault(input, attempt, stop).is_some_and(|fault| {
                 self.is_alike(&fault, &original)
-                    && (!must_be_steady || is_steady(input, &fault, is_cancelled))
+                    && (!must_be_steady || is_steady(input, &fault, stop))
             })
         };
         if start.form != Form::Damaged {
             return self.shrunk(start, &fails).map(Some);
         }
-        let fails = |bytes: &[u8], is_cancelled: IsCancelled| {
-            fails(&Input::damaged(bytes.to_vec()), is_cancelled)
-        };
+        let fails = |bytes: &[u8], stop: StopToken| fails(&Input::damaged(bytes.to_vec()), stop);
         Ok(Some(Input::damaged(cut_down(start.bytes.clone(), self.deadline, &fails))))
     }
 
@@ -144,9 +145,8 @@ impl Minimiser<'_> {
         let holding = |cases: &[Case]| {
             Counterexample::new(cases, "", Rejection::new(Verdict::RuntimeError, String::new()))
         };
-        let fails = |cases: &[Case], is_cancelled: IsCancelled| {
-            fails(&spelled(cases)?, is_cancelled).then(|| holding(cases))
-        };
+        let fails =
+            |cases: &[Case], stop: StopToken| fails(&spelled(cases)?, stop).then(|| holding(cases));
         let is_spent = |_: usize| self.is_over();
         let original = file::read_in_order(problem, &start.clean)?;
         let shrinker =

@@ -27,7 +27,7 @@ use crate::exec::{Built, Exec, Job, Program, Timing};
 use crate::findings::saved::{FailureFolder, Origin, Record, SavedFailure};
 use crate::problem::Problem;
 use crate::report::{FuzzFinding, FuzzedPuzzle};
-use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::system::shell::command_line::Arguments;
 use crate::text::printable;
@@ -118,7 +118,7 @@ fn can_start(sanitized: &Program) -> Result<bool> {
     const COMPLAINTS: [&str; 4] =
         ["shadow memory", "Shadow memory", "ReserveShadowMemoryRange", "ASan runtime"];
     let brief = Timing::Trial(Duration::from_millis(100));
-    let run = sanitized.run_afresh(Job::new(&[], brief, &interrupt::requested))?;
+    let run = sanitized.run_afresh(Job::new(&[], brief, StopToken::INTERRUPT))?;
     let has_complained = COMPLAINTS.iter().any(|words| run.stderr.has(words));
     let is_report = !run.stderr.crash_addresses().is_empty();
     Ok(!run.stderr.has("error while loading shared libraries") && (is_report || !has_complained))

@@ -12,7 +12,7 @@ use crate::jury::Jury;
 use crate::problem::generator::Options;
 use crate::problem::{Case, Scale};
 use crate::runner::campaign::{Campaign, Drawing, GENERATOR_FAMILY};
-use crate::system::interrupt::IsCancelled;
+use crate::system::interrupt::StopToken;
 
 /// Tries at a mutant that is valid and differs from its parent.
 const TRIES: usize = 12;
@@ -81,12 +81,12 @@ impl Breeder {
         &self,
         index: usize,
         rng: &mut Rng,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Candidate>> {
         let (family, campaign) = &self.campaigns[index % self.campaigns.len()];
         let index =
             if *family == MIX { rng.below(MIX_REACH) } else { index / self.campaigns.len() };
-        let cases = campaign.draw(0, index as u64, &mut Drawing::new(is_cancelled))?;
+        let cases = campaign.draw(0, index as u64, &mut Drawing::new(stop))?;
         Ok((!cases.is_empty()).then_some(Candidate { cases, family, mutations: 0, period: None }))
     }
 
@@ -98,10 +98,10 @@ impl Breeder {
         &self,
         parent: &Candidate,
         rng: &mut Rng,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Candidate>> {
         let Some(mutation) = self.jury.problem.mutation() else { return Ok(None) };
-        for _ in (0..TRIES).take_while(|_| !is_cancelled()) {
+        for _ in (0..TRIES).take_while(|_| !stop.is_due()) {
             let mut child = Candidate { mutations: parent.mutations + 1, ..parent.clone() };
             let place = rng.below(child.cases.len());
             let old = &parent.cases[place];
@@ -114,7 +114,7 @@ impl Breeder {
             };
             let Some(new) = new.filter(|new| new != old) else { continue };
             child.cases[place] = new;
-            if self.jury.is_valid(&child.cases, is_cancelled)? {
+            if self.jury.is_valid(&child.cases, stop)? {
                 return Ok(Some(child));
             }
         }

@@ -12,7 +12,7 @@ use super::breeding::{Breeder, Candidate};
 use super::stopwatch::{Reading, Stopwatch};
 use crate::grid::rng::Rng;
 use crate::jury::counterexample::Counterexample;
-use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 
 const LEADERS: usize = 6;
 const LEAST_NEWCOMERS: usize = 8;
@@ -126,10 +126,14 @@ impl<'a> Climb<'a> {
         let is_late = || until.is_late();
         let has_parent = self.breeder.can_mutate() && !self.leaders.is_empty();
         if is_generating || !has_parent || rng.percent(LATER_GENERATED) {
-            return self.breeder.generated(index, &mut rng, &is_late);
+            return self.breeder.generated(index, &mut rng, StopToken::INTERRUPT.or_when(&is_late));
         }
         let rank = (1..self.leaders.len()).take_while(|_| rng.percent(55)).count();
-        self.breeder.mutant(&self.leaders[rank].candidate, &mut rng, &is_late)
+        self.breeder.mutant(
+            &self.leaders[rank].candidate,
+            &mut rng,
+            StopToken::INTERRUPT.or_when(&is_late),
+        )
     }
 
     /// Measures `leader` until it has `runs` times, or its last is no more than `bar`. Gives it back

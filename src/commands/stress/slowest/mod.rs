@@ -21,7 +21,7 @@ use crate::problem::checker::TestText;
 use crate::problem::{Case, file};
 use crate::report::{Evidence, SlowestInput, StressedPuzzle};
 use crate::runner::campaign::smallest_case;
-use crate::system::interrupt::{self, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::text::Name;
 
@@ -60,7 +60,7 @@ pub(super) fn search(
     let stopwatch = Stopwatch::new(subject, jury);
     let hunt = Hunt { search, subject, stopwatch, deadline: after(1.0) };
     // This shows what starting costs. If it fails, so will much else.
-    if let Some(case) = smallest_case(jury, &interrupt::requested)? {
+    if let Some(case) = smallest_case(jury, StopToken::INTERRUPT)? {
         stopwatch.examine(&[case], false)?;
     }
 
@@ -108,7 +108,7 @@ impl Hunt<'_> {
     /// A run that is rejected is given at once. None if it is interrupted before the first.
     fn median_run(&self, text: &[u8]) -> Result<Option<Run>> {
         let has_time = || self.deadline.is_none_or(|deadline| Instant::now() < deadline);
-        let job = Job::new(text, Timing::Alone, &interrupt::requested);
+        let job = Job::new(text, Timing::Alone, StopToken::INTERRUPT);
         let mut runs: Vec<Run> = Vec::new();
         while (runs.is_empty() || runs.len() < FINAL_RUNS && has_time())
             && let Some(run) = unless_cancelled(self.subject.program.run_afresh(job))?
@@ -140,10 +140,10 @@ impl Hunt<'_> {
         let mut is_suspect = run.rejection.is_some();
         if let Some(oracle) = &jury.oracle
             && let Reply::Answered(answers) =
-                oracle.answer(&winner.text, Some(REFERENCE_PATIENCE), &interrupt::requested)?
+                oracle.answer(&winner.text, Some(REFERENCE_PATIENCE), StopToken::INTERRUPT)?
         {
             let test = TestText { input: &winner.text, expected: &answers.text };
-            is_suspect |= jury.compare(test, &run.output, &interrupt::requested)?.is_some();
+            is_suspect |= jury.compare(test, &run.output, StopToken::INTERRUPT)?.is_some();
             winner.expected = Some(answers.text);
         }
         if is_suspect

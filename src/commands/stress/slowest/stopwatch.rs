@@ -9,7 +9,7 @@ use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{ProgramSubject, Subject, Watch};
 use crate::problem::Case;
 use crate::problem::file::{self, Origin, Written};
-use crate::system::interrupt;
+use crate::system::interrupt::StopToken;
 use crate::system::watchdog::Heartbeat;
 
 /// A run is to take this many times as long as starting, and at least `LEAST_RUN`.
@@ -49,7 +49,7 @@ impl<'a> Stopwatch<'a> {
         let limits = problem.file_limits();
         let mut copies = std::iter::repeat_n(case.clone(), most);
         let file = file::in_files(problem, &mut copies, &limits).next().unwrap_or_default();
-        let is_refused = self.jury.objection_to_file(&file, &interrupt::requested)?.is_some();
+        let is_refused = self.jury.objection_to_file(&file, StopToken::INTERRUPT)?.is_some();
         Ok(if is_refused { cases.to_vec() } else { file })
     }
 
@@ -78,7 +78,7 @@ impl<'a> Stopwatch<'a> {
 
     pub fn examine(&self, file: &[Case], is_checked: bool) -> Result<Reading> {
         let watch = Watch {
-            is_cancelled: &interrupt::requested,
+            stop: StopToken::INTERRUPT,
             deadline: None,
             heartbeat: &Heartbeat::default(),
             corpus: None,

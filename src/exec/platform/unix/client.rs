@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 
 use super::launcher::{AGAIN, LAUNCHER_ARGUMENT};
 use crate::exec::protocol::{Order, Reply};
-use crate::system::interrupt::{Cancelled, IsCancelled};
+use crate::system::interrupt::{Cancelled, StopToken};
 
 const CANCEL_POLL: Duration = Duration::from_millis(20);
 
@@ -35,7 +35,7 @@ impl Launcher {
         Ok(Self { process, socket: BufReader::new(socket), last_order: None })
     }
 
-    pub fn run(&mut self, order: &Order, is_cancelled: IsCancelled) -> Result<Reply> {
+    pub fn run(&mut self, order: &Order, stop: StopToken) -> Result<Reply> {
         let mut line = if self.last_order.as_ref() == Some(order) {
             AGAIN.as_bytes().to_vec()
         } else {
@@ -44,10 +44,10 @@ impl Launcher {
         };
         line.push(b'\n');
         self.socket.get_mut().write_all(&line).context("mazebench's launcher has gone")?;
-        self.await_reply(is_cancelled)
+        self.await_reply(stop)
     }
 
-    fn await_reply(&mut self, is_cancelled: IsCancelled) -> Result<Reply> {
+    fn await_reply(&mut self, stop: StopToken) -> Result<Reply> {
         let mut line = Vec::new();
         while line.last() != Some(&b'\n') {
             match self.socket.read_until(b'\n', &mut line) {
@@ -58,7 +58,7 @@ impl Launcher {
                 {
                     return Err(error.into());
                 }
-                Err(_) if is_cancelled() => return Err(Cancelled.into()),
+                Err(_) if stop.is_due() => return Err(Cancelled.into()),
                 Err(_) => {}
             }
         }

@@ -17,7 +17,7 @@ use crate::exec::capture::Capture;
 use crate::exec::command::find_on_path;
 use crate::exec::meter::{Ended, Meter, POLL, Sample, Stop};
 use crate::exec::protocol::{Captured, Ending, Order, Reply, Usage};
-use crate::system::interrupt::{self, Cancelled, IsCancelled};
+use crate::system::interrupt::{self, Cancelled, StopToken};
 
 /// Windows does not say whether a thread waits for a core. One that does gets some within this time.
 const LONGEST_WAIT_FOR_CORE: Duration = Duration::from_millis(100);
@@ -30,8 +30,8 @@ impl Launcher {
         Ok(Self(()))
     }
 
-    pub fn run(&mut self, order: &Order, is_cancelled: IsCancelled) -> Result<Reply> {
-        match run(order, is_cancelled) {
+    pub fn run(&mut self, order: &Order, stop: StopToken) -> Result<Reply> {
+        match run(order, stop) {
             Err(error) if error.is::<Cancelled>() => Err(error),
             usage => Ok(usage.map_err(|error| format!("{error:#}"))),
         }
@@ -49,7 +49,7 @@ fn program_of(order: &Order) -> Result<PathBuf> {
     Ok(std::path::absolute(find_on_path(path.as_os_str()).context("it is missing")?)?)
 }
 
-fn run(order: &Order, is_cancelled: IsCancelled) -> Result<Usage> {
+fn run(order: &Order, stop: StopToken) -> Result<Usage> {
     let stdout = File::create(&order.stdout).context("cannot create a file for its output")?;
     let program = program_of(order)?;
     let mut command =
@@ -79,7 +79,7 @@ fn run(order: &Order, is_cancelled: IsCancelled) -> Result<Usage> {
                 is_awake: progressed.elapsed() < LONGEST_WAIT_FOR_CORE,
                 ..sample
             });
-            if is_cancelled() {
+            if stop.is_due() {
                 meter.stop = Some(Stop::Unwanted);
             }
         }

@@ -17,6 +17,7 @@ use crate::problem::file::{Origin, Written};
 use crate::problem::pace::Checking;
 use crate::problem::steering::{Signature, is_worth_keeping};
 use crate::problem::{Case, Verdict, total_cells};
+use crate::system::interrupt::StopToken;
 
 /// No right answer takes this many bytes for each cell of the input.
 const FLOOD_PER_CELL: u64 = 1000;
@@ -56,7 +57,7 @@ impl Examination<'_> {
     }
 
     fn run(&self, part: &Range<usize>, timing: Timing) -> Result<Run> {
-        self.subject.run(&self.file(part), timing, self.watch.is_cancelled)
+        self.subject.run(&self.file(part), timing, self.watch.stop)
     }
 
     fn examine(mut self) -> Result<BatchResult> {
@@ -139,14 +140,17 @@ impl Examination<'_> {
     }
 
     fn conclude(&mut self, part: &Range<usize>, run: Run) -> Result<Next> {
-        let Watch { is_cancelled, .. } = *self.watch;
+        let Watch { stop, .. } = *self.watch;
         let file = self.file(part);
         let cpu = run.cpu;
         let has_suspicion = run.rejection.is_some();
-        let gives_up = || is_cancelled() || !has_suspicion && self.watch.is_late();
+        let gives_up = || stop.is_due() || !has_suspicion && self.watch.is_late();
         let is_checked = self.is_worth_checking(&file, &run);
-        let reply =
-            if is_checked { self.subject.ask_oracle(&file, &gives_up)? } else { Reply::TooSlow };
+        let reply = if is_checked {
+            self.subject.ask_oracle(&file, StopToken::INTERRUPT.or_when(&gives_up))?
+        } else {
+            Reply::TooSlow
+        };
         if part.len() > 1 && is_checked && matches!(reply, Reply::TooSlow) {
             return Ok(Next::Halve);
         }
@@ -160,7 +164,7 @@ impl Examination<'_> {
         let checked = |lengths: &[Option<usize>], index: usize| Outcome::Checked {
             length: lengths.get(index).copied().flatten(),
         };
-        let ruling = self.subject.rule(&file, run, reply, Care::Full, is_cancelled)?;
+        let ruling = self.subject.rule(&file, run, reply, Care::Full, stop)?;
         let result = &mut self.result;
         match ruling {
             Ruling::Passed(answers) => {

@@ -17,7 +17,7 @@ use crate::problem::checker::TestText;
 use crate::problem::file::{self, FileLimits, Written};
 use crate::problem::pace::{Checking, Pace};
 use crate::problem::{Case, Rejection, Verdict};
-use crate::system::interrupt::{self, IsCancelled};
+use crate::system::interrupt::StopToken;
 
 /// What a short run gets beyond the program's start-up, so that a hang is cornered quickly.
 const SHORT_TIME: Duration = Duration::from_millis(200);
@@ -74,17 +74,17 @@ impl ProgramSubject {
         pace.checking(cells, magnitude)
     }
 
-    fn run(&self, file: &File, timing: Timing, is_cancelled: IsCancelled) -> Result<Run> {
-        let run = self.program.run(Job::new(&file.text, timing, is_cancelled))?;
+    fn run(&self, file: &File, timing: Timing, stop: StopToken) -> Result<Run> {
+        let run = self.program.run(Job::new(&file.text, timing, stop))?;
         if run.rejection.is_none() {
             self.quickest.fetch_min(run.cpu.as_micros() as u64, Relaxed);
         }
         Ok(run)
     }
 
-    fn ask_oracle(&self, file: &File, is_cancelled: IsCancelled) -> Result<Reply> {
+    fn ask_oracle(&self, file: &File, stop: StopToken) -> Result<Reply> {
         let Some(oracle) = &self.jury.oracle else { return Ok(Reply::TooSlow) };
-        Ok(unless_empty(oracle.answer(&file.text, None, is_cancelled)?, &**oracle))
+        Ok(unless_empty(oracle.answer(&file.text, None, stop)?, &**oracle))
     }
 
     /// Rules again with whatever came from a warm start replaced by a new process's word.
@@ -94,19 +94,19 @@ impl ProgramSubject {
         mut run: Run,
         reply: Reply,
         care: Care,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Ruling> {
         if run.is_warm {
-            let job = Job::new(&file.text, Timing::Fair, is_cancelled);
+            let job = Job::new(&file.text, Timing::Fair, stop);
             run = self.program.repeat_afresh(job, &run.output)?;
         }
         let reply = match (reply, &self.jury.oracle) {
             (Reply::Answered(answers), Some(oracle)) => {
-                unless_empty(oracle.confirm(&file.text, answers, is_cancelled)?, &**oracle)
+                unless_empty(oracle.confirm(&file.text, answers, stop)?, &**oracle)
             }
             (reply, _) => reply,
         };
-        self.rule(file, run, reply, care, is_cancelled)
+        self.rule(file, run, reply, care, stop)
     }
 
     fn rule(
@@ -115,7 +115,7 @@ impl ProgramSubject {
         run: Run,
         reply: Reply,
         care: Care,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Ruling> {
         let (rejection, answers) = match reply {
             Reply::Failed(why) => {
@@ -128,27 +128,20 @@ impl ProgramSubject {
             }
             Reply::TooSlow => match &run.rejection {
                 Some(_) if run.is_warm && !run.timed_out() => {
-                    return self.rule_afresh(file, run, Reply::TooSlow, care, is_cancelled);
+                    return self.rule_afresh(file, run, Reply::TooSlow, care, stop);
                 }
                 Some(rejection) => (rejection.clone(), None),
                 None => return Ok(Ruling::Unchecked),
             },
             Reply::Answered(answers) => {
                 let test = TestText { input: &file.text, expected: &answers.text };
-                let Some(mut rejection) =
-                    self.jury.compare_run(test, &run, &self.program, is_cancelled)?
+                let Some(mut rejection) = self.jury.compare_run(test, &run, &self.program, stop)?
                 else {
                     return Ok(Ruling::Passed(answers));
                 };
                 // Only a short trial can run out of time in a warm start, and that accuses nobody.
                 if (run.is_warm || answers.is_warm) && !run.timed_out() {
-                    return self.rule_afresh(
-                        file,
-                        run,
-                        Reply::Answered(answers),
-                        care,
-                        is_cancelled,
-                    );
+                    return self.rule_afresh(file, run, Reply::Answered(answers), care, stop);
                 }
                 if care == Care::Full {
                     rejection = self.jury.confirm_case_by_case(
@@ -156,9 +149,9 @@ impl ProgramSubject {
                         test,
                         &run.output,
                         rejection,
-                        is_cancelled,
+                        stop,
                     )?;
-                    rejection = self.jury.confirm(test, rejection, is_cancelled)?;
+                    rejection = self.jury.confirm(test, rejection, stop)?;
                 }
                 (rejection, Some(answers))
             }
@@ -186,16 +179,16 @@ impl ProgramSubject {
         &self,
         cases: &[Case],
         raw_input: Option<&[u8]>,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Counterexample>> {
         let file = File { cases, text: file::write(&*self.jury.problem, cases) };
         let run = self.program.run_afresh(Job::new(
             raw_input.unwrap_or(&file.text),
             Timing::Fair,
-            is_cancelled,
+            stop,
         ))?;
-        let reply = self.ask_oracle(&file, is_cancelled)?;
-        match self.rule(&file, run, reply, Care::Full, is_cancelled)? {
+        let reply = self.ask_oracle(&file, stop)?;
+        match self.rule(&file, run, reply, Care::Full, stop)? {
             Ruling::Passed(_) => Ok(None),
             Ruling::Failed { counterexample, .. } => Ok(Some(Counterexample {
                 raw_input: raw_input.map(<[u8]>::to_vec),
@@ -241,11 +234,11 @@ impl Subject for ProgramSubject {
         let run = self.program.run_afresh(Job::new(
             &found.input(problem),
             Timing::Fair,
-            &interrupt::requested,
+            StopToken::INTERRUPT,
         ))?;
         let Some(expected) = &found.expected else { return Ok(run.rejection.is_some()) };
         let test = TestText { input: &file::write(problem, &found.cases), expected };
-        Ok(self.jury.compare_run(test, &run, &self.program, &interrupt::requested)?.is_some())
+        Ok(self.jury.compare_run(test, &run, &self.program, StopToken::INTERRUPT)?.is_some())
     }
 
     fn retry(
@@ -253,7 +246,7 @@ impl Subject for ProgramSubject {
         cases: &[Case],
         original: &Counterexample,
         care: Care,
-        is_cancelled: IsCancelled,
+        stop: StopToken,
     ) -> Result<Option<Counterexample>> {
         // Waiting out the whole limit on each candidate would leave time for only a few.
         let is_time_out = original.rejection.verdict == Verdict::TimeLimit;
@@ -265,7 +258,7 @@ impl Subject for ProgramSubject {
             Care::Full => Timing::Alone,
         };
         let file = File { cases, text: file::write(&*self.jury.problem, cases) };
-        let run = self.run(&file, timing, is_cancelled)?;
+        let run = self.run(&file, timing, stop)?;
         let is_about_output = original.expected.is_some()
             && matches!(original.rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation);
         if run.rejection.is_none() && !is_about_output {
@@ -274,9 +267,8 @@ impl Subject for ProgramSubject {
         let was_unchecked = original.expected.is_none() && care == Care::Quick;
         let is_too_large =
             self.checking(cases) == Checking::Never || was_unchecked && self.pace.get().is_none();
-        let reply =
-            if is_too_large { Reply::TooSlow } else { self.ask_oracle(&file, is_cancelled)? };
-        Ok(match self.rule(&file, run, reply, care, is_cancelled)? {
+        let reply = if is_too_large { Reply::TooSlow } else { self.ask_oracle(&file, stop)? };
+        Ok(match self.rule(&file, run, reply, care, stop)? {
             Ruling::Failed { counterexample, .. } => Some(*counterexample),
             _ => None,
         })
