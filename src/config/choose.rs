@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::Choices;
+use super::draft::draft_from;
 use super::registry::Registry;
-use crate::commands::init;
 use crate::described::Description;
 use crate::described::bare::{self, Bare};
 use crate::described::settings::Settings;
@@ -70,7 +70,7 @@ pub(super) fn choose(
         return load(Path::new(DESCRIPTION_FILE), flags);
     }
     if choices.has_only_samples() {
-        let text = init::draft_from(&flags.samples, flags.reference.as_ref(), observer)?;
+        let text = draft_from(&flags.samples, flags.reference.as_ref(), observer)?;
         observer.note("the problem is guessed from its samples; `mazebench init` shows the guesses, for you to correct");
         return described(text, None, flags);
     }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod choose;
+pub(crate) mod draft;
 pub(crate) mod inputs;
 pub(crate) mod outputs;
 mod package;

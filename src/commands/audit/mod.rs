@@ -87,7 +87,7 @@ pub(super) fn score(
     for loaded in tests
         .par_iter()
         .with_max_len(1)
-        .map(|test| load(setup, &test, !wrong.is_empty()))
+        .map(|test| load(setup, test, !wrong.is_empty()))
         .collect::<Vec<_>>()
     {
         match loaded {

@@ -1,62 +1,15 @@
 //! `init`: drafts a description from samples.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
-use crate::described::draft::{Sample, draft, quote};
-use crate::exec::{Exec, Limits, Tool};
-use crate::jury::answer_text;
-use crate::jury::oracle::{Oracle, ProgramOracle, Reply};
+use crate::config::draft::draft_from;
+use crate::described::draft::quote;
+use crate::exec::Exec;
 use crate::system::files::{self, Existing, folder_of};
-use crate::system::interrupt::StopToken;
 use crate::system::observer::Observer;
-use crate::testset::{Naming, Test, TestSet};
 use crate::text::Name;
-
-/// The tests under `paths`. Any that cannot be read is an error.
-pub(crate) fn find_samples(paths: &[PathBuf]) -> Result<Vec<Test>> {
-    let mut set = TestSet::find(paths, Naming::FullPath);
-    if let Some(error) = set.errors.pop() {
-        return Err(error);
-    }
-    ensure!(paths.is_empty() || !set.tests.is_empty(), "found no sample in {}", paths[0].shown());
-    Ok(set.tests)
-}
-
-/// An answer shows how outputs are to be compared, so the reference gives any that is missing.
-pub(crate) fn draft_from(
-    paths: &[PathBuf],
-    reference: Option<&Exec>,
-    observer: &dyn Observer,
-) -> Result<String> {
-    let oracle = reference.map(|exec| {
-        ProgramOracle(Arc::new(Tool::new("reference", exec.clone(), Limits::for_jury())))
-    });
-    let text = |bytes: &[u8]| String::from_utf8_lossy(&answer_text(bytes)).into_owned();
-    let mut samples = Vec::new();
-    for test in find_samples(paths)? {
-        let input = text(&test.input.load()?);
-        let answer = match (&test.answer, &oracle) {
-            (Some(answer), _) => Some(text(&answer.load()?)),
-            (None, Some(oracle)) => {
-                match oracle.answer(input.as_bytes(), None, StopToken::INTERRUPT)? {
-                    Reply::Answered(answers) => Some(text(&answers.text)),
-                    Reply::Failed(why) => {
-                        observer
-                            .warn(&format!("the reference failed on {}: {why}", test.input.name));
-                        None
-                    }
-                    Reply::TooSlow => None,
-                }
-            }
-            (None, None) => None,
-        };
-        samples.push(Sample { name: test.input.name, input, answer });
-    }
-    draft(&samples)
-}
 
 /// Gives the draft, and writes it to `out` if that is given.
 pub(crate) fn init(

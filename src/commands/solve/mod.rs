@@ -66,7 +66,7 @@ pub(crate) fn solve(
             .with_max_len(1)
             .map(|target| {
                 let mut waiting = SpooledTempFile::new(SPOOL_BYTES);
-                let outcome = solve_test(&target, 1, &mut waiting);
+                let outcome = solve_test(target, 1, &mut waiting);
                 stage.step();
                 (waiting, outcome)
             })

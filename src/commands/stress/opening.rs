@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use super::Request;
 use super::search::Search;
-use crate::commands::init::find_samples;
 use crate::config::Setup;
+use crate::config::draft::find_samples;
 use crate::config::inputs::located;
 use crate::findings::saved::{Origin, Record, SavedFailure};
 use crate::jury::Jury;
@@ -174,7 +174,7 @@ pub(super) fn tiny_files(jury: &Arc<Jury>, seed: u64) -> Result<Vec<OpeningFile>
                 Ok(ControlFlow::Continue(()))
             };
             let _ = campaign.for_each_batch(
-                &block,
+                block,
                 &limits,
                 &mut Drawing::new(StopToken::INTERRUPT),
                 &mut keep,

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::kinds::{Form, Respelling, Skip};
-use crate::commands::init::find_samples;
 use crate::config::Setup;
+use crate::config::draft::find_samples;
 use crate::described::bare;
 use crate::fuzzing::damage::overstretch;
 use crate::grid::rng::Rng;
