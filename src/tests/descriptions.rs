@@ -22,7 +22,7 @@ const QUERIES: &str = include_str!("../../tests/data/descriptions/queries.toml")
 const NO_GRID: &str = include_str!("../../tests/data/descriptions/no-grid.toml");
 const ALL: [&str; 4] = [WALLED, PORTALS, QUERIES, NO_GRID];
 
-fn described(text: &str) -> Puzzle {
+pub(super) fn described(text: &str) -> Puzzle {
     let description =
         Description::parse(text, Path::new("")).unwrap_or_else(|why| panic!("{why}\n{text}"));
     let settings = description.settings.clone();
@@ -35,7 +35,7 @@ fn small_cases(problem: &Puzzle, count: u64) -> Vec<Case> {
     first_cases(&*problem.own_generator(&options).unwrap(), count)
 }
 
-fn text_of(problem: &Puzzle, cases: &[Case]) -> String {
+pub(super) fn text_of(problem: &Puzzle, cases: &[Case]) -> String {
     String::from_utf8(file::write(&**problem, cases)).unwrap()
 }
 

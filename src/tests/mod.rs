@@ -2,6 +2,7 @@
 
 mod checkers;
 mod descriptions;
+mod families;
 mod fuzzing;
 mod generators;
 mod reading;

@@ -17,6 +17,7 @@ mod languages;
 mod manual;
 mod other_problems;
 mod packages;
+mod power;
 mod programs;
 mod reports;
 mod solving;

@@ -18,6 +18,8 @@ mod schedule;
 mod sizes;
 mod smallest;
 mod special;
+#[cfg(test)]
+mod tests;
 mod threshold;
 
 use std::ops::Range;
@@ -273,22 +275,21 @@ impl Cases {
         Motif::read_from(&self.spec, rng, parent.content())
     }
 
+    /// None if every attempt breaks a rule.
     fn built(
         &self,
         rng: &mut Rng,
         slot: Slot,
         first_attempt: usize,
         guide: Option<&Guide>,
-    ) -> Instance {
+    ) -> Option<Instance> {
         let magnitude = self.magnitude(slot);
         let motif = guide.and_then(|guide| self.motif(rng, slot, guide));
         let attempt = |attempt: usize| {
             let (recipe, size) = self.recipe_and_size(rng, slot, attempt)?;
             build(&self.spec, rng, Recipe { motif, ..recipe }, size, magnitude).ok()
         };
-        (first_attempt..first_attempt + ATTEMPTS)
-            .find_map(attempt)
-            .unwrap_or_else(|| self.fallback.clone())
+        (first_attempt..first_attempt + ATTEMPTS).find_map(attempt)
     }
 
     fn mutant(&self, rng: &mut Rng, slot: Slot, guide: &Guide) -> Option<Instance> {
@@ -341,8 +342,9 @@ impl Generator for Cases {
             guide.filter(|_| !self.is_narrowed() && self.sizes(0).among_least(index).is_none());
         let mutant =
             guide.filter(|_| rng.percent(50)).and_then(|guide| self.mutant(&mut rng, slot, guide));
-        let mut case =
-            mutant.unwrap_or_else(|| self.built(&mut rng, slot, attempt as usize / 2, guide));
+        let mut case = mutant
+            .or_else(|| self.built(&mut rng, slot, attempt as usize / 2, guide))
+            .unwrap_or_else(|| self.fallback.clone());
         // A search for a threshold takes a dozen runs of the reference.
         let every = if self.pace.starts_slowly { 24 } else { 6 };
         if let Some(guide) = guide

@@ -1,0 +1,49 @@
+//! The smallest case is valid, so only a count can show that it stands in for many others.
+
+use std::fs;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::*;
+use crate::described::Description;
+use crate::text::Name;
+
+const BLOCKS: u64 = 150;
+
+/// For each kind of block, how many of its cases could not be built, and how many there were.
+fn fallbacks(description: &str) -> [(&'static str, usize, usize); 4] {
+    let (spec, smallest) = Description::parse(description, Path::new("")).unwrap().input.unwrap();
+    let most_cases = if spec.framing().holds_many() { 10 } else { 1 };
+    let options = Options { seed: 1, max_cells: Some(10_000), ..Options::default() };
+    let cases = Cases::new(&Arc::new(spec), "test", &smallest, most_cases, &options).unwrap();
+    let mut counts = ["small", "medium", "large", "crowded"].map(|kind| (kind, 0, 0));
+    for index in 0..cases.block(BLOCKS).start {
+        let slot = cases.schedule.slot(index);
+        let (_, failed, all) = &mut counts[match slot.kind {
+            Kind::Small => 0,
+            Kind::Medium => 1,
+            Kind::Large(_) => 2,
+            Kind::Crowded => 3,
+        }];
+        let built = cases.built(&mut Rng::new(1, "test", index), slot, 0, None);
+        *failed += usize::from(built.is_none());
+        *all += 1;
+    }
+    counts
+}
+
+#[test]
+fn the_smallest_case_stands_in_for_at_most_one_in_a_hundred() {
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data");
+    let files = ["problems", "descriptions"].map(|name| fs::read_dir(data.join(name)).unwrap());
+    let mut paths: Vec<_> = files.into_iter().flatten().map(|file| file.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
+    assert!(paths.len() >= 16);
+    paths.par_iter().for_each(|path| {
+        let counts = fallbacks(&fs::read_to_string(path).unwrap());
+        println!("{} {counts:?}", path.shown());
+        let is_rare = counts.iter().all(|(_, failed, all)| 100 * failed <= *all);
+        assert!(is_rare, "{}: {counts:?}", path.shown());
+    });
+}
