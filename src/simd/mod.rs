@@ -250,6 +250,11 @@ mod tests {
 
     #[test]
     fn every_back_end_matches_the_portable_one() {
+        if Backend::available().len() == 1 {
+            // This goes past the test runner's capture.
+            let note = b"skipped simd::vector_back_ends: this processor has none\n";
+            std::io::Write::write_all(&mut std::io::stderr(), note).unwrap();
+        }
         for backend in Backend::available() {
             for index in 0..200 {
                 let rng = || StdRng::seed_from_u64(index);

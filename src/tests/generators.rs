@@ -28,7 +28,10 @@ fn stay_within_the_judges_limits(puzzle: &Puzzle) {
 fn honour_small_sizes(puzzle: &Puzzle) {
     for family in puzzle.families() {
         for size in Size::square(8).cells().map(|cell| Size::new(cell.row + 1, cell.col + 1)) {
-            let Some(generator) = of_family(puzzle, family.name, size, false) else { continue };
+            let generator = of_family(puzzle, family.name, size, false);
+            let is_a_size = size.area() > 1 && (size.rows == size.cols || puzzle.name() != "guard");
+            assert_eq!(generator.is_some(), is_a_size, "{} {size}", puzzle.name());
+            let Some(generator) = generator else { continue };
             for case in first_cases(&*generator, 20) {
                 assert!(
                     size.contains(case.size().last_cell()),

@@ -49,10 +49,10 @@ fn mixed(puzzle: &Puzzle, seed: u64) -> Box<dyn Generator> {
 
 /// None if the puzzle cannot have that size.
 fn of_family(puzzle: &Puzzle, family: &str, size: Size, loose: bool) -> Option<Box<dyn Generator>> {
+    puzzle.check_size(size).ok()?;
     let family = Some(family.to_owned());
-    puzzle
-        .own_generator(&Options { seed: 7, family, size: Some(size), loose, ..Options::default() })
-        .ok()
+    let options = Options { seed: 7, family, size: Some(size), loose, ..Options::default() };
+    Some(puzzle.own_generator(&options).unwrap())
 }
 
 fn first_cases(generator: &dyn Generator, count: u64) -> Vec<Case> {

@@ -85,6 +85,7 @@ fn agree_beyond_one_register(puzzle: &Puzzle) {
             sizes.into_iter().filter_map(|size| of_family(puzzle, family.name, size, false));
         let cases: Vec<Case> =
             generators.flat_map(|generator| first_cases(&*generator, 4)).collect();
+        assert!(!cases.is_empty());
         assert_eq!(check_solvers(puzzle, &cases), Ok(()), "{} {}", puzzle.name(), family.name);
     }
 }

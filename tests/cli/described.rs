@@ -94,7 +94,7 @@ fn guarantees_keep_a_right_program_from_being_accused() {
         home.write("problem.toml", format!("{rules}{guarantee}"));
         let report =
             home.run("stress --exec ./sol --seed 1 --cases 40 --json").exits(status).json();
-        assert!(status == 1 || report["puzzles"][0]["discarded"].as_u64() > Some(0));
+        assert_eq!(report["puzzles"][0]["discarded"].as_u64().unwrap() > 0, status == 0);
     }
 }
 

@@ -53,7 +53,7 @@ fn an_answer_that_changes_with_crlf_is_found_replayed_first_and_can_be_skipped()
     assert_eq!(findings(&again)[0]["was_saved"], true);
     assert_eq!(findings(&again)[0]["folder"], finding["folder"]);
     let skipping = home.run(&format!("{line} --skip crlf --json")).exits(0).json();
-    assert_eq!(skipping["puzzles"][0]["saved_passed"].as_u64().unwrap_or(0), 0);
+    assert_eq!(skipping["puzzles"][0]["saved_passed"], 0);
 
     home.write("sol.py", "raise SystemExit(3)").shell(replay).exits(1).says("valid file refused");
     home.write("sol.py", KEEPS_CR.replace("strip(b' ')", "strip()"));
@@ -82,22 +82,19 @@ fn an_exception_is_one_finding_at_its_line_and_a_refusal_is_none() {
 
 #[test]
 fn a_buffer_overrun_is_one_minimised_finding_however_far_it_runs() {
-    needs!("cc");
+    needs!("cc", "sanitizers");
     let home = Folder::new();
     let source = "#include <stdio.h>\nint main(void) { char word[80];\n\
         while (scanf(\"%s\", word) == 1) {}\nputs(\"0\"); }";
     home.write("sol.c", source);
     let line = "fuzz --puzzle robot --seed 1 --runs 320 --exec sol.c --shrink-time 1m --json";
-    let ran = home.run(line).exits(1);
-    let report = ran.json();
+    let report = home.run(line).exits(1).json();
     let finding = &findings(&report)[0];
     assert!(finding["minimal_bytes"].as_u64() < finding["original_bytes"].as_u64(), "{report}");
-    if !ran.stderr.contains("cannot be built or run with sanitizers") {
         assert_eq!(finding["place"], "sol.c:3");
         assert_eq!(finding["minimal_bytes"], 80);
         assert_eq!(findings(&report).len(), 1);
         assert_eq!(std::fs::read_dir(home.path("mazebench-failures")).unwrap().count(), 1);
-    }
 }
 
 #[test]

@@ -135,12 +135,14 @@ fn each_suite_is_valid_and_gets_full_marks() {
     let odd = answers.filter(|path| std::fs::read_to_string(path).unwrap().lines().any(is_odd));
     assert_eq!(odd.count(), 2);
     home.run("suite --puzzle guard --out guard").exits(2).says("will not overwrite");
-    if super::tools::has(&["c++"]) {
-        home.copy("examples")
-            .run("judge guard --exec examples/faulty_guard.cpp")
-            .exits(1)
-            .says("WA");
-    }
+}
+
+#[test]
+fn a_suite_rejects_the_faulty_example() {
+    needs!("c++");
+    let home = Folder::new();
+    home.copy("examples").run("suite --puzzle guard --seed 1 --out guard").exits(0);
+    home.run("judge guard --exec examples/faulty_guard.cpp").exits(1).says("WA");
 }
 
 #[test]

@@ -119,7 +119,7 @@ fn a_compiler_that_lacks_the_header_of_all_headers_gets_ours() {
 
 #[test]
 fn sanitizers_name_the_line_of_a_bad_index() {
-    needs!("c++");
+    needs!("c++", "sanitizers");
     let home = Folder::with_a_test();
     let text = "#include <vector>\n#include <cstdio>\nint main(int n, char **) { std::vector<int> v(1); v.reserve(9); std::freopen(\"log\", \"w\", stderr);\nv[n + 2] = 2;\nstd::printf(\"3 %d\", v.data()[3]); }";
     home.write("sol.cpp", text).run("judge t --exec sol.cpp").exits(0);

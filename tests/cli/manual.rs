@@ -181,6 +181,7 @@ fn every_command_has_a_group_an_example_and_its_options_in_the_manual() {
             .says(&format!("Example:\n  mazebench {command} "));
         let options =
             help.stdout.lines().filter_map(|line| line.strip_prefix("      --")?.split(' ').next());
+        assert!(options.clone().count() > 0 || command == "completions", "{command}");
         for option in options {
             assert!(reference.contains(&format!("`--{option}")), "{command} --{option}");
         }

@@ -1,4 +1,7 @@
-//! Skips a test that needs what this machine lacks, and says so.
+//! Skips a test that needs what this machine lacks, and says so. This is the only way in which a
+//! test may leave out an assertion, and `.ci/run` allows only the skips in `.ci/skipped-tests`.
+
+use std::process::Command;
 
 use super::common::{emulator, say_skipped};
 
@@ -11,10 +14,22 @@ macro_rules! needs {
     };
 }
 
+/// Some compilers lack their libraries, and some systems cannot run what those build.
+fn has_sanitizers() -> bool {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, program) = (folder.path().join("empty.c"), folder.path().join("empty"));
+    std::fs::write(&source, "int main(void) { return 0; }").unwrap();
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|ran| ran.status.success());
+    let flags = ["-fsanitize=address,undefined", "-no-pie", "-o"];
+    succeeds(Command::new("cc").args(flags).arg(&program).arg(&source))
+        && succeeds(Command::new(&program).env("ASAN_OPTIONS", "detect_leaks=0"))
+}
+
 fn is_installed(tool: &str) -> bool {
     let names: &[&str] = match tool {
         // Git's shell on Windows cannot make a script a program.
         "sh" => return cfg!(unix),
+        "sanitizers" => return has_sanitizers(),
         "cc" => &["cc", "gcc"],
         "c++" => &["c++", "g++"],
         "python" if cfg!(windows) => &["py"],
