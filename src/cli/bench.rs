@@ -78,13 +78,6 @@ fn recall(baseline: &Bench, context: &mut Context, request: &mut Request) -> Res
     let mut earlier = remembered.shared.into_choices()?;
     remembered.limits.apply(&mut earlier);
     earlier.lenient = remembered.lenient;
-    // The first release kept no options.
-    if let [first, rest @ ..] = &baseline.rows[..]
-        && rest.iter().all(|row| row.puzzle == first.puzzle)
-        && context.registry.named(&first.puzzle).is_some()
-    {
-        earlier.puzzle.get_or_insert_with(|| first.puzzle.clone().into());
-    }
     context.choices = std::mem::take(&mut context.choices).overriding(earlier);
 
     let given: Vec<String> = request.execs.iter().map(Exec::name).collect();

@@ -1,5 +1,5 @@
-//! The mix of families and sizes for a puzzle written in Rust. Saved seeds depend on every draw
-//! that is made here, and on their order.
+//! The mix of families and sizes for a puzzle written in Rust. A family at a size and a seed
+//! keeps its cases in every release, since a baseline names its workloads so.
 
 use std::ops::{Range, RangeInclusive};
 

@@ -116,7 +116,7 @@ pub(crate) struct GrowthPoint {
 
 impl BenchRow {
     pub fn grid_size(&self) -> Size {
-        if self.rows == 0 { Size::square(self.size) } else { Size::new(self.rows, self.columns) }
+        Size::new(self.rows, self.columns)
     }
 
     /// Whether both are of one solver on one workload.
@@ -125,9 +125,7 @@ impl BenchRow {
     }
 
     pub fn shares_workload(&self, other: &Self) -> bool {
-        (&self.puzzle, &self.family, self.size) == (&other.puzzle, &other.family, other.size)
-            && (self.rows == 0
-                || other.rows == 0
-                || (self.rows, self.columns) == (other.rows, other.columns))
+        (&self.puzzle, &self.family, self.grid_size())
+            == (&other.puzzle, &other.family, other.grid_size())
     }
 }

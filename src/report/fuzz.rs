@@ -28,7 +28,7 @@ pub(crate) struct FuzzedPuzzle {
     pub error_kinds: BTreeMap<String, u64>,
     /// Findings of earlier runs that are mended.
     pub saved_passed: u64,
-    /// The first of `findings`, and all that the first release wrote.
+    /// The first of `findings`, for scripts that expect one.
     pub finding: Option<FuzzFinding>,
     pub findings: Vec<FuzzFinding>,
 }
@@ -36,10 +36,6 @@ pub(crate) struct FuzzedPuzzle {
 impl FuzzedPuzzle {
     pub fn with_findings(self, findings: Vec<FuzzFinding>) -> Self {
         Self { finding: findings.first().cloned(), findings, ..self }
-    }
-
-    pub fn findings(&self) -> &[FuzzFinding] {
-        if self.findings.is_empty() { self.finding.as_slice() } else { &self.findings }
     }
 }
 

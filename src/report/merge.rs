@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Body, Report, Stress, StressedPuzzle};
+use super::{Body, Report, Stress};
 
 /// Shards become one report, and so do runs of `fuzz`, and of `judge` on one program. Others stay
 /// as they are. Each comes with the name of its file, for messages.
@@ -123,18 +123,15 @@ fn merge_shards(mut shards: Vec<(String, Stress)>) -> Result<Stress> {
     for (_, stress) in shards {
         whole.puzzles.iter_mut().zip(stress.puzzles).for_each(|(whole, part)| whole.absorb(part));
     }
-    // Reports of the first release do not say how many places were drawn.
-    let finished =
-        |puzzle: &StressedPuzzle| if puzzle.drawn == 0 { puzzle.cases } else { puzzle.drawn };
     // A shard stops at a failure, and only then may it fall short.
     let planned =
         whole.planned_cases.filter(|_| whole.puzzles.iter().all(|puzzle| puzzle.failure.is_none()));
     if let Some(planned) = planned
-        && let Some(short) = whole.puzzles.iter().find(|puzzle| finished(puzzle) != planned)
+        && let Some(short) = whole.puzzles.iter().find(|puzzle| puzzle.drawn != planned)
     {
         bail!(
             "the shards ran {} of {planned} cases: --time cut one short, so cases are missing",
-            finished(short)
+            short.drawn
         );
     }
     Ok(whole)

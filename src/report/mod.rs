@@ -1,5 +1,6 @@
 //! What the commands found, as stored in JSON. Saved reports must load in every later release:
-//! add fields with `#[serde(default)]`, and raise [`FORMAT_VERSION`] for anything else.
+//! add fields with `#[serde(default)]`, and a step in [`migrations`] where the default is wrong.
+//! Raise [`FORMAT_VERSION`] if an earlier release would misread the result.
 
 mod audit;
 mod bench;
@@ -7,6 +8,7 @@ mod expectation;
 mod fuzz;
 mod judge;
 mod merge;
+pub(crate) mod migrations;
 pub(crate) mod render;
 mod stress;
 
@@ -92,7 +94,9 @@ impl Report {
                 "its format version is {format_version}, and this release reads up to {FORMAT_VERSION}"
             );
         }
-        Ok(serde_json::from_slice(json)?)
+        let mut stored = serde_json::from_slice(json)?;
+        migrations::upgrade_report(&mut stored);
+        Ok(serde_json::from_value(stored.into())?)
     }
 
     /// Whether it holds anything that makes the exit status 1.

@@ -80,8 +80,8 @@ fn the_slowest_input_is_valid_and_saved_and_passing_the_limit_is_a_tle() {
 fn a_missing_exponent_is_explained() {
     let row = |size: u32| {
         serde_json::json!({
-            "puzzle": "robot", "family": "open", "size": size, "solver": "./quick",
-            "is_program": true, "median_ns": 1e6,
+            "puzzle": "robot", "family": "open", "size": size, "rows": size, "columns": size,
+            "solver": "./quick", "is_program": true, "median_ns": 1e6,
         })
     };
     let rows = [2, 3, 4].map(row);

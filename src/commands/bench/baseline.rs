@@ -26,18 +26,17 @@ impl Request {
     }
 
     /// How many cases the baseline's solvers had in a workload, and how many its programs had.
-    pub(super) fn old_counts(&self, setup: &Setup, title: &Title) -> [Option<usize>; 2] {
+    pub(super) fn old_counts(&self, title: &Title) -> [Option<usize>; 2] {
         let workload = BenchRow {
             puzzle: title.puzzle.clone(),
             family: title.family.clone(),
-            size: title.size.longer_side(),
             rows: title.size.rows,
             columns: title.size.cols,
             ..BenchRow::default()
         };
         let rows = || self.old_rows().iter().filter(|old| old.shares_workload(&workload));
         [true, false].map(|wanted| {
-            let row = rows().find(|old| is_of_solver(setup, old) == wanted && old.puzzles > 0)?;
+            let row = rows().find(|old| old.is_program != wanted && old.puzzles > 0)?;
             Some(row.puzzles)
         })
     }
@@ -82,16 +81,10 @@ impl Request {
         let solvers = &setup.choices.solvers;
         let is_other_solver = match self.has_built_ins {
             true => {
-                is_of_solver(setup, old) && !solvers.is_empty() && !solvers.contains(&old.solver)
+                !old.is_program && !solvers.is_empty() && !solvers.contains(&old.solver)
             }
-            false => is_of_solver(setup, old) || old.solver == YARDSTICK,
+            false => !old.is_program || old.solver == YARDSTICK,
         };
         is_other_puzzle || is_other_family || is_other_size || is_other_solver
     }
-}
-
-/// Whether it is the row of a solver in this process. The first release did not record that.
-fn is_of_solver(setup: &Setup, row: &BenchRow) -> bool {
-    let solvers = setup.registry.named(&row.puzzle).map_or(&[][..], |problem| problem.solvers());
-    !row.is_program && solvers.iter().any(|solver| solver.label == row.solver)
 }

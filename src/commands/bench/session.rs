@@ -125,7 +125,7 @@ impl<'a> Session<'a> {
             family,
             size: task.title.size,
         };
-        let old_count = self.request.old_counts(self.setup, &task.title).into_iter().max();
+        let old_count = self.request.old_counts(&task.title).into_iter().max();
         let count = match old_count.flatten() {
             Some(count) => count.min(workload.full_count()),
             None => share.afford(workload.full_count(), SHARE_FOR_ALL_CASES),
@@ -143,7 +143,7 @@ impl<'a> Session<'a> {
             return Ok(failed);
         }
         let share = if self.programs.is_empty() { share } else { share.part(SOLVERS_PART) };
-        let count = match (&task.source, self.request.old_counts(self.setup, &task.title)) {
+        let count = match (&task.source, self.request.old_counts(&task.title)) {
             (Source::File(_), _) => cases.len(),
             (_, [Some(count), _]) => count.min(cases.len()),
             _ => share.afford(cases.len(), SHARE_FOR_ALL_SOLVING),
@@ -231,7 +231,7 @@ impl<'a> Session<'a> {
             smallest_input: field.smallest_input.as_deref().filter(|_| wants_growth),
             rng: Rng::new(self.request.seed, "turns", 0),
         };
-        let start = match (&task.source, self.request.old_counts(self.setup, &task.title)) {
+        let start = match (&task.source, self.request.old_counts(&task.title)) {
             (Source::File(test), _) => race.start_on(vec![self.timed_file(task, test)?])?,
             (_, [_, Some(count)]) => race.start_sized(&cases[..count.min(cases.len())], true)?,
             _ => race.start_sized(cases, false)?,

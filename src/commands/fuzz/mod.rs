@@ -59,7 +59,7 @@ pub(crate) fn fuzz(setup: &Setup, request: &Request) -> Result<Fuzz> {
         budget.spend(started.elapsed());
         report.inputs += totals.inputs;
         report.rejected += totals.rejected;
-        report.findings += totals.findings().len() as u64;
+        report.findings += totals.findings.len() as u64;
         report.puzzles.push(totals);
     }
     Ok(report)

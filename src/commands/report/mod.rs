@@ -96,7 +96,7 @@ impl ReportFiles<'_> {
         let save = |path: &Path, bytes: &[u8]| files::write(path, Existing::Replace, bytes);
         let outcomes = [
             self.html.map(|path| save(path, page(reports, registry).as_bytes())),
-            self.junit.map(|path| save(path, junit::document(reports).as_bytes())),
+            self.junit.map(|path| save(path, junit::document(reports)?.as_bytes())),
             self.csv.map(|path| save(path, &csv::document(&judged_programs(reports)?)?)),
             self.pages.map(|folder| self.write_pages(folder, reports, registry)),
         ];

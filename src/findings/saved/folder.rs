@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Origin;
-use crate::report::FORMAT_VERSION;
+use crate::report::{FORMAT_VERSION, migrations};
 use crate::system::files::{self, Existing};
 use crate::system::observer::Observer;
 
@@ -94,7 +94,7 @@ impl SavedFailure {
         }
         let record = match fs::read(folder.join(RECORD_FILE)) {
             Ok(json) => serde_json::from_slice(&json).ok()?,
-            Err(_) => record_from_name(&files::resolved(folder))?,
+            Err(_) => serde_json::from_value(migrations::failure_record(&files::resolved(folder))?).ok()?,
         };
         Some(Self { folder: folder.to_owned(), record })
     }
@@ -110,16 +110,4 @@ impl SavedFailure {
     pub fn inputs(&self) -> [PathBuf; 2] {
         ["minimal.in", "original.in"].map(|name| self.folder.join(name))
     }
-}
-
-/// The first release kept no record, and named a folder `PUZZLE-SEED-INDEX` or `PUZZLE-shrunk`.
-/// A folder of `fuzz` comes out as one of the puzzle `fuzz`.
-fn record_from_name(folder: &Path) -> Option<Record> {
-    let mut parts = folder.file_name()?.to_str()?.split('-');
-    let puzzle = parts.next()?;
-    let second = parts.next()?;
-    let seed = second.parse().ok();
-    let index = parts.next().and_then(|index| index.parse().ok()).unwrap_or(0);
-    let is_ours = seed.is_some() || second == "shrunk" || puzzle == super::origin::FUZZ;
-    is_ours.then(|| Record::new(Origin::of_puzzle(puzzle), seed, index))
 }

@@ -1,26 +1,16 @@
 //! Reports as JUnit XML: a suite for each report, and a test for each thing that can fail.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
-use maud::{Markup, html};
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use crate::report::{
     Audit, Bench, Body, Evidence, Expectation, Failure, Fuzz, Judge, JudgedFile, JudgedProgram,
     Report, Stress, Verdict,
 };
 use crate::text::printable_lines;
-
-struct Suite {
-    name: &'static str,
-    tests: Vec<TestCase>,
-}
-
-struct TestCase {
-    class: String,
-    name: String,
-    seconds: f64,
-    defect: Option<Defect>,
-}
 
 /// The content of a `failure` or `error` element.
 struct Defect {
@@ -29,10 +19,12 @@ struct Defect {
     details: String,
 }
 
-impl TestCase {
-    fn new(class: &str, name: &str, seconds: f64, defect: Option<Defect>) -> Self {
-        Self { class: class.to_owned(), name: name.to_owned(), seconds, defect }
-    }
+fn test_case(class: &str, name: &str, seconds: f64, defect: Option<Defect>) -> TestCase {
+    let status = defect.map_or_else(TestCaseStatus::success, Defect::into_status);
+    let mut test = TestCase::new(printable_lines(name).replace('\n', " "), status);
+    test.set_classname(printable_lines(class));
+    test.set_time(Duration::try_from_secs_f64(seconds).unwrap_or_default());
+    test
 }
 
 impl Defect {
@@ -53,9 +45,16 @@ impl Defect {
         }
     }
 
-    /// A JE is no fault of what was tested.
-    fn is_error(&self) -> bool {
-        self.kind == Verdict::JudgeError.to_string()
+    fn into_status(self) -> TestCaseStatus {
+        // A JE is no fault of what was tested.
+        let is_error = self.kind == Verdict::JudgeError.to_string();
+        let kind = if is_error { NonSuccessKind::Error } else { NonSuccessKind::Failure };
+        let message = printable_lines(&self.message);
+        let mut status = TestCaseStatus::non_success(kind);
+        // GitLab shows the description alone, so the message is there too.
+        status.set_description(format!("{message}\n{}", printable_lines(&self.details)));
+        status.set_message(message).set_type(printable_lines(&self.kind));
+        status
     }
 }
 
@@ -67,7 +66,7 @@ fn spelled_out(evidence: &Evidence) -> String {
 fn stress_tests(stress: &Stress) -> Vec<TestCase> {
     let tests = stress.puzzles.iter().map(|each| {
         let defect = each.failure.as_ref().map(Defect::of_failure);
-        TestCase::new("stress", &each.puzzle, each.seconds, defect)
+        test_case("stress", &each.puzzle, each.seconds, defect)
     });
     tests.collect()
 }
@@ -81,7 +80,7 @@ fn judge_tests(class: &str, files: &[JudgedFile]) -> Vec<TestCase> {
             message: file.reason.as_ref().or(first_reason).cloned().unwrap_or_default(),
             details: file.evidence.as_ref().map(spelled_out).unwrap_or_default() + &file.stderr,
         });
-        TestCase::new(class, &file.name, file.cpu_ms.unwrap_or(0.0) / 1e3, defect)
+        test_case(class, &file.name, file.cpu_ms.unwrap_or(0.0) / 1e3, defect)
     });
     tests.collect()
 }
@@ -102,7 +101,7 @@ fn program_tests(program: &JudgedProgram) -> Vec<TestCase> {
         format!("{} does not belong in {expected}: it got {}", program.name, program.verdict);
     let defect = (!program.is_as_expected()).then(|| Defect::new("unexpected", &message));
     let milliseconds: f64 = program.files.iter().filter_map(|file| file.cpu_ms).sum();
-    vec![TestCase::new(&class, &format!("belongs in {expected}"), milliseconds / 1e3, defect)]
+    vec![test_case(&class, &format!("belongs in {expected}"), milliseconds / 1e3, defect)]
 }
 
 fn bench_tests(bench: &Bench) -> Vec<TestCase> {
@@ -113,14 +112,14 @@ fn bench_tests(bench: &Bench) -> Vec<TestCase> {
         let defect = row.regressed.then(|| Defect::new("regression", &message));
         let class = format!("bench.{}", row.puzzle);
         let name = format!("{} {} {}", row.family, row.size, row.solver);
-        tests.push(TestCase::new(&class, &name, row.median_ns / 1e9, defect));
+        tests.push(test_case(&class, &name, row.median_ns / 1e9, defect));
     }
     for failure in &bench.failures {
-        tests.push(TestCase::new("bench", failure, 0.0, Some(Defect::new("wrong", failure))));
+        tests.push(test_case("bench", failure, 0.0, Some(Defect::new("wrong", failure))));
     }
     for row in &bench.not_repeated {
         let defect = Defect::new("missing", "this row of the baseline was not measured again");
-        tests.push(TestCase::new("bench", row, 0.0, Some(defect)));
+        tests.push(test_case("bench", row, 0.0, Some(defect)));
     }
     tests
 }
@@ -128,10 +127,10 @@ fn bench_tests(bench: &Bench) -> Vec<TestCase> {
 fn fuzz_tests(fuzz: &Fuzz) -> Vec<TestCase> {
     let mut tests = Vec::new();
     for each in &fuzz.puzzles {
-        if each.findings().is_empty() {
-            tests.push(TestCase::new("fuzz", &each.puzzle, 0.0, None));
+        if each.findings.is_empty() {
+            tests.push(test_case("fuzz", &each.puzzle, 0.0, None));
         }
-        for found in each.findings() {
+        for found in &each.findings {
             let defect = Defect {
                 details: format!("{}\n{}\nreplay: {}", found.input, found.stderr, found.replay),
                 ..Defect::new(found.kind.as_deref().unwrap_or("finding"), &found.reason)
@@ -143,7 +142,7 @@ fn fuzz_tests(fuzz: &Fuzz) -> Vec<TestCase> {
                 found.place.as_ref(),
             ];
             let name: Vec<&str> = parts.into_iter().flatten().map(String::as_str).collect();
-            tests.push(TestCase::new("fuzz", &name.join(" "), 0.0, Some(defect)));
+            tests.push(test_case("fuzz", &name.join(" "), 0.0, Some(defect)));
         }
     }
     tests
@@ -156,24 +155,24 @@ fn audit_tests(audit: &Audit) -> Vec<TestCase> {
         for fault in &each.faults {
             let survived = fault.caught_by.is_none();
             let defect = survived.then(|| Defect::new("survived", &fault.description));
-            tests.push(TestCase::new(&class, &fault.name, 0.0, defect));
+            tests.push(test_case(&class, &fault.name, 0.0, defect));
         }
     }
     for program in &audit.programs {
         let defect =
             program.caught_by.is_none().then(|| Defect::new("survived", "no test rejects it"));
-        tests.push(TestCase::new("audit.wrong", &program.name, 0.0, defect));
+        tests.push(test_case("audit.wrong", &program.name, 0.0, defect));
     }
     tests
 }
 
 /// `is_alone` says that no other report needs to be told from it.
-fn suite(report: &Report, is_alone: bool) -> Suite {
+fn suite(report: &Report, is_alone: bool) -> TestSuite {
     let (name, mut tests) = match &report.body {
         Body::Stress(stress) => ("stress", stress_tests(stress)),
         Body::Shrink(shrink) => {
             let defect = shrink.failure.as_ref().map(Defect::of_failure);
-            ("shrink", vec![TestCase::new("shrink", &shrink.file, 0.0, defect)])
+            ("shrink", vec![test_case("shrink", &shrink.file, 0.0, defect)])
         }
         Body::Judge(Judge { programs: Some(programs), .. }) => {
             ("judge", programs.iter().flat_map(program_tests).collect())
@@ -188,90 +187,36 @@ fn suite(report: &Report, is_alone: bool) -> Suite {
     };
     if report.interrupted {
         let defect = Defect::new("interrupted", "the run was interrupted");
-        tests.push(TestCase::new(name, "ran to the end", 0.0, Some(defect)));
+        tests.push(test_case(name, "ran to the end", 0.0, Some(defect)));
     }
-    Suite { name, tests }
+    let mut suite = TestSuite::new(name);
+    suite.set_time(total(tests.iter().map(|test| test.time))).add_test_cases(tests);
+    suite
 }
 
-#[derive(Default)]
-struct Totals {
-    tests: usize,
-    failures: usize,
-    errors: usize,
-    seconds: f64,
-}
-
-fn totals<'a>(tests: impl IntoIterator<Item = &'a TestCase>) -> Totals {
-    let mut totals = Totals::default();
-    for test in tests {
-        totals.tests += 1;
-        totals.seconds += test.seconds;
-        match &test.defect {
-            Some(defect) if defect.is_error() => totals.errors += 1,
-            Some(_) => totals.failures += 1,
-            None => {}
-        }
-    }
-    totals
-}
-
-fn time(seconds: f64) -> String {
-    format!("{:.3}", seconds.max(0.0))
-}
-
-fn test_element(test: &TestCase) -> Markup {
-    html! {
-        testcase name=(printable_lines(&test.name)) classname=(printable_lines(&test.class))
-            time=(time(test.seconds)) {
-            @if let Some(defect) = &test.defect {
-                @let message = printable_lines(&defect.message);
-                // GitLab shows the body alone, so the message is there too.
-                @let body = format!("{message}\n{}", printable_lines(&defect.details));
-                @if defect.is_error() {
-                    error message=(message) type=(defect.kind) { (body) }
-                } @else {
-                    failure message=(message) type=(defect.kind) { (body) }
-                }
-            }
-        }
-        "\n"
-    }
+fn total(times: impl Iterator<Item = Option<Duration>>) -> Duration {
+    times.flatten().fold(Duration::ZERO, Duration::saturating_add)
 }
 
 /// GitLab keeps only one test of each name, and so could hide a failure.
 fn tell_apart<'a>(tests: impl Iterator<Item = &'a mut TestCase>) {
     let mut taken = HashSet::new();
     for test in tests {
-        let plain = printable_lines(&test.name).replace('\n', " ");
-        test.name.clone_from(&plain);
+        let plain = test.name.clone();
         for number in 2.. {
-            if taken.insert((printable_lines(&test.class), test.name.clone())) {
+            if taken.insert((test.classname.clone(), test.name.clone())) {
                 break;
             }
-            test.name = format!("{plain} ({number})");
+            test.name = format!("{} ({number})", plain.as_str()).into();
         }
     }
 }
 
-pub(crate) fn document(reports: &[Report]) -> String {
-    let mut suites: Vec<Suite> =
+pub(crate) fn document(reports: &[Report]) -> Result<String> {
+    let mut suites: Vec<TestSuite> =
         reports.iter().map(|report| suite(report, reports.len() == 1)).collect();
-    tell_apart(suites.iter_mut().flat_map(|suite| &mut suite.tests));
-    let all = totals(suites.iter().flat_map(|suite| &suite.tests));
-    let root = html! {
-        testsuites name="mazebench" tests=(all.tests) failures=(all.failures) errors=(all.errors)
-            time=(time(all.seconds)) {
-            "\n"
-            @for suite in &suites {
-                @let own = totals(&suite.tests);
-                testsuite name=(suite.name) tests=(own.tests) skipped="0" errors=(own.errors)
-                    failures=(own.failures) time=(time(own.seconds)) {
-                    "\n"
-                    @for test in &suite.tests { (test_element(test)) }
-                }
-                "\n"
-            }
-        }
-    };
-    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", root.into_string())
+    tell_apart(suites.iter_mut().flat_map(|suite| &mut suite.test_cases));
+    let mut root = quick_junit::Report::new("mazebench");
+    root.set_time(total(suites.iter().map(|suite| suite.time))).add_test_suites(suites);
+    Ok(root.to_string()?)
 }

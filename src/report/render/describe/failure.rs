@@ -12,9 +12,13 @@ const DRAFT: &str = "draft";
 const FLAKY: &str = "The failure is flaky: the program passed when it was run again on the same input. Look for uninitialised memory, threads, random numbers or a time near the limit.";
 pub(super) const LEAKS_STATE: &str = "The case is right alone and wrong after another, so state leaks between cases. Look for something that is not reset, or input that is left unread.";
 
+pub(super) fn is_named(puzzle: &str) -> bool {
+    ![NO_PUZZLE, DRAFT].contains(&puzzle)
+}
+
 /// Such as " on guard", or nothing for a problem that the user has not named.
 pub(super) fn place(puzzle: &str) -> String {
-    if [NO_PUZZLE, DRAFT].contains(&puzzle) { String::new() } else { format!(" on {puzzle}") }
+    if is_named(puzzle) { format!(" on {puzzle}") } else { String::new() }
 }
 
 pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) -> Vec<Block> {

@@ -11,7 +11,7 @@ pub(super) fn describe(fuzz: &Fuzz) -> Vec<Block> {
     blocks.extend(totals(fuzz));
     for each in &fuzz.puzzles {
         blocks.extend(error_kinds(each));
-        for found in each.findings() {
+        for found in &each.findings {
             blocks.extend(finding(&each.puzzle, found));
         }
         if each.saved_passed > 0 {
@@ -52,7 +52,7 @@ fn totals(fuzz: &Fuzz) -> Option<Block> {
         titles.insert(ERROR_KINDS, ">error kinds");
     }
     let rows = fuzz.puzzles.iter().map(|each| {
-        let count = each.findings().len();
+        let count = each.findings.len();
         let findings = Text(count.to_string(), Tone::good_if(count == 0));
         let rejected = percent(each.rejected, each.inputs);
         let mut row = row![&each.puzzle, grouped(each.inputs), rejected, findings];

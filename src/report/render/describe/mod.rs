@@ -28,7 +28,8 @@ pub(crate) fn section(report: &Report, illustrate: Illustrate) -> Section {
     if let Some(Block::Heading(heading)) = blocks.first() {
         blocks[0] = line(heading, Tone::Plain);
     }
-    Section { title: outcome::title(report), outcome: outcome::sentence(report), blocks }
+    let (title, outcome) = outcome::title_and_sentence(report);
+    Section { title, outcome, blocks }
 }
 
 pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {

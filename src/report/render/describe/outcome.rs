@@ -1,74 +1,81 @@
 //! The title of a report, and its result in one sentence.
 
-use super::programs;
+use super::{failure, programs};
 use crate::report::render::document::{Text, Tone, grouped};
 use crate::report::{Audit, Bench, Body, Failure, Judge, Report, Stress, Verdict};
 use crate::text::{Name, counted};
 
-pub(super) fn title(report: &Report) -> String {
-    let subject = |exec: &Option<String>| exec.as_deref().unwrap_or("the built-in solvers").shown();
-    let title = match &report.body {
-        Body::Stress(body) if body.slowest => {
-            format!("The slowest input for {}", subject(&body.exec))
-        }
-        Body::Stress(body) => format!("Stress test of {}", subject(&body.exec)),
-        Body::Judge(Judge { programs: Some(all), .. }) => {
-            format!("Results of {}", programs::scope(all))
-        }
-        Body::Judge(Judge { exec: Some(exec), .. }) => format!("Results of {}", exec.shown()),
-        Body::Judge(_) => "Check of the answer files".to_owned(),
-        Body::Bench(_) => "Benchmark".to_owned(),
-        Body::Fuzz(body) => {
-            format!("Fuzzing of {}", body.exec.as_deref().unwrap_or("the built-in parsers").shown())
-        }
-        Body::Audit(_) => "Audit of the tests".to_owned(),
-        Body::Shrink(body) => format!("Shrinking of {}", body.file.shown()),
-    };
-    match problem_name(report) {
-        Some(problem) => format!("{title} ({})", problem.shown()),
-        None => title,
+/// What a page says first of any kind of report.
+struct Summary<'a> {
+    title: String,
+    /// The problem of each of its parts.
+    problems: Vec<&'a String>,
+    result: String,
+}
+
+pub(super) fn title_and_sentence(report: &Report) -> (String, Text) {
+    let Summary { mut title, problems, result } = summary(&report.body);
+    if let [first, others @ ..] = &problems[..]
+        && others.iter().all(|other| other == first)
+        && failure::is_named(first)
+    {
+        title += &format!(" ({})", first.shown());
     }
-}
-
-/// None unless the report is about one problem that has a name.
-fn problem_name(report: &Report) -> Option<&str> {
-    let names: Vec<&String> = match &report.body {
-        Body::Stress(body) => body.puzzles.iter().map(|each| &each.puzzle).collect(),
-        Body::Judge(body) => {
-            let of_programs = body.programs.iter().flatten().flat_map(|program| &program.files);
-            body.files.iter().chain(of_programs).flat_map(|file| &file.puzzle).collect()
-        }
-        Body::Bench(body) => body.rows.iter().map(|row| &row.puzzle).collect(),
-        Body::Fuzz(body) => body.puzzles.iter().map(|each| &each.puzzle).collect(),
-        Body::Audit(body) => body.puzzles.iter().map(|each| &each.puzzle).collect(),
-        Body::Shrink(body) => vec![&body.puzzle],
+    let sentence = match report.interrupted {
+        true => Text(format!("The run was interrupted. {result}"), Tone::Bad),
+        false => Text(result, Tone::good_if(!report.found_something())),
     };
-    let first = names.first()?.as_str();
-    (names.iter().all(|name| *name == first) && !["none", "draft"].contains(&first))
-        .then_some(first)
+    (title, sentence)
 }
 
-pub(super) fn sentence(report: &Report) -> Text {
-    let sentence = match &report.body {
-        Body::Stress(body) => of_stress(body),
-        Body::Judge(Judge { programs: Some(all), .. }) => programs::outcome(all).0,
-        Body::Judge(body) => of_one_program(body),
-        Body::Bench(body) => of_bench(body),
-        Body::Fuzz(body) => {
-            format!(
+fn summary(body: &Body) -> Summary<'_> {
+    match body {
+        Body::Stress(stress) => Summary {
+            title: format!(
+                "{} {}",
+                if stress.slowest { "The slowest input for" } else { "Stress test of" },
+                stress.exec.as_deref().unwrap_or("the built-in solvers").shown()
+            ),
+            problems: stress.puzzles.iter().map(|each| &each.puzzle).collect(),
+            result: of_stress(stress),
+        },
+        Body::Judge(Judge { programs: Some(all), .. }) => Summary {
+            title: format!("Results of {}", programs::scope(all)),
+            problems: all.iter().flat_map(|each| &each.files).flat_map(|file| &file.puzzle).collect(),
+            result: programs::outcome(all).0,
+        },
+        Body::Judge(judge) => Summary {
+            title: match &judge.exec {
+                Some(exec) => format!("Results of {}", exec.shown()),
+                None => "Check of the answer files".to_owned(),
+            },
+            problems: judge.files.iter().flat_map(|file| &file.puzzle).collect(),
+            result: of_one_program(judge),
+        },
+        Body::Bench(bench) => Summary {
+            title: "Benchmark".to_owned(),
+            problems: bench.rows.iter().map(|row| &row.puzzle).collect(),
+            result: of_bench(bench),
+        },
+        Body::Fuzz(fuzz) => Summary {
+            title: format!("Fuzzing of {}", fuzz.exec.as_deref().unwrap_or("the built-in parsers").shown()),
+            problems: fuzz.puzzles.iter().map(|each| &each.puzzle).collect(),
+            result: format!(
                 "{} in {}.",
-                counted(body.findings, "finding"),
-                counted(grouped(body.inputs), "input")
-            )
-        }
-        Body::Audit(body) => of_audit(body),
-        Body::Shrink(body) => {
-            body.failure.as_ref().map_or("No failure was found.".to_owned(), of_failure)
-        }
-    };
-    match report.interrupted {
-        true => Text(format!("The run was interrupted. {sentence}"), Tone::Bad),
-        false => Text(sentence, Tone::good_if(!report.found_something())),
+                counted(fuzz.findings, "finding"),
+                counted(grouped(fuzz.inputs), "input")
+            ),
+        },
+        Body::Audit(audit) => Summary {
+            title: "Audit of the tests".to_owned(),
+            problems: audit.puzzles.iter().map(|each| &each.puzzle).collect(),
+            result: of_audit(audit),
+        },
+        Body::Shrink(shrink) => Summary {
+            title: format!("Shrinking of {}", shrink.file.shown()),
+            problems: vec![&shrink.puzzle],
+            result: shrink.failure.as_ref().map_or("No failure was found.".to_owned(), of_failure),
+        },
     }
 }
 
