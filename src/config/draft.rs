@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 
 use crate::described::draft::{Sample, draft};
 use crate::exec::{Exec, Limits, Tool};
-use crate::jury::answer_text;
-use crate::jury::oracle::{Oracle, ProgramOracle, Reply};
+use crate::jury::oracle::{Oracle, ProgramOracle};
+use crate::jury::{Truth, answer_text};
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Observer;
 use crate::testset::{Naming, Test, TestSet};
@@ -41,13 +41,12 @@ pub(crate) fn draft_from(
             (Some(answer), _) => Some(text(&answer.load()?)),
             (None, Some(oracle)) => {
                 match oracle.answer(input.as_bytes(), None, StopToken::INTERRUPT)? {
-                    Reply::Answered(answers) => Some(text(&answers.text)),
-                    Reply::Failed(why) => {
-                        observer
-                            .warn(&format!("the reference failed on {}: {why}", test.input.name));
+                    Truth::Known(answers) => Some(text(&answers.text)),
+                    Truth::Failed(why) => {
+                        observer.warn(&format!("on {}, {why}", test.input.name));
                         None
                     }
-                    Reply::TooSlow => None,
+                    Truth::Missing(_) => None,
                 }
             }
             (None, None) => None,

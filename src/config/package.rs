@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Setup;
 use crate::exec::{Exec, Job, Timing, Tool, is_source};
 use crate::jury::{CheckerProgram, Protocol};
+use crate::problem::words::Spacing;
 use crate::system::files::{self, Existing};
 use crate::system::interrupt::StopToken;
 use crate::system::temporary::Temporary;
@@ -73,6 +74,7 @@ impl Setup<'_> {
             Judging::Unstated => return Ok(()),
             Judging::KattisDefault => {
                 self.settings.ignore_case = true;
+                self.settings.spacing = Some(Spacing::Nowhere);
                 return Ok(());
             }
             Judging::Unsupported(why) => bail!("cannot judge programs on this package: {why}"),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::exec::Exec;
-use crate::problem::words::{Tolerance, WordRules};
+use crate::problem::words::{Spacing, Tolerance, WordRules};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
@@ -16,6 +16,8 @@ pub(crate) struct Settings {
     pub kattis_checker: Option<Exec>,
     pub tolerance: Option<f64>,
     pub ignore_case: bool,
+    /// Only a package sets it.
+    pub spacing: Option<Spacing>,
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<u64>,
     pub stack_limit: Option<u64>,
@@ -37,6 +39,7 @@ impl Settings {
             kattis_checker: if has_checker { self.kattis_checker } else { keys.kattis_checker },
             tolerance: self.tolerance.or(keys.tolerance),
             ignore_case: self.ignore_case || keys.ignore_case,
+            spacing: self.spacing.or(keys.spacing),
             time_limit: self.time_limit.or(keys.time_limit),
             memory_limit: self.memory_limit.or(keys.memory_limit),
             stack_limit: self.stack_limit.or(keys.stack_limit),
@@ -49,7 +52,7 @@ impl Settings {
         WordRules {
             tolerance: self.tolerance.map(Tolerance::either),
             ignore_case: self.ignore_case,
-            keeps_spacing: false,
+            spacing: self.spacing.unwrap_or_default(),
         }
     }
 }

@@ -6,6 +6,7 @@ mod build;
 mod bundle;
 mod capture;
 mod command;
+mod ending;
 mod limits;
 mod meter;
 mod mirror;

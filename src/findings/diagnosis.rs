@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::exec::{Job, Program, Stderr, Timing};
+use crate::jury::Care;
 use crate::jury::counterexample::Counterexample;
-use crate::jury::subject::{Care, Subject};
+use crate::jury::subject::Subject;
 use crate::problem::Verdict;
 use crate::system::interrupt::StopToken;
 

@@ -7,14 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::config::Setup;
 use crate::config::outputs::Output;
-use crate::jury::Jury;
+use crate::jury::{Answers, Jury};
 use crate::problem::checker::{Drawing, TestText};
 use crate::problem::scene::{MAX_DRAWN_SIDE, Scene};
 use crate::problem::{Problem, Rejection, Verdict};
 use crate::report::Evidence;
 use crate::report::render::svg;
 use crate::system::files::{self, Existing};
-use crate::system::interrupt::StopToken;
 use crate::testset::Entry;
 use crate::text::{Input, counted};
 
@@ -53,14 +52,12 @@ pub(crate) fn show(setup: &Setup, request: &Request) -> Result<Illustration> {
     // Only a problem that can read an answer draws one.
     let needs_answer =
         output.is_some() || jury.problem.checker().is_some() && jury.oracle.is_some();
-    let expected = if needs_answer { jury.solve(&input)?.text } else { Vec::new() };
-    let test = TestText { input: &input, expected: &expected };
-    let mut rejection = None;
-    if let Some(output) = &output
-        && let Some(found) = jury.compare(test, output, StopToken::INTERRUPT)?
-    {
-        rejection = Some(jury.confirm_in_file(test, output, found, StopToken::INTERRUPT)?);
-    }
+    let answers = if needs_answer { jury.solve(&input)? } else { Answers::default() };
+    let test = TestText { input: &input, expected: &answers.text };
+    let rejection = match &output {
+        Some(output) => jury.rule_on_output(&input, &answers, output)?,
+        None => None,
+    };
     let illustration = draw(&*jury.problem, test, request.index, output.as_deref(), rejection)?;
     if let Some(path) = request.svg {
         let reads: Vec<&Path> = request.output.into_iter().chain([request.input]).collect();

@@ -14,10 +14,9 @@ use anyhow::Result;
 use self::saved::{FailureFolder, Record};
 use self::shrinker::{FreshFiles, Shrinker};
 use crate::exec::{Program, Stderr};
-use crate::jury::Jury;
 use crate::jury::counterexample::Counterexample;
-use crate::jury::oracle::Reply;
-use crate::jury::subject::{Care, Subject};
+use crate::jury::subject::Subject;
+use crate::jury::{Care, Jury};
 use crate::problem::{Case, Verdict, total_cells};
 use crate::report::render::svg;
 use crate::report::{Evidence, Failure};
@@ -163,11 +162,9 @@ impl Reducer<'_> {
         if found.expected.is_some() {
             return found.expected.clone();
         }
-        let oracle = self.jury.oracle.as_ref().filter(|oracle| !oracle.is_program())?;
-        match oracle.answer(input, None, StopToken::INTERRUPT) {
-            Ok(Reply::Answered(answers)) => Some(answers.text),
-            _ => None,
-        }
+        // A reference program has already been asked, if it is quick enough.
+        self.jury.oracle.as_ref().filter(|oracle| !oracle.is_program())?;
+        Some(self.jury.solve(input).ok()?.text)
     }
 
     fn shrink(&self, original: Counterexample, fresh: Option<FreshFiles>) -> Shrunk {

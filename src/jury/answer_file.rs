@@ -56,7 +56,7 @@ impl Jury {
                 }
             }
         }
-        Ok(AnswerFile::Wrong(self.confirm(test, rejection, stop)?))
+        Ok(AnswerFile::Wrong(self.confirm_expected(test, rejection, stop)?))
     }
 
     fn is_prose(&self, line: Line) -> bool {

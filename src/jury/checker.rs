@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use crate::exec::{Exec, Job, Limits, Timing, Tool};
+use crate::exec::{Exec, Job, Limits, Run, Timing, Tool};
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict};
 use crate::system::interrupt::StopToken;
@@ -31,6 +32,14 @@ pub(crate) struct CheckerProgram {
     pub flags: Vec<String>,
 }
 
+/// What a checker makes of an output.
+enum Mark {
+    Right,
+    /// With the checker's message.
+    Points(f64, String),
+    Rejected(Rejection),
+}
+
 impl CheckerProgram {
     /// `limits` are those of the program whose outputs it checks.
     pub fn new(exec: Exec, protocol: Protocol, limits: &Limits) -> Self {
@@ -44,6 +53,18 @@ impl CheckerProgram {
         output: &[u8],
         stop: StopToken,
     ) -> Result<Option<Rejection>> {
+        Ok(match self.mark(test, output, stop)? {
+            Mark::Right => None,
+            Mark::Rejected(rejection) => Some(rejection),
+            // The most points are not stated, so they are taken to be the expected answer's.
+            Mark::Points(points, said) => match self.mark(test, test.expected, stop)? {
+                Mark::Points(most, _) if points > 0.0 && points >= most => None,
+                _ => Some(Rejection::new(Verdict::WrongAnswer, said)),
+            },
+        })
+    }
+
+    fn mark(&self, test: TestText, output: &[u8], stop: StopToken) -> Result<Mark> {
         let program = self.tool.program()?;
         let folder = Temporary::folder()?;
         let saved = |name: &str, bytes: &[u8]| -> Result<OsString> {
@@ -53,43 +74,64 @@ impl CheckerProgram {
         };
         let input = saved("test.in", test.input)?;
         let answer = saved("test.ans", test.expected)?;
+        // The format promises a separator at the end of the folder's name.
+        let feedback = folder.path().join("feedback").join("");
         let (paths, stdin) = match self.protocol {
             Protocol::Testlib => ([input, saved("program.out", output)?, answer], &[][..]),
-            // The format promises a separator at the end of the folder's name.
-            Protocol::Kattis => ([input, answer, folder.path().join("").into()], output),
+            Protocol::Kattis => {
+                fs::create_dir(&feedback).context("cannot make a folder for the checker")?;
+                ([input, answer, feedback.clone().into()], output)
+            }
         };
         let arguments: Vec<OsString> =
             paths.into_iter().chain(self.flags.iter().map(OsString::from)).collect();
         let timing = Timing::Trial(program.limits.time);
         let run = program.run(Job { arguments: &arguments, ..Job::new(stdin, timing, stop) })?;
-
-        let verdict = match (self.protocol, run.status) {
-            (Protocol::Testlib, Some(0)) | (Protocol::Kattis, Some(42)) => return Ok(None),
-            (Protocol::Testlib, Some(1)) | (Protocol::Kattis, Some(43)) => Verdict::WrongAnswer,
-            (Protocol::Testlib, Some(2)) => Verdict::Presentation,
-            _ => {
-                let why = match run.rejection {
-                    Some(rejection) => rejection.reason,
-                    None => "it exited with status 0, and not with 42 or 43".to_owned(),
-                };
-                return Ok(Some(Rejection::judge_error(format!(
-                    "{} failed: {why}",
-                    self.tool.title()
-                ))));
-            }
-        };
-        let feedback = |name: &str| fs::read(folder.path().join(name)).unwrap_or_default();
-        let messages = [
-            feedback("judgemessage.txt"),
-            feedback("teammessage.txt"),
-            run.stderr.text,
-            run.output,
-        ];
-        let said = messages.iter().map(|text| text.trim_ascii()).find(|text| !text.is_empty());
-        let reason =
-            said.map_or("the checker rejects it, and gives no reason".to_owned(), one_line);
-        Ok(Some(Rejection::new(verdict, reason)))
+        Ok(self.read_mark(run, &feedback))
     }
+
+    fn read_mark(&self, run: Run, feedback: &Path) -> Mark {
+        let written = |name: &str| fs::read(feedback.join(name)).unwrap_or_default();
+        let said = || {
+            let messages = [written("judgemessage.txt"), written("teammessage.txt")];
+            let messages = messages.iter().chain([&run.stderr.text, &run.output]);
+            let first = messages.map(|text| text.trim_ascii()).find(|text| !text.is_empty());
+            first.map_or("the checker rejects it, and gives no reason".to_owned(), one_line)
+        };
+        let rejected = |verdict: Verdict| Mark::Rejected(Rejection::new(verdict, said()));
+        // An uncaught exception exits with a status that would otherwise be a verdict.
+        let status = run.status.filter(|&status| status == 0 || !run.has_thrown());
+        if self.protocol == Protocol::Testlib
+            && let Some(points) = status.and_then(|status| testlib_points(status, &run.stderr.text))
+        {
+            return Mark::Points(points, said());
+        }
+        match (self.protocol, status) {
+            (Protocol::Testlib, Some(0)) | (Protocol::Kattis, Some(42)) => Mark::Right,
+            (Protocol::Testlib, Some(1 | 7)) | (Protocol::Kattis, Some(43)) => {
+                rejected(Verdict::WrongAnswer)
+            }
+            // A wrong format, words after the answer, and an output that ends too soon.
+            (Protocol::Testlib, Some(2 | 4 | 8)) => rejected(Verdict::Presentation),
+            _ => {
+                let why = match (written("judgeerror.txt").trim_ascii(), &run.rejection) {
+                    (own @ [_, ..], _) => one_line(own),
+                    (_, Some(rejection)) => rejection.reason.clone(),
+                    (_, None) => "it exited with status 0, and not with 42 or 43".to_owned(),
+                };
+                let title = self.tool.title();
+                Mark::Rejected(Rejection::judge_error(format!("{title} failed: {why}")))
+            }
+        }
+    }
+}
+
+/// `quitp` exits with 7. `_pc(n)` exits with `n`, which may be 0, so only its message tells.
+fn testlib_points(status: i32, stderr: &[u8]) -> Option<f64> {
+    let opening = if status == 7 { "points " } else { "partially correct (" };
+    let stderr = String::from_utf8_lossy(stderr);
+    let rest = stderr.lines().find_map(|line| line.strip_prefix(opening))?;
+    rest.split([' ', ')']).next()?.parse().ok()
 }
 
 pub(super) fn one_line(message: &[u8]) -> String {

@@ -1,80 +1,100 @@
 //! The jury can be wrong too. These checks come before any WA or PE.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::oracle::{Oracle, Reply, SolverOracle};
-use super::{Comparison, Jury};
+use super::oracle::{Oracle, SolverOracle};
+use super::{Answers, Comparison, Jury, Truth};
 use crate::problem::checker::TestText;
 use crate::problem::words::WordRules;
-use crate::problem::{Case, Rejection, Verdict, file};
+use crate::problem::{Rejection, Verdict, file};
 use crate::system::interrupt::StopToken;
 use crate::text::{Input, Tokens};
 
 /// A file with more cases than this is not taken apart, since each needs a run of its own.
 const MAX_CASES_ALONE: usize = 2000;
 
+/// A case of a file, by hashes of the file and of its expected answer.
+type CaseKey = (u64, u64, Option<usize>);
+
+/// For each case that a program got wrong, the JE if the jury's answer does not hold. A class's
+/// programs fail on the same cases.
+#[derive(Default)]
+pub(super) struct Doubts(Mutex<HashMap<CaseKey, Option<Rejection>>>);
+
+impl Doubts {
+    fn locked(&self) -> MutexGuard<'_, HashMap<CaseKey, Option<Rejection>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn is_about_output(rejection: &Rejection) -> bool {
+    matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation)
+}
+
 impl Jury {
-    /// Gives `rejection` back if the expected answer holds, and a JE if it does not.
-    pub fn confirm(
+    /// Gives the `rejection` of an `output` back if `answers` hold, and a JE if they do not.
+    pub(super) fn confirm(
+        &self,
+        input: &[u8],
+        answers: &Answers,
+        output: &[u8],
+        mut rejection: Rejection,
+        stop: StopToken,
+    ) -> Result<Rejection> {
+        let test = TestText { input, expected: &answers.text };
+        let has_answer_file = answers.witness.has_answer_file();
+        // An answer file vouches for the reference.
+        if is_about_output(&rejection) && !has_answer_file {
+            rejection = self.confirm_case_by_case(test, output, rejection, stop)?;
+        }
+        if has_answer_file && self.takes_any_answer_file() {
+            return Ok(rejection);
+        }
+        self.confirm_expected(test, rejection, stop)
+    }
+
+    /// The same, on the word of the checker and of the other solvers alone.
+    pub(super) fn confirm_expected(
         &self,
         test: TestText,
         rejection: Rejection,
         stop: StopToken,
     ) -> Result<Rejection> {
-        if !matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation) {
+        if !is_about_output(&rejection) {
             return Ok(rejection);
         }
-        // A checker that throws an exception exits as it would for a wrong answer.
+        let case = rejection.case;
+        let key = (xxh3_64(test.input), xxh3_64(test.expected), case);
+        let known = self.doubts.locked().get(&key).cloned();
+        let doubt = known.map_or_else(|| self.doubt(test, case, stop), Ok)?;
+        self.doubts.locked().insert(key, doubt.clone());
+        Ok(doubt.map_or(rejection, |doubt| Rejection { case, ..doubt }))
+    }
+
+    fn doubt(
+        &self,
+        test: TestText,
+        case: Option<usize>,
+        stop: StopToken,
+    ) -> Result<Option<Rejection>> {
         if let Comparison::Program(checker) = &self.comparison
             && let Some(own) = checker.check(test, test.expected, stop)?
         {
             let title = checker.tool.title();
             let reason = format!("{title} rejects the expected answer too: {}", own.reason);
-            return Ok(Rejection::judge_error(reason));
+            return Ok(Some(Rejection::judge_error(reason)));
         }
-        let excerpt = match (self.problem.checker(), rejection.case) {
-            (Some(checker), Some(case)) => checker.excerpt(test, case),
-            _ => None,
-        };
+        let excerpt =
+            self.problem.checker().zip(case).and_then(|(own, case)| own.excerpt(test, case));
         let doubted = excerpt.as_ref().map_or(test, |excerpt| TestText {
             input: &excerpt.input,
             expected: &excerpt.expected,
         });
-        let objection = self.ask_second_opinions(doubted, stop)?;
-        Ok(objection
-            .map_or(rejection.clone(), |objection| Rejection { case: rejection.case, ..objection }))
-    }
-
-    /// Every confirmation, for a file whose cases are not at hand.
-    pub fn confirm_in_file(
-        &self,
-        test: TestText,
-        output: &[u8],
-        rejection: Rejection,
-        stop: StopToken,
-    ) -> Result<Rejection> {
-        let rejection = self.confirm_each_case(test, output, rejection, stop)?;
-        self.confirm(test, rejection, stop)
-    }
-
-    /// As [`Self::confirm_case_by_case`], for a file whose cases are not at hand.
-    pub fn confirm_each_case(
-        &self,
-        test: TestText,
-        output: &[u8],
-        rejection: Rejection,
-        stop: StopToken,
-    ) -> Result<Rejection> {
-        if rejection.case.is_none()
-            && self.problem.framing().holds_many()
-            && file::count(&*self.problem, test.input)?.0 <= MAX_CASES_ALONE
-        {
-            let cases = file::read_in_order(&*self.problem, test.input)?;
-            return self.confirm_case_by_case(&cases, test, output, rejection, stop);
-        }
-        Ok(rejection)
+        self.ask_second_opinions(doubted, stop)
     }
 
     /// Whether anything but the oracle can vouch for an answer.
@@ -104,7 +124,7 @@ impl Jury {
                 time_per_case: self.time_per_case,
             };
             let objection = match second.answer(test.input, None, stop)? {
-                Reply::Answered(answers) => {
+                Truth::Known(answers) => {
                     let theirs = TestText { expected: &answers.text, ..test };
                     let words = Tokens::exact(test.expected);
                     Self::plain(&self.problem)
@@ -112,8 +132,8 @@ impl Jury {
                         .err()
                         .map(|found| found.reason)
                 }
-                Reply::Failed(why) => Some(why),
-                Reply::TooSlow => None,
+                Truth::Failed(why) => Some(why),
+                Truth::Missing(_) => None,
             };
             if let Some(why) = objection {
                 let reason = format!("the solvers {first} and {} disagree: {why}", solver.label);
@@ -125,20 +145,20 @@ impl Jury {
 
     /// For a WA on a file of many cases: a reference may carry state from one case into the next,
     /// so it must give the same answers to each case alone. That also shows which case is wrong.
-    pub fn confirm_case_by_case(
+    fn confirm_case_by_case(
         &self,
-        cases: &[Case],
         test: TestText,
         output: &[u8],
         rejection: Rejection,
         stop: StopToken,
     ) -> Result<Rejection> {
-        let is_needed = matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation)
-            && rejection.case.is_none()
-            && (2..=MAX_CASES_ALONE).contains(&cases.len());
+        let is_needed = rejection.case.is_none()
+            && self.problem.framing().holds_many()
+            && (2..=MAX_CASES_ALONE).contains(&file::count(&*self.problem, test.input)?.0);
         let Some(oracle) = self.oracle.as_deref().filter(|_| is_needed) else {
             return Ok(rejection);
         };
+        let cases = file::read_in_order(&*self.problem, test.input)?;
         let mut alone = Vec::with_capacity(cases.len());
         for (index, case) in cases.iter().enumerate() {
             if let Some(twin) = cases[..index].iter().position(|earlier| earlier == case) {
@@ -146,7 +166,7 @@ impl Jury {
                 continue;
             }
             match oracle.answer(&file::write_one(&*self.problem, case), None, stop)? {
-                Reply::Answered(answers) => alone.push(answers.text),
+                Truth::Known(answers) => alone.push(answers.text),
                 _ => return Ok(inconsistent(oracle, index)),
             }
         }

@@ -6,20 +6,23 @@ mod checker;
 mod confirm;
 pub(crate) mod counterexample;
 pub(crate) mod oracle;
+mod ruling;
 pub(crate) mod subject;
-pub(crate) mod truth;
+mod truth;
 mod validity;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 pub(crate) use self::answer_file::{AnswerFile, answer_text};
 pub(crate) use self::checker::{CheckerProgram, Protocol};
-use self::oracle::{Answers, Oracle, Reply, SolverOracle};
+use self::confirm::Doubts;
+use self::oracle::{Oracle, SolverOracle};
+pub(crate) use self::ruling::{Care, Hearing, Ruling};
+pub(crate) use self::truth::{Answers, Inquiry, Truth, Witness};
 pub(crate) use self::validity::Validity;
-use crate::exec::{Program, Run};
 use crate::problem::checker::{ProperLayout, TestText};
 use crate::problem::solver::Role;
 use crate::problem::words::WordRules;
@@ -45,6 +48,7 @@ pub(crate) struct Jury {
     pub validity: Validity,
     /// How long a user's solver may stay on one case.
     pub time_per_case: Duration,
+    doubts: Doubts,
 }
 
 impl Jury {
@@ -70,6 +74,7 @@ impl Jury {
             lenient: false,
             validity: Validity::default(),
             time_per_case,
+            doubts: Doubts::default(),
         }
     }
 
@@ -96,19 +101,6 @@ impl Jury {
         self.oracle.as_deref().with_context(advice)
     }
 
-    /// The right answers, for a command that cannot go on without them.
-    pub fn solve(&self, input: &[u8]) -> Result<Answers> {
-        let oracle = self.required_oracle()?;
-        match oracle.answer(input, None, StopToken::INTERRUPT)? {
-            Reply::Answered(answers) => Ok(answers),
-            Reply::TooSlow => bail!(
-                "JE: the reference {} ran out of time or memory; see --reference-time-limit",
-                oracle.name()
-            ),
-            Reply::Failed(why) => bail!("JE: the reference {} failed: {why}", oracle.name()),
-        }
-    }
-
     /// Compares an output with the expected one, on the jury's word alone.
     pub fn compare(
         &self,
@@ -128,7 +120,7 @@ impl Jury {
         match self.check_words(test, Tokens::exact(output))? {
             _ if lenient => Ok(()),
             Some(proper) => check_layout(output, &proper),
-            None => self.word_rules().check_spacing(test.expected, output),
+            None => self.word_rules().check_spacing(test, output),
         }
     }
 
@@ -148,44 +140,6 @@ impl Jury {
             Comparison::Words(rules) => rules,
             _ => WordRules::default(),
         }
-    }
-
-    /// Compares, and confirms the expected answer before it rejects the output.
-    pub fn judge(
-        &self,
-        test: TestText,
-        output: &[u8],
-        stop: StopToken,
-    ) -> Result<Option<Rejection>> {
-        match self.compare(test, output, stop)? {
-            Some(rejection) => self.confirm(test, rejection, stop).map(Some),
-            None => Ok(None),
-        }
-    }
-
-    /// The verdict on a whole run, on the jury's word alone.
-    pub fn compare_run(
-        &self,
-        test: TestText,
-        run: &Run,
-        program: &Program,
-        stop: StopToken,
-    ) -> Result<Option<Rejection>> {
-        if run.rejection.is_some() {
-            return Ok(run.rejection.clone());
-        }
-        let mut rejection = self.compare(test, &run.output, stop)?;
-        if let Some(rejection) = &mut rejection
-            && rejection.verdict != Verdict::JudgeError
-            && run.output.is_empty()
-            && run.stderr.crash_report().is_none()
-        {
-            rejection.reason += &match &program.limits.files.output {
-Some(name) => format!(" (it wrote nothing to {name})"),
-None => " (it printed nothing; if it opens files, name them with --file-io, or with --input-file and --output-file)".to_owned(),
-};
-        }
-        Ok(rejection)
     }
 }
 

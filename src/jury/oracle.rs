@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::truth::{Answers, Truth, Witness};
 use crate::exec::{Job, Run, Timing, Tool};
 use crate::problem::reader::Reader;
 use crate::problem::solver::{Author, SolverEntry};
@@ -17,26 +18,6 @@ use crate::text::Input;
 /// Lengths are kept for this many cases of a file, which is more than any generated one has.
 const MAX_LENGTHS: usize = 1 << 16;
 
-pub(crate) enum Reply {
-    Answered(Answers),
-    /// The file is too large for it, which says nothing about the file or the program.
-    TooSlow,
-    /// It crashed, with this reason.
-    Failed(String),
-}
-
-#[derive(Default)]
-pub(crate) struct Answers {
-    pub text: Vec<u8>,
-    /// The length of each case's answer, None where there is no solution. A program gives none.
-    pub lengths: Vec<Option<usize>>,
-    /// How many cases have a solution, the ones whose lengths were not kept included.
-    pub solvable: usize,
-    pub cpu: Duration,
-    /// They are from a warm start, and accuse nobody until [`Oracle::confirm`] has had them.
-    pub is_warm: bool,
-}
-
 pub(crate) trait Oracle: Send + Sync {
     fn name(&self) -> &str;
 
@@ -44,12 +25,16 @@ pub(crate) trait Oracle: Send + Sync {
     fn is_program(&self) -> bool;
 
     /// Answers a file that parses. `patience` shortens a program's time limit.
-    fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Reply>;
+    fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Truth>;
 
     /// Answers the file again in a new process, if `answers` are not from one.
-    fn confirm(&self, _input: &[u8], answers: Answers, _: StopToken) -> Result<Reply> {
-        Ok(Reply::Answered(answers))
+    fn confirm(&self, _input: &[u8], answers: Answers, _: StopToken) -> Result<Truth> {
+        Ok(Truth::Known(answers))
     }
+}
+
+fn failure(oracle: &dyn Oracle, why: &str) -> Truth {
+    Truth::Failed(format!("the reference {} failed: {why}", oracle.name()))
 }
 
 #[derive(Clone)]
@@ -61,7 +46,7 @@ pub(crate) struct SolverOracle {
 }
 
 impl SolverOracle {
-    fn solve(&self, input: &[u8], heartbeat: &Heartbeat) -> Reply {
+    fn solve(&self, input: &[u8], heartbeat: &Heartbeat) -> Truth {
         let mut solver = self.solver.start();
         let mut reader = Reader::new(self.problem.format(), Input::from_text(input));
         let mut answers = Answers::default();
@@ -70,7 +55,7 @@ impl SolverOracle {
             match reader.next(&mut |input| solver.read(input)) {
                 Ok(true) => heartbeat.reach(index),
                 Ok(false) => break,
-                Err(error) => return Reply::Failed(format!("it cannot read the input: {error}")),
+                Err(error) => return failure(self, &format!("it cannot read the input: {error}")),
             }
             let length = solver.answer_last(&mut answers.text);
             answers.solvable += usize::from(length.is_some());
@@ -78,7 +63,7 @@ impl SolverOracle {
                 answers.lengths.push(length);
             }
         }
-        Reply::Answered(answers)
+        Truth::Known(answers)
     }
 }
 
@@ -91,10 +76,10 @@ impl Oracle for SolverOracle {
         false
     }
 
-    fn answer(&self, input: &[u8], _: Option<Duration>, stop: StopToken) -> Result<Reply> {
+    fn answer(&self, input: &[u8], _: Option<Duration>, stop: StopToken) -> Result<Truth> {
         let solve = |oracle: &Self, input: &[u8], heartbeat: &Heartbeat| {
             panics::catch(|| oracle.solve(input, heartbeat))
-                .unwrap_or_else(|panic| Reply::Failed(format!("it {panic}")))
+                .unwrap_or_else(|panic| failure(oracle, &format!("it {panic}")))
         };
         if self.solver.author == Author::Mazebench {
             return Ok(solve(self, input, &Heartbeat::default()));
@@ -103,9 +88,9 @@ impl Oracle for SolverOracle {
         let input = input.to_vec();
         let work = move |heartbeat: &Heartbeat| solve(&oracle, &input, heartbeat);
         Ok(match watch(self.time_per_case, stop, work)? {
-            Watched::Done(reply) => reply,
+            Watched::Done(truth) => truth,
             Watched::Hung(_) => {
-                Reply::Failed(format!("it gave no answer in {:.1?}", self.time_per_case))
+                failure(self, &format!("it gave no answer in {:.1?}", self.time_per_case))
             }
         })
     }
@@ -122,30 +107,44 @@ impl Oracle for ProgramOracle {
         true
     }
 
-    fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Reply> {
+    fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Truth> {
         let program = self.0.program()?;
         let limit = program.limits.time;
         let timing = Timing::Trial(patience.map_or(limit, |patience| patience.min(limit)));
-        Ok(reply_of(program.run(Job::new(input, timing, stop))?))
+        self.truth_of(program.run(Job::new(input, timing, stop))?)
     }
 
-    fn confirm(&self, input: &[u8], answers: Answers, stop: StopToken) -> Result<Reply> {
-        if !answers.is_warm {
-            return Ok(Reply::Answered(answers));
+    fn confirm(&self, input: &[u8], answers: Answers, stop: StopToken) -> Result<Truth> {
+        if answers.witness != Witness::WarmStart {
+            return Ok(Truth::Known(answers));
         }
         let program = self.0.program()?;
         let job = Job::new(input, Timing::Trial(program.limits.time), stop);
-        Ok(reply_of(program.repeat_afresh(job, &answers.text)?))
+        self.truth_of(program.repeat_afresh(job, &answers.text)?)
     }
 }
 
-fn reply_of(run: Run) -> Reply {
-    let Run { output: text, cpu, is_warm, .. } = run;
-    match run.rejection {
-        None => Reply::Answered(Answers { text, cpu, is_warm, ..Answers::default() }),
-        Some(rejection) => match rejection.verdict {
-            Verdict::TimeLimit | Verdict::MemoryLimit => Reply::TooSlow,
-            _ => Reply::Failed(rejection.reason),
-        },
+impl ProgramOracle {
+    /// Too large is not illegal: running out of time, stack or memory says nothing of the input.
+    fn truth_of(&self, run: Run) -> Result<Truth> {
+        let is_blank = run.output.trim_ascii().is_empty();
+        let lack = match run.rejection.as_ref().map(|rejection| rejection.verdict) {
+            None if !is_blank => None,
+            Some(Verdict::TimeLimit) => Some("time (see --reference-time-limit)"),
+            Some(Verdict::MemoryLimit) => Some("memory"),
+            _ if run.has_overflowed_stack(&self.0.program()?.limits) => Some("stack"),
+            _ => run.was_refused_memory().then_some("memory"),
+        };
+        if let Some(lack) = lack {
+            return Ok(Truth::Missing(format!(
+                "it is too large for the reference {}, which ran out of {lack}",
+                self.name()
+            )));
+        }
+        let witness = if run.is_warm { Witness::WarmStart } else { Witness::Oracle };
+        Ok(match run.rejection {
+            Some(rejection) => failure(self, &rejection.reason),
+            None => Truth::Known(Answers { cpu: run.cpu, ..Answers::new(run.output, witness) }),
+        })
     }
 }

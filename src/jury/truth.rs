@@ -2,97 +2,192 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::oracle::Reply;
-use super::{AnswerFile, Jury, answer_text};
-use crate::config::Setup;
+use super::{AnswerFile, Comparison, Jury, Protocol, answer_text};
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict};
 use crate::system::interrupt::StopToken;
+use crate::system::observer::Observer;
 use crate::testset::Entry;
+use crate::text::without_sample_heading;
 
-/// A reference that only double-checks an answer file is not waited for longer.
-pub(crate) const DOUBLE_CHECK_TIME: Duration = Duration::from_secs(2);
-
-/// The right answer to a test.
 pub(crate) enum Truth {
-    Known(Vec<u8>),
-    /// The jury's fault, with this reason.
-    Unknown(String),
-    /// Nothing gives it, for this reason.
+    Known(Answers),
+    /// Nothing gives it, for this reason. That is no fault of the input or of a program.
     Missing(String),
+    /// The jury is at fault, for this reason. The input may be illegal.
+    Failed(String),
 }
 
-/// How long to wait for the oracle.
+#[derive(Clone, Default)]
+pub(crate) struct Answers {
+    pub text: Vec<u8>,
+    pub witness: Witness,
+    /// The length of each case's answer, None where there is no solution. A program gives none.
+    pub lengths: Vec<Option<usize>>,
+    /// How many cases have a solution, the ones whose lengths were not kept included.
+    pub solvable: usize,
+    pub cpu: Duration,
+}
+
+/// Who says that an answer is right.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Witness {
+    /// A reference in a warm start, which accuses nobody until a new process agrees.
+    WarmStart,
+    #[default]
+    Oracle,
+    AnswerFile,
+    OracleAndAnswerFile,
+}
+
+/// What is asked of the jury about one test.
 #[derive(Clone, Copy)]
-pub(crate) struct Asking<'a> {
+pub(crate) struct Inquiry<'a> {
+    pub input: &'a [u8],
+    pub answer_file: Option<&'a Entry>,
     /// It shortens a reference's time limit.
     pub patience: Option<Duration>,
     pub stop: StopToken<'a>,
 }
 
-impl Asking<'_> {
-    pub const IN_FULL: Self = Self { patience: None, stop: StopToken::INTERRUPT };
+impl<'a> Inquiry<'a> {
+    /// The reference gets its whole limit.
+    pub fn in_full(input: &'a [u8], answer_file: Option<&'a Entry>) -> Self {
+        Self { input, answer_file, patience: None, stop: StopToken::INTERRUPT }
+    }
 }
 
-/// Takes the oracle's answer if there is one, and checks the answer file against it. The answer
-/// file alone serves where there is no oracle, or the input is too large for the reference.
-pub(crate) fn find_truth(
-    setup: &Setup,
-    jury: &Jury,
-    input: &[u8],
-    answer: Option<&Entry>,
-    Asking { patience, stop }: Asking,
-) -> Result<Truth> {
-    let saved = match answer.map(Entry::load).transpose() {
-        Ok(saved) => saved.as_deref().map(answer_text),
-        Err(error) => return Ok(Truth::Unknown(format!("{error:#}"))),
-    };
-    let Some(oracle) = &jury.oracle else {
-        return Ok(
-            saved.map_or(Truth::Missing("its answer file is missing".to_owned()), Truth::Known)
-        );
-    };
-    let patience = saved.as_ref().map(|_| DOUBLE_CHECK_TIME).into_iter().chain(patience).min();
-    let expected = match oracle.answer(input, patience, stop)? {
-        Reply::Answered(answers) => answers.text,
-        Reply::TooSlow => {
-            let why = format!(
-                "it has no answer file, and is too large for the reference {}",
-                oracle.name()
-            );
-            return Ok(saved.map_or(Truth::Missing(why), Truth::Known));
-        }
-        Reply::Failed(why) => {
-            return Ok(Truth::Unknown(format!("the reference {} failed: {why}", oracle.name())));
-        }
-    };
-    let (Some(saved), Some(answer)) = (saved, answer) else {
-        if oracle.is_program() && expected.trim_ascii().is_empty() {
-            return Ok(Truth::Unknown(format!("the reference {} printed nothing", oracle.name())));
-        }
-        return Ok(Truth::Known(expected));
-    };
-    let test = TestText { input, expected: &expected };
-    match jury.check_answer_file(test, &saved, stop)? {
-        AnswerFile::Right { ignored } => {
-            for line in ignored {
-                setup.observer.warn(&format!("{}: ignored the line {line}", answer.name));
+impl Answers {
+    pub fn new(text: Vec<u8>, witness: Witness) -> Self {
+        Self { text, witness, ..Self::default() }
+    }
+}
+
+impl Witness {
+    pub fn has_answer_file(self) -> bool {
+        matches!(self, Self::AnswerFile | Self::OracleAndAnswerFile)
+    }
+}
+
+impl Truth {
+    /// For a file that the oracle is not worth asking about.
+    pub fn unasked() -> Self {
+        Self::Missing("the reference was not asked".to_owned())
+    }
+
+    pub fn known(self) -> Option<Answers> {
+        if let Self::Known(answers) = self { Some(answers) } else { None }
+    }
+}
+
+impl Jury {
+    /// The oracle's answer to a file that parses. `patience` shortens a program's time limit.
+    pub fn ask(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Truth> {
+        let Some(oracle) = &self.oracle else {
+            return Ok(Truth::Missing("there is no reference".to_owned()));
+        };
+        Ok(self.unless_blank(oracle.answer(input, patience, stop)?))
+    }
+
+    /// Replaces an answer from a warm start by that of a new process.
+    pub fn ask_again(&self, input: &[u8], truth: Truth, stop: StopToken) -> Result<Truth> {
+        Ok(match (truth, &self.oracle) {
+            (Truth::Known(answers), Some(oracle)) if answers.witness == Witness::WarmStart => {
+                self.unless_blank(oracle.confirm(input, answers, stop)?)
             }
-            Ok(Truth::Known(expected))
+            (truth, _) => truth,
+        })
+    }
+
+    /// The oracle's answer from a new process, which is fit to be saved.
+    pub fn ask_afresh(&self, input: &[u8], stop: StopToken) -> Result<Truth> {
+        self.ask_again(input, self.ask(input, None, stop)?, stop)
+    }
+
+    /// The right answers, for a command that cannot go on without them.
+    pub fn solve(&self, input: &[u8]) -> Result<Answers> {
+        self.required_oracle()?;
+        match self.ask_afresh(input, StopToken::INTERRUPT)? {
+            Truth::Known(answers) => Ok(answers),
+            Truth::Missing(why) | Truth::Failed(why) => bail!("JE: {why}"),
         }
-        AnswerFile::Wrong(Rejection { verdict: Verdict::JudgeError, reason, .. }) => {
-            Ok(Truth::Unknown(reason))
+    }
+
+    /// A program that prints nothing has most likely read or written the wrong file.
+    fn unless_blank(&self, truth: Truth) -> Truth {
+        match (&truth, &self.oracle) {
+            (Truth::Known(answers), Some(oracle))
+                if oracle.is_program() && answers.text.trim_ascii().is_empty() =>
+            {
+                Truth::Failed(format!("the reference {} printed nothing", oracle.name()))
+            }
+            _ => truth,
         }
-        AnswerFile::Wrong(Rejection { reason, .. }) if oracle.is_program() => {
-            let (file, reference) = (&answer.name, oracle.name());
-            Ok(Truth::Unknown(format!(
-                "the answer file {file} and the reference {reference} disagree: {reason}"
-            )))
-        }
-        AnswerFile::Wrong(Rejection { reason, .. }) => {
-            Ok(Truth::Unknown(format!("the answer file {} is wrong: {reason}", answer.name)))
-        }
+    }
+
+    /// Takes the oracle's answer, and checks the answer file against it. The answer file alone
+    /// serves where there is no oracle, or the input is too large for the reference.
+    pub fn truth(&self, inquiry: Inquiry, observer: &dyn Observer) -> Result<Truth> {
+        let Inquiry { input, answer_file, patience, stop } = inquiry;
+        let Some(file) = answer_file else {
+            return Ok(match self.ask(input, patience, stop)? {
+                Truth::Missing(_) if self.oracle.is_none() => {
+                    Truth::Missing("its answer file is missing".to_owned())
+                }
+                Truth::Missing(why) => Truth::Missing(format!("it has no answer file, and {why}")),
+                truth => truth,
+            });
+        };
+        let saved = match file.load() {
+            Ok(bytes) => answer_text(&bytes),
+            Err(error) => return Ok(Truth::Failed(format!("{error:#}"))),
+        };
+        let alone = || {
+            let text = without_sample_heading(&saved).to_vec();
+            Ok(Truth::Known(Answers::new(text, Witness::AnswerFile)))
+        };
+        let Some(oracle) = &self.oracle else { return alone() };
+        // A blank answer is no failure here, since the answer file may say the same.
+        let mut answers = match oracle.answer(input, patience, stop)? {
+            Truth::Known(answers) => answers,
+            Truth::Missing(_) => return alone(),
+            failed => return Ok(failed),
+        };
+        let checked = if self.takes_any_answer_file() {
+            let output = std::mem::replace(&mut answers.text, saved);
+            let rejection =
+                self.compare(TestText { input, expected: &answers.text }, &output, stop)?;
+            rejection.map_or(AnswerFile::Right { ignored: Vec::new() }, AnswerFile::Wrong)
+        } else {
+            self.check_answer_file(TestText { input, expected: &answers.text }, &saved, stop)?
+        };
+        let name = &file.name;
+        Ok(match checked {
+            AnswerFile::Right { ignored } => {
+                for line in ignored {
+                    observer.warn(&format!("{name}: ignored the line {line}"));
+                }
+                Truth::Known(Answers { witness: Witness::OracleAndAnswerFile, ..answers })
+            }
+            AnswerFile::Wrong(Rejection { verdict: Verdict::JudgeError, reason, .. }) => {
+                Truth::Failed(reason)
+            }
+            AnswerFile::Wrong(Rejection { reason, .. }) if oracle.is_program() => {
+                Truth::Failed(format!(
+                    "the answer file {name} and the reference {} disagree: {reason}",
+                    oracle.name()
+                ))
+            }
+            AnswerFile::Wrong(Rejection { reason, .. }) => {
+                Truth::Failed(format!("the answer file {name} is wrong: {reason}"))
+            }
+        })
+    }
+
+    /// A Kattis answer file holds whatever its validator wants, and need not be a right output.
+    pub(super) fn takes_any_answer_file(&self) -> bool {
+        matches!(&self.comparison, Comparison::Program(checker) if checker.protocol == Protocol::Kattis)
     }
 }

@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail, ensure};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Jury;
 use super::checker::one_line;
-use super::oracle::Reply;
+use super::{Jury, Truth};
 use crate::exec::{Job, Timing, Tool};
 use crate::problem::{Case, file};
 use crate::system::interrupt::StopToken;
@@ -86,19 +85,19 @@ impl Jury {
     /// A case on which the reference crashes passes here, to be counted as such when it is used.
     fn objection_to_answer(&self, file: &[u8], stop: StopToken) -> Result<Option<String>> {
         let Some(discard) = &self.validity.discard else { return Ok(None) };
-        let oracle = self.oracle.as_ref().context("`discard` needs a reference")?;
-        Ok(match oracle.answer(file, None, stop)? {
-            Reply::Answered(answers) => {
+        ensure!(self.oracle.is_some(), "`discard` needs a reference");
+        Ok(match self.ask(file, None, stop)? {
+            Truth::Known(answers) => {
                 let words: Vec<&[u8]> = Tokens::exact(&answers.text).collect();
                 let ending: Vec<&[u8]> = Tokens::exact(discard.as_bytes()).collect();
                 words
                     .ends_with(&ending)
                     .then(|| format!("the reference's answer ends with `{discard}`"))
             }
-            Reply::TooSlow => {
+            Truth::Missing(_) => {
                 Some("it is too large for the reference to say whether it has an answer".to_owned())
             }
-            Reply::Failed(_) => None,
+            Truth::Failed(_) => None,
         })
     }
 

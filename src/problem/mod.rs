@@ -7,6 +7,7 @@ pub(crate) mod answer_kind;
 pub(crate) mod built_in;
 mod case;
 pub(crate) mod checker;
+mod drawing;
 pub(crate) mod extremes;
 pub(crate) mod family;
 pub(crate) mod file;

@@ -2,15 +2,24 @@
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{Rejection, Verdict};
+use super::checker::TestText;
+use super::{Rejection, Verdict, drawing};
 use crate::text::{Tokens, quoted, units};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct WordRules {
     pub tolerance: Option<Tolerance>,
     pub ignore_case: bool,
-    /// The words must be on the same lines, and as far apart.
-    pub keeps_spacing: bool,
+    pub spacing: Spacing,
+}
+
+/// Where the words must be on the expected lines, and as far apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Spacing {
+    Nowhere,
+    #[default]
+    InDrawings,
+    Everywhere,
 }
 
 /// A number is right if it is within either.
@@ -46,7 +55,7 @@ impl WordRules {
             };
             match flag.as_str() {
                 "case_sensitive" => self.ignore_case = false,
-                "space_change_sensitive" => self.keeps_spacing = true,
+                "space_change_sensitive" => self.spacing = Spacing::Everywhere,
                 "float_tolerance" => self.tolerance = Some(Tolerance::either(value()?)),
                 "float_absolute_tolerance" => {
                     self.tolerance.get_or_insert_default().absolute = value()?;
@@ -61,7 +70,7 @@ impl WordRules {
     }
 
     /// For an `output` whose words are right. Spaces at the end of a line never matter.
-    pub fn check_spacing(self, expected: &[u8], output: &[u8]) -> Result<(), Rejection> {
+    pub fn check_spacing(self, test: TestText, output: &[u8]) -> Result<(), Rejection> {
         /// Each line, with `x` in place of each word.
         fn shapes(text: &[u8]) -> impl Iterator<Item = Vec<u8>> {
             text.trim_ascii_end().split(|&byte| byte == b'\n').map(|line| {
@@ -71,10 +80,13 @@ impl WordRules {
                 shape
             })
         }
-        if !self.keeps_spacing {
-            return Ok(());
+        match self.spacing {
+            Spacing::Nowhere => return Ok(()),
+            Spacing::InDrawings => return drawing::check(test, output),
+            Spacing::Everywhere => {}
         }
-        match shapes(expected).zip(shapes(output)).position(|(wanted, found)| wanted != found) {
+        match shapes(test.expected).zip(shapes(output)).position(|(wanted, found)| wanted != found)
+        {
             None => Ok(()),
             Some(line) => {
                 let reason =

@@ -113,7 +113,8 @@ mod tests {
     #[test]
     fn a_baseline_gets_its_puzzle_and_tells_programs_from_solvers() {
         let bench = |rows: &[(&str, &str)]| {
-            let row = |(puzzle, solver): &(&str, &str)| json!({ "puzzle": puzzle, "solver": solver });
+            let row =
+                |(puzzle, solver): &(&str, &str)| json!({ "puzzle": puzzle, "solver": solver });
             let rows: Vec<Value> = rows.iter().map(row).collect();
             let report = upgraded(json!({ "command": "bench", "rows": rows }));
             let rows = report["rows"].as_array().unwrap().iter();

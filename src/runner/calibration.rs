@@ -7,11 +7,10 @@ use std::time::Duration;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::jury::Jury;
-use crate::jury::oracle::{Oracle, Reply};
+use crate::jury::{Jury, Truth};
 use crate::problem::pace::{Pace, SMALL_CELLS};
 use crate::problem::{Case, file};
-use crate::system::interrupt::{self, StopToken, unless_cancelled};
+use crate::system::interrupt::{StopToken, unless_cancelled};
 
 const SMALL_RUNGS: [usize; 5] = [9, 16, 36, 100, SMALL_CELLS];
 const LARGE_RUNGS: [usize; 4] = [4_000, 40_000, 250_000, usize::MAX];
@@ -24,18 +23,16 @@ pub(crate) const QUICK_START: Duration = Duration::from_millis(7);
 
 struct Ladder<'a> {
     jury: &'a Jury,
-    oracle: &'a dyn Oracle,
 }
 
 /// `program_start` is the time of the program's quickest run so far, and `limit` the reference's.
 pub(crate) fn measure(jury: &Jury, program_start: Duration, limit: Duration) -> Result<Pace> {
     let mut pace = Pace { starts_slowly: program_start > QUICK_START, ..Pace::default() };
-    let Some(oracle) = jury.oracle.as_deref() else { return Ok(pace) };
     // With no small case to climb from, each rung would take as long as the whole search.
-    if jury.problem.paced_from() > Some(LARGE_RUNGS[1]) {
+    if jury.oracle.is_none() || jury.problem.paced_from() > Some(LARGE_RUNGS[1]) {
         return Ok(pace);
     }
-    let ladder = Ladder { jury, oracle };
+    let ladder = Ladder { jury };
     let first = ladder.times(&ladder.probes(SMALL_RUNGS[0], MAGNITUDES[0]), limit / 4)?;
     let start = first.and_then(|times| times.into_iter().min()).unwrap_or_default();
     pace.starts_slowly |= start > QUICK_START;
@@ -111,33 +108,23 @@ impl Ladder<'_> {
     /// The time of each probe that the reference answers. None if any takes longer than `time`.
     fn times(&self, cases: &[Case], time: Duration) -> Result<Option<Vec<Duration>>> {
         let is_too_slow = AtomicBool::new(false);
-        let stop = || is_too_slow.load(Relaxed) || interrupt::requested();
-        let replies = cases
+        let is_decided = || is_too_slow.load(Relaxed);
+        let stop = StopToken::INTERRUPT.or_when(&is_decided);
+        let time_of = |case: &Case| {
+            let input = file::write_one(&*self.jury.problem, case);
+            // A reference may never end on a case that breaks a guarantee.
+            if self.jury.validity.ask_validator(&input, stop)?.is_some() {
+                return Ok(None);
+            }
+            let truth = self.jury.ask(&input, Some(time), stop)?;
+            is_too_slow.fetch_or(matches!(truth, Truth::Missing(_)), Relaxed);
+            Ok(truth.known().map(|answers| answers.cpu))
+        };
+        let times = cases
             .par_iter()
             .with_max_len(1)
-            .map(|case| {
-                let input = file::write_one(&*self.jury.problem, case);
-                // A reference may never end on a case that breaks a guarantee.
-                if self
-                    .jury
-                    .validity
-                    .ask_validator(&input, StopToken::INTERRUPT.or_when(&stop))?
-                    .is_some()
-                {
-                    return Ok(None);
-                }
-                let reply =
-                    self.oracle.answer(&input, Some(time), StopToken::INTERRUPT.or_when(&stop))?;
-                is_too_slow.fetch_or(matches!(reply, Reply::TooSlow), Relaxed);
-                Ok(Some(reply))
-            })
-            .collect::<Vec<_>>();
-        let mut times = Vec::new();
-        for reply in replies {
-            if let Some(Some(Reply::Answered(answers))) = unless_cancelled(reply)? {
-                times.push(answers.cpu);
-            }
-        }
+            .filter_map(|case| unless_cancelled(time_of(case)).map(Option::flatten).transpose())
+            .collect::<Result<_>>()?;
         Ok((!is_too_slow.into_inner()).then_some(times))
     }
 }

@@ -10,7 +10,6 @@ use crate::exec::{Job, Timing, Tool};
 use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;
 use crate::jury::Jury;
-use crate::jury::oracle::Reply;
 use crate::problem::Case;
 use crate::problem::file::{self, FileLimits, Filling};
 use crate::problem::generator::{Generator, Options};
@@ -188,14 +187,12 @@ impl Campaign {
     }
 
     fn answer_if_valid(&self, case: &Case, stop: StopToken) -> Option<Vec<u8>> {
-        let oracle = self.jury.oracle.as_ref()?;
+        self.jury.oracle.as_ref()?;
         if self.jury.objection_to_case(case, stop).ok()?.is_some() {
             return None;
         }
-        match oracle.answer(&file::write_one(&*self.jury.problem, case), None, stop).ok()? {
-            Reply::Answered(answers) => Some(answers.text),
-            Reply::TooSlow | Reply::Failed(_) => None,
-        }
+        let input = file::write_one(&*self.jury.problem, case);
+        Some(self.jury.ask(&input, None, stop).ok()?.known()?.text)
     }
 
     fn run_generator(&self, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {

@@ -8,8 +8,7 @@ use rayon::prelude::*;
 
 use super::campaign::{Campaign, Discards, Drawing};
 use crate::config::Setup;
-use crate::jury::Jury;
-use crate::jury::oracle::Reply;
+use crate::jury::{Jury, Truth};
 use crate::problem::answer_kind::AnswerKind;
 use crate::problem::generator::Options;
 use crate::problem::pace::{Pace, SMALL_CELLS};
@@ -50,7 +49,7 @@ pub(crate) fn survey(
     pace: Pace,
     samples: &[Case],
 ) -> Result<Vec<Surveyed>> {
-    let oracle = jury.required_oracle()?;
+    jury.required_oracle()?;
     let max_cells = Some(pace.routine_cells.min(SMALL_CELLS));
     let pace = Pace { reach_magnitude: pace.routine_magnitude, ..pace };
     let options = Options {
@@ -82,21 +81,17 @@ pub(crate) fn survey(
                     return Ok((None, drawing.discards));
                 }
                 let input = file::write(&*jury.problem, &cases);
-                let why = match oracle.answer(&input, None, StopToken::INTERRUPT)? {
-                    Reply::Answered(answers) if !answers.text.trim_ascii().is_empty() => {
+                let why = match jury.ask(&input, None, StopToken::INTERRUPT)? {
+                    Truth::Known(answers) => {
                         let is_from_program = campaign.is_programs(index);
                         return Ok((
                             Some(Surveyed { cases, answer: answers.text, is_from_program }),
                             drawing.discards,
                         ));
                     }
-                    Reply::Answered(_) => "it printed nothing".to_owned(),
-                    Reply::TooSlow => "it ran out of time or memory".to_owned(),
-                    Reply::Failed(why) => why,
+                    Truth::Missing(why) | Truth::Failed(why) => why,
                 };
-                drawing
-                    .discards
-                    .add_broken(format!("the reference {} failed: {why}", oracle.name()), None);
+                drawing.discards.add_broken(why, None);
                 anyhow::Ok((None, drawing.discards))
             })
             .collect::<Vec<_>>();

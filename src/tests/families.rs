@@ -32,7 +32,9 @@ const LAYOUTS: [(&str, Shape); 17] = [
     ("open", |maze| maze.walls().is_empty()),
     ("dense", |maze| maze.is_noise() && (41..=82).contains(&maze.wall_percent())),
     ("solid", |maze| maze.floor.count_open() == 0),
-    ("maze", |maze| maze.is_tree() && maze.has_every_node() && maze.dead_ends().len() > SIDE / 2 + 1),
+    ("maze", |maze| {
+        maze.is_tree() && maze.has_every_node() && maze.dead_ends().len() > SIDE / 2 + 1
+    }),
     ("loops", |maze| maze.has_every_node() && maze.loops() > Some(0) && maze.wall_percent() > 20),
     ("snake", |maze| maze.corridor().is_some() && maze.has_only_barriers()),
     ("spiral", is_spiral),
@@ -159,9 +161,8 @@ fn is_staircase(maze: &Maze) -> bool {
 
 fn is_comb(maze: &Maze) -> bool {
     let tips = maze.dead_ends();
-    let are_in_line = |axis: Axis| {
-        tips.iter().all(|&tip| axis.locate(tip).0 == axis.locate(tips[0]).0)
-    };
+    let are_in_line =
+        |axis: Axis| tips.iter().all(|&tip| axis.locate(tip).0 == axis.locate(tips[0]).0);
     maze.is_tree() && tips.len() == SIDE.div_ceil(2) && Axis::BOTH.into_iter().any(are_in_line)
 }
 
@@ -188,7 +189,8 @@ fn is_sealed(maze: &Maze) -> bool {
 }
 
 fn are_few_and_far_apart(cells: &[Cell]) -> bool {
-    let are_opposite = |a: &Cell, b: &Cell| a.row.abs_diff(b.row).min(a.col.abs_diff(b.col)) == SIDE - 1;
+    let are_opposite =
+        |a: &Cell, b: &Cell| a.row.abs_diff(b.row).min(a.col.abs_diff(b.col)) == SIDE - 1;
     cells.len() <= 10 && cells.iter().any(|a| cells.iter().any(|b| are_opposite(a, b)))
 }
 
@@ -217,7 +219,9 @@ fn cases_of(problem: &Puzzle, family: &str) -> Vec<Case> {
 #[test]
 fn rows_and_columns_are_as_thin_as_the_limits_allow_and_reach_their_length() {
     let problem = described(DESCRIPTION);
-    for (family, axis, thinnest, longest) in [("row", Axis::Row, 2, 60), ("column", Axis::Column, 3, 50)] {
+    for (family, axis, thinnest, longest) in
+        [("row", Axis::Row, 2, 60), ("column", Axis::Column, 3, 50)]
+    {
         let sizes: Vec<Size> = cases_of(&problem, family).iter().map(Case::size).collect();
         assert!(sizes.iter().all(|size| size.lines(axis) == thinnest), "{family}: {sizes:?}");
         assert_eq!(sizes.iter().map(|size| size.lines(axis.crossing())).max(), Some(longest));

@@ -97,7 +97,7 @@ fn trimmed_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 pub(crate) fn first_layout_difference(actual: &[u8], proper: &[u8]) -> Option<(usize, String)> {
     let mut pairs = trimmed_lines(actual).zip(trimmed_lines(proper)).enumerate();
     let (index, (found, wanted)) = pairs.find(|(_, (found, wanted))| found != wanted)?;
-    let found_text = if found.is_empty() { "blank".to_owned() } else { quoted(found) };
+    let (found_text, wanted_text) = contrasted(found, wanted);
     let words = |line: &[u8]| Tokens::exact(line).count();
     let counts = match (words(found), words(wanted)) {
         (found, wanted) if found != wanted && found > 0 => {
@@ -107,6 +107,19 @@ pub(crate) fn first_layout_difference(actual: &[u8], proper: &[u8]) -> Option<(u
     };
     Some((
         index,
-        format!("line {} is {found_text}, and should be {}{counts}", index + 1, quoted(wanted)),
+        format!("line {} is {found_text}, and should be {wanted_text}{counts}", index + 1),
     ))
+}
+
+/// Two lines in quotes, from shortly before the place where they differ.
+pub(crate) fn contrasted(one: &[u8], other: &[u8]) -> (String, String) {
+    const CONTEXT: usize = 16;
+    let alike = one.iter().zip(other).take_while(|(one, other)| one == other).count();
+    let start = if alike < 2 * CONTEXT { 0 } else { alike - CONTEXT };
+    let shown = |line: &[u8]| match start {
+        0 if line.is_empty() => "blank".to_owned(),
+        0 => quoted(line),
+        _ => quoted(&[b"...", &line[start..]].concat()),
+    };
+    (shown(one), shown(other))
 }

@@ -91,10 +91,10 @@ fn a_buffer_overrun_is_one_minimised_finding_however_far_it_runs() {
     let report = home.run(line).exits(1).json();
     let finding = &findings(&report)[0];
     assert!(finding["minimal_bytes"].as_u64() < finding["original_bytes"].as_u64(), "{report}");
-        assert_eq!(finding["place"], "sol.c:3");
-        assert_eq!(finding["minimal_bytes"], 80);
-        assert_eq!(findings(&report).len(), 1);
-        assert_eq!(std::fs::read_dir(home.path("mazebench-failures")).unwrap().count(), 1);
+    assert_eq!(finding["place"], "sol.c:3");
+    assert_eq!(finding["minimal_bytes"], 80);
+    assert_eq!(findings(&report).len(), 1);
+    assert_eq!(std::fs::read_dir(home.path("mazebench-failures")).unwrap().count(), 1);
 }
 
 #[test]

@@ -80,9 +80,7 @@ impl Request {
         let is_other_size = !self.sizes.is_empty() && !self.sizes.contains(&old.grid_size());
         let solvers = &setup.choices.solvers;
         let is_other_solver = match self.has_built_ins {
-            true => {
-                !old.is_program && !solvers.is_empty() && !solvers.contains(&old.solver)
-            }
+            true => !old.is_program && !solvers.is_empty() && !solvers.contains(&old.solver),
             false => !old.is_program || old.solver == YARDSTICK,
         };
         is_other_puzzle || is_other_family || is_other_size || is_other_solver

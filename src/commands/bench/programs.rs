@@ -12,8 +12,7 @@ use crate::config::Setup;
 use crate::exec::{Job, Run, Timing};
 use crate::grid::rng::Rng;
 use crate::jury::Jury;
-use crate::jury::truth::{Asking, Truth, find_truth};
-use crate::problem::checker::TestText;
+use crate::jury::{Answers, Care, Hearing, Inquiry, Truth, Witness};
 use crate::problem::file::{self, FileLimits, Origin};
 use crate::problem::{Case, Rejection};
 use crate::system::interrupt::{StopToken, unless_cancelled};
@@ -68,7 +67,7 @@ fn wall_time(pass: &Pass) -> Duration {
 
 /// The output that each file should get.
 struct Expected {
-    text: Vec<u8>,
+    answers: Answers,
     /// The entrant whose output it is, if no reference could give it.
     author: Option<usize>,
 }
@@ -187,18 +186,20 @@ impl<'a> Race<'a> {
         for (index, file) in start.files.iter().enumerate() {
             let started = Instant::now();
             let must_stop = || self.share.must_stop();
-            let asking = Asking {
+            let inquiry = Inquiry {
                 patience: Some(patience.max(Duration::from_millis(1))),
                 stop: StopToken::INTERRUPT.or_when(&must_stop),
+                ..Inquiry::in_full(&file.input, file.answer_file)
             };
-            let truth = find_truth(self.setup, self.jury, &file.input, file.answer_file, asking)?;
+            let truth = self.jury.truth(inquiry, self.setup.observer)?;
             patience = patience.saturating_sub(started.elapsed());
             expected.push(match truth {
-                Truth::Known(text) => Expected { text, author: None },
-                Truth::Unknown(why) => bail!("JE: {why}"),
+                Truth::Known(answers) => Expected { answers, author: None },
+                Truth::Failed(why) => bail!("JE: {why}"),
                 Truth::Missing(_) => {
                     let output = author.map(|author| start.passes[author][index].output.clone());
-                    Expected { text: output.unwrap_or_default(), author }
+                    let answers = Answers::new(output.unwrap_or_default(), Witness::Oracle);
+                    Expected { answers, author }
                 }
             });
         }
@@ -208,7 +209,7 @@ impl<'a> Race<'a> {
     fn fault_in(
         &self,
         entrant: &Entrant,
-        pass: &Pass,
+        pass: &mut Pass,
         files: &[TimedFile],
         expected: &[Expected],
     ) -> Result<Option<Rejection>> {
@@ -216,24 +217,16 @@ impl<'a> Race<'a> {
             return Ok(Some(rejection));
         }
         let must_stop = || self.share.must_stop();
-        for ((run, file), expected) in pass.iter().zip(files).zip(expected) {
-            let text = TestText { input: &file.input, expected: &expected.text };
-            let Some(rejection) = self.jury.compare_run(
-                text,
-                run,
-                &entrant.program,
-                StopToken::INTERRUPT.or_when(&must_stop),
-            )?
-            else {
+        let stop = StopToken::INTERRUPT.or_when(&must_stop);
+        for ((run, file), expected) in pass.iter_mut().zip(files).zip(expected) {
+            let care = if expected.author.is_some() { Care::Quick } else { Care::Full };
+            let hearing = Hearing { program: &entrant.program, input: &file.input, care, stop };
+            let mut truth = Truth::Known(expected.answers.clone());
+            let Some(rejection) = self.jury.rule(hearing, run, &mut truth)?.rejection() else {
                 continue;
             };
             return Ok(Some(match expected.author {
-                None => self.jury.confirm_in_file(
-                    text,
-                    &run.output,
-                    rejection,
-                    StopToken::INTERRUPT.or_when(&must_stop),
-                )?,
+                None => rejection,
                 Some(author) => Rejection::judge_error(format!(
                     "it disagrees with {}, and no reference could say which is right: {}",
                     self.entrants[author].name, rejection.reason
@@ -250,7 +243,7 @@ impl<'a> Race<'a> {
         let mut measured = Measured::default();
         let mut lanes = Vec::new();
         let mut round_time = Duration::ZERO;
-        for (&entrant, pass) in self.entrants.iter().zip(passes) {
+        for (&entrant, mut pass) in self.entrants.iter().zip(passes) {
             let timings = Timings {
                 solver: entrant.name.clone(),
                 is_program: true,
@@ -259,7 +252,7 @@ impl<'a> Race<'a> {
                 ..Timings::default()
             };
             let mut lane = Lane { entrant, timings, verified: Vec::new(), rejection: None };
-            self.record(&mut lane, &pass, entrant.start_up, &files, &expected)?;
+            self.record(&mut lane, &mut pass, entrant.start_up, &files, &expected)?;
             round_time += wall_time(&pass);
             lanes.push(lane);
         }
@@ -302,8 +295,8 @@ impl<'a> Race<'a> {
                 None => None,
             };
             // It managed these files in the time limit once, so more than that is only noise.
-            let pass = self.pass(entrant, files, entrant.program.limits.time * 4)?;
-            self.record(lane, &pass, start_up.or(entrant.start_up), files, expected)?;
+            let mut pass = self.pass(entrant, files, entrant.program.limits.time * 4)?;
+            self.record(lane, &mut pass, start_up.or(entrant.start_up), files, expected)?;
         }
         Ok(())
     }
@@ -311,7 +304,7 @@ impl<'a> Race<'a> {
     fn record(
         &self,
         lane: &mut Lane,
-        pass: &Pass,
+        pass: &mut Pass,
         start_up: Option<Duration>,
         files: &[TimedFile],
         expected: &[Expected],

@@ -7,11 +7,9 @@ use anyhow::{Context, Result, bail};
 
 use crate::config::Setup;
 use crate::config::outputs::{Output, XML_RESULT};
-use crate::jury::truth::{Asking, Truth, find_truth};
-use crate::problem::checker::TestText;
+use crate::jury::{Inquiry, Truth};
 use crate::problem::{Rejection, Verdict};
 use crate::system::files::{self, Existing};
-use crate::system::interrupt::StopToken;
 use crate::testset::Entry;
 use crate::text::{counted, printable_lines};
 
@@ -97,12 +95,11 @@ fn rule(setup: &mut Setup, request: &Request) -> Result<Checked> {
     let answers = loaded.cases;
     let jury = setup.jury(&loaded.problem)?.with_validator_flags(flags)?;
     let input = loaded.into_text_for(&jury)?;
-    let expected =
-        match find_truth(setup, &jury, &input, answer.map(Entry::named).as_ref(), Asking::IN_FULL)?
-        {
-            Truth::Known(expected) => expected,
-            Truth::Unknown(why) | Truth::Missing(why) => bail!("{}: {why}", entry.name),
-        };
+    let answer = answer.map(Entry::named);
+    let expected = match jury.truth(Inquiry::in_full(&input, answer.as_ref()), setup.observer)? {
+        Truth::Known(expected) => expected,
+        Truth::Missing(why) | Truth::Failed(why) => bail!("{}: {why}", entry.name),
+    };
     let output = Entry::named(output);
     let text = match output.source.load() {
         Err(error) if error.kind() == ErrorKind::FileTooLarge => {
@@ -119,7 +116,7 @@ fn rule(setup: &mut Setup, request: &Request) -> Result<Checked> {
         Convention::Testlib { .. } => text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text),
         Convention::Kattis { .. } => &text,
     };
-    match jury.judge(TestText { input: &input, expected: &expected }, text, StopToken::INTERRUPT)? {
+    match jury.rule_on_output(&input, &expected, text)? {
         None => Ok(Checked::Right { answers }),
         Some(Rejection { verdict: Verdict::JudgeError, reason, .. }) => bail!("{reason}"),
         Some(rejection) => Ok(Checked::Wrong(rejection)),

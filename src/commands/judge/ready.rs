@@ -1,7 +1,7 @@
 //! One test, read and answered once, and the verdict on any program's run of it.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use xxhash_rust::xxh3::xxh3_64;
@@ -9,10 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::config::Setup;
 use crate::config::inputs::LoadedInput;
 use crate::exec::{Job, Program, Run, Timing};
-use crate::jury::Jury;
-use crate::jury::oracle::Reply;
-use crate::jury::truth::{Asking, DOUBLE_CHECK_TIME, Truth, find_truth};
-use crate::problem::checker::TestText;
+use crate::jury::{Answers, Care, Hearing, Inquiry, Jury, Ruling, Truth, Witness};
 use crate::problem::{Rejection, Verdict, file};
 use crate::report::{Evidence, JudgedFile};
 use crate::system::interrupt::StopToken;
@@ -23,6 +20,8 @@ use crate::text::{Input, Name};
 
 /// Inputs up to this size are kept in the report when they fail, for a picture.
 const MAX_EVIDENCE: usize = 2000;
+/// A reference is not waited for longer only to explain a failure.
+const EXPLAINING_TIME: Duration = Duration::from_secs(2);
 
 pub(crate) struct ReadyTest {
     /// The row of a program that passes it.
@@ -33,9 +32,8 @@ pub(crate) struct ReadyTest {
     raw: Option<Kept>,
     /// None for a saved crash on an input that is too large for the reference.
     pub expected: Option<Kept>,
+    witness: Witness,
     is_outside_limits: OnceLock<bool>,
-    /// For each case that a program got wrong, the JE if the jury's answer does not hold.
-    doubts: Mutex<HashMap<Option<usize>, Option<Rejection>>>,
 }
 
 pub(crate) enum Prepared {
@@ -85,9 +83,14 @@ pub(super) fn judge_answer_file(
         None => Some("its answer file is missing".to_owned()),
         Some(answer) => {
             let input = loaded.into_text_for(&jury)?;
-            match find_truth(setup, &jury, &input, Some(answer), Asking::IN_FULL)? {
+            match jury.truth(Inquiry::in_full(&input, Some(answer)), setup.observer)? {
+                Truth::Known(Answers { witness: Witness::AnswerFile, .. }) => Some(
+                    "it is too large for the reference, so its answer file was not checked; see \
+                     --reference-time-limit"
+                        .to_owned(),
+                ),
                 Truth::Known(_) => None,
-                Truth::Unknown(why) | Truth::Missing(why) => Some(why),
+                Truth::Missing(why) | Truth::Failed(why) => Some(why),
             }
         }
     };
@@ -112,14 +115,14 @@ impl ReadyTest {
         };
         let saved_as = loaded.saved_as;
         let input = loaded.into_clean_text()?;
-        let expected =
-            match find_truth(setup, &jury, &input, test.answer.as_ref(), Asking::IN_FULL)? {
-                Truth::Known(expected) => Some(expected),
-                Truth::Missing(_) if is_saved_failure => None,
-                Truth::Unknown(why) | Truth::Missing(why) => {
-                    return Ok(Prepared::Refused(Box::new(ruled(Verdict::JudgeError, Some(why)))));
-                }
-            };
+        let inquiry = Inquiry::in_full(&input, test.answer.as_ref());
+        let (expected, witness) = match jury.truth(inquiry, setup.observer)? {
+            Truth::Known(answers) => (Some(answers.text), answers.witness),
+            Truth::Missing(_) if is_saved_failure => (None, Witness::Oracle),
+            Truth::Missing(why) | Truth::Failed(why) => {
+                return Ok(Prepared::Refused(Box::new(ruled(Verdict::JudgeError, Some(why)))));
+            }
+        };
         let raw = setup.choices.raw.then(|| test.input.source.load_input()).transpose()?;
         let passed = JudgedFile {
             cleaned: raw.is_none() && xxh3_64(&input) != saved_as,
@@ -132,8 +135,8 @@ impl ReadyTest {
             input: spool.keep(input)?,
             raw: raw.map(|text| spool.keep(text)).transpose()?,
             expected: expected.map(|text| spool.keep(text)).transpose()?,
+            witness,
             is_outside_limits: OnceLock::new(),
-            doubts: Mutex::default(),
         })))
     }
 
@@ -145,8 +148,8 @@ impl ReadyTest {
             input: Kept::InMemory(input),
             raw: None,
             expected: Some(Kept::InMemory(expected)),
+            witness: Witness::Oracle,
             is_outside_limits: OnceLock::new(),
-            doubts: Mutex::default(),
         }
     }
 
@@ -163,22 +166,31 @@ impl ReadyTest {
     ) -> Result<JudgedFile> {
         let input = self.input.load()?;
         let raw = self.raw.as_ref().map(Kept::load).transpose()?;
-        let job = Job::new(raw.as_deref().unwrap_or(&input), Timing::Fair, stop);
-        let run = program.run_afresh(job)?;
         let expected = self.expected.as_ref().map(Kept::load).transpose()?;
-        let text = TestText { input: &input, expected: expected.as_deref().unwrap_or_default() };
-        let rejection = match expected {
-            Some(_) => self.jury.compare_run(text, &run, program, stop)?,
-            None => run.rejection.clone(),
+        let hear = |given: &[u8]| -> Result<(Run, Option<Rejection>)> {
+            let mut run = program.run_afresh(Job::new(given, Timing::Fair, stop))?;
+            let known = |text: &[u8]| Truth::Known(Answers::new(text.to_vec(), self.witness));
+            let mut truth = expected.as_deref().map_or_else(Truth::unasked, known);
+            let hearing = Hearing { program, input: &input, care: Care::Full, stop };
+            let ruling = self.jury.rule(hearing, &mut run, &mut truth)?;
+            Ok((run, ruling.rejection()))
         };
-        let mut judged = JudgedFile {
+        let measured = |run: &Run| JudgedFile {
             cpu_ms: Some(run.cpu.as_micros() as f64 / 1e3),
             memory_kib: Some(run.memory >> 10),
             ..self.passed.clone()
         };
-        let Some(rejection) = rejection else { return Ok(judged) };
-        let Rejection { verdict, mut reason, case, .. } =
-            self.confirm(text, &run.output, rejection, stop)?;
+        let (run, rejection) = hear(raw.as_deref().unwrap_or(&input))?;
+        let mut judged = measured(&run);
+        let Some(Rejection { verdict, mut reason, case, .. }) = rejection else {
+            return Ok(judged);
+        };
+        // In an unknown format, a blank first line may be data or a slip in saving the file.
+        if let Some(rest) = below_blank_lines(&input).filter(|_| raw.is_none())
+            && let (run, None) = hear(rest)?
+        {
+            return Ok(JudgedFile { cleaned: true, ..measured(&run) });
+        }
         let violates = || !self.jury.problem.violations(Input::from_text(&input)).is_empty();
         if *self.is_outside_limits.get_or_init(violates) {
             reason += " (the input is outside the judge's limits: see `validate`)";
@@ -189,8 +201,10 @@ impl ReadyTest {
             judged.leaks_state = passes_alone(&self.jury, program, &input, case)?;
         }
         let shown = &run.output[..run.output.len().min(4 * MAX_EVIDENCE)];
-        let evidence = (input.len() <= MAX_EVIDENCE)
-            .then(|| Evidence { case, ..Evidence::new(&input, text.expected, shown) });
+        let evidence = (input.len() <= MAX_EVIDENCE).then(|| Evidence {
+            case,
+            ..Evidence::new(&input, expected.as_deref().unwrap_or_default(), shown)
+        });
         Ok(JudgedFile {
             verdict,
             reason: Some(reason),
@@ -199,38 +213,12 @@ impl ReadyTest {
             ..judged
         })
     }
+}
 
-    fn doubts(&self) -> MutexGuard<'_, HashMap<Option<usize>, Option<Rejection>>> {
-        self.doubts.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn confirm(
-        &self,
-        text: TestText,
-        output: &[u8],
-        rejection: Rejection,
-        stop: StopToken,
-    ) -> Result<Rejection> {
-        if !matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation) {
-            return Ok(rejection);
-        }
-        // An answer file vouches for the reference.
-        let rejection = match self.passed.answer_file_missing {
-            true => self.jury.confirm_each_case(text, output, rejection, stop)?,
-            false => rejection,
-        };
-        if rejection.verdict == Verdict::JudgeError {
-            return Ok(rejection);
-        }
-        if let Some(doubt) = self.doubts().get(&rejection.case) {
-            return Ok(doubt.clone().unwrap_or(rejection));
-        }
-        let case = rejection.case;
-        let confirmed = self.jury.confirm(text, rejection, stop)?;
-        let doubt = (confirmed.verdict == Verdict::JudgeError).then(|| confirmed.clone());
-        self.doubts().insert(case, doubt);
-        Ok(confirmed)
-    }
+/// None unless `text` has blank lines at its top, and something below them.
+fn below_blank_lines(text: &[u8]) -> Option<&[u8]> {
+    let first_word = text.iter().position(|byte| !byte.is_ascii_whitespace())?;
+    Some(&text[memchr::memrchr(b'\n', &text[..first_word])? + 1..])
 }
 
 /// Whether the program is right on case number `wanted` of `input` in a file of its own.
@@ -243,14 +231,10 @@ fn passes_alone(jury: &Jury, program: &Program, input: &[u8], wanted: usize) -> 
         }
         number += 1;
     })?;
-    let (Some(input), Some(oracle)) = (alone, &jury.oracle) else { return Ok(false) };
-    let Reply::Answered(answers) =
-        oracle.answer(&input, Some(DOUBLE_CHECK_TIME), StopToken::INTERRUPT)?
-    else {
-        return Ok(false);
-    };
-    let run =
-        program.run(Job::new(&input, Timing::Trial(program.limits.time), StopToken::INTERRUPT))?;
-    let test = TestText { input: &input, expected: &answers.text };
-    Ok(jury.compare_run(test, &run, program, StopToken::INTERRUPT)?.is_none())
+    let Some(input) = alone else { return Ok(false) };
+    let stop = StopToken::INTERRUPT;
+    let mut truth = jury.ask(&input, Some(EXPLAINING_TIME), stop)?;
+    let mut run = program.run(Job::new(&input, Timing::Trial(program.limits.time), stop))?;
+    let hearing = Hearing { program, input: &input, care: Care::Quick, stop };
+    Ok(matches!(jury.rule(hearing, &mut run, &mut truth)?, Ruling::Passed))
 }

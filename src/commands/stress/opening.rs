@@ -14,10 +14,9 @@ use crate::config::Setup;
 use crate::config::draft::find_samples;
 use crate::config::inputs::located;
 use crate::findings::saved::{Origin, Record, SavedFailure};
-use crate::jury::Jury;
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{BatchResult, Outcome, Watch};
-use crate::jury::truth::{Asking, Truth, find_truth};
+use crate::jury::{Inquiry, Jury, Truth};
 use crate::problem::file::{self, Written};
 use crate::problem::generator::Options;
 use crate::problem::pace::Pace;
@@ -124,8 +123,8 @@ pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
             bail!("the sample {name} is not valid: {why}");
         }
         if test.answer.is_some()
-            && let Truth::Unknown(why) =
-                find_truth(setup, jury, &text, test.answer.as_ref(), Asking::IN_FULL)?
+            && let Truth::Failed(why) =
+                jury.truth(Inquiry::in_full(&text, test.answer.as_ref()), setup.observer)?
         {
             bail!("JE: on the sample {name}, {why}");
         }

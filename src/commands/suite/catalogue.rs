@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use crate::jury::Answers;
 use crate::jury::Jury;
 use crate::jury::counterexample::Counterexample;
-use crate::jury::oracle::Answers;
 use crate::problem::checker::TestText;
 use crate::problem::extremes::Gauge;
 use crate::problem::generator::Generator;

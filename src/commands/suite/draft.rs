@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::commands::judge::ReadyTest;
 use crate::config::Setup;
-use crate::jury::oracle::Reply;
+use crate::jury::Truth;
 use crate::jury::{Jury, answer_text};
 use crate::problem::mutants::MutantId;
 use crate::problem::{Case, file};
@@ -97,19 +97,12 @@ pub(super) fn answer(setup: &Setup, jury: &Jury, file: SuiteFile) -> Result<Answ
     }
     let input = file::write(&*jury.problem, &file.cases);
     let oracle = jury.required_oracle()?;
-    let reply = match oracle.answer(&input, None, StopToken::INTERRUPT)? {
-        Reply::Answered(answers) => oracle.confirm(&input, answers, StopToken::INTERRUPT)?,
-        reply => reply,
-    };
-    let mut text = match reply {
-        Reply::Answered(answers) if oracle.is_program() => answer_text(&answers.text),
-        Reply::Answered(answers) => answers.text,
-        Reply::TooSlow => return Ok(Answered::TooSlow),
-        Reply::Failed(why) => {
-            setup.observer.warn(&format!(
-                "left out a test on which the reference {} failed: {why}",
-                oracle.name()
-            ));
+    let mut text = match jury.ask_afresh(&input, StopToken::INTERRUPT)? {
+        Truth::Known(answers) if oracle.is_program() => answer_text(&answers.text),
+        Truth::Known(answers) => answers.text,
+        Truth::Missing(_) => return Ok(Answered::TooSlow),
+        Truth::Failed(why) => {
+            setup.observer.warn(&format!("left out a test, since {why}"));
             return Ok(Answered::Failed);
         }
     };

@@ -11,7 +11,7 @@ use crate::problem::file::FileLimits;
 use crate::problem::generator::{Generator, Options};
 use crate::problem::reader::Format;
 use crate::problem::{Case, Framing, Problem, Warnings};
-use crate::text::{Input, ParseError, tidied};
+use crate::text::{Input, ParseError, tidied, with_plain_spaces, without_sample_heading};
 
 /// What `--puzzle` takes for it.
 pub(crate) const NAME: &str = "none";
@@ -40,7 +40,8 @@ impl Problem for Bare {
     }
 
     fn read(&self, input: Input, each: &mut dyn FnMut(Case)) -> Result<Warnings, ParseError> {
-        each(case(tidied(&input.read_to_end()?)));
+        let text = tidied(&input.read_to_end()?);
+        each(case(with_plain_spaces(without_sample_heading(&text))));
         Ok(Vec::new())
     }
 

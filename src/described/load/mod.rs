@@ -153,7 +153,7 @@ fn read_settings(table: &mut Table, folder: &Path) -> Result<Settings, Mistake> 
             words => Ok(words.to_owned()),
         })?,
         ignore_case: table.take("ignore_case").map_or(Ok(false), |value| value.boolean())?,
-        samples: Vec::new(),
+        ..Settings::default()
     };
     if let Some(samples) = table.take("samples") {
         let path = |item: &Value| Ok(folder.join(item.text("sample.in")?));

@@ -94,7 +94,8 @@ impl SavedFailure {
         }
         let record = match fs::read(folder.join(RECORD_FILE)) {
             Ok(json) => serde_json::from_slice(&json).ok()?,
-            Err(_) => serde_json::from_value(migrations::failure_record(&files::resolved(folder))?).ok()?,
+            Err(_) => serde_json::from_value(migrations::failure_record(&files::resolved(folder))?)
+                .ok()?,
         };
         Some(Self { folder: folder.to_owned(), record })
     }

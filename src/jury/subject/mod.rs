@@ -9,6 +9,7 @@ use anyhow::Result;
 
 pub(crate) use self::program::ProgramSubject;
 pub(crate) use self::solvers::SolverSubject;
+use super::Care;
 use super::counterexample::Counterexample;
 use crate::exec::Program;
 use crate::problem::file::{FileLimits, Written};
@@ -87,15 +88,6 @@ impl Watch<'_> {
     pub fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
-}
-
-/// How long a program gets when a failure is tried again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Care {
-    /// A short time-out, which may take slow for endless, and the jury's word alone.
-    Quick,
-    /// All the time that it is allowed, and every confirmation.
-    Full,
 }
 
 pub(crate) trait Subject: Send + Sync {

@@ -13,7 +13,6 @@ use super::inputs::Input;
 use super::kinds::{Form, Harm, Skip};
 use crate::exec::{Job, Program, Run, Timing};
 use crate::jury::Jury;
-use crate::jury::oracle::Reply;
 use crate::problem::checker::TestText;
 use crate::system::interrupt::StopToken;
 use crate::text::Tokens;
@@ -198,8 +197,7 @@ impl<'a> Examiner<'a> {
         runs: [&Run; 2],
         stop: StopToken,
     ) -> Result<Option<[bool; 2]>> {
-        let Some(oracle) = &self.jury.oracle else { return Ok(None) };
-        let Reply::Answered(answers) = oracle.answer(&input.clean, None, stop)? else {
+        let Some(answers) = self.jury.ask_afresh(&input.clean, stop)?.known() else {
             return Ok(None);
         };
         let test = TestText { input: &input.clean, expected: &answers.text };

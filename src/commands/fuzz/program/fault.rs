@@ -4,34 +4,8 @@ use super::kinds::Harm;
 use crate::exec::{Run, Stderr};
 use crate::problem::Verdict;
 
-/// What only a runtime says, and only of a panic or of an exception that nothing caught. A program
-/// may refuse a file with any words of its own, such as "fatal error".
-const UNCAUGHT: [&str; 10] = [
-    "Exception in thread \"",
-    "terminate called ",
-    "libc++abi: terminating",
-    "' panicked at ",
-    ") panicked at ",
-    " [running]:\n",
-    "\nNode.js v",
-    "An unhandled exception occurred at $",
-    "Unhandled exception. ",
-    "\n  $0000",
-];
-const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";
-/// Python's status after an uncaught exception.
-const PYTHON_FAILURE: i32 = 1;
 /// A sanitizer also reports what would have been a signal without it.
 const CAUGHT_SIGNALS: [&str; 6] = ["SEGV", "BUS", "FPE", "ILL", "ABRT", "stack-overflow"];
-const OUT_OF_MEMORY: [&str; 7] = [
-    "bad_alloc",
-    "MemoryError",
-    "allocation-size-too-big",
-    "exceeds maximum supported size",
-    "out of memory",
-    "out-of-memory",
-    "memory allocation of ",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Symptom {
@@ -138,15 +112,13 @@ fn harm_of(run: &Run) -> Option<Harm> {
         _ => {}
     }
     let harm = reported_harm(run).or(signal(run).map(|_| Harm::Signal))?;
-    let is_out_of_memory = OUT_OF_MEMORY.iter().any(|words| run.stderr.has(words));
-    Some(if is_out_of_memory { Harm::Memory } else { harm })
+    Some(if run.was_refused_memory() { Harm::Memory } else { harm })
 }
 
 /// What a runtime or a sanitizer says has happened.
 fn reported_harm(run: &Run) -> Option<Harm> {
     let stderr = &run.stderr;
-    let is_python_failure = run.status == Some(PYTHON_FAILURE) && stderr.has(PYTHON_TRACEBACK);
-    if is_python_failure || UNCAUGHT.iter().any(|words| stderr.has(words)) {
+    if run.has_thrown() {
         return Some(Harm::Exception);
     }
     let has_place = || stderr.crash_site().is_some_and(|(_, line)| line.is_some());

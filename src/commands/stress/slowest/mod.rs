@@ -15,9 +15,8 @@ use super::search::Search;
 use crate::exec::{Job, Run, Timing};
 use crate::findings::saved::FailureFolder;
 use crate::jury::counterexample::Counterexample;
-use crate::jury::oracle::Reply;
 use crate::jury::subject::ProgramSubject;
-use crate::problem::checker::TestText;
+use crate::jury::{Care, Hearing, Ruling};
 use crate::problem::{Case, file};
 use crate::report::{Evidence, SlowestInput, StressedPuzzle};
 use crate::runner::campaign::smallest_case;
@@ -136,16 +135,17 @@ impl Hunt<'_> {
 
     fn check(&self, winner: &mut Winner) -> Result<()> {
         let jury = &*self.search.jury;
-        let Some(run) = &winner.run else { return Ok(()) };
-        let mut is_suspect = run.rejection.is_some();
-        if let Some(oracle) = &jury.oracle
-            && let Reply::Answered(answers) =
-                oracle.answer(&winner.text, Some(REFERENCE_PATIENCE), StopToken::INTERRUPT)?
-        {
-            let test = TestText { input: &winner.text, expected: &answers.text };
-            is_suspect |= jury.compare(test, &run.output, StopToken::INTERRUPT)?.is_some();
-            winner.expected = Some(answers.text);
-        }
+        let Some(run) = &mut winner.run else { return Ok(()) };
+        let stop = StopToken::INTERRUPT;
+        let mut truth = jury.ask(&winner.text, Some(REFERENCE_PATIENCE), stop)?;
+        let hearing = Hearing {
+            program: &self.subject.program,
+            input: &winner.text,
+            care: Care::Quick,
+            stop,
+        };
+        let is_suspect = matches!(jury.rule(hearing, run, &mut truth)?, Ruling::Failed(_));
+        winner.expected = truth.known().map(|answers| answers.text);
         if is_suspect
             && let Reading::Failed(found) =
                 self.stopwatch.examine(&winner.file, winner.expected.is_some())?

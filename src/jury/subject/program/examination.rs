@@ -9,15 +9,14 @@ use std::time::Duration;
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{File, ProgramSubject, Ruling};
+use super::{File, ProgramSubject};
 use crate::exec::{Run, Timing};
-use crate::jury::oracle::Reply;
-use crate::jury::subject::{BatchResult, Care, Outcome, Slowest, Subject, Watch};
+use crate::jury::subject::{BatchResult, Outcome, Slowest, Subject, Watch};
+use crate::jury::{Care, Ruling, Truth};
 use crate::problem::file::{Origin, Written};
 use crate::problem::pace::Checking;
 use crate::problem::steering::{Signature, is_worth_keeping};
 use crate::problem::{Case, Verdict, total_cells};
-use crate::system::interrupt::StopToken;
 
 /// No right answer takes this many bytes for each cell of the input.
 const FLOOD_PER_CELL: u64 = 1000;
@@ -139,19 +138,18 @@ impl Examination<'_> {
         }
     }
 
-    fn conclude(&mut self, part: &Range<usize>, run: Run) -> Result<Next> {
+    fn conclude(&mut self, part: &Range<usize>, mut run: Run) -> Result<Next> {
         let Watch { stop, .. } = *self.watch;
         let file = self.file(part);
         let cpu = run.cpu;
         let has_suspicion = run.rejection.is_some();
-        let gives_up = || stop.is_due() || !has_suspicion && self.watch.is_late();
+        let gives_up = || !has_suspicion && self.watch.is_late();
         let is_checked = self.is_worth_checking(&file, &run);
-        let reply = if is_checked {
-            self.subject.ask_oracle(&file, StopToken::INTERRUPT.or_when(&gives_up))?
-        } else {
-            Reply::TooSlow
+        let mut truth = match is_checked {
+            true => self.subject.jury.ask(&file.text, None, stop.or_when(&gives_up))?,
+            false => Truth::unasked(),
         };
-        if part.len() > 1 && is_checked && matches!(reply, Reply::TooSlow) {
+        if part.len() > 1 && is_checked && matches!(truth, Truth::Missing(_)) {
             return Ok(Next::Halve);
         }
         // If the run passes, its output is as good as the reference's.
@@ -161,17 +159,16 @@ impl Examination<'_> {
             }
             _ => Vec::new(),
         };
-        let checked = |lengths: &[Option<usize>], index: usize| Outcome::Checked {
-            length: lengths.get(index).copied().flatten(),
+        let ruling = self.subject.rule(&file, &mut run, &mut truth, Care::Full, stop)?;
+        let lengths = match &mut truth {
+            Truth::Known(answers) => std::mem::take(&mut answers.lengths),
+            _ => Vec::new(),
         };
-        let ruling = self.subject.rule(&file, run, reply, Care::Full, stop)?;
+        let checked =
+            |index: usize| Outcome::Checked { length: lengths.get(index).copied().flatten() };
         let result = &mut self.result;
         match ruling {
-            Ruling::Passed(answers) => {
-                result
-                    .outcomes
-                    .extend((0..part.len()).map(|index| checked(&answers.lengths, index)));
-            }
+            Ruling::Passed => result.outcomes.extend((0..part.len()).map(checked)),
             Ruling::Unchecked => result.outcomes.resize(part.end, Outcome::Unchecked),
             Ruling::Unjudged(_) if part.len() > 1 => return Ok(Next::Halve),
             Ruling::Unjudged(why) => {
@@ -179,11 +176,11 @@ impl Examination<'_> {
                 result.outcomes.push(Outcome::Discarded);
                 return Ok(Next::GoOn);
             }
-            Ruling::Failed { counterexample, lengths } => {
-                result
-                    .outcomes
-                    .extend((0..counterexample.suspect()).map(|index| checked(&lengths, index)));
-                result.failure = Some((part.start, *counterexample));
+            Ruling::Failed(rejection) => {
+                let cases = &self.cases[part.clone()];
+                let counterexample = self.subject.counterexample(cases, rejection, run, truth);
+                result.outcomes.extend((0..counterexample.suspect()).map(checked));
+                result.failure = Some((part.start, counterexample));
                 return Ok(Next::Stop);
             }
         }

@@ -8,12 +8,10 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::{BatchResult, Care, Subject, Watch};
+use super::{BatchResult, Subject, Watch};
 use crate::exec::{Job, Program, Run, Timing};
-use crate::jury::Jury;
 use crate::jury::counterexample::Counterexample;
-use crate::jury::oracle::{Answers, Oracle, Reply};
-use crate::problem::checker::TestText;
+use crate::jury::{Answers, Care, Hearing, Jury, Ruling, Truth, Witness};
 use crate::problem::file::{self, FileLimits, Written};
 use crate::problem::pace::{Checking, Pace};
 use crate::problem::{Case, Rejection, Verdict};
@@ -35,19 +33,6 @@ pub(crate) struct ProgramSubject {
 struct File<'a> {
     cases: &'a [Case],
     text: Vec<u8>,
-}
-
-/// The jury's word on one run.
-enum Ruling {
-    Passed(Answers),
-    /// The program ended well, and the oracle cannot say whether it is right.
-    Unchecked,
-    /// The reference failed, with this reason.
-    Unjudged(String),
-    Failed {
-        counterexample: Box<Counterexample>,
-        lengths: Vec<Option<usize>>,
-    },
 }
 
 impl ProgramSubject {
@@ -82,95 +67,32 @@ impl ProgramSubject {
         Ok(run)
     }
 
-    fn ask_oracle(&self, file: &File, stop: StopToken) -> Result<Reply> {
-        let Some(oracle) = &self.jury.oracle else { return Ok(Reply::TooSlow) };
-        Ok(unless_empty(oracle.answer(&file.text, None, stop)?, &**oracle))
-    }
-
-    /// Rules again with whatever came from a warm start replaced by a new process's word.
-    fn rule_afresh(
-        &self,
-        file: &File,
-        mut run: Run,
-        reply: Reply,
-        care: Care,
-        stop: StopToken,
-    ) -> Result<Ruling> {
-        if run.is_warm {
-            let job = Job::new(&file.text, Timing::Fair, stop);
-            run = self.program.repeat_afresh(job, &run.output)?;
-        }
-        let reply = match (reply, &self.jury.oracle) {
-            (Reply::Answered(answers), Some(oracle)) => {
-                unless_empty(oracle.confirm(&file.text, answers, stop)?, &**oracle)
-            }
-            (reply, _) => reply,
-        };
-        self.rule(file, run, reply, care, stop)
-    }
-
     fn rule(
         &self,
         file: &File,
-        run: Run,
-        reply: Reply,
+        run: &mut Run,
+        truth: &mut Truth,
         care: Care,
         stop: StopToken,
     ) -> Result<Ruling> {
-        let (rejection, answers) = match reply {
-            Reply::Failed(why) => {
-                let oracle = self.jury.required_oracle()?;
-                let why = format!("the reference {} failed: {why}", oracle.name());
-                if oracle.is_program() {
-                    return Ok(Ruling::Unjudged(why));
-                }
-                (Rejection::judge_error(why), None)
-            }
-            Reply::TooSlow => match &run.rejection {
-                Some(_) if run.is_warm && !run.timed_out() => {
-                    return self.rule_afresh(file, run, Reply::TooSlow, care, stop);
-                }
-                Some(rejection) => (rejection.clone(), None),
-                None => return Ok(Ruling::Unchecked),
-            },
-            Reply::Answered(answers) => {
-                let test = TestText { input: &file.text, expected: &answers.text };
-                let Some(mut rejection) = self.jury.compare_run(test, &run, &self.program, stop)?
-                else {
-                    return Ok(Ruling::Passed(answers));
-                };
-                // Only a short trial can run out of time in a warm start, and that accuses nobody.
-                if (run.is_warm || answers.is_warm) && !run.timed_out() {
-                    return self.rule_afresh(file, run, Reply::Answered(answers), care, stop);
-                }
-                if care == Care::Full {
-                    rejection = self.jury.confirm_case_by_case(
-                        file.cases,
-                        test,
-                        &run.output,
-                        rejection,
-                        stop,
-                    )?;
-                    rejection = self.jury.confirm(test, rejection, stop)?;
-                }
-                (rejection, Some(answers))
-            }
-        };
-        if care == Care::Full && !rejection.verdict.is_limit() {
-            self.program.suspect(&file.text);
-        }
-        let (expected, lengths) = answers.map(|answers| (answers.text, answers.lengths)).unzip();
-        let counterexample = Counterexample {
-            expected,
+        let hearing = Hearing { program: &self.program, input: &file.text, care, stop };
+        self.jury.rule(hearing, run, truth)
+    }
+
+    fn counterexample(
+        &self,
+        cases: &[Case],
+        rejection: Rejection,
+        run: Run,
+        truth: Truth,
+    ) -> Counterexample {
+        Counterexample {
+            expected: truth.known().map(|answers| answers.text),
             output: run.output,
             stderr: run.stderr,
             took: run.wall,
-            ..Counterexample::new(file.cases, &self.program.name, rejection)
-        };
-        Ok(Ruling::Failed {
-            counterexample: Box::new(counterexample),
-            lengths: lengths.unwrap_or_default(),
-        })
+            ..Counterexample::new(cases, &self.program.name, rejection)
+        }
     }
 
     /// Runs the program on one file with all the time that it is allowed. An error says why the
@@ -182,33 +104,20 @@ impl ProgramSubject {
         stop: StopToken,
     ) -> Result<Option<Counterexample>> {
         let file = File { cases, text: file::write(&*self.jury.problem, cases) };
-        let run = self.program.run_afresh(Job::new(
-            raw_input.unwrap_or(&file.text),
-            Timing::Fair,
-            stop,
-        ))?;
-        let reply = self.ask_oracle(&file, stop)?;
-        match self.rule(&file, run, reply, Care::Full, stop)? {
-            Ruling::Passed(_) => Ok(None),
-            Ruling::Failed { counterexample, .. } => Ok(Some(Counterexample {
+        let job = Job::new(raw_input.unwrap_or(&file.text), Timing::Fair, stop);
+        let mut run = self.program.run_afresh(job)?;
+        let mut truth = self.jury.ask(&file.text, None, stop)?;
+        match (self.rule(&file, &mut run, &mut truth, Care::Full, stop)?, truth) {
+            (Ruling::Failed(rejection), truth) => Ok(Some(Counterexample {
                 raw_input: raw_input.map(<[u8]>::to_vec),
-                ..*counterexample
+                ..self.counterexample(cases, rejection, run, truth)
             })),
-            Ruling::Unjudged(why) => bail!("JE: {why}"),
-            Ruling::Unchecked => {
+            (_, Truth::Known(_)) => Ok(None),
+            (_, Truth::Missing(why) | Truth::Failed(why)) => {
                 self.jury.required_oracle()?;
-                bail!("JE: the input is too large for the reference; see --reference-time-limit")
+                bail!("JE: {why}")
             }
         }
-    }
-}
-
-fn unless_empty(reply: Reply, oracle: &dyn Oracle) -> Reply {
-    match reply {
-        Reply::Answered(answers) if oracle.is_program() && answers.text.trim_ascii().is_empty() => {
-            Reply::Failed("it printed nothing".to_owned())
-        }
-        reply => reply,
     }
 }
 
@@ -231,14 +140,13 @@ impl Subject for ProgramSubject {
 
     fn fails_again(&self, found: &Counterexample) -> Result<bool> {
         let problem = &*self.jury.problem;
-        let run = self.program.run_afresh(Job::new(
-            &found.input(problem),
-            Timing::Fair,
-            StopToken::INTERRUPT,
-        ))?;
-        let Some(expected) = &found.expected else { return Ok(run.rejection.is_some()) };
-        let test = TestText { input: &file::write(problem, &found.cases), expected };
-        Ok(self.jury.compare_run(test, &run, &self.program, StopToken::INTERRUPT)?.is_some())
+        let stop = StopToken::INTERRUPT;
+        let mut run =
+            self.program.run_afresh(Job::new(&found.input(problem), Timing::Fair, stop))?;
+        let file = File { cases: &found.cases, text: file::write(problem, &found.cases) };
+        let known = |text: Vec<u8>| Truth::Known(Answers::new(text, Witness::Oracle));
+        let mut truth = found.expected.clone().map_or_else(Truth::unasked, known);
+        Ok(self.rule(&file, &mut run, &mut truth, Care::Quick, stop)?.rejection().is_some())
     }
 
     fn retry(
@@ -258,7 +166,7 @@ impl Subject for ProgramSubject {
             Care::Full => Timing::Alone,
         };
         let file = File { cases, text: file::write(&*self.jury.problem, cases) };
-        let run = self.run(&file, timing, stop)?;
+        let mut run = self.run(&file, timing, stop)?;
         let is_about_output = original.expected.is_some()
             && matches!(original.rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation);
         if run.rejection.is_none() && !is_about_output {
@@ -267,9 +175,10 @@ impl Subject for ProgramSubject {
         let was_unchecked = original.expected.is_none() && care == Care::Quick;
         let is_too_large =
             self.checking(cases) == Checking::Never || was_unchecked && self.pace.get().is_none();
-        let reply = if is_too_large { Reply::TooSlow } else { self.ask_oracle(&file, stop)? };
-        Ok(match self.rule(&file, run, reply, care, stop)? {
-            Ruling::Failed { counterexample, .. } => Some(*counterexample),
+        let mut truth =
+            if is_too_large { Truth::unasked() } else { self.jury.ask(&file.text, None, stop)? };
+        Ok(match self.rule(&file, &mut run, &mut truth, care, stop)? {
+            Ruling::Failed(rejection) => Some(self.counterexample(cases, rejection, run, truth)),
             _ => None,
         })
     }

@@ -36,7 +36,7 @@ pub(super) fn describe(fuzz: &Fuzz) -> Vec<Block> {
 }
 
 pub(super) fn all_findings(fuzz: &Fuzz) -> impl Iterator<Item = &FuzzFinding> {
-    fuzz.puzzles.iter().flat_map(FuzzedPuzzle::findings)
+    fuzz.puzzles.iter().flat_map(|puzzle| &puzzle.findings)
 }
 
 pub(super) fn is_on_damaged_file(found: &FuzzFinding) -> bool {

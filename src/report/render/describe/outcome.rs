@@ -41,7 +41,11 @@ fn summary(body: &Body) -> Summary<'_> {
         },
         Body::Judge(Judge { programs: Some(all), .. }) => Summary {
             title: format!("Results of {}", programs::scope(all)),
-            problems: all.iter().flat_map(|each| &each.files).flat_map(|file| &file.puzzle).collect(),
+            problems: all
+                .iter()
+                .flat_map(|each| &each.files)
+                .flat_map(|file| &file.puzzle)
+                .collect(),
             result: programs::outcome(all).0,
         },
         Body::Judge(judge) => Summary {
@@ -58,7 +62,10 @@ fn summary(body: &Body) -> Summary<'_> {
             result: of_bench(bench),
         },
         Body::Fuzz(fuzz) => Summary {
-            title: format!("Fuzzing of {}", fuzz.exec.as_deref().unwrap_or("the built-in parsers").shown()),
+            title: format!(
+                "Fuzzing of {}",
+                fuzz.exec.as_deref().unwrap_or("the built-in parsers").shown()
+            ),
             problems: fuzz.puzzles.iter().map(|each| &each.puzzle).collect(),
             result: format!(
                 "{} in {}.",

@@ -1,0 +1,128 @@
+//! The ruling on a run. Every command that judges a program comes through here.
+
+use std::mem;
+
+use anyhow::Result;
+
+use super::Jury;
+use super::truth::{Answers, Truth, Witness};
+use crate::exec::{Job, Program, Run, Timing};
+use crate::problem::checker::TestText;
+use crate::problem::{Rejection, Verdict};
+use crate::system::interrupt::StopToken;
+
+pub(crate) enum Ruling {
+    Passed,
+    /// The program ended well, and nothing can say whether it is right.
+    Unchecked,
+    /// The reference failed, with this reason, so the input may be illegal.
+    Unjudged(String),
+    /// A JE among them is the jury's own failure.
+    Failed(Rejection),
+}
+
+/// How much is spent on making sure of a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Care {
+    /// A short time-out, which may take slow for endless, and the jury's word alone.
+    Quick,
+    /// All the time that a program is allowed, and every confirmation.
+    Full,
+}
+
+/// Who ran on what.
+#[derive(Clone, Copy)]
+pub(crate) struct Hearing<'a> {
+    pub program: &'a Program,
+    /// As a judge would write it.
+    pub input: &'a [u8],
+    pub care: Care,
+    pub stop: StopToken<'a>,
+}
+
+impl Ruling {
+    pub fn rejection(self) -> Option<Rejection> {
+        match self {
+            Self::Passed | Self::Unchecked => None,
+            Self::Unjudged(why) => Some(Rejection::judge_error(why)),
+            Self::Failed(rejection) => Some(rejection),
+        }
+    }
+}
+
+impl Jury {
+    /// Before a failure, a `run` or a `truth` from a warm start is replaced by a new process's.
+    pub fn rule(&self, hearing: Hearing, run: &mut Run, truth: &mut Truth) -> Result<Ruling> {
+        let Hearing { program, input, care, stop } = hearing;
+        let answers = match &*truth {
+            Truth::Known(answers) => Some(answers),
+            Truth::Missing(_) => None,
+            // Our own solvers answer every input that parses.
+            Truth::Failed(why) if self.oracle.as_ref().is_some_and(|own| !own.is_program()) => {
+                return Ok(Ruling::Failed(Rejection::judge_error(why.clone())));
+            }
+            Truth::Failed(why) => return Ok(Ruling::Unjudged(why.clone())),
+        };
+        let rejection = match (&run.rejection, answers) {
+            (Some(rejection), _) => rejection.clone(),
+            (None, None) => return Ok(Ruling::Unchecked),
+            (None, Some(answers)) => {
+                match self.compare(
+                    TestText { input, expected: &answers.text },
+                    &run.output,
+                    stop,
+                )? {
+                    Some(rejection) => with_hint(rejection, run, program),
+                    None => return Ok(Ruling::Passed),
+                }
+            }
+        };
+        let is_truth_warm = answers.is_some_and(|answers| answers.witness == Witness::WarmStart);
+        // Only a short trial can run out of time in a warm start, and that accuses nobody.
+        if (run.is_warm || is_truth_warm) && !run.timed_out() {
+            if run.is_warm {
+                *run = program.repeat_afresh(Job::new(input, Timing::Fair, stop), &run.output)?;
+            }
+            *truth = self.ask_again(input, mem::replace(truth, Truth::unasked()), stop)?;
+            return self.rule(hearing, run, truth);
+        }
+        if care == Care::Quick {
+            return Ok(Ruling::Failed(rejection));
+        }
+        let rejection = match answers {
+            Some(answers) => self.confirm(input, answers, &run.output, rejection, stop)?,
+            None => rejection,
+        };
+        if !rejection.verdict.is_limit() {
+            program.suspect(input);
+        }
+        Ok(Ruling::Failed(rejection))
+    }
+
+    /// The same for an output that is already in a file.
+    pub fn rule_on_output(
+        &self,
+        input: &[u8],
+        answers: &Answers,
+        output: &[u8],
+    ) -> Result<Option<Rejection>> {
+        let stop = StopToken::INTERRUPT;
+        let rejection = self.compare(TestText { input, expected: &answers.text }, output, stop)?;
+        rejection.map(|found| self.confirm(input, answers, output, found, stop)).transpose()
+    }
+}
+
+fn with_hint(mut rejection: Rejection, run: &Run, program: &Program) -> Rejection {
+    if rejection.verdict != Verdict::JudgeError
+        && run.output.is_empty()
+        && run.stderr.crash_report().is_none()
+    {
+        rejection.reason += &match &program.limits.files.output {
+            Some(name) => format!(" (it wrote nothing to {name})"),
+            None => " (it printed nothing; if it opens files, name them with --file-io, or with \
+                     --input-file and --output-file)"
+                .to_owned(),
+        };
+    }
+    rejection
+}
