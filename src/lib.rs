@@ -16,6 +16,7 @@
 
 // Each group imports only from those above it.
 mod grid;
+mod settings;
 mod simd;
 mod system;
 mod text;

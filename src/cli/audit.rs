@@ -27,9 +27,8 @@ pub(super) struct Options {
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked(&options.paths, &context.registry)?;
-    options.limits.apply(&mut context.choices);
-    context.choices.lenient = options.wrong.lenient;
-    context.choices.warm = !options.limits.fresh;
+    context.choices.add(options.limits.settings(options.wrong.lenient));
+    context.choices.is_search = true;
     let mut setup = context.into_setup()?;
     let wrong = options.wrong.programs(setup.observer)?;
     let audited = audit(&mut setup, &options.paths, &wrong)?;

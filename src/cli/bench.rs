@@ -44,7 +44,7 @@ pub(super) struct Options {
     /// How much slower than the baseline a program may become [default: 25]
     #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = share)]
     threshold: Option<f64>,
-    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
+    /// Accept right words with wrong spacing or line breaks, which matter in a drawing, a built-in puzzle or a package
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]
@@ -75,10 +75,10 @@ fn share(percent: &str) -> Result<f64, &'static str> {
 fn recall(baseline: &Bench, context: &mut Context, request: &mut Request) -> Result<()> {
     let remembered = Remembered::try_parse_from(&baseline.options)
         .context("the baseline's options cannot be read")?;
-    let mut earlier = remembered.shared.into_choices()?;
-    remembered.limits.apply(&mut earlier);
-    earlier.lenient = remembered.lenient;
-    context.choices = std::mem::take(&mut context.choices).overriding(earlier);
+    let earlier = remembered.shared.into_choices()?;
+    context.choices.puzzle = context.choices.puzzle.take().or(earlier.puzzle);
+    context.choices.add(earlier.flags);
+    context.choices.add(remembered.limits.settings(remembered.lenient));
 
     let given: Vec<String> = request.execs.iter().map(Exec::name).collect();
     for exec in baseline.execs.iter().filter(|exec| !given.contains(exec)) {
@@ -94,8 +94,7 @@ fn recall(baseline: &Bench, context: &mut Context, request: &mut Request) -> Res
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations =
         options.report.checked(options.files.iter().chain(&options.baseline), &context.registry)?;
-    options.limits.apply(&mut context.choices);
-    context.choices.lenient = options.lenient;
+    context.choices.add(options.limits.settings(options.lenient));
     let mut request = Request {
         execs: options.exec.iter().map(Exec::new).collect(),
         files: options.files.clone(),
@@ -109,7 +108,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     if let Some(baseline) = &baseline {
         recall(baseline, &mut context, &mut request)?;
     }
-    let solvers = &mut context.choices.solvers;
+    let solvers = &mut context.choices.flags.solvers;
     request.has_built_ins = !solvers.iter().any(|name| name == NO_SOLVER);
     if !request.has_built_ins {
         ensure!(solvers.len() == 1, "--solver {NO_SOLVER} goes with no other solver");

@@ -28,7 +28,7 @@ pub(super) struct Options {
     /// Exit with 42 if the output is right and 43 if not, and write the reason to FEEDBACK_DIR/judgemessage.txt
     #[arg(long)]
     kattis: bool,
-    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
+    /// Accept right words with wrong spacing or line breaks, which matter in a drawing, a built-in puzzle or a package
     #[arg(long)]
     lenient: bool,
     /// Write RESULT as XML; testlib's spelling, -appes, works too
@@ -60,7 +60,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         },
         _ => bail!("expected INPUT OUTPUT [ANSWER], or --kattis INPUT ANSWER FEEDBACK_DIR"),
     };
-    context.choices.lenient = options.lenient;
+    context.choices.flags.lenient = options.lenient;
     let checked = check(&mut context.into_setup()?, &request)?;
     if !options.kattis {
         console::tell(&checked.message());

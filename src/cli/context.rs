@@ -11,8 +11,8 @@ use clap::Args;
 use super::console::Console;
 use crate::config::registry::Registry;
 use crate::config::{Choices, Setup};
-use crate::described::settings::Settings;
 use crate::exec::Exec;
+use crate::settings::Settings;
 use crate::text::units;
 
 const MAX_JOBS: usize = 1024;
@@ -80,7 +80,8 @@ impl Shared {
         let has_two_checkers = jury.checker.is_some() && jury.kattis_checker.is_some();
         ensure!(!has_two_checkers, "give --checker or --kattis-checker, and not both");
         let exec = |line: Option<OsString>| line.map(Exec::new);
-        let settings = Settings {
+        let flags = Settings {
+            solvers: solver,
             reference: exec(jury.reference),
             reference_time_limit: jury.reference_time_limit,
             generator: exec(jury.generator),
@@ -92,7 +93,7 @@ impl Shared {
             samples: jury.sample,
             ..Settings::default()
         };
-        Ok(Choices { puzzle, solvers: solver, jobs, settings, ..Choices::default() })
+        Ok(Choices { puzzle, jobs, flags, ..Choices::default() })
     }
 }
 

@@ -53,10 +53,10 @@ fn skip() -> impl TypedValueParser<Value = Skip> {
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked(&options.replay, &context.registry)?;
-    options.limits.apply(&mut context.choices);
+    context.choices.add(options.limits.settings(false));
     // A second build has the sanitizers, since only the plain one can be held to the limits.
-    context.choices.sanitize = false;
-    context.choices.warm = !options.limits.fresh;
+    context.choices.flags.sanitize = false;
+    context.choices.is_search = true;
     context.choices.required_by = options.exec.as_ref().map(|_| "--exec");
     let setup = context.into_setup()?;
     let request = Request {

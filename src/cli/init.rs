@@ -22,7 +22,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
-    let reference = context.choices.settings.reference.as_ref();
+    let reference = context.choices.flags.reference.as_ref();
     let draft = init(&options.samples, reference, options.out.as_deref(), context.console)?;
     match &options.out {
         Some(path) => context

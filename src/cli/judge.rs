@@ -26,7 +26,7 @@ pub(super) struct Options {
     /// A folder of programs; those in accepted, wrong_answer and so on must get that verdict
     #[arg(long, value_name = "DIR")]
     submissions: Vec<PathBuf>,
-    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
+    /// Accept right words with wrong spacing or line breaks, which matter in a drawing, a built-in puzzle or a package
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]
@@ -40,8 +40,7 @@ pub(super) struct Options {
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations =
         options.report.checked_with(Some(&options.tables), &options.paths, &context.registry)?;
-    options.limits.apply(&mut context.choices);
-    context.choices.lenient = options.lenient;
+    context.choices.add(options.limits.settings(options.lenient));
     let mut setup = context.into_setup()?;
     let judged = judge(&mut setup, &options.paths, &entrants(options)?)?;
     let status = destinations.conclude(&setup, Body::Judge(judged.report))?;

@@ -7,12 +7,12 @@ use std::time::Duration;
 use clap::Args;
 
 use super::console;
-use crate::config::Choices;
 use crate::config::submissions::{Submission, wrong_programs};
 use crate::exec::Exec;
 use crate::findings::ShrinkPlan;
 use crate::grid::geometry::Size;
 use crate::report::Shard;
+use crate::settings::{FileNames, Settings};
 use crate::system::observer::Observer;
 use crate::text::units;
 
@@ -49,20 +49,27 @@ pub(super) struct LimitOptions {
     sanitize: bool,
     /// Start a new process for every input. This is slower, and shows bugs that depend on how a process starts
     #[arg(long)]
-    pub fresh: bool,
+    fresh: bool,
 }
 
 impl LimitOptions {
-    pub fn apply(&self, choices: &mut Choices) {
-        choices.settings.time_limit = self.time_limit;
-        choices.settings.memory_limit = self.memory_limit;
-        choices.output_limit = self.output_limit;
-        choices.settings.stack_limit = self.stack_limit;
-        choices.file_io.clone_from(&self.file_io);
-        choices.input_file.clone_from(&self.input_file);
-        choices.output_file.clone_from(&self.output_file);
-        choices.raw = self.raw;
-        choices.sanitize = self.sanitize;
+    pub fn settings(&self, lenient: bool) -> Settings {
+        Settings {
+            time_limit: self.time_limit,
+            memory_limit: self.memory_limit,
+            stack_limit: self.stack_limit,
+            output_limit: self.output_limit,
+            files: FileNames {
+                stem: self.file_io.clone(),
+                input: self.input_file.clone(),
+                output: self.output_file.clone(),
+            },
+            raw: self.raw,
+            sanitize: self.sanitize,
+            fresh: self.fresh,
+            lenient,
+            ..Settings::default()
+        }
     }
 }
 
@@ -71,7 +78,7 @@ pub(super) struct WrongOptions {
     /// A program that the tests must reject, or a folder of them. May be repeated
     #[arg(long, value_name = "PATH")]
     wrong: Vec<OsString>,
-    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
+    /// Accept right words with wrong spacing or line breaks, which matter in a drawing, a built-in puzzle or a package
     #[arg(long)]
     pub lenient: bool,
 }

@@ -21,7 +21,7 @@ pub(super) struct Options {
     /// The program to test: a source file in C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python or Rust, or a command line
     #[arg(long, value_name = "CMD")]
     exec: OsString,
-    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
+    /// Accept right words with wrong spacing or line breaks, which matter in a drawing, a built-in puzzle or a package
     #[arg(long)]
     lenient: bool,
     #[command(flatten)]
@@ -34,12 +34,11 @@ pub(super) struct Options {
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked([&options.file], &context.registry)?;
-    options.limits.apply(&mut context.choices);
-    context.choices.lenient = options.lenient;
-    context.choices.warm = !options.limits.fresh;
+    context.choices.add(options.limits.settings(options.lenient));
+    context.choices.is_search = true;
     // Limits guessed from small samples would forbid the input. A pipe cannot be read twice.
     if context.choices.has_only_samples() && options.file.is_file() {
-        context.choices.settings.samples.push(options.file.clone());
+        context.choices.flags.samples.push(options.file.clone());
     }
     let mut setup = context.into_setup()?;
     let report =

@@ -42,7 +42,7 @@ pub(super) struct Options {
     /// Look for the valid input on which the program is slowest, instead of a bug, and save it
     #[arg(long, requires = "exec", conflicts_with_all = ["shard", "pace"])]
     slowest: bool,
-    /// For a built-in puzzle or a package, accept a right answer with wrong spacing or line breaks
+    /// Accept right words with wrong spacing or line breaks, which matter in a drawing, a built-in puzzle or a package
     #[arg(long)]
     lenient: bool,
     /// Run only part I of N of the cases, so that several machines can share a run
@@ -61,9 +61,8 @@ pub(super) struct Options {
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked([], &context.registry)?;
-    options.limits.apply(&mut context.choices);
-    context.choices.lenient = options.lenient;
-    context.choices.warm = !options.limits.fresh;
+    context.choices.add(options.limits.settings(options.lenient));
+    context.choices.is_search = true;
     context.choices.required_by = options.exec.as_ref().map(|_| "--exec");
     let setup = context.into_setup()?;
     let request = Request {

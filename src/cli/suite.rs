@@ -38,9 +38,8 @@ pub(super) struct Options {
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked([], &context.registry)?;
-    options.limits.apply(&mut context.choices);
-    context.choices.lenient = options.wrong.lenient;
-    context.choices.warm = !options.limits.fresh;
+    context.choices.add(options.limits.settings(options.wrong.lenient));
+    context.choices.is_search = true;
     context.choices.required_by = Some("suite");
     let setup = context.into_setup()?;
     let request = Request {

@@ -10,14 +10,14 @@ use super::draft::draft_from;
 use super::registry::Registry;
 use crate::described::Description;
 use crate::described::bare::{self, Bare};
-use crate::described::settings::Settings;
 use crate::problem::Problem;
+use crate::settings::Settings;
 use crate::system::files::folder_of;
 use crate::system::observer::Observer;
 use crate::testset::Entry;
 use crate::text::{Name, decoded, tidied};
 
-const DESCRIPTION_FILE: &str = "problem.toml";
+pub(super) const DESCRIPTION_FILE: &str = "problem.toml";
 
 pub(super) struct Chosen {
     pub problem: Option<Arc<dyn Problem>>,
@@ -43,12 +43,16 @@ pub(crate) fn has_description_here() -> bool {
     Path::new(DESCRIPTION_FILE).is_file()
 }
 
+pub(super) fn note_description_here(observer: &dyn Observer) {
+    observer.note(&format!("using ./{DESCRIPTION_FILE}"));
+}
+
 pub(super) fn choose(
     choices: &Choices,
     registry: &Registry,
     observer: &dyn Observer,
 ) -> Result<Chosen> {
-    let flags = &choices.settings;
+    let flags = &choices.flags;
     let plain = |problem: Option<Arc<dyn Problem>>| {
         Ok(Chosen { problem, settings: flags.clone(), source: None })
     };
@@ -66,7 +70,7 @@ pub(super) fn choose(
         };
     }
     if choices.required_by.is_some() && has_description_here() {
-        observer.note(&format!("using ./{DESCRIPTION_FILE}"));
+        note_description_here(observer);
         return load(Path::new(DESCRIPTION_FILE), flags);
     }
     if choices.has_only_samples() {

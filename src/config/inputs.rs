@@ -6,8 +6,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Setup;
+use super::choose::{DESCRIPTION_FILE, has_description_here, note_description_here};
 use super::registry::Recognised;
+use super::{Choices, Setup};
 use crate::jury::Jury;
 use crate::problem::{Problem, file};
 use crate::testset::{Entry, Naming, Test, TestSet};
@@ -96,6 +97,29 @@ impl Setup<'_> {
             self.observer.warn(&located(name, warning));
         }
         Ok(LoadedInput { problem: recognised.problem, text, cases, saved_as: xxh3_64(bytes) })
+    }
+
+    /// Chooses `./problem.toml` if the user has chosen no problem, and the description `fits`.
+    pub fn choose_description_here(&mut self, fits: &dyn Fn(&Setup) -> bool) -> Result<()> {
+        let is_open = self.chosen.is_none() || self.choices.has_only_samples();
+        if !is_open || !has_description_here() {
+            return Ok(());
+        }
+        let choices = Choices { puzzle: Some(DESCRIPTION_FILE.into()), ..self.choices.clone() };
+        let described = Self::new(choices, self.registry.clone(), self.observer)?;
+        if fits(&described) {
+            note_description_here(self.observer);
+            *self = described;
+        }
+        Ok(())
+    }
+
+    /// Whether most of `tests` can be read as this problem. A few may be damaged.
+    pub fn fits(&self, tests: &[Test]) -> bool {
+        const ENOUGH: usize = 15;
+        let tried = tests.iter().step_by(tests.len().div_ceil(ENOUGH).max(1));
+        let fits = |test: &&Test| test.input.source.keep().is_ok() && self.is_puzzle(&test.input);
+        2 * tried.clone().filter(fits).count() >= tried.count()
     }
 
     /// Reads `tests` as no puzzle if none was chosen and none of them parses as one. Says whether

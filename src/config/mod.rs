@@ -1,17 +1,16 @@
 //! Turns what the user chose into problems, juries and programs.
 
-mod arguments;
 mod choose;
 pub(crate) mod draft;
 pub(crate) mod inputs;
 pub(crate) mod outputs;
 mod package;
 pub(crate) mod registry;
+mod replay;
 pub(crate) mod submissions;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -20,64 +19,47 @@ use xxhash_rust::xxh3::Xxh3;
 pub(crate) use self::choose::has_description_here;
 use self::choose::{Chosen, DescriptionSource, bare_problem, choose};
 use self::registry::Registry;
-use crate::described::settings::Settings;
+pub(crate) use self::replay::Replay;
 use crate::exec::{Built, Exec, FileIo, Limits, Program, Tool};
 use crate::jury::oracle::{ProgramOracle, SolverOracle};
 use crate::jury::{CheckerProgram, Comparison, Jury, Protocol, Validity};
 use crate::problem::Problem;
+use crate::problem::generator::GENERATOR_FAMILY;
 use crate::problem::solver::{Role, SolverEntry};
 use crate::problem::words::WordRules;
 use crate::report::{Digest, ProblemRecord};
+use crate::settings::Settings;
 use crate::system::observer::Observer;
 use crate::system::parallel;
 use crate::system::temporary::Temporary;
 use crate::text::{Name, printable};
 
-const REFERENCE_TIME: Duration = Duration::from_secs(10);
-
-/// The options as the user gave them.
+/// The command line, as far as it is about the problem and the jury.
 #[derive(Clone, Default)]
 pub(crate) struct Choices {
     pub puzzle: Option<PathBuf>,
     /// The command or option that cannot do without a problem, if there is one.
     pub required_by: Option<&'static str>,
-    pub solvers: Vec<String>,
+    /// Only a search gains by warm starts.
+    pub is_search: bool,
     pub jobs: usize,
-    pub settings: Settings,
-    pub output_limit: Option<u64>,
-    pub file_io: Option<String>,
-    pub input_file: Option<String>,
-    pub output_file: Option<String>,
-    pub raw: bool,
-    pub sanitize: bool,
-    /// Whether programs may be given warm starts.
-    pub warm: bool,
-    pub lenient: bool,
+    pub flags: Settings,
 }
 
 impl Choices {
     /// Whether samples are all that the options say about the problem's inputs.
     pub fn has_only_samples(&self) -> bool {
-        self.puzzle.is_none()
-            && self.settings.generator.is_none()
-            && !self.settings.samples.is_empty()
+        self.puzzle.is_none() && self.flags.generator.is_none() && !self.flags.samples.is_empty()
     }
 
-    /// These choices, and those of an `earlier` run for what they leave open.
-    pub fn overriding(self, earlier: Self) -> Self {
-        Self {
-            puzzle: self.puzzle.or(earlier.puzzle),
-            solvers: if self.solvers.is_empty() { earlier.solvers } else { self.solvers },
-            settings: self.settings.overriding(earlier.settings),
-            output_limit: self.output_limit.or(earlier.output_limit),
-            file_io: self.file_io.or(earlier.file_io),
-            input_file: self.input_file.or(earlier.input_file),
-            output_file: self.output_file.or(earlier.output_file),
-            raw: self.raw || earlier.raw,
-            sanitize: self.sanitize || earlier.sanitize,
-            lenient: self.lenient || earlier.lenient,
-            ..self
-        }
+    /// Lays `lower` settings under the flags.
+    pub fn add(&mut self, lower: Settings) {
+        self.flags = std::mem::take(&mut self.flags).overriding(lower);
+    }
+
+    fn limits(&self, settings: &Settings) -> Limits {
+        let limits = settings.limits();
+        Limits { warm: limits.warm && self.is_search, ..limits }
     }
 }
 
@@ -104,13 +86,13 @@ impl<'a> Setup<'a> {
     pub fn new(choices: Choices, registry: Registry, observer: &'a dyn Observer) -> Result<Self> {
         parallel::start(choices.jobs)?;
         let Chosen { problem: chosen, settings, source } = choose(&choices, &registry, observer)?;
-        let limits = program_limits(&choices, &settings);
+        let limits = choices.limits(&settings);
         let tool = |role: &'static str, exec: &Option<Exec>, limits: Limits| {
             exec.clone().map(|exec| Arc::new(Tool::new(role, exec, limits)))
         };
         let tool_limits = limits.for_tools();
         let reference_limits = Limits {
-            time: settings.reference_time_limit.unwrap_or(REFERENCE_TIME),
+            time: settings.reference_time(),
             files: FileIo { stdin_serves: true, stdout_serves: true, ..limits.files.clone() },
             ..tool_limits.clone()
         };
@@ -154,9 +136,17 @@ impl<'a> Setup<'a> {
         bare_problem(&self.settings)
     }
 
-    /// Works the limits out again, after a change to the choices or the settings.
-    pub fn renew_limits(&mut self) {
-        self.limits = program_limits(&self.choices, &self.settings);
+    /// Lays `lower` settings, which name no program, under those that are in force.
+    pub fn add(&mut self, lower: Settings) {
+        self.settings = std::mem::take(&mut self.settings).overriding(lower);
+        self.limits = self.choices.limits(&self.settings);
+    }
+
+    /// Lays an earlier run's settings, which name no program, between the flags and the rest.
+    pub fn add_earlier_flags(&mut self, earlier: Settings) {
+        self.choices.add(earlier);
+        let rest = std::mem::replace(&mut self.settings, self.choices.flags.clone());
+        self.add(rest);
     }
 
     /// The one chosen, or all the puzzles.
@@ -176,8 +166,7 @@ impl<'a> Setup<'a> {
     /// named.
     pub fn problems_with(&self, families: &[String]) -> Result<Vec<Arc<dyn Problem>>> {
         let has = |problem: &Arc<dyn Problem>, name: &String| {
-            problem.has_family(name)
-                || name == crate::runner::campaign::GENERATOR_FAMILY && self.generator.is_some()
+            problem.has_family(name) || name == GENERATOR_FAMILY && self.generator.is_some()
         };
         let mut problems = self.problems();
         problems.retain(|problem| self.chosen_solvers(&**problem).is_ok());
@@ -200,7 +189,7 @@ impl<'a> Setup<'a> {
     /// What `--solver` selects, in the order of the problem's solvers. By default that is all but
     /// the kernels.
     pub fn chosen_solvers(&self, problem: &dyn Problem) -> Result<Vec<SolverEntry>> {
-        let names = &self.choices.solvers;
+        let names = &self.settings.solvers;
         for name in names {
             problem.solvers_named(name)?;
         }
@@ -214,12 +203,12 @@ impl<'a> Setup<'a> {
     /// Whether `solve` runs a solver, and not a reference program.
     pub fn solves_in_process(&self) -> bool {
         let has_solvers = self.chosen.as_ref().is_none_or(|problem| !problem.solvers().is_empty());
-        has_solvers && (self.reference.is_none() || !self.choices.solvers.is_empty())
+        has_solvers && (self.reference.is_none() || !self.settings.solvers.is_empty())
     }
 
     /// The solver that `solve` runs.
     pub fn solver(&self, problem: &dyn Problem) -> Result<SolverEntry> {
-        let solver = match self.choices.solvers.last() {
+        let solver = match self.settings.solvers.last() {
             Some(name) => problem.solvers_named(name)?.pop(),
             None => problem.solver_in_role(Role::Fastest),
         };
@@ -229,7 +218,7 @@ impl<'a> Setup<'a> {
     /// With the answers of `--solver`, if that is given.
     pub fn jury(&self, problem: &Arc<dyn Problem>) -> Result<Jury> {
         let mut jury = self.jury_of_solvers(problem);
-        if let Some(name) = self.choices.solvers.last() {
+        if let Some(name) = self.settings.solvers.last() {
             // Ours comes first, so a user's solver never becomes the jury by taking its name.
             let solver = problem.solvers_named(name)?[0].clone();
             let time_per_case = jury.time_per_case;
@@ -242,7 +231,7 @@ impl<'a> Setup<'a> {
     /// For a command in which `--solver` names what is tested, and not who judges.
     pub fn jury_of_solvers(&self, problem: &Arc<dyn Problem>) -> Jury {
         let mut jury = Jury::plain(problem);
-        jury.lenient = self.choices.lenient;
+        jury.lenient = self.settings.lenient;
         jury.time_per_case = self.limits.wall_time();
         jury.validity = Validity::new(self.validator.clone(), self.settings.discard.clone());
         if let Some(reference) = &self.reference {
@@ -254,10 +243,6 @@ impl<'a> Setup<'a> {
             jury.comparison = Comparison::Words(self.settings.word_rules());
         }
         jury
-    }
-
-    pub fn reference_time_limit(&self) -> Duration {
-        self.settings.reference_time_limit.unwrap_or(REFERENCE_TIME)
     }
 
     fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
@@ -275,16 +260,12 @@ impl<'a> Setup<'a> {
     /// Builds the program under test, and the jury's programs beside it.
     pub fn build(&self, exec: &Exec) -> Result<Built> {
         let tools: Vec<&Arc<Tool>> = self.tools().collect();
-        let mut built = (0..tools.len() + 1)
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|index| match index.checked_sub(1) {
-                None => Program::build(exec, self.limits.clone()).map(Some),
-                Some(tool) => tools[tool].program().map(|_| None),
-            })
-            .collect::<Vec<_>>();
-        let built_program = built.remove(0)?.expect("the first one built is the program");
-        built.into_iter().try_for_each(|tool| tool.map(drop))?;
+        let (built_program, built_tools) = rayon::join(
+            || Program::build(exec, self.limits.clone()),
+            || tools.par_iter().map(|tool| tool.program().map(drop)).collect::<Vec<_>>(),
+        );
+        let built_program = built_program?;
+        built_tools.into_iter().collect::<Result<()>>()?;
         let mut programs: Vec<&Program> = tools.iter().flat_map(|tool| tool.program()).collect();
         if let Built::Ready(program) = &built_program {
             programs.push(program);
@@ -333,26 +314,5 @@ impl<'a> Setup<'a> {
                 .map(|source| source.guesses.clone())
                 .unwrap_or_default(),
         })
-    }
-}
-
-fn program_limits(choices: &Choices, settings: &Settings) -> Limits {
-    let usual = Limits::default();
-    let named =
-        |extension: &str| choices.file_io.as_ref().map(|stem| format!("{stem}.{extension}"));
-    Limits {
-        time: settings.time_limit.unwrap_or(usual.time),
-        memory: settings.memory_limit.unwrap_or(usual.memory),
-        output: choices.output_limit.unwrap_or(usual.output),
-        stack: settings.stack_limit,
-        files: FileIo {
-            input: choices.input_file.clone().or_else(|| named("in")),
-            output: choices.output_file.clone().or_else(|| named("out")),
-            stdin_serves: false,
-            stdout_serves: choices.output_file.is_none(),
-        },
-        sanitize: choices.sanitize,
-        warm: choices.warm,
-        is_isolated: false,
     }
 }

@@ -9,6 +9,7 @@ use super::Setup;
 use crate::exec::{Exec, Job, Timing, Tool, is_source};
 use crate::jury::{CheckerProgram, Protocol};
 use crate::problem::words::Spacing;
+use crate::settings::{FileNames, Settings};
 use crate::system::files::{self, Existing};
 use crate::system::interrupt::StopToken;
 use crate::system::temporary::Temporary;
@@ -48,22 +49,18 @@ impl Setup<'_> {
             .time_limit
             .and_then(|time| units::positive_duration(&format!("{}ms", time.as_millis())).ok());
         let memory = package.memory_limit.and_then(|bytes| units::memory(&bytes.to_string()).ok());
+        let time_limit = time.filter(|_| self.settings.time_limit.is_none());
+        let memory_limit = memory.filter(|_| self.settings.memory_limit.is_none());
         let mut adopted = Vec::new();
-        if let (None, Some(time)) = (self.settings.time_limit, time) {
-            self.settings.time_limit = Some(time);
-            adopted.push(format!("a time limit of {time:?}"));
-        }
-        if let (None, Some(bytes)) = (self.settings.memory_limit, memory) {
-            self.settings.memory_limit = Some(bytes);
-            adopted.push(format!("a memory limit of {} MiB", bytes >> 20));
-        }
+        adopted.extend(time_limit.map(|time| format!("a time limit of {time:?}")));
+        adopted.extend(memory_limit.map(|bytes| format!("a memory limit of {} MiB", bytes >> 20)));
         if !self.limits.files.is_used() {
-            self.choices.input_file.clone_from(&package.input_file);
-            self.choices.output_file.clone_from(&package.output_file);
             let names = package.input_file.iter().chain(&package.output_file);
             adopted.extend(names.map(|name| format!("the file {}", name.shown())));
         }
-        self.renew_limits();
+        let (input, output) = (package.input_file.clone(), package.output_file.clone());
+        let files = FileNames { stem: None, input, output };
+        self.add(Settings { time_limit, memory_limit, files, ..Settings::default() });
         if !adopted.is_empty() {
             self.observer.note(&format!("the package sets {}", adopted.join(", and ")));
         }
@@ -73,8 +70,8 @@ impl Setup<'_> {
         let (files, protocol) = match &package.judging {
             Judging::Unstated => return Ok(()),
             Judging::KattisDefault => {
-                self.settings.ignore_case = true;
-                self.settings.spacing = Some(Spacing::Nowhere);
+                let spacing = Some(Spacing::Nowhere);
+                self.add(Settings { ignore_case: true, spacing, ..Settings::default() });
                 return Ok(());
             }
             Judging::Unsupported(why) => bail!("cannot judge programs on this package: {why}"),

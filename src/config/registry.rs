@@ -17,6 +17,7 @@ use crate::text::{Input, ParseError};
 /// Enough for three titles, a header, and a grid small enough to leave its puzzle in doubt.
 const GLIMPSE_LINES: usize = 16;
 
+#[derive(Clone)]
 pub(crate) struct Registry {
     puzzles: Vec<Arc<dyn Problem>>,
 }

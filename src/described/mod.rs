@@ -16,7 +16,6 @@ mod ranges;
 mod repair;
 mod reshape;
 mod rules;
-pub(crate) mod settings;
 mod spec;
 mod symbols;
 mod violations;
@@ -30,7 +29,6 @@ use anyhow::Result;
 use self::bare::Bare;
 use self::instance::Instance;
 pub(crate) use self::load::Description;
-use self::settings::Settings;
 use self::spec::Spec;
 use self::violations::FileTotals;
 use self::walk::WalkChecker;
@@ -44,6 +42,7 @@ use crate::problem::mutation::Mutation;
 use crate::problem::reader::Format;
 use crate::problem::words::WordRules;
 use crate::problem::{Case, Problem, Rejection, Warnings};
+use crate::settings::Settings;
 use crate::text::{Input, ParseError, Tokens};
 
 /// A generated file may always have this many cells.

@@ -10,6 +10,9 @@ use super::{Case, Problem, Scale};
 use crate::grid::geometry::Size;
 use crate::system::panics;
 
+/// What `--family` takes for the generator program.
+pub(crate) const GENERATOR_FAMILY: &str = "generator";
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FamilyInfo {
     pub name: &'static str,

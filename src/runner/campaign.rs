@@ -12,13 +12,11 @@ use crate::grid::rng::Rng;
 use crate::jury::Jury;
 use crate::problem::Case;
 use crate::problem::file::{self, FileLimits, Filling};
-use crate::problem::generator::{Generator, Options};
+use crate::problem::generator::{GENERATOR_FAMILY, Generator, Options};
 use crate::problem::steering::{Corpus, Guide};
 use crate::system::interrupt::StopToken;
 use crate::text::Input;
 
-/// What `--family` takes for the generator program.
-pub(crate) const GENERATOR_FAMILY: &str = "generator";
 /// Beside a problem's own families, the generator program makes one block in this many.
 const GENERATOR_EVERY: u64 = 4;
 

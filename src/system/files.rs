@@ -161,3 +161,25 @@ pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let outermost = error.chain().next().and_then(|error| error.downcast_ref::<io::Error>());
     outermost.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
+
+/// `path` relative to `folder`, which need not exist yet. It is absolute if they are far apart.
+pub(crate) fn seen_from(folder: &Path, path: &Path) -> String {
+    const MAX_STEPS_UP: usize = 4;
+    let real = |path: &Path| {
+        dunce::canonicalize(path)
+            .or_else(|_| std::path::absolute(path))
+            .unwrap_or_else(|_| path.to_owned())
+    };
+    let folder = real(folder);
+    let path = real(folder_of(path)).join(path.file_name().unwrap_or_default());
+    let mut steps_up = PathBuf::new();
+    for ancestor in folder.ancestors().take(MAX_STEPS_UP + 1) {
+        // Only the root is shared by folders that have nothing to do with each other.
+        if let (Ok(rest), Some(_)) = (path.strip_prefix(ancestor), ancestor.parent()) {
+            // So written, it leads there on every system.
+            return steps_up.join(rest).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        }
+        steps_up.push("..");
+    }
+    path.to_string_lossy().into_owned()
+}

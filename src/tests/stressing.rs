@@ -7,12 +7,12 @@ use std::time::Duration;
 use crate::commands::{bench, stress};
 use crate::config::registry::Registry;
 use crate::config::{Choices, Setup};
-use crate::described::settings::Settings;
 use crate::findings::ShrinkPlan;
 use crate::grid::geometry::Size;
 use crate::problem::{Puzzle, Solver};
 use crate::report::{Failure, StressedPuzzle, Verdict};
 use crate::robot::{Case, Programs, Robot};
+use crate::settings::Settings;
 use crate::system::observer::Silent;
 
 type Spoil = fn(&Case, Option<Programs>) -> Option<Programs>;
@@ -131,14 +131,14 @@ fn a_solver_named_packed_is_tested_and_is_not_the_jury() {
     let mut setup = setup("packed", |_, _| None, 2, AMPLE);
     assert_eq!(run(&setup).1.solver, "packed (2)");
     for solvers in [vec![], vec!["packed".to_owned()]] {
-        setup.choices.solvers = solvers;
+        setup.settings.solvers = solvers;
         let jury = setup.jury(setup.problem()).unwrap();
         assert_eq!(jury.solve(b"2 2\nWX\n..\n0 0\n").unwrap().text, b"3 2\n");
     }
 }
 
 fn bench_failures(mut setup: Setup) -> Vec<String> {
-    setup.choices.solvers = vec!["planted".to_owned()];
+    setup.settings.solvers = vec!["planted".to_owned()];
     let request = bench::Request {
         has_built_ins: true,
         families: vec!["random".to_owned()],

@@ -78,7 +78,11 @@ impl Source {
 
     /// Lets a pipe be opened more than once.
     pub fn keep(&self) -> io::Result<()> {
-        if matches!(self, Self::Pipe(_)) { self.load().map(drop) } else { Ok(()) }
+        if self.is_pipe() { self.load().map(drop) } else { Ok(()) }
+    }
+
+    pub fn is_pipe(&self) -> bool {
+        matches!(self, Self::Pipe(_))
     }
 
     pub fn open(&self) -> io::Result<Opened> {

@@ -2,7 +2,7 @@
 
 mod built_in;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -103,7 +103,7 @@ pub(super) fn score(
     let needs_answers = !wrong.is_empty() || !kinds.is_empty();
     let answered = files.iter().filter(|file| file.is_valid && needs_answers);
     let answered: Vec<Test> = answered.map(|file| file.test.clone()).collect();
-    let bank = TestBank::new(setup, &answered, HashSet::new(), Spool::new()?);
+    let bank = TestBank::new(setup, &answered, HashMap::new(), Spool::new()?);
     let ready = ready_tests(&bank)?;
     has_unreadable |= ready.len() < answered.len();
 
@@ -200,8 +200,9 @@ fn score_limits(
     gauges.extend(of_kinds);
     let mut remedy = Arguments::default();
     remedy.word("suite");
-    remedy.named("--puzzle", setup.puzzle_argument(problem));
-    remedy.extend(setup.arguments());
+    let replay = setup.replay(problem, None);
+    remedy.named("--puzzle", replay.puzzle);
+    remedy.extend(replay.options);
     remedy.option("--out", Some(format!("{}-suite", safe_name(problem.name()))));
     Ok(AuditedPuzzle {
         puzzle: problem.name().to_owned(),

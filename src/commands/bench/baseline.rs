@@ -78,7 +78,7 @@ impl Request {
                 && setup.registry.named(&old.puzzle).is_some();
         let is_other_family = !self.families.is_empty() && !self.families.contains(&old.family);
         let is_other_size = !self.sizes.is_empty() && !self.sizes.contains(&old.grid_size());
-        let solvers = &setup.choices.solvers;
+        let solvers = &setup.settings.solvers;
         let is_other_solver = match self.has_built_ins {
             true => !old.is_program && !solvers.is_empty() && !solvers.contains(&old.solver),
             false => !old.is_program || old.solver == YARDSTICK,

@@ -81,7 +81,7 @@ pub(super) fn build(setup: &Setup, request: &Request) -> Result<(Vec<Entrant>, M
         && let Some(reference) = &setup.settings.reference
         && setup.chosen.as_ref().is_some_and(|problem| problem.solvers().is_empty())
     {
-        let limits = Limits { time: setup.reference_time_limit(), ..setup.limits.clone() };
+        let limits = Limits { time: setup.settings.reference_time(), ..setup.limits.clone() };
         built.push((reference.name(), Program::build(reference, limits)?));
     }
     let mut entrants = Vec::new();

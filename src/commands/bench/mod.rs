@@ -97,17 +97,17 @@ pub(crate) fn bench(setup: &mut Setup, request: &Request) -> Result<Bench> {
 /// With all that a later run needs in order to repeat this one.
 fn blank_report(setup: &Setup, request: &Request) -> Bench {
     let mut options = Arguments::default();
-    let puzzle = setup.chosen.as_ref().and_then(|problem| setup.puzzle_argument(&**problem));
+    let puzzle = setup.chosen.as_ref().and_then(|problem| setup.replay(&**problem, None).puzzle);
     options.named("--puzzle", puzzle);
     options.option("--solver", (!request.has_built_ins).then_some(NO_SOLVER));
-    options.extend(setup.arguments());
+    options.extend(setup.choices.flags.arguments());
     Bench {
         seed: request.seed,
         simd: Backend::default().name().to_owned(),
         execs: request.execs.iter().map(Exec::name).collect(),
         files: request.files.iter().map(Name::spelled).collect(),
         options: options.spelled(),
-        names_solvers: !setup.choices.solvers.is_empty(),
+        names_solvers: !setup.settings.solvers.is_empty(),
         threshold: request.threshold,
         ..Bench::default()
     }

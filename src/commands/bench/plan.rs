@@ -9,10 +9,9 @@ use super::timings::Title;
 use crate::config::Setup;
 use crate::grid::geometry::Size;
 use crate::jury::Jury;
-use crate::problem::generator::FamilyInfo;
+use crate::problem::generator::{FamilyInfo, GENERATOR_FAMILY};
 use crate::problem::{Problem, Scale};
 use crate::report::BenchRow;
-use crate::runner::campaign::GENERATOR_FAMILY;
 use crate::testset::{Naming, Test};
 use crate::text::Input;
 

@@ -262,7 +262,7 @@ impl<'a> Session<'a> {
         Ok(TimedFile {
             cases: file::count(problem, &input)?.0,
             input,
-            raw: self.setup.choices.raw.then_some(bytes),
+            raw: self.setup.settings.raw.then_some(bytes),
             answer_file: test.answer.as_ref(),
             is_batch: false,
         })

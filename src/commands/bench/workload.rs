@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use crate::exec::Tool;
 use crate::grid::geometry::Size;
 use crate::jury::Jury;
-use crate::problem::generator::{FamilyInfo, Options};
+use crate::problem::generator::{FamilyInfo, GENERATOR_FAMILY, Options};
 use crate::problem::solver::Role;
 use crate::problem::{Case, Scale};
-use crate::runner::campaign::{Campaign, Drawing, GENERATOR_FAMILY};
+use crate::runner::campaign::{Campaign, Drawing};
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::watchdog::Heartbeat;
 

@@ -115,7 +115,7 @@ fn finding(
 ) -> FuzzFinding {
     let mut replay = Arguments::default();
     replay.word("fuzz");
-    replay.named("--puzzle", setup.puzzle_argument(problem));
+    replay.named("--puzzle", setup.replay(problem, saved_as.and_then(Path::parent)).puzzle);
     replay.named("--replay", saved_as);
     FuzzFinding { reason, ..shown(bytes, saved_as, &replay) }
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use crate::config::draft::draft_from;
 use crate::described::draft::quote;
 use crate::exec::Exec;
-use crate::system::files::{self, Existing, folder_of};
+use crate::system::files::{self, Existing, folder_of, seen_from};
 use crate::system::observer::Observer;
 use crate::text::Name;
 
@@ -41,24 +41,4 @@ pub(crate) fn init(
         files::write(out, Existing::Keep, text.as_bytes())?;
     }
     Ok(text)
-}
-
-/// `path` relative to `folder`, which need not exist yet.
-fn seen_from(folder: &Path, path: &Path) -> String {
-    let real = |path: &Path| {
-        dunce::canonicalize(path)
-            .or_else(|_| std::path::absolute(path))
-            .unwrap_or_else(|_| path.to_owned())
-    };
-    let folder = real(folder);
-    let path = real(folder_of(path)).join(path.file_name().unwrap_or_default());
-    let mut steps_up = PathBuf::new();
-    for ancestor in folder.ancestors().take(3) {
-        if let Ok(rest) = path.strip_prefix(ancestor) {
-            // So written, it leads there on every system.
-            return steps_up.join(rest).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        }
-        steps_up.push("..");
-    }
-    path.to_string_lossy().into_owned()
 }

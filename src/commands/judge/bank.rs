@@ -1,6 +1,6 @@
 //! The tests that programs are judged on.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -10,6 +10,7 @@ use anyhow::{Result, anyhow};
 use super::ready::{Prepared, ReadyTest, row};
 use crate::config::Setup;
 use crate::config::inputs::LoadedInput;
+use crate::findings::saved::SavedAnswer;
 use crate::problem::Verdict;
 use crate::report::JudgedFile;
 use crate::system::interrupt::{Cancelled, unless_cancelled};
@@ -20,7 +21,7 @@ pub(crate) struct TestBank<'a> {
     pub setup: &'a Setup<'a>,
     pub tests: &'a [Test],
     /// The inputs that are saved failures.
-    saved: HashSet<PathBuf>,
+    saved: HashMap<PathBuf, SavedAnswer>,
     /// None if preparing it was interrupted.
     prepared: Vec<OnceLock<Result<Option<Prepared>, String>>>,
     spool: Spool,
@@ -28,7 +29,12 @@ pub(crate) struct TestBank<'a> {
 }
 
 impl<'a> TestBank<'a> {
-    pub fn new(setup: &'a Setup, tests: &'a [Test], saved: HashSet<PathBuf>, spool: Spool) -> Self {
+    pub fn new(
+        setup: &'a Setup,
+        tests: &'a [Test],
+        saved: HashMap<PathBuf, SavedAnswer>,
+        spool: Spool,
+    ) -> Self {
         let prepared = tests.iter().map(|_| OnceLock::new()).collect();
         Self { setup, tests, saved, prepared, spool, has_unreadable: AtomicBool::new(false) }
     }
@@ -50,9 +56,9 @@ impl<'a> TestBank<'a> {
     /// For a test that is used once.
     pub(super) fn prepare(&self, index: usize) -> Result<Prepared> {
         let test = &self.tests[index];
-        let is_saved = test.input.source.path().is_some_and(|path| self.saved.contains(path));
+        let saved = test.input.source.path().and_then(|path| self.saved.get(path));
         match self.load(test) {
-            Ok(loaded) => ReadyTest::prepare(self.setup, test, loaded, is_saved, &self.spool),
+            Ok(loaded) => ReadyTest::prepare(self.setup, test, loaded, saved, &self.spool),
             Err(row) => Ok(Prepared::Refused(row)),
         }
     }

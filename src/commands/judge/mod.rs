@@ -22,7 +22,7 @@ use crate::report::{Judge, JudgedFile};
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::system::spool::Spool;
-use crate::testset::{Naming, TestSet};
+use crate::testset::{Naming, TestSet, package_around};
 
 /// What is judged.
 pub(crate) enum Entrants {
@@ -41,6 +41,9 @@ pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], entrants: &Entrants) -
     let exec = if let Entrants::One(exec) = entrants { Some(exec) } else { None };
     let mut set = setup.find_tests(paths, Naming::Short)?;
     let saved = select_for_judging(setup, &mut set.tests, paths, exec)?;
+    if saved.is_empty() {
+        choose_description_for(setup, &set, paths)?;
+    }
     match entrants {
         Entrants::AnswerFiles => setup.fall_back_to_own_jury(&set.tests)?,
         _ => settle_terms(setup, &set, paths)?,
@@ -61,6 +64,14 @@ pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], entrants: &Entrants) -
         }
     }
     Ok(Judged { report, has_unreadable: has_unreadable || bank.has_unreadable() })
+}
+
+/// A package has rules of its own.
+fn choose_description_for(setup: &mut Setup, set: &TestSet, paths: &[PathBuf]) -> Result<()> {
+    if !set.packages.is_empty() || paths.iter().any(|path| package_around(path).is_some()) {
+        return Ok(());
+    }
+    setup.choose_description_here(&|described| described.fits(&set.tests))
 }
 
 /// Decides how programs are judged on `set`, where the user has not said.

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::config::Setup;
 use crate::config::inputs::LoadedInput;
 use crate::exec::{Job, Program, Run, Timing};
+use crate::findings::saved::SavedAnswer;
 use crate::jury::{Answers, Care, Hearing, Inquiry, Jury, Ruling, Truth, Witness};
 use crate::problem::{Rejection, Verdict, file};
 use crate::report::{Evidence, JudgedFile};
@@ -105,7 +106,7 @@ impl ReadyTest {
         setup: &Setup,
         test: &Test,
         loaded: LoadedInput,
-        is_saved_failure: bool,
+        saved: Option<&SavedAnswer>,
         spool: &Spool,
     ) -> Result<Prepared> {
         let jury = setup.jury(&loaded.problem)?.with_validator_flags(&test.validator_flags)?;
@@ -118,16 +119,25 @@ impl ReadyTest {
         let inquiry = Inquiry::in_full(&input, test.answer.as_ref());
         let (expected, witness) = match jury.truth(inquiry, setup.observer)? {
             Truth::Known(answers) => (Some(answers.text), answers.witness),
-            Truth::Missing(_) if is_saved_failure => (None, Witness::Oracle),
+            Truth::Missing(_) if saved.is_some() => (None, Witness::Oracle),
             Truth::Missing(why) | Truth::Failed(why) => {
                 return Ok(Prepared::Refused(Box::new(ruled(Verdict::JudgeError, Some(why)))));
             }
         };
-        let raw = setup.choices.raw.then(|| test.input.source.load_input()).transpose()?;
+        let raw = setup.settings.raw.then(|| test.input.source.load_input()).transpose()?;
+        let ending_well = match saved {
+            Some(SavedAnswer::Stale(reference)) if expected.is_none() => {
+                let why = format!(
+                    "its saved answer came from {reference}, which has changed since; give --reference"
+                );
+                ruled(Verdict::JudgeError, Some(why))
+            }
+            _ => ruled(Verdict::Accepted, None),
+        };
         let passed = JudgedFile {
             cleaned: raw.is_none() && xxh3_64(&input) != saved_as,
             unchecked: expected.is_none(),
-            ..ruled(Verdict::Accepted, None)
+            ..ending_well
         };
         Ok(Prepared::Ready(Box::new(Self {
             passed,

@@ -14,6 +14,7 @@ use crate::jury::subject::ProgramSubject;
 use crate::problem::file;
 use crate::report::{Failure, Shrink};
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
+use crate::testset::{Entry, Test, package_around};
 
 pub(crate) fn shrink(
     setup: &mut Setup,
@@ -21,6 +22,10 @@ pub(crate) fn shrink(
     exec: &Exec,
     plan: &ShrinkPlan,
 ) -> Result<Shrink> {
+    if package_around(path).is_none() {
+        let tests = [Test::new(Entry::named(path))];
+        setup.choose_description_here(&|described| described.fits(&tests))?;
+    }
     let entry = setup.single_input(path)?;
     let original = entry.load()?;
     let input = setup.parse_input(&entry.name, &original)?;
@@ -51,7 +56,7 @@ pub(crate) fn shrink(
             .map(Option::flatten)
     };
     let is_cleaned = file::write(problem, &cases) != original;
-    let is_raw = is_cleaned && setup.choices.raw;
+    let is_raw = is_cleaned && setup.settings.raw;
     if is_cleaned && !is_raw {
         setup.observer.note(&format!("{} had to be cleaned into the judge's exact format; --raw gives the program the bytes as they were saved", entry.name));
     }
@@ -70,12 +75,16 @@ pub(crate) fn shrink(
         Origin::of_run(setup, problem, Some(exec)),
         None,
         counterexample.suspect() as u64,
-    );
+    )
+    .answered_by(setup.settings.reference.as_ref());
     let reducer = Reducer { jury: &jury, subject: &subject, plan, observer: setup.observer };
     let name = format!("{}-shrunk", problem.name());
     let found =
         Found { counterexample, original: &original, name, record, fresh: FreshFiles::tiny(&jury) };
     let Reduced { failure, minimal_input } = reducer.shrink_and_save(found);
-    let replay = setup.judge_command(problem, minimal_input.as_deref().unwrap_or(path), exec);
+    let replay = minimal_input
+        .or_else(|| entry.source.path().cloned())
+        .map(|input| setup.replay_on_file("judge", problem, &input, exec))
+        .unwrap_or_default();
     Ok(report(Some(Failure { replay, ..failure })))
 }

@@ -25,7 +25,7 @@ pub(crate) fn measure_pace(setup: &Setup, jury: &Jury) -> Result<Pace> {
         return Ok(Pace::default());
     }
     let _stage = Stage::of_search(setup.observer, "measuring the reference", None, None);
-    calibration::measure(jury, Duration::ZERO, setup.reference_time_limit())
+    calibration::measure(jury, Duration::ZERO, setup.settings.reference_time())
 }
 
 pub(crate) struct Hunt<'a> {

@@ -51,7 +51,7 @@ pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<Stress> {
         loose: request.loose,
         slowest: request.slowest,
         exec: request.exec.as_ref().map(Exec::name),
-        options: setup.arguments().spelled(),
+        options: setup.choices.flags.arguments().spelled(),
         time_limit_ms: None,
         planned_cases: request.cases,
         shard: request.shard,
@@ -102,7 +102,7 @@ fn prepare<'a>(
     problem: &Arc<dyn Problem>,
 ) -> Result<Prepared<'a>> {
     let Some(exec) = &request.exec else {
-        let is_default = setup.choices.solvers.is_empty();
+        let is_default = setup.settings.solvers.is_empty();
         let kernels =
             problem.solvers().iter().filter(|solver| is_default && solver.role == Role::Kernel);
         let chosen = setup.chosen_solvers(&**problem)?;

@@ -1,5 +1,6 @@
 //! The search on one problem: the opening, the campaign, and what is made of a failure.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -7,7 +8,7 @@ use anyhow::Result;
 
 use super::opening::OpeningFile;
 use super::{Request, opening, slowest};
-use crate::config::Setup;
+use crate::config::{Replay, Setup};
 use crate::findings::saved::{Origin, Record};
 use crate::findings::shrinker::FreshFiles;
 use crate::findings::{Found, Reduced, Reducer};
@@ -155,7 +156,7 @@ impl Search<'_> {
                 calibration::measure(
                     &self.jury,
                     program.start_time(),
-                    self.setup.reference_time_limit(),
+                    self.setup.settings.reference_time(),
                 )?
             }
         };
@@ -227,7 +228,8 @@ impl Search<'_> {
             original: &counterexample.input(problem),
             counterexample,
             name: format!("{}-{seed}-{index}", problem.name()),
-            record: Record::new(self.origin(), Some(*seed), index),
+            record: Record::new(self.origin(), Some(*seed), index)
+                .answered_by(self.setup.settings.reference.as_ref()),
             fresh,
         })
     }
@@ -243,33 +245,46 @@ impl Search<'_> {
         let index = record
             .filter(|record| record.seed == Some(self.request.seed))
             .map_or(0, |record| record.index);
-        let Reduced { failure, .. } = self.reduce(found, index, campaign);
-        let mut replay = self.replay(1, campaign, None);
+        let reduced = self.reduce(found, index, campaign);
+        let mut replay = self.replay(1, campaign, None, &reduced);
         replay.named("--failures", record.map(|_| &self.request.shrinking.failures));
-        Failure { origin: Some(file.title.clone()), replay: replay.command_line(), ..failure }
+        Failure {
+            origin: Some(file.title.clone()),
+            replay: replay.command_line(),
+            ..reduced.failure
+        }
     }
 
     fn campaign_failure(&self, found: Located, campaign: &Campaign, pace: Option<Pace>) -> Failure {
-        let Reduced { failure, .. } = self.reduce(found.counterexample, found.index, campaign);
-        Failure { replay: self.replay(found.block_end, campaign, pace).command_line(), ..failure }
+        let reduced = self.reduce(found.counterexample, found.index, campaign);
+        let replay = self.replay(found.block_end, campaign, pace, &reduced).command_line();
+        Failure { replay, ..reduced.failure }
     }
 
     /// For a failure that no seed would find again, so that its replay judges the saved input.
     pub fn failure_to_judge(&self, found: Counterexample, index: u64) -> Result<Failure> {
         let campaign = self.campaign(&self.options())?;
         let Reduced { failure, minimal_input } = self.reduce(found, index, &campaign);
-        let replay = minimal_input
-            .zip(self.request.exec.as_ref())
-            .map(|(input, exec)| self.setup.judge_command(&*self.jury.problem, &input, exec));
+        let replay = minimal_input.zip(self.request.exec.as_ref()).map(|(input, exec)| {
+            self.setup.replay_on_file("judge", &*self.jury.problem, &input, exec)
+        });
         Ok(Failure { replay: replay.unwrap_or_default(), ..failure })
     }
 
     /// The command that runs the campaign's first `cases` again.
-    fn replay(&self, cases: u64, campaign: &Campaign, pace: Option<Pace>) -> Arguments {
+    fn replay(
+        &self,
+        cases: u64,
+        campaign: &Campaign,
+        pace: Option<Pace>,
+        reduced: &Reduced,
+    ) -> Arguments {
+        let folder = reduced.minimal_input.as_deref().and_then(Path::parent);
+        let Replay { puzzle, options } = self.setup.replay(&*self.jury.problem, folder);
         let request = self.request;
         let mut replay = Arguments::default();
         replay.word("stress");
-        replay.named("--puzzle", self.setup.puzzle_argument(&*self.jury.problem));
+        replay.named("--puzzle", puzzle);
         replay.named("--exec", request.exec.as_ref().map(|exec| &exec.line));
         replay.option("--seed", Some(request.seed));
         replay.option("--cases", Some(cases));
@@ -280,7 +295,7 @@ impl Search<'_> {
         // A steered shard's cases depend on its own earlier ones.
         let shard = request.shard.filter(|_| campaign.is_steered());
         replay.option("--shard", shard.map(|shard| format!("{}/{}", shard.index, shard.count)));
-        replay.extend(self.setup.arguments());
+        replay.extend(options);
         replay
     }
 }

@@ -12,10 +12,10 @@ use crate::grid::rng::Rng;
 use crate::jury::Jury;
 use crate::problem::extremes::Extremes;
 use crate::problem::file::{self, FileLimits};
+use crate::problem::generator::GENERATOR_FAMILY;
 use crate::problem::pace::Pace;
 use crate::problem::steering::Signature;
 use crate::problem::{Case, total_cells};
-use crate::runner::campaign::GENERATOR_FAMILY;
 use crate::runner::survey::{self, KINDS_SEED, KnownKind, Surveyed};
 use crate::system::observer::Stage;
 

@@ -17,9 +17,9 @@ use self::layout::Layout;
 use self::walk::SampleWalk;
 use super::Description;
 use super::load::GUESS;
-use super::settings::Settings;
 use super::spec::Cases;
 use crate::problem::file;
+use crate::settings::Settings;
 use crate::text::Input;
 use crate::text::shapes::MAX_TITLES;
 

@@ -12,9 +12,9 @@ pub(crate) use self::value::Mistake;
 use self::value::{Table, Value};
 use super::generate::smallest_case;
 use super::instance::Instance;
-use super::settings::Settings;
 use super::spec::{SourceLine, Spec};
 use crate::exec::Exec;
+use crate::settings::Settings;
 use crate::text::units;
 
 #[rustfmt::skip]

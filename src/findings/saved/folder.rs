@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Origin;
-use crate::report::{FORMAT_VERSION, migrations};
+use crate::exec::Exec;
+use crate::report::{Digest, FORMAT_VERSION, migrations};
 use crate::system::files::{self, Existing};
 use crate::system::observer::Observer;
+use crate::text::Name;
 
 const RECORD_FILE: &str = "failure.json";
 
@@ -27,11 +30,33 @@ pub(crate) struct Record {
     /// of no problem, and no other command takes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fuzzed: Option<Origin>,
+    /// Those of the program that gave the saved answers. They are only ever read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    reference_files: Vec<SourceFile>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct SourceFile {
+    /// As it is seen from the failure's folder, once it is saved there.
+    path: String,
+    contents: Digest,
+}
+
+fn digest_of(path: &Path) -> Option<Digest> {
+    Some(Digest(xxh3_64(&path.is_file().then(|| fs::read(path))?.ok()?)))
 }
 
 impl Record {
     pub fn new(origin: Origin, seed: Option<u64>, index: u64) -> Self {
-        Self { format_version: FORMAT_VERSION, origin, seed, index, fuzzed: None }
+        Self { format_version: FORMAT_VERSION, origin, seed, index, ..Self::default() }
+    }
+
+    pub fn answered_by(self, reference: Option<&Exec>) -> Self {
+        let noted = |path: PathBuf| {
+            Some(SourceFile { contents: digest_of(&path)?, path: path.to_str()?.to_owned() })
+        };
+        let files = reference.map(Exec::files).unwrap_or_default();
+        Self { reference_files: files.into_iter().filter_map(noted).collect(), ..self }
     }
 
     pub fn of_fuzzing(origin: Origin, seed: u64, index: u64) -> Self {
@@ -60,7 +85,13 @@ impl FailureFolder {
     }
 
     pub fn save_record(&mut self, record: &Record) {
-        let json = serde_json::to_string_pretty(record).expect("a record has only strings as keys");
+        let Ok(folder) = &self.0 else { return };
+        let mut record = record.clone();
+        for file in &mut record.reference_files {
+            file.path = files::seen_from(folder, Path::new(&file.path));
+        }
+        let json =
+            serde_json::to_string_pretty(&record).expect("a record has only strings as keys");
         self.save(RECORD_FILE, (json + "\n").as_bytes());
     }
 
@@ -105,6 +136,15 @@ impl SavedFailure {
         let entries = fs::read_dir(parent).into_iter().flatten().flatten();
         let folders = files::newest_first(entries.map(|entry| entry.path()).collect());
         folders.into_iter().filter_map(|folder| Self::at(&folder))
+    }
+
+    /// A file of the reference that has been edited since it gave the saved answers.
+    pub fn edited_reference(&self) -> Option<String> {
+        let is_edited = |file: &&SourceFile| {
+            digest_of(&self.folder.join(&file.path)).is_some_and(|now| now != file.contents)
+        };
+        let edited = self.record.reference_files.iter().find(is_edited)?;
+        Some(Path::new(&edited.path).file_name()?.shown())
     }
 
     /// The smaller first.

@@ -7,4 +7,4 @@ mod terms;
 
 pub(crate) use self::folder::{FailureFolder, Record, SavedFailure};
 pub(crate) use self::origin::Origin;
-pub(crate) use self::selection::select_for_judging;
+pub(crate) use self::selection::{SavedAnswer, select_for_judging};

@@ -93,8 +93,8 @@ impl Origin {
             description_place: description.and_then(|source| source.path.as_deref()).map(place_of),
             tolerance: settings.tolerance,
             ignore_case: settings.ignore_case,
-            has_checker: settings.checker.is_some() || settings.kattis_checker.is_some(),
-            terms: Terms::of(&setup.choices),
+            has_checker: settings.has_checker(),
+            terms: Terms::of(&setup.choices.flags),
             program: program.map(Mark::of),
             reference: settings.reference.as_ref().map(Mark::of),
             generator: settings.generator.as_ref().map(Mark::of),
@@ -112,6 +112,11 @@ impl Origin {
 
     pub(super) fn has_reference(&self, reference: &Exec) -> bool {
         Mark::is_like(self.reference, Some(Mark::of(reference)))
+    }
+
+    /// Whether the saved answers are from another reference than this one as it is now.
+    pub(super) fn has_other_reference(&self, reference: &Exec) -> bool {
+        self.reference.is_some() && !Mark::is_unchanged(self.reference, Some(Mark::of(reference)))
     }
 
     pub(super) fn has_same_reference(&self, other: &Self) -> bool {

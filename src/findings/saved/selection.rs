@@ -1,22 +1,30 @@
 //! Lets `judge` take the folder of saved failures, which several problems may share.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 
 use super::origin::FUZZ;
-use super::terms::Terms;
 use super::{Origin, SavedFailure};
 use crate::config::Setup;
 use crate::described::Description;
-use crate::described::settings::Settings;
 use crate::exec::Exec;
 use crate::problem::file;
+use crate::settings::Settings;
 use crate::system::files::folder_of;
 use crate::system::interrupt::StopToken;
 use crate::testset::Test;
 use crate::text::{Name, counted};
+
+/// What the answer beside a saved input is worth.
+#[derive(Clone)]
+pub(crate) enum SavedAnswer {
+    /// It may be missing, for a crash on an input that is too large for the reference.
+    Good,
+    /// It came from this reference, which has changed since, and nothing can give a new one.
+    Stale(String),
+}
 
 /// Leaves out of `tests` the saved failures of other problems, and chooses the problem of the rest
 /// if the user has not. A file among the `named` paths always stays. Gives the saved inputs that
@@ -26,7 +34,7 @@ pub(crate) fn select_for_judging(
     tests: &mut Vec<Test>,
     named: &[PathBuf],
     exec: Option<&Exec>,
-) -> Result<HashSet<PathBuf>> {
+) -> Result<HashMap<PathBuf, SavedAnswer>> {
     let origin_of = |test: &Test| {
         let path = test.input.source.path()?;
         let is_input = path.ends_with("minimal.in") || path.ends_with("original.in");
@@ -35,8 +43,12 @@ pub(crate) fn select_for_judging(
     };
     let mut saved: Vec<(PathBuf, Origin)> = tests.iter().filter_map(origin_of).collect();
     if saved.is_empty() {
-        return Ok(HashSet::new());
+        return Ok(HashMap::new());
     }
+    setup.choose_description_here(&|described| {
+        let here = Origin::of_run(described, &**described.problem(), exec);
+        saved.iter().any(|(_, origin)| here.owns(origin))
+    })?;
     let wanted = wanted_problems(setup, &saved, exec);
     let is_named =
         |path: &PathBuf| named.iter().any(|each| each == path || each == folder_of(path));
@@ -62,13 +74,33 @@ pub(crate) fn select_for_judging(
         let own =
             saved.iter().find(|(_, origin)| exec.is_some_and(|exec| origin.is_of_program(exec)));
         if let Some((_, origin)) = own.filter(|_| !is_replay) {
-            adopt_terms(setup, &origin.terms);
+            adopt_terms(setup, origin.terms.settings());
         }
     }
     let unnamed: HashSet<&PathBuf> =
         saved.iter().map(|(path, _)| path).filter(|path| !is_named(path)).collect();
     leave_out_invalid(setup, tests, &unnamed)?;
-    Ok(saved.into_iter().map(|(path, _)| path).collect())
+    let saved: HashSet<PathBuf> = saved.into_iter().map(|(path, _)| path).collect();
+    let appraised = tests.iter_mut().filter_map(|test| {
+        let path = saved.get(test.input.source.path()?)?;
+        Some((path.clone(), drop_stale_answer(setup, test, &SavedFailure::at(folder_of(path))?)))
+    });
+    Ok(appraised.collect())
+}
+
+/// The reference may have been the wrong one of the two programs, and have been mended.
+fn drop_stale_answer(setup: &Setup, test: &mut Test, saved: &SavedFailure) -> SavedAnswer {
+    match &setup.settings.reference {
+        Some(reference) if saved.record.origin.has_other_reference(reference) => test.answer = None,
+        Some(_) => {}
+        None => {
+            if let Some(reference) = saved.edited_reference().filter(|_| test.answer.is_some()) {
+                test.answer = None;
+                return SavedAnswer::Stale(reference);
+            }
+        }
+    }
+    SavedAnswer::Good
 }
 
 /// The problem that the user chose, or else those on which the program or the reference was
@@ -111,9 +143,8 @@ fn adopt_problem(setup: &mut Setup, saved: &[(PathBuf, Origin)]) -> Result<()> {
         origins().all(is_alike),
         "the saved failures are of several problems; choose one with --puzzle or --reference, or name one failure's folder"
     );
-    let has_checker = setup.settings.checker.is_some() || setup.settings.kattis_checker.is_some();
     ensure!(
-        has_checker || !newest.has_checker,
+        setup.settings.has_checker() || !newest.has_checker,
         "the saved failures were judged by a checker; give --puzzle or --checker as you did then"
     );
     let mut keys = Settings {
@@ -134,17 +165,14 @@ fn adopt_problem(setup: &mut Setup, saved: &[(PathBuf, Origin)]) -> Result<()> {
         None => setup.bare_problem(),
     };
     setup.chosen = Some(problem);
-    setup.settings = setup.settings.clone().overriding(keys);
-    setup.renew_limits();
+    setup.add(keys);
     Ok(())
 }
 
-fn adopt_terms(setup: &mut Setup, terms: &Terms) {
-    let before = setup.arguments().spelled();
-    terms.complete(&mut setup.choices);
-    setup.settings = setup.choices.settings.clone().overriding(setup.settings.clone());
-    setup.renew_limits();
-    let now = setup.arguments().spelled();
+fn adopt_terms(setup: &mut Setup, terms: Settings) {
+    let before = setup.choices.flags.arguments().spelled();
+    setup.add_earlier_flags(terms);
+    let now = setup.choices.flags.arguments().spelled();
     if now != before {
         setup.observer.note(&format!(
             "running the program as when it last failed: {}",

@@ -1,9 +1,10 @@
-//! The options with which a program was run when it failed. Without them, it might pass unmended.
+//! The stored form of the settings with which a program was run when it failed. Without them, it
+//! might pass unmended.
 
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-use crate::config::Choices;
+use crate::settings::{FileNames, Settings};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,41 +22,38 @@ pub(crate) struct Terms {
 }
 
 impl Terms {
-    pub(super) fn of(choices: &Choices) -> Self {
+    pub(super) fn of(flags: &Settings) -> Self {
         Self {
-            time_limit_us: choices.settings.time_limit.map(|time| time.as_micros() as u64),
-            memory_limit: choices.settings.memory_limit,
-            stack_limit: choices.settings.stack_limit,
-            output_limit: choices.output_limit,
-            file_io: choices.file_io.clone(),
-            input_file: choices.input_file.clone(),
-            output_file: choices.output_file.clone(),
-            raw: choices.raw,
-            sanitize: choices.sanitize,
-            lenient: choices.lenient,
+            time_limit_us: flags.time_limit.map(|time| time.as_micros() as u64),
+            memory_limit: flags.memory_limit,
+            stack_limit: flags.stack_limit,
+            output_limit: flags.output_limit,
+            file_io: flags.files.stem.clone(),
+            input_file: flags.files.input.clone(),
+            output_file: flags.files.output.clone(),
+            raw: flags.raw,
+            sanitize: flags.sanitize,
+            lenient: flags.lenient,
         }
     }
 
-    /// Fills in what the user has not chosen this time.
-    pub(super) fn complete(&self, choices: &mut Choices) {
-        let settings = &mut choices.settings;
-        settings.time_limit = settings.time_limit.or(self.time_limit_us.map(Duration::from_micros));
-        settings.memory_limit = settings.memory_limit.or(self.memory_limit);
-        settings.stack_limit = settings.stack_limit.or(self.stack_limit);
-        choices.output_limit = choices.output_limit.or(self.output_limit);
-        if choices.file_io.is_none()
-            && choices.input_file.is_none()
-            && choices.output_file.is_none()
-        {
-            // A name with a folder in it would lead out of the program's private one.
-            let plain =
-                |name: &Option<String>| name.clone().filter(|name| !name.contains(['/', '\\']));
-            choices.file_io = plain(&self.file_io);
-            choices.input_file = plain(&self.input_file);
-            choices.output_file = plain(&self.output_file);
+    pub(super) fn settings(&self) -> Settings {
+        // A name with a folder in it would lead out of the program's private one.
+        let plain = |name: &Option<String>| name.clone().filter(|name| !name.contains(['/', '\\']));
+        Settings {
+            time_limit: self.time_limit_us.map(Duration::from_micros),
+            memory_limit: self.memory_limit,
+            stack_limit: self.stack_limit,
+            output_limit: self.output_limit,
+            files: FileNames {
+                stem: plain(&self.file_io),
+                input: plain(&self.input_file),
+                output: plain(&self.output_file),
+            },
+            raw: self.raw,
+            sanitize: self.sanitize,
+            lenient: self.lenient,
+            ..Settings::default()
         }
-        choices.raw |= self.raw;
-        choices.sanitize |= self.sanitize;
-        choices.lenient |= self.lenient;
     }
 }

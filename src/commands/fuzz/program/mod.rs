@@ -22,7 +22,7 @@ use self::kinds::{Form, Harm};
 use self::minimise::minimise;
 use self::search::{Finding, Key, MAX_FINDINGS, Search, Until};
 use super::{Request, quoted, shown};
-use crate::config::Setup;
+use crate::config::{Replay, Setup};
 use crate::exec::{Built, Exec, Job, Program, Timing};
 use crate::findings::saved::{FailureFolder, Origin, Record, SavedFailure};
 use crate::problem::Problem;
@@ -244,15 +244,17 @@ impl Session<'_> {
     }
 
     fn replay(&self, path: Option<&Path>) -> Arguments {
+        let Replay { puzzle, options } =
+            self.setup.replay(self.problem, path.and_then(Path::parent));
         let mut replay = Arguments::default();
         replay.word("fuzz");
-        replay.named("--puzzle", self.setup.puzzle_argument(self.problem));
+        replay.named("--puzzle", puzzle);
         replay.named("--exec", Some(&self.exec.line));
         replay.named("--replay", path);
         for skip in &self.request.skipped {
             replay.option("--skip", Some(skip.name()));
         }
-        replay.extend(self.setup.arguments());
+        replay.extend(options);
         replay
     }
 }

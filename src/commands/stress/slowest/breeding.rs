@@ -9,9 +9,9 @@ use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;
 use crate::grid::strokes::{Period, Stroke};
 use crate::jury::Jury;
-use crate::problem::generator::Options;
+use crate::problem::generator::{GENERATOR_FAMILY, Options};
 use crate::problem::{Case, Scale};
-use crate::runner::campaign::{Campaign, Drawing, GENERATOR_FAMILY};
+use crate::runner::campaign::{Campaign, Drawing};
 use crate::system::interrupt::StopToken;
 
 /// Tries at a mutant that is valid and differs from its parent.

@@ -183,7 +183,7 @@ impl Hunt<'_> {
             }
             let folder = folder.finish(setup.observer);
             let replay = folder.as_ref().zip(request.exec.as_ref()).map(|(folder, exec)| {
-                setup.bench_command(problem, &folder.join("slowest.in"), exec)
+                setup.replay_on_file("bench", problem, &folder.join("slowest.in"), exec)
             });
             totals.slowest_ms = run.map(milliseconds);
             totals.slowest_input = Some(SlowestInput {

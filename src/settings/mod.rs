@@ -1,0 +1,123 @@
+//! The one record of the options that decide a verdict.
+//!
+//! The flags, a saved run, a description and a package each give one, in that order of rank.
+//! [`Settings::overriding`] lays one over another, and [`Settings::arguments`] spells one for a
+//! replay. Both name every field, so that the compiler asks about a new one.
+
+mod arguments;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::exec::{Exec, FileIo, Limits};
+use crate::problem::words::{Spacing, Tolerance, WordRules};
+
+const REFERENCE_TIME: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub solvers: Vec<String>,
+    pub reference: Option<Exec>,
+    pub reference_time_limit: Option<Duration>,
+    pub generator: Option<Exec>,
+    pub validator: Option<Exec>,
+    pub samples: Vec<PathBuf>,
+    /// A case is not valid if the reference's answer to it ends with these words.
+    pub discard: Option<String>,
+
+    pub checker: Option<Exec>,
+    pub kattis_checker: Option<Exec>,
+    pub tolerance: Option<f64>,
+    pub ignore_case: bool,
+    pub spacing: Option<Spacing>,
+    /// Right words in another layout are accepted.
+    pub lenient: bool,
+
+    pub time_limit: Option<Duration>,
+    pub memory_limit: Option<u64>,
+    pub stack_limit: Option<u64>,
+    pub output_limit: Option<u64>,
+    pub files: FileNames,
+    /// Programs get each test as it was saved.
+    pub raw: bool,
+    pub sanitize: bool,
+    /// No program is given a warm start.
+    pub fresh: bool,
+}
+
+/// The files that a program opens in place of stdin and stdout.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct FileNames {
+    /// For `STEM.in` and `STEM.out`.
+    pub stem: Option<String>,
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
+
+impl Settings {
+    /// These settings, and the `lower` ones for what these leave open.
+    pub fn overriding(self, lower: Self) -> Self {
+        let has_checker = self.has_checker();
+        Self {
+            solvers: if self.solvers.is_empty() { lower.solvers } else { self.solvers },
+            reference: self.reference.or(lower.reference),
+            reference_time_limit: self.reference_time_limit.or(lower.reference_time_limit),
+            generator: self.generator.or(lower.generator),
+            validator: self.validator.or(lower.validator),
+            samples: if self.samples.is_empty() { lower.samples } else { self.samples },
+            discard: self.discard.or(lower.discard),
+            checker: if has_checker { self.checker } else { lower.checker },
+            kattis_checker: if has_checker { self.kattis_checker } else { lower.kattis_checker },
+            tolerance: self.tolerance.or(lower.tolerance),
+            ignore_case: self.ignore_case || lower.ignore_case,
+            spacing: self.spacing.or(lower.spacing),
+            lenient: self.lenient || lower.lenient,
+            time_limit: self.time_limit.or(lower.time_limit),
+            memory_limit: self.memory_limit.or(lower.memory_limit),
+            stack_limit: self.stack_limit.or(lower.stack_limit),
+            output_limit: self.output_limit.or(lower.output_limit),
+            files: if self.files == FileNames::default() { lower.files } else { self.files },
+            raw: self.raw || lower.raw,
+            sanitize: self.sanitize || lower.sanitize,
+            fresh: self.fresh || lower.fresh,
+        }
+    }
+
+    pub fn has_checker(&self) -> bool {
+        self.checker.is_some() || self.kattis_checker.is_some()
+    }
+
+    pub fn word_rules(&self) -> WordRules {
+        WordRules {
+            tolerance: self.tolerance.map(Tolerance::either),
+            ignore_case: self.ignore_case,
+            spacing: self.spacing.unwrap_or_default(),
+        }
+    }
+
+    /// For the program under test.
+    pub fn limits(&self) -> Limits {
+        let usual = Limits::default();
+        let FileNames { stem, input, output } = &self.files;
+        let named = |extension: &str| stem.as_ref().map(|stem| format!("{stem}.{extension}"));
+        Limits {
+            time: self.time_limit.unwrap_or(usual.time),
+            memory: self.memory_limit.unwrap_or(usual.memory),
+            output: self.output_limit.unwrap_or(usual.output),
+            stack: self.stack_limit,
+            files: FileIo {
+                input: input.clone().or_else(|| named("in")),
+                output: output.clone().or_else(|| named("out")),
+                stdin_serves: false,
+                stdout_serves: output.is_none(),
+            },
+            sanitize: self.sanitize,
+            warm: !self.fresh,
+            ..usual
+        }
+    }
+
+    pub fn reference_time(&self) -> Duration {
+        self.reference_time_limit.unwrap_or(REFERENCE_TIME)
+    }
+}
