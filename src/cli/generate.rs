@@ -53,7 +53,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     };
     match &options.out {
         Some(folder) => write_pairs(&setup, &wanted, options.count, folder)?,
-        None => write_file(&setup, &wanted, options.count, &mut std::io::stdout().lock())?,
+        None => write_file(&setup, &wanted, options.count, &mut std::io::stdout())?,
     }
     Ok(Status::FINE)
 }

@@ -1,13 +1,12 @@
 //! From a counterexample as it was found to a small one in a folder of its own.
 
-pub(crate) mod cut;
 pub(crate) mod diagnosis;
 pub(crate) mod illustration;
 pub(crate) mod saved;
 pub(crate) mod shrinker;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -20,7 +19,7 @@ use crate::jury::{Care, Jury};
 use crate::problem::{Case, Verdict, total_cells};
 use crate::report::render::svg;
 use crate::report::{Evidence, Failure};
-use crate::system::interrupt::{self, StopToken, unless_cancelled};
+use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::observer::{Observer, Stage};
 use crate::text::Name;
 
@@ -57,7 +56,7 @@ pub(crate) struct Reduced {
 }
 
 /// The smallest counterexample that could be found.
-struct Shrunk {
+struct Minimal {
     counterexample: Counterexample,
     /// It has failed a second time with all the time that it is allowed.
     is_confirmed: bool,
@@ -131,7 +130,7 @@ impl Reducer<'_> {
         unless_cancelled(outcome).inspect_err(warn).ok()?
     }
 
-    fn is_flaky(&self, shrunk: &Shrunk) -> bool {
+    fn is_flaky(&self, shrunk: &Minimal) -> bool {
         let is_time_out = shrunk.counterexample.rejection.verdict == Verdict::TimeLimit;
         if is_time_out && shrunk.is_confirmed {
             return false;
@@ -147,7 +146,7 @@ impl Reducer<'_> {
         &self,
         original: Counterexample,
         fresh: Option<FreshFiles>,
-    ) -> (Shrunk, Option<Program>) {
+    ) -> (Minimal, Option<Program>) {
         let program = self.subject.program().filter(|_| diagnosis::is_worth_sanitizing(&original));
         std::thread::scope(|scope| {
             let rebuild =
@@ -167,8 +166,8 @@ impl Reducer<'_> {
         Some(self.jury.solve(input).ok()?.text)
     }
 
-    fn shrink(&self, original: Counterexample, fresh: Option<FreshFiles>) -> Shrunk {
-        let unconfirmed = |counterexample: Counterexample| Shrunk {
+    fn shrink(&self, original: Counterexample, fresh: Option<FreshFiles>) -> Minimal {
+        let unconfirmed = |counterexample: Counterexample| Minimal {
             counterexample,
             is_confirmed: false,
             has_wavered: false,
@@ -177,42 +176,31 @@ impl Reducer<'_> {
             return unconfirmed(original);
         }
         let stage = Stage::of_search(self.observer, "shrinking", None, Some(self.plan.time));
-        let started = Instant::now();
         // A short time-out must be confirmed in full, and that has to fit the budget too.
         let is_time_out = original.rejection.verdict == Verdict::TimeLimit;
         let budget =
             if is_time_out { self.plan.time.saturating_sub(original.took) } else { self.plan.time };
-        let is_over = || interrupt::requested() || started.elapsed() >= budget;
         let fails = |cases: &[Case], stop: StopToken| {
-            let stop = || stop.is_due() || is_over();
-            let found = self.subject.retry(
-                cases,
-                &original,
-                Care::Quick,
-                StopToken::INTERRUPT.or_when(&stop),
-            );
+            stage.show(0, &format!("at {} cells", total_cells(cases)));
+            let found = self.subject.retry(cases, &original, Care::Quick, stop);
             found.ok().flatten().filter(|found| found.fails_like(&original))
         };
-        let is_spent = |cells: usize| {
-            stage.show(0, &format!("{cells} cells tried"));
-            is_over()
-        };
-        let shrunk = Shrinker { jury: self.jury, fails: &fails, is_spent: &is_spent, fresh }
-            .shrink(original.clone());
-        if shrunk.cases == original.cases {
-            return unconfirmed(original);
-        }
+        let stop = StopToken::INTERRUPT.or_after(budget);
+        let shrunk =
+            Shrinker { material: self.jury, fails: &fails, stop, effort: usize::MAX, fresh }
+                .shrink(&original.cases, original.suspect());
+        let Some(shrunk) = shrunk.evidence else { return unconfirmed(original) };
         let confirmed =
             self.subject.retry(&shrunk.cases, &original, Care::Full, StopToken::INTERRUPT);
         match self.or_warn(confirmed) {
             Some(Some(confirmed)) if confirmed.fails_like(&original) => {
-                Shrunk { is_confirmed: true, ..unconfirmed(confirmed) }
+                Minimal { is_confirmed: true, ..unconfirmed(confirmed) }
             }
             // The jury has been shown wrong, so its word on the original is worth little.
             Some(Some(other)) if other.rejection.verdict == Verdict::JudgeError => {
                 unconfirmed(other)
             }
-            Some(None) if !is_time_out => Shrunk { has_wavered: true, ..unconfirmed(original) },
+            Some(None) if !is_time_out => Minimal { has_wavered: true, ..unconfirmed(original) },
             None if !is_time_out => unconfirmed(shrunk),
             _ => unconfirmed(original),
         }

@@ -215,9 +215,10 @@ mod tests {
         assert!(!relative.are_same(b"0", b"0.1") && relative.are_same(b"100", b"101"));
         assert!(with("float_tolerance").is_err());
         let spaced = with("space_change_sensitive").unwrap();
-        assert!(spaced.check_spacing(b"1 2\n3\n", b"1 2 \r\n3").is_ok());
-        assert!(spaced.check_spacing(b"1 2\n3\n", b"1  2\n3\n").is_err());
-        assert!(spaced.check_spacing(b"1\n2\n", b"1\n\n2 \n").is_err());
+        let test = |expected| TestText { input: b"", expected };
+        assert!(spaced.check_spacing(test(b"1 2\n3\n"), b"1 2 \r\n3").is_ok());
+        assert!(spaced.check_spacing(test(b"1 2\n3\n"), b"1  2\n3\n").is_err());
+        assert!(spaced.check_spacing(test(b"1\n2\n"), b"1\n\n2 \n").is_err());
     }
 
     #[test]

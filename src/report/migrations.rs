@@ -28,8 +28,15 @@ fn objects<'a>(parent: &'a mut Object, list: &str) -> impl Iterator<Item = &'a m
     items.into_iter().flatten().filter_map(Value::as_object_mut)
 }
 
-/// No case was ever discarded, so as many were drawn as were run.
 fn upgrade_stressed_puzzle(puzzle: &mut Object) {
+    // The most rows and the most columns were shown as the largest size.
+    if let (Some(rows), Some(columns)) = (puzzle.get("most_rows"), puzzle.get("most_columns"))
+        && rows != 0
+    {
+        let largest = json!({ "rows": rows, "columns": columns });
+        puzzle.entry("largest").or_insert(largest);
+    }
+    // The first release discarded no case, so as many were drawn as were run.
     if let Some(cases) = puzzle.get("cases").cloned() {
         puzzle.entry("drawn").or_insert(cases);
     }

@@ -24,8 +24,8 @@ pub(crate) use fuzz::{Fuzz, FuzzFinding, FuzzedPuzzle};
 pub(crate) use judge::{Judge, JudgedFile, JudgedProgram, SlowestTest, TimeLimitAdvice};
 pub(crate) use merge::merge;
 pub(crate) use stress::{
-    Digest, Evidence, Failure, Shard, Shrink, SlowestInput, SlowestRun, SolverTime, Stress,
-    StressedPuzzle,
+    Digest, Evidence, Failure, GridSize, Shard, Shrink, SlowestInput, SlowestRun, SolverTime,
+    Stress, StressedPuzzle,
 };
 
 pub(crate) use crate::problem::Verdict;

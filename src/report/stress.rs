@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::grid::geometry::Size;
 use crate::problem::{Rejection, Verdict};
 
 /// A hash of a set of cases: the sum of theirs, so that order and sharding do not matter.
@@ -70,6 +71,10 @@ pub(crate) struct StressedPuzzle {
     pub digest: Digest,
     pub most_rows: usize,
     pub most_columns: usize,
+    /// The grid with the most cells.
+    pub largest: Option<GridSize>,
+    /// How many different inputs a generator program gave. Of shards, the most that any one had.
+    pub distinct: Option<u64>,
     pub longest_answer: usize,
     /// Cases of the greatest size that the judge allows.
     pub judge_size_cases: u64,
@@ -82,11 +87,31 @@ pub(crate) struct StressedPuzzle {
     pub slowest_input: Option<SlowestInput>,
     /// How many inputs saved by earlier runs now pass. They are in no other count.
     pub saved_passed: u64,
-    /// How many were left out for lack of time.
+    /// Always 0 now. It is above that only in a report of an earlier release.
     pub saved_not_run: u64,
     /// The cases that ran before the seeded campaign. They are in no other count.
     pub opening_cases: u64,
     pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct GridSize {
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl GridSize {
+    pub fn larger(one: Option<Self>, other: Option<Self>) -> Option<Self> {
+        one.into_iter()
+            .chain(other)
+            .max_by_key(|size| (size.rows.saturating_mul(size.columns), size.rows))
+    }
+}
+
+impl From<Size> for GridSize {
+    fn from(size: Size) -> Self {
+        Self { rows: size.rows, columns: size.cols }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -144,6 +169,8 @@ impl StressedPuzzle {
         self.digest.0 = self.digest.0.wrapping_add(other.digest.0);
         self.most_rows = self.most_rows.max(other.most_rows);
         self.most_columns = self.most_columns.max(other.most_columns);
+        self.largest = GridSize::larger(self.largest, other.largest);
+        self.distinct = self.distinct.max(other.distinct);
         self.longest_answer = self.longest_answer.max(other.longest_answer);
         self.seconds = self.seconds.max(other.seconds);
         for time in other.solvers {

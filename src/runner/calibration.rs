@@ -23,16 +23,23 @@ pub(crate) const QUICK_START: Duration = Duration::from_millis(7);
 
 struct Ladder<'a> {
     jury: &'a Jury,
+    /// From then on, a rung counts as too slow.
+    stop: StopToken<'a>,
 }
 
 /// `program_start` is the time of the program's quickest run so far, and `limit` the reference's.
-pub(crate) fn measure(jury: &Jury, program_start: Duration, limit: Duration) -> Result<Pace> {
+pub(crate) fn measure(
+    jury: &Jury,
+    program_start: Duration,
+    limit: Duration,
+    stop: StopToken,
+) -> Result<Pace> {
     let mut pace = Pace { starts_slowly: program_start > QUICK_START, ..Pace::default() };
     // With no small case to climb from, each rung would take as long as the whole search.
     if jury.oracle.is_none() || jury.problem.paced_from() > Some(LARGE_RUNGS[1]) {
         return Ok(pace);
     }
-    let ladder = Ladder { jury };
+    let ladder = Ladder { jury, stop };
     let first = ladder.times(&ladder.probes(SMALL_RUNGS[0], MAGNITUDES[0]), limit / 4)?;
     let start = first.and_then(|times| times.into_iter().min()).unwrap_or_default();
     pace.starts_slowly |= start > QUICK_START;
@@ -54,7 +61,11 @@ pub(crate) fn measure(jury: &Jury, program_start: Duration, limit: Duration) -> 
         ladder.climb(routine_rung..SMALL_RUNGS.len(), &small, limit / 4, Order::Upward)?;
     // The limits may allow no grid as small as a rung.
     let cells_at = |rung: usize| {
-        small(rung).iter().map(|case| case.size().area()).fold(SMALL_RUNGS[rung], usize::max)
+        ladder
+            .probes(SMALL_RUNGS[rung], MAGNITUDES[0])
+            .iter()
+            .map(|case| case.size().area())
+            .fold(SMALL_RUNGS[rung], usize::max)
     };
     let mut reach_cells = cells_at(reach_rung);
     if SMALL_RUNGS[reach_rung] == SMALL_CELLS {
@@ -77,7 +88,7 @@ enum Order {
 
 impl Ladder<'_> {
     fn probes(&self, cells: usize, magnitude: u64) -> Vec<Case> {
-        self.jury.problem.probes(cells, magnitude)
+        if self.stop.is_due() { Vec::new() } else { self.jury.problem.probes(cells, magnitude) }
     }
 
     /// The highest rung up to which every probe is answered in `time`. The lowest is taken on trust.
@@ -97,7 +108,7 @@ impl Ladder<'_> {
         let mut passed = probes(rungs.start);
         for rung in rungs.start + 1..rungs.end {
             let cases = probes(rung);
-            if cases != passed && self.times(&cases, time)?.is_none() {
+            if (cases != passed || self.stop.is_due()) && self.times(&cases, time)?.is_none() {
                 return Ok(rung - 1);
             }
             passed = cases;
@@ -109,7 +120,7 @@ impl Ladder<'_> {
     fn times(&self, cases: &[Case], time: Duration) -> Result<Option<Vec<Duration>>> {
         let is_too_slow = AtomicBool::new(false);
         let is_decided = || is_too_slow.load(Relaxed);
-        let stop = StopToken::INTERRUPT.or_when(&is_decided);
+        let stop = self.stop.or_when(&is_decided);
         let time_of = |case: &Case| {
             let input = file::write_one(&*self.jury.problem, case);
             // A reference may never end on a case that breaks a guarantee.
@@ -125,6 +136,6 @@ impl Ladder<'_> {
             .with_max_len(1)
             .filter_map(|case| unless_cancelled(time_of(case)).map(Option::flatten).transpose())
             .collect::<Result<_>>()?;
-        Ok((!is_too_slow.into_inner()).then_some(times))
+        Ok((!stop.is_due()).then_some(times))
     }
 }

@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use crate::exec::{Job, Timing, Tool};
 use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;
-use crate::jury::Jury;
+use crate::jury::{Discards, Jury};
 use crate::problem::Case;
 use crate::problem::file::{self, FileLimits, Filling};
 use crate::problem::generator::{GENERATOR_FAMILY, Generator, Options};
@@ -42,53 +42,6 @@ pub(crate) struct Block {
 pub(crate) struct Batch {
     pub indices: Vec<u64>,
     pub cases: Vec<Case>,
-}
-
-/// Cases that were made and not used.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Discards {
-    /// Those that break a guarantee of the statement.
-    pub invalid: u64,
-    pub why_invalid: Option<String>,
-    /// Those on which the generator or the reference failed.
-    pub broken: u64,
-    pub why_broken: Option<String>,
-    /// The first on which the reference failed.
-    pub broken_case: Option<Case>,
-}
-
-impl Discards {
-    pub fn add_invalid(&mut self, why: String) {
-        self.invalid += 1;
-        self.why_invalid.get_or_insert(why);
-    }
-
-    pub fn add_broken(&mut self, why: String, case: Option<&Case>) {
-        self.absorb(Self {
-            broken: 1,
-            why_broken: Some(why),
-            broken_case: case.cloned(),
-            ..Self::default()
-        });
-    }
-
-    pub fn absorb(&mut self, later: Self) {
-        self.invalid += later.invalid;
-        self.broken += later.broken;
-        self.why_invalid = self.why_invalid.take().or(later.why_invalid);
-        if self.why_broken.is_none() {
-            self.why_broken = later.why_broken;
-            self.broken_case = later.broken_case;
-        }
-    }
-
-    pub fn total(&self) -> u64 {
-        self.invalid + self.broken
-    }
-
-    pub fn why(&self) -> Option<&str> {
-        self.why_broken.as_deref().or(self.why_invalid.as_deref())
-    }
 }
 
 /// What drawing cases needs besides their place.
@@ -157,6 +110,10 @@ impl Campaign {
         self.own.is_some()
     }
 
+    pub fn generator_title(&self) -> String {
+        self.program.as_ref().map(|tool| tool.title()).unwrap_or_default()
+    }
+
     /// The case at `index` if it is valid, or all the cases of one generated file.
     pub fn draw(&self, block: u64, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {
         match self.own_in(block) {
@@ -193,7 +150,7 @@ impl Campaign {
         Some(self.jury.ask(&input, None, stop).ok()?.known()?.text)
     }
 
-    fn run_generator(&self, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {
+    pub(super) fn run_generator(&self, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {
         let tool = self.program.as_ref().expect("a campaign has a source of cases");
         let program = tool.program()?;
         let seed = Rng::new(self.seed, GENERATOR_FAMILY, index).below(1 << 31);
@@ -249,8 +206,8 @@ impl Campaign {
         let mut batch = Batch::default();
         let mut filling = Filling::new(&*self.jury.problem, limits);
         for index in block.indices.clone() {
-            if index.is_multiple_of(POLL_EVERY) && drawing.stop.is_due() {
-                return Ok(ControlFlow::Break(()));
+            if (index - block.indices.start).is_multiple_of(POLL_EVERY) {
+                drawing.stop.check()?;
             }
             let Some(case) = self.draw_own(own, index, drawing)? else { continue };
             if !filling.admit(&case) {

@@ -1,314 +1,288 @@
-//! Runs a campaign against a subject on every core, and stops at its first failure.
+//! The one loop. Tasks are worked on by all of rayon's threads, and their outcomes are taken in
+//! one at a time and in order, so the number of threads does not change a result.
 //!
-//! Cases are dealt out in blocks whose bounds depend on the index alone, and tallied in order. So
-//! neither the number of threads nor sharding changes which cases run together, or which fails.
+//! A search chooses a source of tasks (mostly a [`campaign`]), the check that works on each, and
+//! a [`Goal`] that takes in the outcomes and says when it has enough.
 
 pub(crate) mod calibration;
 pub(crate) mod campaign;
-pub(crate) mod steering;
 pub(crate) mod survey;
+pub(crate) mod sweep;
 pub(crate) mod tally;
 pub(crate) mod time_budget;
 
 use std::collections::HashMap;
+use std::marker::PhantomData;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use rayon::ScopeFifo;
 
-use self::campaign::{Batch, Block, Campaign, Drawing};
-use self::steering::Snapshots;
-use self::tally::{Located, Tally};
-use crate::jury::counterexample::Counterexample;
-use crate::jury::subject::{Subject, Watch};
-use crate::problem::file::Written;
-use crate::problem::steering::Corpus;
-use crate::report::Shard;
-use crate::system::interrupt::{self, StopToken, unless_cancelled};
-use crate::system::watchdog::{Heartbeat, Place, StallTimer, TICK};
-use crate::system::{panics, parallel};
+use crate::system::interrupt::{StopToken, unless_cancelled};
 
-const UNPOISONED: &str = "nothing panics under these locks";
-/// How long past the deadline a worker may go on with a huge case.
-const OVERTIME: Duration = Duration::from_millis(500);
+/// A task's place in the order.
+pub(crate) type Turn = u64;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Plan {
-    pub cases: Option<u64>,
-    pub deadline: Option<Instant>,
-    pub shard: Option<Shard>,
-    /// How long a solver in this process may take over one case of the judge's size.
-    pub patience: Duration,
-    pub workers: usize,
+/// Each thread has a task to go on with while outcomes are being taken in.
+const OPEN_PER_THREAD: u64 = 2;
+
+/// Whether a goal wants more.
+pub(crate) type Flow = Result<ControlFlow<()>>;
+
+pub(crate) fn until(has_enough: bool) -> Flow {
+    Ok(if has_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
 }
 
-/// What a worker is doing, for the watchdog.
-#[derive(Default)]
-struct Worker {
-    heartbeat: Heartbeat,
-    /// It is testing cases, and not making them.
-    is_examining: AtomicBool,
-    /// With the end of its block.
-    batch: Mutex<Option<(Arc<Batch>, u64)>>,
+pub(crate) trait Goal: Send {
+    type Task: Send;
+    type Outcome: Send;
+
+    /// How many outcomes for each thread may wait for a slow task before them.
+    const LEAD: u64 = 32;
+
+    /// None if there is no task for now. It is asked again after each outcome, and the run ends
+    /// when nothing is left to wait for.
+    fn task(&mut self, turn: Turn) -> Option<Self::Task>;
+
+    fn absorb(&mut self, outcome: Self::Outcome) -> Flow;
+
+    /// Whether no later task matters, so that those can be stopped before the earlier ones end.
+    fn is_last(_: &Self::Outcome) -> bool {
+        false
+    }
 }
 
-/// A block's place among those that this shard runs.
-type Turn = u64;
-
-struct Shared {
-    campaign: Arc<Campaign>,
-    subject: Arc<dyn Subject>,
-    plan: Plan,
-    next_turn: AtomicU64,
-    /// The earliest turn known to fail.
-    failing_from: AtomicU64,
-    is_abandoned: AtomicBool,
-    done: AtomicU64,
-    workers: Vec<Worker>,
-    /// None unless the campaign is steered.
-    snapshots: Option<Snapshots>,
+/// Runs `work` on the goal's tasks until the goal has enough or has no more. The first error in
+/// the order ends the run, and so does `stop`, with the error `Cancelled`.
+pub(crate) fn pursue<G: Goal>(
+    goal: &mut G,
+    stop: StopToken,
+    work: impl Fn(G::Task, StopToken) -> Result<G::Outcome> + Sync,
+) -> Result<()> {
+    let books = Books { goal, started: 0, absorbed: 0, ending: Ok(()) };
+    let desk = Mutex::new(Desk { books: Some(books), finished: HashMap::new() });
+    let run = Run { desk, last_turn: AtomicU64::new(Turn::MAX), stop, work };
+    rayon::scope_fifo(|scope| run.keep_books(scope));
+    let books = run.desk().books.take();
+    books.expect("the last thread puts the books back").ending
 }
 
-/// Gives the totals up to the first failure, and that failure. `progress` gets the cases done.
-pub(crate) fn run(
-    campaign: Arc<Campaign>,
-    subject: Arc<dyn Subject>,
-    plan: Plan,
-    mut corpus: Corpus,
-    progress: &dyn Fn(u64),
-) -> Result<Tally> {
-    let shared = Arc::new(Shared {
-        snapshots: campaign.is_steered().then(|| Snapshots::new(&corpus)),
-        campaign,
-        subject,
-        plan,
-        next_turn: AtomicU64::new(0),
-        failing_from: AtomicU64::new(u64::MAX),
-        is_abandoned: AtomicBool::new(false),
-        done: AtomicU64::new(0),
-        workers: (0..plan.workers).map(|_| Worker::default()).collect(),
-    });
-    // Not scoped, so that this thread can return while a worker is stuck in a solver.
-    let pool = parallel::private_pool(plan.workers)?;
-    let (sender, tallies) = mpsc::channel();
-    for worker in 0..plan.workers {
-        let shared = Arc::clone(&shared);
-        let sender = sender.clone();
-        pool.spawn(move || shared.work(&shared.workers[worker], &sender));
-    }
-    drop(sender);
-
-    let mut whole = Tally::default();
-    let mut waiting: HashMap<Turn, Tally> = HashMap::new();
-    let mut next = 0;
-    let mut error = None;
-    let mut watchdog = Watchdog::new(&shared);
-    let mut hung = None;
-    loop {
-        match tallies.recv_timeout(TICK) {
-            Ok((turn, Ok(tally))) => drop(waiting.insert(turn, tally)),
-            Ok((_, Err(failed))) => drop(error.get_or_insert(failed)),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => break,
-        }
-        while let Some(mut tally) = waiting.remove(&next) {
-            for (signature, case) in std::mem::take(&mut tally.kept) {
-                corpus.add(signature, case);
-            }
-            whole.absorb(tally);
-            if whole.failure.is_some() || whole.is_hopeless() {
-                shared.failing_from.fetch_min(next, Relaxed);
-            }
-            next += 1;
-            if let Some(snapshots) = &shared.snapshots {
-                snapshots.offer(next, &corpus);
-            }
-        }
-        progress(shared.done.load(Relaxed));
-        hung = hung.or_else(|| watchdog.look(&shared));
-        if hung.is_some() || shared.may_leave_workers(&whole) {
-            shared.abandon();
-            break;
-        }
-    }
-    if let Some(error) = error {
-        return Err(error);
-    }
-    // These come after a block that never came back.
-    let mut rest: Vec<(Turn, Tally)> = waiting.into_iter().collect();
-    rest.sort_by_key(|(turn, _)| *turn);
-    for (_, tally) in rest {
-        whole.absorb(tally);
-    }
-    whole.failure = hung.or(whole.failure);
-    Ok(whole)
+/// Hands the outcomes of `tasks` to `absorb`.
+pub(crate) fn in_order<Task: Send, Outcome: Send>(
+    tasks: impl IntoIterator<Item = Task, IntoIter: Send>,
+    stop: StopToken,
+    work: impl Fn(Task, StopToken) -> Result<Outcome> + Sync,
+    absorb: impl FnMut(Outcome) -> Flow + Send,
+) -> Result<()> {
+    pursue(&mut Each { tasks: tasks.into_iter().fuse(), absorb, outcome: PhantomData }, stop, work)
 }
 
-impl Shared {
-    fn abandon(&self) {
-        self.is_abandoned.store(true, Relaxed);
-        for worker in &self.workers {
-            worker.heartbeat.abandon();
+/// The outcome of each of `tasks`, or the first error.
+pub(crate) fn collect<Task: Send, Outcome: Send>(
+    tasks: impl IntoIterator<Item = Task, IntoIter: Send>,
+    work: impl Fn(Task) -> Result<Outcome> + Sync,
+) -> Result<Vec<Outcome>> {
+    let mut outcomes = Vec::new();
+    in_order(
+        tasks,
+        StopToken::INTERRUPT,
+        |task, _| work(task),
+        |outcome| {
+            outcomes.push(outcome);
+            until(false)
+        },
+    )?;
+    Ok(outcomes)
+}
+
+/// What `work` finds in the first of `tasks` that has anything. None too if it is stopped first.
+pub(crate) fn find_first<Task: Send, Found: Send>(
+    tasks: impl IntoIterator<Item = Task, IntoIter: Send>,
+    stop: StopToken,
+    work: impl Fn(Task, StopToken) -> Result<Option<Found>> + Sync,
+) -> Result<Option<Found>> {
+    let mut first = First { tasks: tasks.into_iter().fuse(), found: None };
+    unless_cancelled(pursue(&mut first, stop, work))?;
+    Ok(first.found)
+}
+
+struct Each<Tasks, Absorb, Outcome> {
+    tasks: Tasks,
+    absorb: Absorb,
+    outcome: PhantomData<fn(Outcome)>,
+}
+
+impl<Tasks, Absorb, Outcome> Goal for Each<Tasks, Absorb, Outcome>
+where
+    Tasks: Iterator<Item: Send> + Send,
+    Absorb: FnMut(Outcome) -> Flow + Send,
+    Outcome: Send,
+{
+    type Task = Tasks::Item;
+    type Outcome = Outcome;
+
+    fn task(&mut self, _: Turn) -> Option<Self::Task> {
+        self.tasks.next()
+    }
+
+    fn absorb(&mut self, outcome: Outcome) -> Flow {
+        (self.absorb)(outcome)
+    }
+}
+
+struct First<Tasks, Found> {
+    tasks: Tasks,
+    found: Option<Found>,
+}
+
+impl<Tasks: Iterator<Item: Send> + Send, Found: Send> Goal for First<Tasks, Found> {
+    type Task = Tasks::Item;
+    type Outcome = Option<Found>;
+
+    fn task(&mut self, _: Turn) -> Option<Self::Task> {
+        self.tasks.next()
+    }
+
+    fn absorb(&mut self, outcome: Self::Outcome) -> Flow {
+        self.found = outcome;
+        until(self.found.is_some())
+    }
+
+    fn is_last(outcome: &Self::Outcome) -> bool {
+        outcome.is_some()
+    }
+}
+
+/// No thread ever waits for another: whoever finds the books on the desk takes in the outcomes and
+/// starts new tasks. So a task, or the goal, may use rayon itself.
+struct Run<'a, G: Goal, Work> {
+    desk: Mutex<Desk<'a, G>>,
+    /// Tasks after this one are not wanted.
+    last_turn: AtomicU64,
+    stop: StopToken<'a>,
+    work: Work,
+}
+
+struct Desk<'a, G: Goal> {
+    /// None while a thread is keeping them.
+    books: Option<Books<'a, G>>,
+    finished: HashMap<Turn, Result<G::Outcome>>,
+}
+
+struct Books<'a, G> {
+    goal: &'a mut G,
+    started: Turn,
+    absorbed: Turn,
+    ending: Result<()>,
+}
+
+impl<'a, G, Work> Run<'a, G, Work>
+where
+    G: Goal,
+    Work: Fn(G::Task, StopToken) -> Result<G::Outcome> + Sync,
+{
+    fn desk(&self) -> MutexGuard<'_, Desk<'a, G>> {
+        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_wanted(&self, turn: Turn) -> bool {
+        turn <= self.last_turn.load(Relaxed)
+    }
+
+    fn take_turn<'s>(&'s self, scope: &ScopeFifo<'s>, turn: Turn, task: G::Task) {
+        let is_unwanted = || !self.is_wanted(turn);
+        let stop = self.stop.or_when(&is_unwanted);
+        let outcome = stop.check().map_err(Into::into).and_then(|()| (self.work)(task, stop));
+        if outcome.as_ref().map_or(true, G::is_last) {
+            self.last_turn.fetch_min(turn, Relaxed);
         }
+        self.desk().finished.insert(turn, outcome);
+        self.keep_books(scope);
     }
 
-    /// Neither a solver nor a generator can be interrupted, and one huge case may take them long.
-    fn may_leave_workers(&self, whole: &Tally) -> bool {
-        let is_solving = self.workers.iter().any(|worker| worker.heartbeat.place().is_some());
-        let is_only_drawing = self.workers.iter().all(|worker| !worker.is_examining.load(Relaxed));
-        let is_overdue = whole.totals.cases > 0
-            && self.plan.deadline.is_some_and(|deadline| Instant::now() > deadline + OVERTIME);
-        if interrupt::requested() {
-            return is_solving || is_only_drawing;
-        }
-        // Within the judge's sizes, a case that takes a solver so long is for the watchdog to report.
-        is_overdue && (is_only_drawing || is_solving && slowdown(&self.campaign) > 1)
-    }
-
-    fn is_cancelled(&self, turn: Turn) -> bool {
-        interrupt::requested()
-            || self.is_abandoned.load(Relaxed)
-            || self.failing_from.load(Relaxed) < turn
-    }
-
-    /// The very first block always runs, so that no pass rests on nothing.
-    fn deadline(&self, turn: Turn) -> Option<Instant> {
-        self.plan.deadline.filter(|_| turn > 0)
-    }
-
-    fn should_stop(&self, turn: Turn) -> bool {
-        self.is_cancelled(turn)
-            || self.deadline(turn).is_some_and(|deadline| Instant::now() >= deadline)
-    }
-
-    fn block(&self, turn: Turn) -> Option<Block> {
-        let Shard { index, count } = self.plan.shard.unwrap_or(Shard { index: 1, count: 1 });
-        let mut block = self.campaign.block(turn.checked_mul(count)?.checked_add(index - 1)?);
-        block.indices.end = block.indices.end.min(self.plan.cases.unwrap_or(u64::MAX));
-        (!block.indices.is_empty()).then_some(block)
-    }
-
-    fn work(&self, worker: &Worker, tallies: &Sender<(Turn, Result<Tally>)>) {
+    fn keep_books<'s>(&'s self, scope: &ScopeFifo<'s>) {
+        let threads = rayon::current_num_threads() as u64;
+        let mut desk = self.desk();
+        let Some(mut books) = desk.books.take() else { return };
         loop {
-            let turn = self.next_turn.fetch_add(1, Relaxed);
-            let Some(block) = self.block(turn).filter(|_| !self.should_stop(turn)) else { return };
-            let tally =
-                panics::catch(|| self.run_block(worker, turn, &block)).unwrap_or_else(|panic| {
-                    Err(anyhow!("JE: {} {panic}", self.campaign.jury.problem.name()))
-                });
-            match &tally {
-                Ok(Tally { failure: Some(_), .. }) => {
-                    self.failing_from.fetch_min(turn, Relaxed);
+            let waiting = desk.finished.len() as u64;
+            let next =
+                self.is_wanted(books.absorbed).then(|| desk.finished.remove(&books.absorbed));
+            drop(desk);
+            if let Some(outcome) = next.flatten() {
+                let flow = outcome.and_then(|outcome| books.goal.absorb(outcome));
+                if !matches!(flow, Ok(ControlFlow::Continue(()))) {
+                    self.last_turn.fetch_min(books.absorbed, Relaxed);
+                    books.ending = flow.map(drop);
                 }
-                Ok(_) => {}
-                Err(_) => self.abandon(),
-            }
-            // Nobody listens once the watchdog has spoken.
-            let _ = tallies.send((turn, tally));
-        }
-    }
-
-    fn run_block(&self, worker: &Worker, turn: Turn, block: &Block) -> Result<Tally> {
-        let problem = &*self.campaign.jury.problem;
-        let mut tally = Tally::default();
-        let is_unwanted = || self.is_cancelled(turn);
-        let should_stop = || self.should_stop(turn);
-        let corpus =
-            self.snapshots.as_ref().and_then(|snapshots| snapshots.wait_for(turn, &should_stop));
-        if self.snapshots.is_some() && corpus.is_none() {
-            return Ok(tally);
-        }
-        let watch = Watch {
-            corpus: corpus.as_deref(),
-            stop: StopToken::INTERRUPT.or_when(&is_unwanted),
-            deadline: self.deadline(turn),
-            heartbeat: &worker.heartbeat,
-            skips_reference: false,
-        };
-        let mut examine = |mut batch: Batch| {
-            if self.should_stop(turn) {
-                return Ok(ControlFlow::Break(()));
-            }
-            if self.subject.puts_full_size_first() {
-                batch = self.full_size_first(batch);
-            }
-            let batch = Arc::new(batch);
-            let written = Written::new(problem, &batch.cases);
-            *worker.batch.lock().expect(UNPOISONED) = Some((Arc::clone(&batch), block.indices.end));
-            worker.is_examining.store(true, Relaxed);
-            let result = self.subject.examine(&batch.cases, &written, &watch)?;
-            // A failure must be waited for until its tally is sent.
-            worker.is_examining.store(result.failure.is_some(), Relaxed);
-            self.done.fetch_add(result.outcomes.len() as u64, Relaxed);
-            let is_whole = result.outcomes.len() == batch.cases.len();
-            tally.add_batch(problem, &batch, &written, result, block.indices.end);
-            Ok(if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
-        };
-        let mut drawing = Drawing {
-            corpus: corpus.as_deref(),
-            ..Drawing::new(StopToken::INTERRUPT.or_when(&should_stop))
-        };
-        let limits = self.subject.batch_limits();
-        let ending = self.campaign.for_each_batch(block, &limits, &mut drawing, &mut examine);
-        if unless_cancelled(ending)?.is_some_and(|ending| ending.is_continue()) {
-            tally.totals.drawn = block.indices.end - block.indices.start;
-        }
-        tally.discards.absorb(drawing.discards);
-        Ok(tally)
-    }
-
-    fn full_size_first(&self, batch: Batch) -> Batch {
-        let largest = self.campaign.jury.problem.largest();
-        let pairs = batch.indices.into_iter().zip(batch.cases);
-        let (full_size, others): (Vec<_>, Vec<_>) =
-            pairs.partition(|(_, case)| Some(case.size()) == largest);
-        let (indices, cases) = full_size.into_iter().chain(others).unzip();
-        Batch { indices, cases }
-    }
-}
-
-/// How many times longer than at the judge's size a solver may take on the campaign's cases.
-fn slowdown(campaign: &Campaign) -> u32 {
-    campaign.jury.problem.slowdown_at(campaign.largest())
-}
-
-/// Notices a solver that stays on one case for too long.
-struct Watchdog {
-    patience: Duration,
-    looked: Instant,
-    timers: Vec<StallTimer>,
-}
-
-impl Watchdog {
-    fn new(shared: &Shared) -> Self {
-        Self {
-            patience: shared.plan.patience.saturating_mul(slowdown(&shared.campaign)),
-            looked: Instant::now(),
-            timers: vec![StallTimer::default(); shared.workers.len()],
-        }
-    }
-
-    fn look(&mut self, shared: &Shared) -> Option<Located> {
-        if self.looked.elapsed() < TICK {
-            return None;
-        }
-        self.looked = Instant::now();
-        for (worker, timer) in shared.workers.iter().zip(&mut self.timers) {
-            let Some(Place { solver, case, .. }) = timer.look(&worker.heartbeat, self.patience)
-            else {
+                books.absorbed += 1;
+                desk = self.desk();
                 continue;
-            };
-            let (batch, block_end) = worker.batch.lock().expect(UNPOISONED).clone()?;
-            let counterexample = Counterexample::hung(
-                batch.cases.get(case)?,
-                shared.subject.name(solver),
-                self.patience,
-            );
-            return Some(Located { index: batch.indices[case], block_end, counterexample });
+            }
+            let room = (waiting + threads * OPEN_PER_THREAD).min(threads * G::LEAD);
+            while books.started < books.absorbed + room
+                && self.is_wanted(books.started)
+                && let Some(task) = books.goal.task(books.started)
+            {
+                let turn = books.started;
+                scope.spawn_fifo(move |scope| self.take_turn(scope, turn, task));
+                books.started += 1;
+            }
+            desk = self.desk();
+            // A task that ended meanwhile found no books.
+            if desk.finished.len() as u64 == waiting {
+                desk.books = Some(books);
+                return;
+            }
         }
-        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use anyhow::bail;
+
+    use super::*;
+    use crate::system::parallel::private_pool;
+
+    #[test]
+    fn outcomes_come_in_order_on_any_number_of_threads_and_with_loops_inside() {
+        for threads in [1, 2, 7] {
+            let mut seen = Vec::new();
+            let square = |number: u64, stop: StopToken| {
+                std::thread::sleep(Duration::from_micros(number * 37 % 200));
+                find_first(0.., stop, |root: u64, _| Ok((root == number).then_some(root * root)))
+            };
+            let keep = |square: Option<u64>| {
+                seen.extend(square);
+                until(seen.len() == 100)
+            };
+            let run = || in_order(0.., StopToken::INTERRUPT, square, keep);
+            private_pool(threads).unwrap().install(run).unwrap();
+            assert!(seen.into_iter().eq((0..100).map(|number| number * number)));
+        }
+    }
+
+    #[test]
+    fn the_earliest_find_or_error_wins_and_stops_the_tasks_after_it() {
+        let work = |turn: u64, stop: StopToken| match turn {
+            0 => Ok(None),
+            1 => {
+                std::thread::sleep(Duration::from_millis(20));
+                bail!("the first")
+            }
+            2 => Ok(Some(turn)),
+            _ => loop {
+                stop.check()?;
+            },
+        };
+        let pool = private_pool(4).unwrap();
+        let first = |from: u64| pool.install(|| find_first(from.., StopToken::INTERRUPT, work));
+        assert_eq!(first(0).unwrap_err().to_string(), "the first");
+        assert_eq!(first(2).unwrap(), Some(2));
     }
 }

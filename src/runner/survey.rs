@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use rayon::prelude::*;
 
-use super::campaign::{Campaign, Discards, Drawing};
+use super::campaign::{Campaign, Drawing};
+use super::{in_order, until};
 use crate::config::Setup;
-use crate::jury::{Jury, Truth};
+use crate::jury::{Discards, Jury, Truth};
 use crate::problem::answer_kind::AnswerKind;
 use crate::problem::generator::Options;
 use crate::problem::pace::{Pace, SMALL_CELLS};
@@ -67,46 +67,38 @@ pub(crate) fn survey(
     let mut corpus = Corpus::new(samples);
     let mut discards = Discards::default();
     let mut found = Vec::new();
-    for first in (0..count).step_by(ROUND) {
-        let round = (0..ROUND)
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|offset| {
-                let index = (first + offset) as u64;
-                let mut drawing =
-                    Drawing { corpus: Some(&corpus), ..Drawing::new(StopToken::INTERRUPT) };
-                let cases = campaign.draw(index, index, &mut drawing)?;
-                stage.step();
-                if cases.is_empty() {
-                    return Ok((None, drawing.discards));
+    for first in (0..count as u64).step_by(ROUND) {
+        let so_far = corpus.clone();
+        let work = |index: u64, stop: StopToken| {
+            let mut drawing = Drawing { corpus: Some(&so_far), ..Drawing::new(stop) };
+            let cases = campaign.draw(index, index, &mut drawing)?;
+            if cases.is_empty() {
+                return Ok((None, drawing.discards));
+            }
+            let is_from_program = campaign.is_programs(index);
+            let surveyed = match jury.ask(&file::write(&*jury.problem, &cases), None, stop)? {
+                Truth::Known(known) => {
+                    Some(Surveyed { cases, answer: known.text, is_from_program })
                 }
-                let input = file::write(&*jury.problem, &cases);
-                let why = match jury.ask(&input, None, StopToken::INTERRUPT)? {
-                    Truth::Known(answers) => {
-                        let is_from_program = campaign.is_programs(index);
-                        return Ok((
-                            Some(Surveyed { cases, answer: answers.text, is_from_program }),
-                            drawing.discards,
-                        ));
-                    }
-                    Truth::Missing(why) | Truth::Failed(why) => why,
-                };
-                drawing.discards.add_broken(why, None);
-                anyhow::Ok((None, drawing.discards))
-            })
-            .collect::<Vec<_>>();
-        for outcome in round {
-            let (surveyed, own_discards) = outcome?;
-            discards.absorb(own_discards);
-            let Some(surveyed) = surveyed else { continue };
-            let signatures = Signature::of_each(&surveyed.answer, surveyed.cases.len());
-            for (signature, case) in signatures.into_iter().zip(&surveyed.cases) {
-                if is_worth_keeping(case) {
+                Truth::Missing(why) | Truth::Failed(why) => {
+                    drawing.discards.add_broken(why, None);
+                    None
+                }
+            };
+            Ok((surveyed, drawing.discards))
+        };
+        in_order(first..first + ROUND as u64, StopToken::INTERRUPT, work, |(surveyed, unused)| {
+            stage.step();
+            discards.absorb(unused);
+            if let Some(Surveyed { cases, answer, .. }) = &surveyed {
+                let answered = Signature::of_each(answer, cases.len()).into_iter().zip(cases);
+                for (signature, case) in answered.filter(|(_, case)| is_worth_keeping(case)) {
                     corpus.add(signature, case.clone());
                 }
             }
-            found.push(surveyed);
-        }
+            found.extend(surveyed);
+            until(false)
+        })?;
     }
     if found.len() as u64 <= discards.broken {
         bail!(

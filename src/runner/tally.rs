@@ -1,20 +1,27 @@
 //! The running totals of a campaign.
 
+use std::collections::HashSet;
+
+use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::campaign::{Batch, Discards};
-use crate::jury::Jury;
+use super::campaign::{Batch, Campaign, Drawing};
+use crate::jury::Discards;
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{BatchResult, Outcome};
 use crate::problem::file::Written;
 use crate::problem::steering::Signature;
 use crate::problem::{Case, Problem, Rejection};
-use crate::report::{SlowestRun, StressedPuzzle};
+use crate::report::{GridSize, SlowestRun, StressedPuzzle};
+use crate::system::interrupt::StopToken;
+use crate::text::counted;
 
 /// After this many failures of the jury's own programs, a run in which most fail is given up.
 const ENOUGH_BROKEN: u64 = 100;
 /// After this many invalid cases with no valid one, a run is given up.
 const ENOUGH_INVALID: u64 = 2000;
+/// A generator program is suspected when it gives each of its inputs this many times.
+const ENOUGH_TO_REPEAT: u64 = 8;
 
 /// A counterexample with its place in the campaign.
 pub(crate) struct Located {
@@ -30,7 +37,46 @@ pub(crate) struct Tally {
     pub discards: Discards,
     /// Cases to steer by.
     pub kept: Vec<(Signature, Case)>,
+    pub generated: Generated,
     pub failure: Option<Located>,
+}
+
+/// The files that a generator program made, by their hashes.
+#[derive(Default)]
+pub(crate) struct Generated {
+    files: u64,
+    hashes: HashSet<u64>,
+    /// With its index in the campaign.
+    first: Option<(u64, u64)>,
+}
+
+impl Generated {
+    pub(super) fn add(&mut self, index: u64, cases: &[u8]) {
+        let hash = xxh3_64(cases);
+        self.absorb(Self { files: 1, hashes: [hash].into(), first: Some((index, hash)) });
+    }
+
+    fn absorb(&mut self, later: Self) {
+        self.files += later.files;
+        self.hashes.extend(later.hashes);
+        self.first = self.first.or(later.first);
+    }
+
+    pub fn distinct(&self) -> Option<u64> {
+        self.first.map(|_| self.hashes.len() as u64)
+    }
+
+    /// Few inputs may be all that a problem has. But then a seed gives the same one each time,
+    /// which it does not with a generator that goes by the clock.
+    fn ignores_seed(&self, campaign: &Campaign) -> Result<bool> {
+        let is_repetitive = self.files >= ENOUGH_TO_REPEAT * self.hashes.len() as u64;
+        let Some((index, hash)) = self.first.filter(|_| is_repetitive) else { return Ok(false) };
+        if self.hashes.len() == 1 {
+            return Ok(true);
+        }
+        let again = campaign.run_generator(index, &mut Drawing::new(StopToken::INTERRUPT))?;
+        Ok(xxh3_64(Written::new(&*campaign.jury.problem, &again).text(0..again.len())) != hash)
+    }
 }
 
 impl Tally {
@@ -39,6 +85,7 @@ impl Tally {
         if self.failure.is_none() && !self.is_hopeless() {
             self.totals.absorb(later.totals);
             self.discards.absorb(later.discards);
+            self.generated.absorb(later.generated);
             self.failure = later.failure;
         }
     }
@@ -69,6 +116,7 @@ impl Tally {
                 totals.judge_size_cases += u64::from(Some(size) == largest);
                 totals.most_rows = totals.most_rows.max(size.rows);
                 totals.most_columns = totals.most_columns.max(size.cols);
+                totals.largest = GridSize::larger(totals.largest, Some(size.into()));
             }
         }
         if let Some(slowest) = result.slowest {
@@ -97,19 +145,27 @@ impl Tally {
     }
 
     /// A JE if the run found nothing only because it could test next to nothing.
-    pub fn jury_fault(&self, jury: &Jury) -> Option<Rejection> {
+    pub fn jury_fault(&self, campaign: &Campaign) -> Result<Option<Rejection>> {
         let StressedPuzzle { cases, unchecked, .. } = self.totals;
         let discarded = self.discards.total();
-        if self.is_mostly_broken() || cases == 0 && discarded > 0 {
+        let reason = if self.is_mostly_broken() || cases == 0 && discarded > 0 {
             let why = self.discards.why().unwrap_or_default();
-            let reason =
-                format!("{discarded} of {} cases were discarded: {why}", cases + discarded);
-            return Some(Rejection::judge_error(reason));
-        }
-        let oracle = jury.oracle.as_ref().filter(|_| cases > 0 && unchecked == cases)?;
-        Some(Rejection::judge_error(format!(
-            "every case was too large for the reference {}, so no answer was checked",
-            oracle.name()
-        )))
+            format!("{discarded} of {} cases were discarded: {why}", cases + discarded)
+        } else if let Some(oracle) =
+            campaign.jury.oracle.as_ref().filter(|_| cases > 0 && unchecked == cases)
+        {
+            let name = oracle.name();
+            format!("every case was too large for the reference {name}, so no answer was checked")
+        } else if self.generated.ignores_seed(campaign)? {
+            format!(
+                "{} ignores the seed that is its argument: {} gave {}",
+                campaign.generator_title(),
+                counted(self.generated.files, "seed"),
+                counted(self.generated.hashes.len(), "distinct input")
+            )
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Rejection::judge_error(reason)))
     }
 }

@@ -55,11 +55,6 @@ impl StopToken<'_> {
     pub fn check(&self) -> Result<(), Cancelled> {
         if self.is_due() { Err(Cancelled) } else { Ok(()) }
     }
-
-    /// None if there is no deadline.
-    pub fn time_left(&self) -> Option<Duration> {
-        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
-    }
 }
 
 /// The error of work that stopped because it was cancelled.
@@ -92,7 +87,6 @@ mod tests {
         let hour = Duration::from_secs(3600);
         let open = StopToken::INTERRUPT.or_after(hour).or_after(None).or_after(Duration::MAX);
         assert!(!open.or_when(&|| false).is_due());
-        assert!(open.time_left().is_some_and(|left| left <= hour));
         assert!(open.or_after(Duration::ZERO).or_after(hour).or_when(&|| false).is_due());
         assert!(open.or_when(&|| true).or_when(&|| false).is_due());
     }

@@ -2,10 +2,9 @@
 
 use super::named;
 use crate::grid::geometry::Size;
-use crate::jury::Jury;
+use crate::jury::{Answers, Jury, Witness};
 use crate::problem::Verdict;
 use crate::problem::checker::TestText;
-use crate::system::interrupt::StopToken;
 
 /// Each output's verdict and reason must contain the words beside it.
 fn assert_rulings(puzzle: &str, input: &str, rulings: &[(&str, &str)]) {
@@ -102,9 +101,12 @@ fn robot_takes_one_answer() {
 #[test]
 fn a_wrong_answer_of_ours_accuses_nobody() {
     let verdict = |puzzle: &str, input: &str, expected: &str, output: &str| {
-        let test = TestText { input: input.as_bytes(), expected: expected.as_bytes() };
-        let rejection =
-            Jury::plain(&named(puzzle)).judge(test, output.as_bytes(), StopToken::INTERRUPT);
+        let answers = Answers::new(expected.into(), Witness::Oracle);
+        let rejection = Jury::plain(&named(puzzle)).rule_on_output(
+            input.as_bytes(),
+            &answers,
+            output.as_bytes(),
+        );
         rejection.unwrap().unwrap().verdict
     };
     assert_eq!(verdict("robot", "2 2\nWX\n..\n", "0 0\n", "3 2\n"), Verdict::JudgeError);

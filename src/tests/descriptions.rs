@@ -6,14 +6,13 @@ use std::path::Path;
 use super::{Puzzle, first_cases, of_family, parse};
 use crate::described::Description;
 use crate::described::draft::{Sample, draft};
-use crate::findings::shrinker::{FreshFiles, Shrinker};
+use crate::findings::shrinker::Shrinker;
 use crate::fuzzing::properties::check_input;
 use crate::grid::geometry::Size;
 use crate::jury::Jury;
-use crate::jury::counterexample::Counterexample;
 use crate::problem::generator::Options;
 use crate::problem::steering::{Corpus, Guide};
-use crate::problem::{Case, Rejection, Verdict, file};
+use crate::problem::{Case, file};
 use crate::text::Input;
 
 const WALLED: &str = include_str!("../../tests/data/descriptions/walled.toml");
@@ -139,19 +138,13 @@ fn shrinking_tries_only_valid_files_and_ends_near_the_smallest() {
         let problem = described(description);
         let fails = |cases: &[Case]| {
             assert!(problem.is_valid(cases), "{}", text_of(&problem, cases));
-            let rejection = Rejection::new(Verdict::WrongAnswer, "");
-            text_of(&problem, cases)
-                .contains(needle)
-                .then(|| Counterexample::new(cases, "", rejection))
+            text_of(&problem, cases).contains(needle).then(|| cases.to_vec())
         };
         let cases = small_cases(&problem, 400);
         let large =
             cases.chunks(1).filter(|case| case[0].size().area() > 100).find_map(fails).unwrap();
         let jury = Jury::plain(&problem);
-        let fresh = FreshFiles::tiny(&jury);
-        let shrinker =
-            Shrinker { jury: &jury, fails: &|cases, _| fails(cases), is_spent: &|_| false, fresh };
-        let shrunk = shrinker.shrink(large).cases;
+        let shrunk = Shrinker::of_cases(&jury, &|cases, _| fails(cases)).shrink(&large, 0).cases;
         assert!(shrunk[0].size().area() <= most_cells, "{}", text_of(&problem, &shrunk));
     }
 }

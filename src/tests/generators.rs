@@ -6,10 +6,12 @@ use rayon::prelude::*;
 
 use super::{Puzzle, first_cases, for_each_puzzle, mixed, named, of_family, parse};
 use crate::commands::suite::catalogue::Catalogue;
-use crate::findings::shrinker::{FreshFiles, Shrinker};
+use crate::findings::shrinker::Shrinker;
 use crate::grid::geometry::Size;
+use crate::problem::Case;
 use crate::problem::mutants::MutantId;
 use crate::problem::{file, total_cells};
+use crate::system::interrupt::StopToken;
 
 for_each_puzzle!(
     stay_within_the_judges_limits,
@@ -134,13 +136,9 @@ fn shrunk(name: &str, fault: &str, side: usize) -> (usize, usize) {
     let mutant = mutant(&catalogue, fault);
     let generator = of_family(&puzzle, "random", Size::square(side), false).unwrap();
     let (found, _) = catalogue.first_exposure(&*generator, mutant).unwrap();
-    let shrinker = Shrinker {
-        jury: &catalogue.jury,
-        fails: &|cases, _| catalogue.counterexample(mutant, cases),
-        is_spent: &|_| false,
-        fresh: FreshFiles::tiny(&catalogue.jury),
-    };
-    let cases = shrinker.shrink(found).cases;
+    let fails = |cases: &[Case], _: StopToken| catalogue.counterexample(mutant, cases);
+    let cases =
+        Shrinker::of_cases(&catalogue.jury, &fails).shrink(&found.cases, found.suspect()).cases;
     assert!(catalogue.counterexample(mutant, &cases).is_some() && puzzle.is_valid(&cases));
     (cases.len(), total_cells(&cases))
 }

@@ -32,8 +32,8 @@ const SHORT: Duration = Duration::from_millis(300);
 fn setup(name: &str, spoil: Spoil, jobs: usize, time_limit: Duration) -> Setup<'static> {
     let mut registry = Registry::default();
     registry.add_solver::<Robot>(name, Arc::new(move |_| Box::new(Planted(spoil))));
-    let settings = Settings { time_limit: Some(time_limit), ..Settings::default() };
-    let choices = Choices { puzzle: Some("robot".into()), jobs: 2, settings, ..Choices::default() };
+    let flags = Settings { time_limit: Some(time_limit), ..Settings::default() };
+    let choices = Choices { puzzle: Some("robot".into()), jobs: 2, flags, ..Choices::default() };
     let mut setup = Setup::new(choices, registry, &Silent).unwrap();
     setup.choices.jobs = jobs;
     setup

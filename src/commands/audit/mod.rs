@@ -18,6 +18,7 @@ use crate::exec::Built;
 use crate::problem::extremes::Gauge;
 use crate::problem::{Case, Problem, Verdict, file};
 use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle};
+use crate::runner;
 use crate::runner::survey::{self, KINDS_SEED, KnownKind};
 use crate::system::files::safe_name;
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
@@ -84,12 +85,7 @@ pub(super) fn score(
 ) -> Result<Audited> {
     let mut has_unreadable = false;
     let mut files = Vec::new();
-    for loaded in tests
-        .par_iter()
-        .with_max_len(1)
-        .map(|test| load(setup, test, !wrong.is_empty()))
-        .collect::<Vec<_>>()
-    {
+    for loaded in runner::collect(&tests, |test| Ok(load(setup, test, !wrong.is_empty())))? {
         match loaded {
             Ok(file) => files.extend(file),
             Err(error) => {
@@ -151,13 +147,9 @@ fn load(setup: &Setup, test: &Test, runs_programs: bool) -> Result<Option<TestFi
 fn ready_tests<'a>(bank: &'a TestBank) -> Result<Vec<&'a ReadyTest>> {
     let stage = Stage::of_steps(bank.setup.observer, "checking the answers", bank.tests.len());
     let mut ready = Vec::new();
-    for prepared in (0..bank.tests.len())
-        .into_par_iter()
-        .with_max_len(1)
-        .map(|index| bank.get(index).inspect(|_| stage.step()))
-        .collect::<Vec<_>>()
-    {
-        match prepared? {
+    let prepare = |index: usize| bank.get(index).inspect(|_| stage.step());
+    for prepared in runner::collect(0..bank.tests.len(), prepare)? {
+        match prepared {
             Prepared::Ready(test) => ready.push(&**test),
             Prepared::Refused(row) => {
                 let why = row.reason.as_deref().unwrap_or_default();

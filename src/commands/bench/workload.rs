@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use crate::exec::Tool;
 use crate::grid::geometry::Size;
@@ -12,6 +11,7 @@ use crate::problem::generator::{FamilyInfo, GENERATOR_FAMILY, Options};
 use crate::problem::solver::Role;
 use crate::problem::{Case, Scale};
 use crate::runner::campaign::{Campaign, Drawing};
+use crate::runner::{self, until};
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::watchdog::Heartbeat;
 
@@ -56,30 +56,17 @@ impl Workload<'_> {
         let campaign = Campaign::new(Arc::clone(self.jury), &options, self.generator.clone())?;
         let is_costly = self.jury.validity.is_costly() || self.is_from_program();
         let mut cases = Vec::new();
-        for round in 0..DRAWS_PER_CASE {
-            let drawn = (0..count)
-                .into_par_iter()
-                .with_max_len(1)
-                .map(|offset| {
-                    let index = (round * count + offset) as u64;
-                    let drawn = campaign.draw(index, index, &mut Drawing::new(stop));
-                    let keep_wanted = |mut drawn: Vec<Case>| {
-                        drawn.retain(|case| self.is_wanted(case));
-                        drawn
-                    };
-                    unless_cancelled(drawn.map(keep_wanted))
-                })
-                .collect::<Vec<_>>();
-            for drawn in drawn {
-                let Some(drawn) = drawn? else { break };
-                cases.extend(drawn);
-            }
-            let is_barren =
-                is_costly && cases.is_empty() && round + 1 >= COSTLY_DRAWS_WITHOUT_A_CASE;
-            if cases.len() >= count || is_barren || stop.is_due() {
-                break;
-            }
-        }
+        let draw = |index: usize, stop: StopToken| {
+            let mut drawn = campaign.draw(index as u64, index as u64, &mut Drawing::new(stop))?;
+            drawn.retain(|case| self.is_wanted(case));
+            Ok((index, drawn))
+        };
+        let keep = |(index, drawn): (usize, Vec<Case>)| {
+            cases.extend(drawn);
+            let is_barren = cases.is_empty() && index + 1 >= COSTLY_DRAWS_WITHOUT_A_CASE * count;
+            until(cases.len() >= count || is_costly && is_barren)
+        };
+        unless_cancelled(runner::in_order(0..DRAWS_PER_CASE * count, stop, draw, keep))?;
         cases.truncate(count);
         Ok(cases)
     }

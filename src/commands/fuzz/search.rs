@@ -4,9 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rayon::prelude::*;
 
-use crate::findings::cut::cut_down;
+use crate::findings::shrinker::shrink_bytes;
 use crate::fuzzing::damage::mutate;
 use crate::fuzzing::properties::SEPARATOR;
 use crate::grid::rng::Rng;
@@ -14,11 +13,12 @@ use crate::jury::Jury;
 use crate::problem::generator::{Generator, Options};
 use crate::problem::{Case, Problem, file};
 use crate::report::FuzzedPuzzle;
-use crate::system::interrupt;
+use crate::runner::{self, until};
+use crate::system::interrupt::StopToken;
 use crate::system::panics::catch;
 use crate::text::{ParseError, decoded};
 
-const INPUTS_PER_THREAD: u64 = 64;
+const INPUTS_PER_TASK: u64 = 16;
 
 /// Checks the properties on one input. It gives the parser's error if there is one, and fails with
 /// the property that does not hold. It is a parameter so that a test can plant a fault.
@@ -87,21 +87,21 @@ pub(crate) fn search(
     most: Option<u64>,
     deadline: Option<Instant>,
     probe: Probe,
-    progress: &dyn Fn(u64),
+    progress: &(dyn Fn(u64) + Sync),
 ) -> (FuzzedPuzzle, Option<String>) {
     let puzzle = inputs.jury.problem.name().to_owned();
     let mut totals = FuzzedPuzzle { puzzle, ..FuzzedPuzzle::default() };
     let most = most.unwrap_or(u64::MAX);
-    let round = INPUTS_PER_THREAD * rayon::current_num_threads() as u64;
-    let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
-    while totals.inputs < most && !interrupt::requested() && (totals.inputs == 0 || is_in_time()) {
-        let first = totals.inputs;
-        // Making an input parses and solves too, so that may be what panics.
-        let outcomes = (0..round.min(most - first) as usize)
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|offset| catch(|| probe(&inputs.get(first + offset as u64)))?)
-            .collect::<Vec<_>>();
+    let is_in_time = |first: &u64| *first == 0 || deadline.is_none_or(|end| Instant::now() < end);
+    // Making an input parses and solves too, so that may be what panics.
+    let try_from = |first: u64, _: StopToken| -> Result<Vec<_>> {
+        let indices = first..most.min(first + INPUTS_PER_TASK);
+        Ok(indices.map(|index| catch(|| probe(&inputs.get(index)))?).collect())
+    };
+    let mut broken = None;
+    let tasks = (0..most).step_by(INPUTS_PER_TASK as usize).take_while(is_in_time);
+    // It can only be interrupted.
+    let _ = runner::in_order(tasks, StopToken::INTERRUPT, try_from, |outcomes| {
         for outcome in outcomes {
             totals.inputs += 1;
             match outcome {
@@ -110,12 +110,16 @@ pub(crate) fn search(
                     totals.rejected += 1;
                     *totals.error_kinds.entry(kind_of(error.message())).or_default() += 1;
                 }
-                Err(property) => return (totals, Some(property)),
+                Err(property) => {
+                    broken = Some(property);
+                    return until(true);
+                }
             }
         }
         progress(totals.inputs);
-    }
-    (totals, None)
+        until(false)
+    });
+    (totals, broken)
 }
 
 /// A message without what it quotes from the file, and without its numbers.
@@ -159,7 +163,9 @@ pub(crate) fn minimise(
     if fails_alike(&plain).is_some() {
         bytes = plain;
     }
-    let minimal = cut_down(bytes, Instant::now() + time, &|bytes, _| fails_alike(bytes).is_some());
+    let minimal = shrink_bytes(bytes, StopToken::INTERRUPT.or_after(time), &|bytes, _| {
+        fails_alike(bytes).is_some()
+    });
     if let Some(broken) = fails_alike(&minimal) {
         property = broken;
     }

@@ -1,28 +1,27 @@
 //! `gen`: valid cases, as one file or as pairs of files.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use rayon::prelude::*;
 
 use crate::config::Setup;
-use crate::jury::Jury;
+use crate::jury::Discards;
 use crate::problem::file::{Filling, Origin};
 use crate::problem::generator::Options;
 use crate::problem::{Case, file};
-use crate::runner::campaign::{Campaign, Discards, Drawing};
+use crate::runner::campaign::{Campaign, Drawing};
+use crate::runner::{self, Flow, until};
 use crate::system::files::{self, Existing};
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
 use crate::text::Name;
 
-/// About how many cells are generated between two writes.
-const ROUND_CELLS: usize = 4 << 20;
-const MAX_ROUND: usize = 1 << 13;
-/// Threads take this many small cases at a time.
-const CHUNKS_PER_THREAD: usize = 8;
+/// A thread takes cases of about this many cells at a time.
+const CHUNK_CELLS: usize = 1 << 18;
+const MAX_CHUNK: usize = 256;
 /// After this many in a row are discarded, no more are tried.
 const MAX_MISSES: usize = 300;
 
@@ -31,57 +30,48 @@ fn campaign(setup: &Setup, options: &Options) -> Result<Campaign> {
     Campaign::new(Arc::new(setup.jury(setup.problem())?), &options, setup.generator.clone())
 }
 
-/// The cases of a campaign in order, made on every core. Each item is one of the problem's own
-/// cases, or the cases of one generated file.
-struct Stream<'a> {
-    campaign: &'a Campaign,
-    next: u64,
-    misses: usize,
-    discards: Discards,
-}
-
-impl<'a> Stream<'a> {
-    fn new(campaign: &'a Campaign) -> Self {
-        Self { campaign, next: 0, misses: 0, discards: Discards::default() }
-    }
-
-    /// At most `wanted` items, each passed through `finish` on the thread that made it.
-    fn next_round<T: Send>(
-        &mut self,
-        wanted: u64,
-        finish: &(dyn Fn(Vec<Case>) -> T + Sync),
-    ) -> Result<Vec<T>> {
-        let threads = rayon::current_num_threads();
-        let most = (ROUND_CELLS / self.campaign.largest().area().max(1)).clamp(threads, MAX_ROUND);
-        let count = wanted.min(most as u64) as usize;
-        let chunk = count.div_ceil(threads * CHUNKS_PER_THREAD);
-        let chunks = (0..count.div_ceil(chunk))
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|number| -> Result<_> {
-                let mut drawing = Drawing::new(StopToken::INTERRUPT);
-                let mut items = Vec::with_capacity(chunk);
-                for offset in number * chunk..count.min((number + 1) * chunk) {
-                    let index = self.next + offset as u64;
-                    let cases = self.campaign.draw(index, index, &mut drawing)?;
-                    items.extend((!cases.is_empty()).then(|| finish(cases)));
-                }
-                Ok((items, drawing.discards))
-            })
-            .collect::<Vec<_>>();
-        self.next += count as u64;
-        let mut round = Vec::with_capacity(count);
-        for chunk in chunks {
-            let (items, discards) = chunk?;
-            round.extend(items);
-            self.discards.absorb(discards);
+/// Hands `keep` the campaign's items in order, until it has about `wanted` and says so. Each is one
+/// of the problem's own cases, or the cases of one generated file, and is passed through `finish`
+/// on the thread that made it.
+fn draw<T: Send>(
+    campaign: &Campaign,
+    wanted: u64,
+    finish: impl Fn(Vec<Case>) -> Result<T> + Sync,
+    mut keep: impl FnMut(T) -> Flow + Send,
+) -> Result<()> {
+    let is_cheap = campaign.has_own_families() && !campaign.jury.runs_programs();
+    let most = if is_cheap { CHUNK_CELLS / campaign.largest().area().max(1) } else { 1 };
+    let chunk = (wanted as usize / MAX_CHUNK).min(most).clamp(1, MAX_CHUNK);
+    let make = |first: u64, stop: StopToken| {
+        let mut drawing = Drawing::new(stop);
+        let mut items = Vec::with_capacity(chunk);
+        for index in first..first + chunk as u64 {
+            let cases = campaign.draw(index, index, &mut drawing)?;
+            items.extend((!cases.is_empty()).then(|| finish(cases)).transpose()?);
         }
-        self.misses = if round.is_empty() { self.misses + count } else { 0 };
-        if self.misses >= MAX_MISSES {
-            bail!("JE: no valid case could be made: {}", self.discards.why().unwrap_or_default());
-        }
-        Ok(round)
+        Ok((items, drawing.discards))
+    };
+    let mut discards = Discards::default();
+    let mut misses = 0;
+    let mut absorb = |(items, unused): (Vec<T>, Discards)| {
+        discards.absorb(unused);
+        misses = if items.is_empty() { misses + chunk } else { 0 };
+        let why = discards.why().unwrap_or_default();
+        ensure!(misses < MAX_MISSES, "JE: no valid case could be made: {why}");
+        let mut flows = items.into_iter().map(&mut keep);
+        flows.find(|flow| !matches!(flow, Ok(ControlFlow::Continue(())))).unwrap_or(until(false))
+    };
+    // No more are begun than could be wanted, since one huge case may take long.
+    let mut first = 0;
+    let mut has_enough = wanted == 0;
+    while !has_enough {
+        let end = first + wanted.next_multiple_of(chunk as u64);
+        runner::in_order((first..end).step_by(chunk), StopToken::INTERRUPT, make, |made| {
+            absorb(made).inspect(|flow| has_enough = flow.is_break())
+        })?;
+        first = end;
     }
+    Ok(())
 }
 
 /// Writes one file of `count` cases.
@@ -89,7 +79,7 @@ pub(crate) fn write_file(
     setup: &Setup,
     options: &Options,
     count: u64,
-    out: &mut dyn Write,
+    out: &mut (dyn Write + Send),
 ) -> Result<()> {
     let problem = &**setup.problem();
     let framing = problem.framing();
@@ -103,23 +93,22 @@ pub(crate) fn write_file(
         return Ok(out.flush()?);
     }
     let campaign = campaign(setup, options)?;
-    let mut stream = Stream::new(&campaign);
+    let mut out = BufWriter::with_capacity(1 << 16, out);
     let mut text = Vec::new();
     framing.write_opening(count, &mut text);
+    out.write_all(&text)?;
+    let write_first = |cases: Vec<Case>| {
+        let mut text = Vec::new();
+        problem.write_case(&cases[0], &mut text);
+        Ok(text)
+    };
     let mut left = count;
-    while left > 0 {
-        let write_first = |cases: Vec<Case>| {
-            let mut text = Vec::new();
-            problem.write_case(&cases[0], &mut text);
-            text
-        };
-        for case in stream.next_round(left, &write_first)? {
-            text.extend(case);
-            left -= 1;
-        }
-        out.write_all(&text)?;
-        text.clear();
-    }
+    draw(&campaign, count, write_first, |case| {
+        out.write_all(&case)?;
+        left -= 1;
+        until(left == 0)
+    })?;
+    text.clear();
     framing.write_closing(&mut text);
     out.write_all(&text)?;
     Ok(out.flush()?)
@@ -135,15 +124,11 @@ fn limited_file(setup: &Setup, options: &Options, count: u64) -> Result<Vec<Case
     let count = count as usize;
     let share = if count == 1 { usize::MAX } else { limits.cells / count };
     let campaign = campaign(setup, &Options { max_cells: Some(share), ..options.clone() })?;
-    let mut stream = Stream::new(&campaign);
     let mut filling = Filling::new(problem, &limits);
     let mut cases = Vec::new();
     let mut skipped = 0;
-    while cases.len() < count {
-        ensure!(skipped < MAX_MISSES + count, too_many());
-        for case in
-            stream.next_round((count - cases.len()) as u64, &|cases| cases)?.into_iter().flatten()
-        {
+    draw(&campaign, count as u64, Ok, |drawn| {
+        for case in drawn {
             // A long list could leave no room for the cases after it.
             let is_modest =
                 case.cells() <= share.max(2 * case.size().area()) || skipped >= MAX_MISSES / 2;
@@ -153,7 +138,9 @@ fn limited_file(setup: &Setup, options: &Options, count: u64) -> Result<Vec<Case
                 skipped += 1;
             }
         }
-    }
+        ensure!(cases.len() == count || skipped < MAX_MISSES + count, too_many());
+        until(cases.len() == count)
+    })?;
     match campaign.jury.objection_to_file(&cases, StopToken::INTERRUPT)? {
         Some(why) => bail!("{}: {why}", too_many()),
         None => Ok(cases),
@@ -172,29 +159,24 @@ pub(crate) fn write_pairs(
     let digits = count.to_string().len().max(3);
     refuse_to_overwrite(folder, &prefix, digits, count)?;
     let stage = Stage::of_search(setup.observer, "gen", Some(count), None);
-    let mut stream = Stream::new(&campaign);
+    let jury = &campaign.jury;
+    let answered = |cases: Vec<Case>| {
+        let input = file::write(&*jury.problem, &cases);
+        let answers = jury.oracle.as_ref().map(|_| jury.solve(&input)).transpose()?;
+        Ok((input, answers))
+    };
     let mut written = 0;
-    while written < count {
-        let round = stream.next_round(count - written, &|cases| cases)?;
-        let outcomes = (0..round.len())
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|offset| {
-                let number = written + offset as u64 + 1;
-                write_pair(
-                    &campaign.jury,
-                    folder,
-                    &format!("{prefix}{number:0digits$}"),
-                    &round[offset],
-                )?;
-                stage.step();
-                anyhow::Ok(())
-            })
-            .collect::<Vec<_>>();
-        outcomes.into_iter().collect::<Result<()>>()?;
-        written += round.len() as u64;
-    }
-    Ok(())
+    draw(&campaign, count, answered, |(input, answers)| {
+        written += 1;
+        let path = |extension: &str| folder.join(format!("{prefix}{written:0digits$}.{extension}"));
+        // The answer goes first, so that an interruption leaves no input without one.
+        if let Some(answers) = answers {
+            files::write(&path("ans"), Existing::Keep, &answers.text)?;
+        }
+        files::write(&path("in"), Existing::Keep, &input)?;
+        stage.step();
+        until(written == count)
+    })
 }
 
 /// Checks before anything is written, so that a refusal leaves no mix of old and new.
@@ -210,17 +192,4 @@ fn refuse_to_overwrite(folder: &Path, prefix: &str, digits: usize, count: u64) -
         }
     }
     Ok(())
-}
-
-/// The answer goes first, so that an interruption leaves no input without one.
-fn write_pair(jury: &Jury, folder: &Path, stem: &str, cases: &[Case]) -> Result<()> {
-    let input = file::write(&*jury.problem, cases);
-    if jury.oracle.is_some() {
-        files::write(
-            &folder.join(format!("{stem}.ans")),
-            Existing::Keep,
-            &jury.solve(&input)?.text,
-        )?;
-    }
-    files::write(&folder.join(format!("{stem}.in")), Existing::Keep, &input)
 }

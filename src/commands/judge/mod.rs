@@ -6,10 +6,8 @@ mod ready;
 mod time_limit;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 pub(crate) use self::bank::TestBank;
 pub(crate) use self::ready::{Prepared, ReadyTest, first_rejection};
@@ -19,6 +17,7 @@ use crate::exec::{Built, Exec};
 use crate::findings::saved::select_for_judging;
 use crate::problem::Verdict;
 use crate::report::{Judge, JudgedFile};
+use crate::runner;
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::system::spool::Spool;
@@ -118,19 +117,11 @@ fn for_each_test(
 ) -> Result<Vec<JudgedFile>> {
     interrupt::allow_summing_up();
     let stage = Stage::of_steps(bank.setup.observer, "judge", bank.tests.len());
-    let has_failed = AtomicBool::new(false);
-    let rows = (0..bank.tests.len())
-        .into_par_iter()
-        .with_max_len(1)
-        .map(|index| {
-            if interrupt::requested() || has_failed.load(Relaxed) {
-                return Ok(None);
-            }
-            let judged = unless_cancelled(judge(index));
-            has_failed.fetch_or(judged.is_err(), Relaxed);
-            stage.step();
-            judged
-        })
-        .collect::<Vec<_>>();
-    rows.into_iter().filter_map(Result::transpose).collect()
+    let mut rows = Vec::new();
+    let work = |index: usize, _: StopToken| judge(index).inspect(|_| stage.step());
+    unless_cancelled(runner::in_order(0..bank.tests.len(), StopToken::INTERRUPT, work, |row| {
+        rows.push(row);
+        runner::until(false)
+    }))?;
+    Ok(rows)
 }

@@ -13,8 +13,8 @@ use crate::findings::saved::SavedAnswer;
 use crate::jury::{Answers, Care, Hearing, Inquiry, Jury, Ruling, Truth, Witness};
 use crate::problem::{Rejection, Verdict, file};
 use crate::report::{Evidence, JudgedFile};
+use crate::runner;
 use crate::system::interrupt::StopToken;
-use crate::system::parallel;
 use crate::system::spool::{Kept, Spool};
 use crate::testset::Test;
 use crate::text::{Input, Name};
@@ -61,12 +61,14 @@ pub(crate) fn first_rejection(
     program: &Program,
     tests: &[&ReadyTest],
 ) -> Result<Option<(usize, JudgedFile)>> {
-    let found = parallel::find_first(tests.len(), StopToken::INTERRUPT, |index, stop| {
-        let judged = tests[index].judge(program, &|| false, stop);
-        judged.map(|row| (!row.is_passed()).then_some(row)).transpose()
-    });
+    let judge = |(index, test): (usize, &&ReadyTest), stop: StopToken| {
+        let row = test.judge(program, &|| false, stop)?;
+        Ok((!row.is_passed()).then_some((index, row)))
+    };
+    let found = runner::find_first(tests.iter().enumerate(), StopToken::INTERRUPT, judge)?;
+    // A program that was not run to the end has not passed.
+    StopToken::INTERRUPT.check()?;
     let Some((index, row)) = found else { return Ok(None) };
-    let row = row?;
     let reason = row.reason.as_deref().unwrap_or_default();
     ensure!(row.verdict != Verdict::JudgeError, "JE: on {}, {reason}", row.name.shown());
     Ok(Some((index, row)))

@@ -17,6 +17,7 @@ use crate::problem::pace::Pace;
 use crate::problem::steering::Corpus;
 use crate::runner::calibration;
 use crate::runner::campaign::Campaign;
+use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
 
 /// What the reference can take.
@@ -25,7 +26,12 @@ pub(crate) fn measure_pace(setup: &Setup, jury: &Jury) -> Result<Pace> {
         return Ok(Pace::default());
     }
     let _stage = Stage::of_search(setup.observer, "measuring the reference", None, None);
-    calibration::measure(jury, Duration::ZERO, setup.settings.reference_time())
+    calibration::measure(
+        jury,
+        Duration::ZERO,
+        setup.settings.reference_time(),
+        StopToken::INTERRUPT,
+    )
 }
 
 pub(crate) struct Hunt<'a> {
@@ -52,7 +58,7 @@ impl Hunt<'_> {
             program: Some(Arc::clone(program)),
         };
         let strongest = opening::strongest_tests(&*self.jury.problem)?;
-        if let Some((_, found)) = opening::run(&search, &strongest, None)?.failure {
+        if let Some((_, found)) = opening::run(&search, strongest.iter())?.failure {
             return Ok(Some(found));
         }
         let starts_slowly =

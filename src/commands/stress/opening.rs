@@ -1,12 +1,9 @@
 //! The files that come before the seeded campaign, and are in none of its counts: inputs saved by
 //! earlier runs, then the samples, then the strongest tests.
 
-use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use rayon::prelude::*;
 
 use super::Request;
 use super::search::Search;
@@ -22,11 +19,11 @@ use crate::problem::generator::Options;
 use crate::problem::pace::Pace;
 use crate::problem::{Case, Problem};
 use crate::report::{SlowestRun, StressedPuzzle};
-use crate::runner::campaign::{Batch, Campaign, Drawing};
+use crate::runner::campaign::{Block, Campaign, Drawing};
+use crate::runner::{self, Flow, Goal, Turn, until};
 use crate::system::interrupt::{StopToken, unless_cancelled};
-use crate::system::parallel;
 use crate::system::watchdog::{self, Heartbeat, Place, Watched};
-use crate::testset::Entry;
+use crate::testset::{Entry, Test};
 use crate::text::{Input, Name, decoded};
 
 /// Any reference can manage so many cells, and numbers of this size.
@@ -35,8 +32,6 @@ const TINY_MAGNITUDE: u64 = 12;
 const TINY_CASES: u64 = 24;
 /// Fewer where each takes several runs of a validator.
 const COSTLY_TINY_CASES: u64 = 3;
-/// Older failures are left for `judge`.
-const MAX_SAVED_INPUTS: usize = 200;
 
 #[derive(Clone)]
 pub(super) struct OpeningFile {
@@ -87,9 +82,6 @@ pub(super) fn saved_inputs(
                 saved,
             });
         }
-        if files.len() >= MAX_SAVED_INPUTS {
-            break;
-        }
     }
     Ok(files)
 }
@@ -111,8 +103,7 @@ pub(super) fn strongest_tests(problem: &dyn Problem) -> Result<Vec<OpeningFile>>
 pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
     let problem = &*jury.problem;
     let tests = find_samples(&setup.settings.samples)?;
-    let load = |index: usize| {
-        let test = &tests[index];
+    let load = |test: &Test| {
         let name = &test.input.name;
         let text = setup.load_input(&test.input)?.into_clean_text()?;
         if let Some(violation) = problem.violations(Input::from_text(&text)).first() {
@@ -130,13 +121,7 @@ pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
         }
         Ok(OpeningFile::new(cases, &format!("the sample {name}")))
     };
-    (0..tests.len())
-        .into_par_iter()
-        .with_max_len(1)
-        .map(load)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .collect()
+    runner::collect(&tests, load)
 }
 
 /// A plain bug shows on these, before any time goes into measuring a slow reference.
@@ -156,85 +141,84 @@ pub(super) fn tiny_files(jury: &Arc<Jury>, seed: u64) -> Result<Vec<OpeningFile>
     let campaign = Campaign::new(Arc::clone(jury), &options, None)?;
     let limits = jury.problem.file_limits();
     let count = if jury.validity.is_costly() { COSTLY_TINY_CASES } else { TINY_CASES };
-    let blocks: Vec<_> = (0..)
-        .map(|number| campaign.block(number))
-        .take_while(|block| block.indices.end <= count)
-        .collect();
-    let drawn = blocks
-        .par_iter()
-        .with_max_len(1)
-        .map(|block| {
-            let mut files = Vec::new();
-            let mut keep = |batch: Batch| {
-                files.push(OpeningFile::new(
+    let mut files = Vec::new();
+    let blocks = (0..).map(|number| campaign.block(number));
+    let draw = |block: Block, stop: StopToken| {
+        let mut drawn = Vec::new();
+        let _ =
+            campaign.for_each_batch(&block, &limits, &mut Drawing::new(stop), &mut |batch| {
+                drawn.push(OpeningFile::new(
                     batch.cases,
                     "one of the tiny cases that are tried first",
                 ));
-                Ok(ControlFlow::Continue(()))
-            };
-            let _ = campaign.for_each_batch(
-                block,
-                &limits,
-                &mut Drawing::new(StopToken::INTERRUPT),
-                &mut keep,
-            )?;
-            anyhow::Ok(files)
-        })
-        .collect::<Vec<_>>();
-    Ok(drawn.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+                until(false)
+            })?;
+        Ok(drawn)
+    };
+    let blocks = blocks.take_while(|block| block.indices.end <= count);
+    runner::in_order(blocks, StopToken::INTERRUPT, draw, |drawn| {
+        files.extend(drawn);
+        until(false)
+    })?;
+    Ok(files)
 }
 
 /// What came of some opening files.
 #[derive(Default)]
-pub(super) struct Opened {
-    /// With the place of its file.
-    pub failure: Option<(usize, Counterexample)>,
-    /// How many files passed before that.
-    pub passed: u64,
-    /// Those that passed, and those on which the reference failed.
-    pub started: u64,
+pub(super) struct Opened<'a> {
+    pub failure: Option<(&'a OpeningFile, Counterexample)>,
     pub totals: StressedPuzzle,
 }
 
-/// Runs `files` up to the first failure. Those that have not started by the `deadline` are left out.
-pub(super) fn run(
+/// Runs `files` up to the first failure.
+pub(super) fn run<'a>(
     search: &Search,
-    files: &[OpeningFile],
-    deadline: Option<Instant>,
-) -> Result<Opened> {
-    let passes = Mutex::new(Vec::new());
-    let found = parallel::find_first(files.len(), StopToken::INTERRUPT, |index, stop| {
-        if index > 0 && deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return None;
-        }
-        match unless_cancelled(examine(search, &files[index], stop)).transpose()? {
-            Ok(BatchResult { failure: Some((_, counterexample)), .. }) => Some(Ok(counterexample)),
-            Ok(result) => {
-                passes.lock().unwrap_or_else(PoisonError::into_inner).push((index, result));
-                None
-            }
-            Err(error) => Some(Err(error)),
-        }
-    });
-    let failure = found.map(|(index, failure)| anyhow::Ok((index, failure?))).transpose()?;
-    let end = failure.as_ref().map_or(files.len(), |(index, _)| *index);
-    let mut opened = Opened { failure, ..Opened::default() };
-    let passes = passes.into_inner().unwrap_or_else(PoisonError::into_inner);
-    for (index, result) in passes.into_iter().filter(|(index, _)| *index < end) {
-        let file = &files[index];
-        let ran = result.outcomes.iter().filter(|outcome| **outcome != Outcome::Discarded).count();
-        opened.started += 1;
-        opened.passed += u64::from(ran == file.cases.len());
-        opened.totals.opening_cases += ran as u64;
-        if let Some(slowest) =
-            result.slowest.filter(|slowest| Some(slowest.milliseconds()) > opened.totals.slowest_ms)
-        {
-            let run = slowest.described(&*search.jury.problem, &file.cases);
-            opened.totals.slowest_ms = Some(slowest.milliseconds());
-            opened.totals.slowest = Some(SlowestRun { origin: Some(file.title.clone()), ..run });
-        }
+    files: impl Iterator<Item = &'a OpeningFile> + Send,
+) -> Result<Opened<'a>> {
+    let mut opening = Opening { problem: &*search.jury.problem, files, opened: Opened::default() };
+    let work = |file: &'a OpeningFile, stop: StopToken| Ok((file, examine(search, file, stop)?));
+    unless_cancelled(runner::pursue(&mut opening, StopToken::INTERRUPT, work))?;
+    Ok(opening.opened)
+}
+
+struct Opening<'a, 'p, Files> {
+    problem: &'p dyn Problem,
+    files: Files,
+    opened: Opened<'a>,
+}
+
+impl<'a, Files: Iterator<Item = &'a OpeningFile> + Send> Goal for Opening<'a, '_, Files> {
+    type Task = &'a OpeningFile;
+    type Outcome = (&'a OpeningFile, BatchResult);
+
+    fn task(&mut self, _: Turn) -> Option<Self::Task> {
+        self.files.next()
     }
-    Ok(opened)
+
+    fn absorb(&mut self, (file, result): Self::Outcome) -> Flow {
+        let Opened { failure, totals } = &mut self.opened;
+        if let Some((_, counterexample)) = result.failure {
+            *failure = Some((file, counterexample));
+            return until(true);
+        }
+        let ran = result.outcomes.iter().filter(|outcome| **outcome != Outcome::Discarded).count();
+        match file.saved {
+            Some(_) => totals.saved_passed += u64::from(ran == file.cases.len()),
+            None => totals.opening_cases += ran as u64,
+        }
+        if let Some(slowest) =
+            result.slowest.filter(|slowest| Some(slowest.milliseconds()) > totals.slowest_ms)
+        {
+            let run = slowest.described(self.problem, &file.cases);
+            totals.slowest_ms = Some(slowest.milliseconds());
+            totals.slowest = Some(SlowestRun { origin: Some(file.title.clone()), ..run });
+        }
+        until(false)
+    }
+
+    fn is_last((_, result): &Self::Outcome) -> bool {
+        result.failure.is_some()
+    }
 }
 
 fn examine(search: &Search, file: &OpeningFile, stop: StopToken) -> Result<BatchResult> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::opening::OpeningFile;
+use super::opening::{Opened, OpeningFile};
 use super::{Request, opening, slowest};
 use crate::config::{Replay, Setup};
 use crate::findings::saved::{Origin, Record};
@@ -20,12 +20,16 @@ use crate::problem::pace::{Pace, SMALL_CELLS};
 use crate::problem::steering::Corpus;
 use crate::problem::{Case, Rejection, file};
 use crate::report::{Evidence, Failure, StressedPuzzle};
+use crate::runner::calibration;
 use crate::runner::campaign::{Campaign, Drawing};
+use crate::runner::sweep::{self, Plan};
 use crate::runner::tally::{Located, Tally};
-use crate::runner::{self, Plan, calibration};
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::system::shell::command_line::Arguments;
+
+/// With less time than this, even a quick reference could be taken for a slow one.
+const LEAST_MEASURING: Duration = Duration::from_secs(2);
 
 pub(super) struct Search<'a> {
     pub setup: &'a Setup<'a>,
@@ -59,9 +63,8 @@ impl Search<'_> {
         }
         // A described problem has no catalogue to open with, so its campaign must not be crowded out.
         let least = |time: Duration| if self.is_paced() { time / 2 } else { Duration::ZERO };
+        let pace = self.pace(time.map(|time| least(time).max(LEAST_MEASURING)))?;
         let time = time.map(|time| time.saturating_sub(started.elapsed()).max(least(time)));
-
-        let pace = self.pace()?;
         if let Some(pace) = pace {
             options.pace = pace;
             // Only the reference can tell whether a case is to be discarded.
@@ -75,12 +78,13 @@ impl Search<'_> {
         let failure = match tally.failure.take() {
             Some(found) => Some(self.campaign_failure(found, &campaign, pace)),
             None if interrupt::requested() => None,
-            None => tally.jury_fault(&self.jury).map(|fault| self.jury_failure(fault, &tally)),
+            None => tally.jury_fault(&campaign)?.map(|fault| self.jury_failure(fault, &tally)),
         };
         opened.absorb(tally.totals);
         Ok(StressedPuzzle {
             discarded: tally.discards.total(),
             why_discarded: tally.discards.why().map(str::to_owned),
+            distinct: tally.generated.distinct(),
             pace: pace.map(|pace| pace.to_string()),
             seconds,
             failure,
@@ -100,7 +104,7 @@ impl Search<'_> {
         Origin::of_run(self.setup, &*self.jury.problem, self.request.exec.as_ref())
     }
 
-    /// Runs the saved inputs, and then the other opening files.
+    /// Runs all the saved inputs and samples, and then the other opening files while there is time.
     fn open(
         &self,
         samples: &[OpeningFile],
@@ -110,41 +114,33 @@ impl Search<'_> {
         let stage = Stage::of_search(self.setup.observer, "opening", None, None);
         let started = Instant::now();
         let mut files = opening::saved_inputs(self.request, &self.jury, &self.origin())?;
-        let mut opened = opening::run(self, &files, time.map(|time| started + time))?;
-        let saved_passed = opened.passed;
-        let mut saved_not_run = 0;
-        if opened.failure.is_none() {
-            saved_not_run = files.len() as u64 - opened.started;
-            let earlier = opened.totals;
-            files = self.opening_files(samples)?;
-            // Tiny cases seldom show more than the first few of them do.
-            let share = time.map(|time| if self.is_paced() { time / 5 } else { time });
-            opened = opening::run(self, &files, share.map(|share| started + share))?;
-            opened.totals.absorb(earlier);
+        let is_narrowed = self.request.family.is_some() || self.request.max_size.is_some();
+        if self.program.is_some() {
+            files.extend_from_slice(samples);
         }
+        let required = files.len().max(1);
+        if self.program.is_some() && !is_narrowed {
+            files.extend(opening::strongest_tests(&*self.jury.problem)?);
+            if self.jury.problem.paced_from().is_some_and(|cells| cells <= SMALL_CELLS) {
+                files.extend(opening::tiny_files(&self.jury, self.request.seed)?);
+            }
+        }
+        // Tiny cases seldom show more than the first few of them do.
+        let share = time.map(|time| if self.is_paced() { time / 5 } else { time });
+        let in_time = StopToken::INTERRUPT
+            .or_after(share.map(|share| share.saturating_sub(started.elapsed())));
+        let wanted =
+            (0..).zip(&files).take_while(|(place, _)| *place < required || !in_time.is_due());
+        let Opened { mut totals, failure } = opening::run(self, wanted.map(|(_, file)| file))?;
         drop(stage);
-        let mut totals = StressedPuzzle { saved_passed, saved_not_run, ..opened.totals };
-        if let Some((index, counterexample)) = opened.failure {
+        if let Some((file, counterexample)) = failure {
             totals.seconds = started.elapsed().as_secs_f64();
-            totals.failure = Some(self.opening_failure(counterexample, &files[index], campaign));
+            totals.failure = Some(self.opening_failure(counterexample, file, campaign));
         }
         Ok(totals)
     }
 
-    fn opening_files(&self, samples: &[OpeningFile]) -> Result<Vec<OpeningFile>> {
-        let is_narrowed = self.request.family.is_some() || self.request.max_size.is_some();
-        if self.program.is_none() || is_narrowed {
-            return Ok(Vec::new());
-        }
-        let mut files = samples.to_vec();
-        files.extend(opening::strongest_tests(&*self.jury.problem)?);
-        if self.jury.problem.paced_from().is_some_and(|cells| cells <= SMALL_CELLS) {
-            files.extend(opening::tiny_files(&self.jury, self.request.seed)?);
-        }
-        Ok(files)
-    }
-
-    fn pace(&self) -> Result<Option<Pace>> {
+    fn pace(&self, time: Option<Duration>) -> Result<Option<Pace>> {
         let Some(program) = self.program.as_ref().filter(|_| self.is_paced()) else {
             return Ok(None);
         };
@@ -157,6 +153,7 @@ impl Search<'_> {
                     &self.jury,
                     program.start_time(),
                     self.setup.settings.reference_time(),
+                    StopToken::INTERRUPT.or_after(time),
                 )?
             }
         };
@@ -181,7 +178,7 @@ impl Search<'_> {
         let stage =
             Stage::of_search(self.setup.observer, self.jury.problem.name(), own_cases, time);
         let progress = |done: u64| stage.show(done, &format!("{done} cases"));
-        runner::run(Arc::clone(campaign), Arc::clone(&self.subject), plan, corpus, &progress)
+        sweep::run(Arc::clone(campaign), Arc::clone(&self.subject), plan, corpus, &progress)
     }
 
     pub fn options(&self) -> Options {

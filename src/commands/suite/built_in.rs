@@ -7,11 +7,12 @@ use rayon::prelude::*;
 
 use super::catalogue::Catalogue;
 use super::draft::{Aim, MAX_FILES, SuiteFile};
-use crate::findings::shrinker::{FreshFiles, Shrinker};
+use crate::findings::shrinker::Shrinker;
 use crate::problem::file::{self, FileLimits};
 use crate::problem::generator::{FamilyInfo, Generator, Options};
 use crate::problem::mutants::{Fault, MutantId};
 use crate::problem::{Case, FIRST_QUIET, Problem, Scale};
+use crate::system::interrupt::StopToken;
 use crate::text::Input;
 
 pub(super) const STAGES: usize = 3;
@@ -174,13 +175,10 @@ impl Builder<'_> {
 
     fn witness(&self, generator: &dyn Generator, mutant: MutantId) -> Option<Vec<Case>> {
         let (found, _) = self.catalogue.first_exposure(generator, mutant)?;
-        let shrinker = Shrinker {
-            jury: &self.catalogue.jury,
-            fails: &|cases, _| self.catalogue.counterexample(mutant, cases),
-            is_spent: &|cells| cells > SHRINK_CELLS,
-            fresh: FreshFiles::tiny(&self.catalogue.jury),
-        };
-        Some(shrinker.shrink(found).cases)
+        let fails = |cases: &[Case], _: StopToken| self.catalogue.counterexample(mutant, cases);
+        let shrinker =
+            Shrinker { effort: SHRINK_CELLS, ..Shrinker::of_cases(&self.catalogue.jury, &fails) };
+        Some(shrinker.shrink(&found.cases, found.suspect()).cases)
     }
 
     fn add_witnesses(&mut self, seed: u64) -> Result<()> {

@@ -16,6 +16,7 @@ use crate::problem::generator::GENERATOR_FAMILY;
 use crate::problem::pace::Pace;
 use crate::problem::steering::Signature;
 use crate::problem::{Case, total_cells};
+use crate::runner;
 use crate::runner::survey::{self, KINDS_SEED, KnownKind, Surveyed};
 use crate::system::observer::Stage;
 
@@ -131,15 +132,11 @@ impl Filler<'_> {
         let families = extremes.hard_families();
         let stage =
             Stage::of_steps(self.builder.setup.observer, "making large tests", families.len());
-        let tests = (0..families.len())
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|index| self.hard_test(extremes, index, families[index]).inspect(|_| stage.step()))
-            .collect::<Vec<_>>();
-        for test in tests {
-            if let Some(test) = test? {
-                self.draft.add(test);
-            }
+        let tests = runner::collect(families.into_iter().enumerate(), |(index, family)| {
+            self.hard_test(extremes, index, family).inspect(|_| stage.step())
+        })?;
+        for test in tests.into_iter().flatten() {
+            self.draft.add(test);
         }
         Ok(())
     }

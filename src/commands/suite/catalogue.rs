@@ -1,5 +1,6 @@
 //! Runs a problem's catalogue of wrong solvers on cases.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -13,6 +14,8 @@ use crate::problem::extremes::Gauge;
 use crate::problem::generator::Generator;
 use crate::problem::mutants::{MutantId, Mutants};
 use crate::problem::{Case, Problem, Rejection, file};
+use crate::runner;
+use crate::system::interrupt::StopToken;
 
 /// How far to look for a fault before giving up, which the tests show is never needed.
 const MAX_SEARCH: u64 = 200_000;
@@ -65,19 +68,17 @@ impl<'a> Catalogue<'a> {
         mutant: MutantId,
     ) -> Option<(Counterexample, u64)> {
         let limits = self.jury.problem.file_limits();
-        let mut tried = 0;
-        for block in
-            (0..).map(|number| generator.block(number)).take_while(|block| block.start < MAX_SEARCH)
-        {
+        let try_block = |block: Range<u64>, _: StopToken| {
+            let mut tried = block.start;
             let mut cases = block.map(|index| generator.case(index));
-            for cases in file::in_files(&*self.jury.problem, &mut cases, &limits) {
+            Ok(file::in_files(&*self.jury.problem, &mut cases, &limits).find_map(|cases| {
                 tried += cases.len() as u64;
-                if let Some(found) = self.counterexample(mutant, &cases) {
-                    return Some((found, tried));
-                }
-            }
-        }
-        None
+                Some((self.counterexample(mutant, &cases)?, tried))
+            }))
+        };
+        let blocks = (0..).map(|number| generator.block(number));
+        let blocks = blocks.take_while(|block| block.start < MAX_SEARCH);
+        runner::find_first(blocks, StopToken::INTERRUPT, try_block).ok()?
     }
 
     /// Each gauge at its highest over all `cases`.

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use rayon::prelude::*;
 
 use crate::config::Setup;
 use crate::config::inputs::located;
 use crate::problem::file::{self, MAX_VIOLATIONS};
+use crate::runner;
 use crate::system::interrupt::StopToken;
 use crate::testset::Entry;
 use crate::text::{Input, ParseError};
@@ -28,13 +28,7 @@ pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated
     }
     let setup = &*setup;
     let mut validated = Validated { files: Vec::new(), has_unreadable: !set.errors.is_empty() };
-    for outcome in set
-        .tests
-        .par_iter()
-        .with_max_len(1)
-        .map(|test| validate_file(setup, &test.input))
-        .collect::<Vec<_>>()
-    {
+    for outcome in runner::collect(&set.tests, |test| Ok(validate_file(setup, &test.input)))? {
         match outcome {
             Ok(violations) => validated.files.push(violations),
             Err(error) => {

@@ -11,7 +11,9 @@ const TRIES: usize = 12;
 const SEARCH_CELLS: usize = 200_000;
 const FEW_SEARCHES: usize = 5;
 /// The same for scans that look for any cell that fits.
-const SCAN_CELLS: usize = 50_000_000;
+const SCAN_CELLS: usize = 10_000_000;
+/// The cells of a list after so many are chosen plainly, since it may have a million lines.
+const MAX_ANCHORS: usize = 2000;
 
 type Fits<'a> = &'a dyn Fn(Cell) -> bool;
 
@@ -24,11 +26,21 @@ pub(super) struct Placer {
     pub anchors: Vec<Cell>,
     searches: usize,
     scanned: usize,
+    /// A scan has found no open cell that fits, so later ones do not look for one.
+    is_open_used_up: bool,
 }
 
 impl Placer {
     pub fn new(open: BitGrid, margin: usize, spread: Spread) -> Self {
-        Self { open, margin, spread, anchors: Vec::new(), searches: 0, scanned: 0 }
+        Self {
+            open,
+            margin,
+            spread,
+            anchors: Vec::new(),
+            searches: 0,
+            scanned: 0,
+            is_open_used_up: false,
+        }
     }
 
     fn size(&self) -> Size {
@@ -37,6 +49,10 @@ impl Placer {
 
     /// One cell that `fits`, if there is any.
     pub fn pick(&mut self, rng: &mut Rng, fits: Fits) -> Option<Cell> {
+        if self.anchors.len() >= MAX_ANCHORS {
+            let cell = rng.cell(self.size());
+            return if fits(cell) { Some(cell) } else { self.anywhere(rng, fits) };
+        }
         let spread =
             if self.spread == Spread::Varied { Spread::pick_one(rng) } else { self.spread };
         let cell = self.by_spread(rng, spread, fits).or_else(|| self.anywhere(rng, fits))?;
@@ -45,8 +61,8 @@ impl Placer {
     }
 
     fn by_spread(&mut self, rng: &mut Rng, spread: Spread, fits: Fits) -> Option<Cell> {
-        let can_search =
-            self.searches < FEW_SEARCHES || self.searches * self.size().area() < SEARCH_CELLS;
+        let each_visits = self.size().area() + self.anchors.len();
+        let can_search = self.searches < FEW_SEARCHES || self.searches * each_visits < SEARCH_CELLS;
         match spread {
             Spread::Far if can_search => return self.farthest(rng, fits),
             Spread::DeadEnds if can_search => return self.dead_end(rng, fits),
@@ -139,6 +155,9 @@ impl Placer {
             return Some(cell);
         }
         let mut closed = tried.first().copied();
+        if self.is_open_used_up && closed.is_some() {
+            return closed;
+        }
         let start = rng.below(size.area());
         for cell in (start..size.area()).chain(0..start).map(|index| size.cell(index)) {
             self.scanned += 1;
@@ -148,12 +167,13 @@ impl Placer {
                 });
             }
             if fits(cell) {
-                if self.open.is_open(cell) {
+                if self.open.is_open(cell) || self.is_open_used_up {
                     return Some(cell);
                 }
                 closed.get_or_insert(cell);
             }
         }
+        self.is_open_used_up = self.anchors.len() >= MAX_ANCHORS / 10;
         closed
     }
 

@@ -15,6 +15,8 @@ use crate::grid::edits::Band;
 use crate::grid::geometry::{Axis, Size};
 use crate::grid::rng::Rng;
 
+const LONG_LIST: i128 = 10_000;
+
 pub(in crate::described) fn largest_size(spec: &Spec) -> Size {
     Sizes { spec, room: Room::ALL }.largest(Shape::Full).unwrap_or_default()
 }
@@ -46,8 +48,13 @@ pub(in crate::described) fn probes(spec: &Spec, cells: usize, magnitude: u64) ->
         numbers: Amount::Most,
         ..Recipe::FRUGAL
     };
+    // One long list is enough to tell, and each takes long to make.
+    let has_long_list = spec.lists.iter().any(|list| spec.bounds[list.count.0].high > LONG_LIST);
+    let lines =
+        if has_long_list && magnitude > LONG_LIST as u64 { Amount::Varied } else { far.lines };
+    let (longest, far) = (far, Recipe { lines, ..far });
     let recipes = [
-        far,
+        longest,
         Recipe { plan: Plan::Sealed, symbols: Amount::Many, ..far },
         Recipe { plan: Plan::Snake, symbols: Amount::Most, ..far },
         Recipe { plan: Plan::Random, is_pure: false, symbols: Amount::Varied, ..far },

@@ -9,14 +9,13 @@ use anyhow::Result;
 
 pub(crate) use self::program::ProgramSubject;
 pub(crate) use self::solvers::SolverSubject;
-use super::Care;
 use super::counterexample::Counterexample;
+use super::{Care, Discards};
 use crate::exec::Program;
 use crate::problem::file::{FileLimits, Written};
 use crate::problem::steering::{Corpus, Signature};
 use crate::problem::{Case, Problem};
 use crate::report::{SlowestRun, SolverTime};
-use crate::runner::campaign::Discards;
 use crate::system::interrupt::StopToken;
 use crate::system::watchdog::Heartbeat;
 

@@ -1,7 +1,7 @@
 //! Makes a finding's input small. A valid file is shrunk on its structure and stays valid, and a
 //! damaged one is cut down.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -10,11 +10,9 @@ use super::fault::{Fault, Site, Symptom};
 use super::inputs::{Input, keeps_its_meaning};
 use super::kinds::{Form, Harm};
 use super::search::Finding;
-use crate::findings::cut::cut_down;
-use crate::findings::shrinker::{FreshFiles, Shrinker};
-use crate::jury::counterexample::Counterexample;
-use crate::problem::{Case, Rejection, Verdict, file};
-use crate::system::interrupt::{self, StopToken};
+use crate::findings::shrinker::{Shrinker, shrink_bytes};
+use crate::problem::{Case, file};
+use crate::system::interrupt::StopToken;
 
 /// How often an input must fail again in the same words.
 const REPEATS: usize = 2;
@@ -34,7 +32,7 @@ struct Minimiser<'a> {
     examiner: &'a Examiner<'a>,
     finding: &'a Finding,
     all_findings: &'a [Finding],
-    deadline: Instant,
+    stop: StopToken<'a>,
 }
 
 /// A smaller input that is confirmed to fail in the same place, if one is found in `time`.
@@ -45,9 +43,10 @@ pub(super) fn minimise(
     quickest: Duration,
     time: Duration,
 ) -> Result<Option<(Input, Fault)>> {
-    let minimiser = Minimiser { examiner, finding, all_findings, deadline: Instant::now() + time };
+    let minimiser =
+        Minimiser { examiner, finding, all_findings, stop: StopToken::INTERRUPT.or_after(time) };
     for attempt in attempts(examiner, finding, quickest) {
-        if minimiser.is_over() {
+        if minimiser.stop.is_due() {
             break;
         }
         let Some(minimal) = minimiser.minimal(attempt)? else { continue };
@@ -85,10 +84,6 @@ fn attempts<'a>(examiner: &Examiner, finding: &'a Finding, quickest: Duration) -
 }
 
 impl Minimiser<'_> {
-    fn is_over(&self) -> bool {
-        interrupt::requested() || Instant::now() >= self.deadline
-    }
-
     /// A crash at no known line may turn into any crash that is not another finding. It may also
     /// turn into any overrun, since a long one wrecks the stack and a short one gives the line.
     fn is_alike(&self, fault: &Fault, original: &Fault) -> bool {
@@ -100,18 +95,14 @@ impl Minimiser<'_> {
 
     /// What a quick run shows. Its site may be an address where a full one gives a line.
     fn fault(&self, input: &Input, attempt: Attempt, stop: StopToken) -> Option<Fault> {
-        let trial = Trial {
-            build: attempt.build,
-            short_time: Some(attempt.short_time),
-            stop: stop.or_after(self.deadline.saturating_duration_since(Instant::now())),
-        };
+        let trial = Trial { build: attempt.build, short_time: Some(attempt.short_time), stop };
         self.examiner.examine(input, None, trial).ok()?.fault()
     }
 
     /// None if the attempt's own start does not fail.
     fn minimal(&self, attempt: Attempt) -> Result<Option<Input>> {
         let start = attempt.start;
-        let Some(original) = self.fault(start, attempt, StopToken::INTERRUPT) else {
+        let Some(original) = self.fault(start, attempt, self.stop) else {
             return Ok(None);
         };
         let is_steady = |input: &Input, first: &Fault, stop: StopToken| {
@@ -119,8 +110,7 @@ impl Minimiser<'_> {
             (0..REPEATS).all(|_| again().is_some_and(|fault| fault.reason == first.reason))
         };
         // Cutting a file short leaves variables unset, and a crash that is luck would not replay.
-        let must_be_steady =
-            !original.is_at_limit() && is_steady(start, &original, StopToken::INTERRUPT);
+        let must_be_steady = !original.is_at_limit() && is_steady(start, &original, self.stop);
         let fails = |input: &Input, stop: StopToken| {
             self.fault(input, attempt, stop).is_some_and(|fault| {
                 self.is_alike(&fault, &original)
@@ -131,7 +121,7 @@ impl Minimiser<'_> {
             return self.shrunk(start, &fails).map(Some);
         }
         let fails = |bytes: &[u8], stop: StopToken| fails(&Input::damaged(bytes.to_vec()), stop);
-        Ok(Some(Input::damaged(cut_down(start.bytes.clone(), self.deadline, &fails))))
+        Ok(Some(Input::damaged(shrink_bytes(start.bytes.clone(), self.stop, &fails))))
     }
 
     fn shrunk(&self, start: &Input, fails: Fails) -> Result<Input> {
@@ -141,17 +131,11 @@ impl Minimiser<'_> {
             let input = Input::spelled(&file::write(problem, cases), start.form);
             input.filter(|input| keeps_its_meaning(jury, input))
         };
-        // The shrinker looks only at a counterexample's cases.
-        let holding = |cases: &[Case]| {
-            Counterexample::new(cases, "", Rejection::new(Verdict::RuntimeError, String::new()))
-        };
         let fails =
-            |cases: &[Case], stop: StopToken| fails(&spelled(cases)?, stop).then(|| holding(cases));
-        let is_spent = |_: usize| self.is_over();
+            |cases: &[Case], stop: StopToken| spelled(cases).filter(|input| fails(input, stop));
         let original = file::read_in_order(problem, &start.clean)?;
-        let shrinker =
-            Shrinker { jury, fails: &fails, is_spent: &is_spent, fresh: FreshFiles::tiny(jury) };
-        let shrunk = shrinker.shrink(holding(&original));
-        Ok(spelled(&shrunk.cases).unwrap_or_else(|| start.clone()))
+        let shrinker = Shrinker { stop: self.stop, ..Shrinker::of_cases(jury, &fails) };
+        let shrunk = shrinker.shrink(&original, original.len().saturating_sub(1));
+        Ok(shrunk.evidence.unwrap_or_else(|| start.clone()))
     }
 }

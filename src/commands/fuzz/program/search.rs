@@ -3,19 +3,19 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 
 use super::examiner::{Build, Examiner, Outcome, Trial};
 use super::fault::{Fault, Site};
 use super::inputs::{Input, Inputs};
 use super::kinds::Form;
-use crate::system::interrupt;
+use crate::runner;
+use crate::system::interrupt::{self, StopToken};
 
 pub(super) const MAX_FINDINGS: usize = 10;
-const SETS_PER_THREAD: usize = 2;
 /// With no valid file in so many draws, there will be none.
 const MAX_EMPTY_SETS: u64 = 200;
 /// Once so many runs at a limit have turned out to be known crashes, no more are followed up.
@@ -107,62 +107,35 @@ impl<'a> Search<'a> {
     }
 
     /// `progress` gets the number of inputs tried.
-    pub fn run(&mut self, inputs: &Inputs, until: Until, progress: &dyn Fn(u64)) -> Result<()> {
-        let round = SETS_PER_THREAD * rayon::current_num_threads();
-        for first in (0..).step_by(round) {
+    pub fn run(
+        &mut self,
+        inputs: &Inputs,
+        until: Until,
+        progress: &(dyn Fn(u64) + Sync),
+    ) -> Result<()> {
+        let examiner = self.examiner;
+        // The first set is finished whatever the time, so that no pass rests on nothing.
+        let has_tried = AtomicBool::new(false);
+        let work = |number: u64, _: StopToken| {
+            let deadline = until.deadline.filter(|_| number > 0 && has_tried.load(Relaxed));
+            Ok((number, try_set(examiner, inputs, number, Until { deadline, ..until })?))
+        };
+        runner::in_order(0.., StopToken::INTERRUPT, work, |(number, set)| {
+            self.absorb(set, until)?;
+            has_tried.store(self.inputs > 0, Relaxed);
             ensure!(
-                self.inputs > 0 || first < MAX_EMPTY_SETS,
+                self.inputs > 0 || number < MAX_EMPTY_SETS,
                 "no valid file of {} could be made; `mazebench gen` says why",
-                self.examiner.jury.problem.name()
+                examiner.jury.problem.name()
             );
-            if self.is_done(until) || self.inputs > 0 && until.is_late() {
-                break;
-            }
-            let is_first = self.inputs == 0;
-            let sets = (0..round)
-                .into_par_iter()
-                .with_max_len(1)
-                .map(|offset| {
-                    let must_finish = is_first && offset == 0;
-                    let until =
-                        Until { deadline: until.deadline.filter(|_| !must_finish), ..until };
-                    self.try_set(inputs, first + offset as u64, until)
-                })
-                .collect::<Vec<_>>();
-            for set in sets {
-                self.absorb(set?, until)?;
-            }
             progress(self.inputs);
-        }
-        Ok(())
+            runner::until(self.is_done(until) || self.inputs > 0 && until.is_late())
+        })
     }
 
     fn is_done(&self, until: Until) -> bool {
         let has_enough = until.inputs.is_some_and(|most| self.inputs >= most);
         has_enough || self.findings.len() >= MAX_FINDINGS || interrupt::requested()
-    }
-
-    fn try_set(&self, inputs: &Inputs, number: u64, until: Until) -> Result<TriedSet> {
-        let examiner = self.examiner;
-        if until.is_late() {
-            return Ok(TriedSet::default());
-        }
-        let mut inputs = inputs.set(number)?.into_iter();
-        let Some(valid) = inputs.next() else { return Ok(TriedSet::default()) };
-        let within =
-            |time: Duration| Trial { short_time: Some(time), ..Trial::in_full(Build::Sanitized) };
-        let trial = within(examiner.plain.limits.time);
-        let clean = examiner.run(&valid.bytes, trial)?;
-        let mut outcomes = vec![(valid, examiner.rule_on_ending(Form::Valid, &clean, trial))];
-        if clean.timed_out() {
-            return Ok(TriedSet { outcomes, valid_took: None });
-        }
-        let trial = within(examiner.short_time(clean.wall));
-        for input in inputs.take_while(|_| !until.is_late()) {
-            let outcome = examiner.examine(&input, Some(&clean), trial)?;
-            outcomes.push((input, outcome));
-        }
-        Ok(TriedSet { outcomes, valid_took: Some(clean.wall) })
     }
 
     fn absorb(&mut self, set: TriedSet, until: Until) -> Result<()> {
@@ -240,4 +213,26 @@ impl<'a> Search<'a> {
         findings.append(&mut damaged);
         findings
     }
+}
+
+fn try_set(examiner: &Examiner, inputs: &Inputs, number: u64, until: Until) -> Result<TriedSet> {
+    if until.is_late() {
+        return Ok(TriedSet::default());
+    }
+    let mut inputs = inputs.set(number)?.into_iter();
+    let Some(valid) = inputs.next() else { return Ok(TriedSet::default()) };
+    let within =
+        |time: Duration| Trial { short_time: Some(time), ..Trial::in_full(Build::Sanitized) };
+    let trial = within(examiner.plain.limits.time);
+    let clean = examiner.run(&valid.bytes, trial)?;
+    let mut outcomes = vec![(valid, examiner.rule_on_ending(Form::Valid, &clean, trial))];
+    if clean.timed_out() {
+        return Ok(TriedSet { outcomes, valid_took: None });
+    }
+    let trial = within(examiner.short_time(clean.wall));
+    for input in inputs.take_while(|_| !until.is_late()) {
+        let outcome = examiner.examine(&input, Some(&clean), trial)?;
+        outcomes.push((input, outcome));
+    }
+    Ok(TriedSet { outcomes, valid_took: Some(clean.wall) })
 }

@@ -6,12 +6,12 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::breeding::{Breeder, Candidate};
 use super::stopwatch::{Reading, Stopwatch};
 use crate::grid::rng::Rng;
 use crate::jury::counterexample::Counterexample;
+use crate::runner;
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
 
 const LEADERS: usize = 6;
@@ -174,20 +174,15 @@ impl<'a> Climb<'a> {
         let bar = self.leaders.get(LEADERS - 1).map_or(Duration::ZERO, Leader::time);
         // While there is no bar, running everything thrice would leave a slow program few inputs.
         let runs = if bar.is_zero() { 1 } else { RUNS_TO_BELIEVE };
-        let outcomes = (0..count)
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|offset| {
-                let made =
-                    unless_cancelled(self.newcomer(self.drawn + offset, is_generating, until))?;
-                let Some(candidate) = made.flatten() else { return Ok(None) };
-                let leader = Leader { candidate, times: Vec::new() };
-                unless_cancelled(self.measure(leader, runs, bar, until))
-            })
-            .collect::<Vec<_>>();
+        let outcomes = runner::collect(self.drawn..self.drawn + count, |index| {
+            let made = unless_cancelled(self.newcomer(index, is_generating, until))?;
+            let Some(candidate) = made.flatten() else { return Ok(None) };
+            let leader = Leader { candidate, times: Vec::new() };
+            unless_cancelled(self.measure(leader, runs, bar, until))
+        })?;
         self.drawn += count;
         for outcome in outcomes {
-            match outcome? {
+            match outcome {
                 Some(Ok(leader)) if !leader.times.is_empty() => self.consider(leader, runs),
                 Some(Err(failed)) if self.failure.is_none() => {
                     self.tried += 1;
@@ -224,21 +219,12 @@ impl<'a> Climb<'a> {
         runs: &(dyn Fn(usize, &Leader) -> usize + Sync),
         until: Until,
     ) -> Result<()> {
-        let outcomes = (0..self.leaders.len())
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|rank| {
-                let leader = &self.leaders[rank];
-                unless_cancelled(self.measure(
-                    leader.clone(),
-                    runs(rank, leader),
-                    Duration::ZERO,
-                    until,
-                ))
-            })
-            .collect::<Vec<_>>();
+        let outcomes = runner::collect(self.leaders.iter().enumerate(), |(rank, leader)| {
+            let runs = runs(rank, leader);
+            unless_cancelled(self.measure(leader.clone(), runs, Duration::ZERO, until))
+        })?;
         for (rank, outcome) in outcomes.into_iter().enumerate() {
-            match outcome? {
+            match outcome {
                 Some(Ok(leader)) => self.leaders[rank] = leader,
                 Some(Err(failed)) => _ = self.failure.get_or_insert(failed),
                 None => {}

@@ -66,8 +66,8 @@ pub(super) fn search(
     let stage = Stage::of_search(setup.observer, "slowest", request.cases, time);
     let progress = |climb: &Climb| stage.show(climb.tried, &format!("{} inputs", climb.tried));
     let mut climb = Climb::new(&breeder, stopwatch, request.seed);
-    climb.run(Until { time: after(ENDS.0), inputs: request.cases }, &progress)?;
-    climb.play_off(Until { time: after(ENDS.1), inputs: None })?;
+    unless_cancelled(climb.run(Until { time: after(ENDS.0), inputs: request.cases }, &progress))?;
+    unless_cancelled(climb.play_off(Until { time: after(ENDS.1), inputs: None }))?;
     let mut generated_ms = None;
     let winner = match (climb.failure.take(), climb.leaders.first()) {
         (Some(failed), _) => hunt.failed(failed),
@@ -170,6 +170,7 @@ impl Hunt<'_> {
             cases: tried,
             most_rows: size.map_or(0, |size| size.rows),
             most_columns: size.map_or(0, |size| size.cols),
+            largest: size.map(Into::into),
             ..StressedPuzzle::default()
         };
         let is_slow = |found: &Counterexample| found.rejection.verdict.is_limit();

@@ -60,11 +60,7 @@ fn failures(each: &StressedPuzzle) -> Text {
 }
 
 fn largest(each: &StressedPuzzle) -> String {
-    if each.most_rows == 0 {
-        "-".to_owned()
-    } else {
-        format!("{}x{}", each.most_rows, each.most_columns)
-    }
+    each.largest.map_or("-".to_owned(), |size| format!("{}x{}", size.rows, size.columns))
 }
 
 fn rate(each: &StressedPuzzle) -> String {
@@ -168,6 +164,10 @@ fn summary_of_pass(stress: &Stress) -> Vec<Block> {
     let unchecked = total(|each| each.unchecked);
     let mut blocks = Vec::new();
     for each in &stress.puzzles {
+        if let Some(distinct) = each.distinct {
+            let inputs = counted(grouped(distinct), "distinct input");
+            blocks.push(line(format!("The generator gave {inputs}."), Tone::Plain));
+        }
         if let Some(why) = &each.why_discarded {
             let discarded = counted(grouped(each.discarded), "case");
             blocks.push(line(format!("Discarded {discarded}. For the first, {why}"), Tone::Plain));
