@@ -41,7 +41,7 @@ const LAYOUTS: [(&str, Shape); 17] = [
     ("comb", is_comb),
     ("staircase", is_staircase),
     ("chessboard", |maze| maze.agreement(0, 1) == 0.0 && maze.agreement(1, 0) == 0.0),
-    ("barriers", |maze| maze.has_only_barriers() && maze.corridor().is_none()),
+    ("barriers", |maze| maze.has_only_barriers() && maze.corridor().is_none() && !is_comb(maze)),
     ("rooms", has_rooms),
     ("diagonal", is_diagonal),
     ("sealed", is_sealed),

@@ -13,6 +13,7 @@ mod failures;
 mod files;
 mod fuzzing;
 mod judging;
+mod jury;
 mod languages;
 mod manual;
 mod other_problems;

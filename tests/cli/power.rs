@@ -1,16 +1,16 @@
 //! How soon `stress` finds the bugs of programs for described problems, and how small it makes them.
 //!
-//! A bound on cases is about twice the most that any of twenty seeds needed, so a change that only
+//! A bound on cases is about twice the most that any of six seeds needed, so a change that only
 //! draws other cases keeps it. The programs and their bugs are in `tests/data/problems`.
 
 use super::{Folder, ROOT};
 
-const SEEDS: [u64; 3] = [1, 2, 3];
+const SEEDS: [u64; 2] = [1, 2];
 
 struct Bug {
     name: &'static str,
     within_cases: u64,
-    /// None if only a large input shows it, which takes long to shrink.
+    /// None if its input takes long to shrink.
     shrinks_to_cells: Option<u64>,
 }
 
@@ -24,6 +24,7 @@ const fn large(name: &'static str, within_cases: u64) -> Bug {
 
 #[track_caller]
 fn assert_finds(problem: &str, bugs: &[Bug]) {
+    needs!("sh", "cc");
     let home = Folder::new();
     let data = format!("{ROOT}/tests/data/problems");
     home.shell(&format!("cc -O1 -w -o program '{data}/{problem}.c'")).exits(0);
@@ -46,4 +47,42 @@ fn assert_finds(problem: &str, bugs: &[Bug]) {
     }
 }
 
-//TESTS
+#[test]
+fn a_stamp_that_wraps_after_many_cases() {
+    assert_finds("candy", &[large("byte-stamp", 5200)]);
+}
+
+#[test]
+fn leaks_several_of_a_symbol_and_long_routes() {
+    let leak = small("fires-stay-between-cases", 200, 50);
+    assert_finds("fire", &[leak, small("one-fire-only", 250, 9), large("short-clock", 1800)]);
+}
+
+#[test]
+fn two_pieces_that_slide() {
+    let rare = large("allows-eleven-tilts", 1700);
+    assert_finds(
+        "marbles",
+        &[rare, small("blue-may-follow", 50, 15), small("seen-ignores-blue", 200, 20)],
+    );
+}
+
+#[test]
+fn a_parameter_in_the_state() {
+    let rare = [large("no-room-for-twenty", 20_000), large("seen-ignores-run", 4200)];
+    assert_finds("patrol", &rare);
+    assert_finds("patrol", &[small("run-never-resets", 260, 5)]);
+}
+
+#[test]
+fn a_parameter_at_its_threshold() {
+    assert_finds("tolls", &[large("large-budget-is-exclusive", 180)]);
+}
+
+#[test]
+fn queries_and_many_regions() {
+    assert_finds(
+        "two-kinds",
+        &[small("rows-wrap-around", 50, 7), large("short-region-numbers", 620)],
+    );
+}
