@@ -5,13 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use super::console::Console;
 use crate::config::registry::Registry;
 use crate::config::{Choices, Setup};
-use crate::exec::Exec;
+use crate::exec::{Confinement, Exec, Origin};
 use crate::settings::Settings;
 use crate::text::units;
 
@@ -29,6 +29,12 @@ pub(super) struct Shared {
     /// How many things to run at once, which never changes a result [default: every core]
     #[arg(long, short, global = true, value_name = "N", help_heading = None)]
     jobs: Option<NonZeroUsize>,
+    /// Confine every program, as those from a folder, a zip or a package are
+    #[arg(long, global = true, help_heading = "Running programs")]
+    confine: bool,
+    /// Confine no program, so that each runs with all your rights
+    #[arg(long, global = true, help_heading = "Running programs")]
+    no_confine: bool,
     #[command(flatten)]
     jury: JuryOptions,
 }
@@ -74,7 +80,13 @@ pub(super) struct Context<'a> {
 
 impl Shared {
     pub fn into_choices(self) -> Result<Choices> {
-        let Shared { puzzle, solver, jobs, jury } = self;
+        let Shared { puzzle, solver, jobs, confine, no_confine, jury } = self;
+        let confinement = match (confine, no_confine) {
+            (true, true) => bail!("give --confine or --no-confine, and not both"),
+            (true, false) => Some(Confinement::Everybody),
+            (false, true) => Some(Confinement::Nobody),
+            (false, false) => None,
+        };
         let jobs = jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         ensure!(jobs <= MAX_JOBS, "--jobs is at most {MAX_JOBS}");
         let has_two_checkers = jury.checker.is_some() && jury.kattis_checker.is_some();
@@ -91,6 +103,7 @@ impl Shared {
             tolerance: jury.tolerance,
             ignore_case: jury.ignore_case,
             samples: jury.sample,
+            confinement,
             ..Settings::default()
         };
         Ok(Choices { puzzle, jobs, flags, ..Choices::default() })
@@ -99,7 +112,9 @@ impl Shared {
 
 impl<'a> Context<'a> {
     pub fn new(shared: Shared, registry: Registry, console: &'a Console) -> Result<Self> {
-        Ok(Self { choices: shared.into_choices()?, registry, console })
+        let choices = shared.into_choices()?;
+        choices.flags.limits().confinement.check(&Origin::Named, console)?;
+        Ok(Self { choices, registry, console })
     }
 
     pub fn into_setup(self) -> Result<Setup<'a>> {

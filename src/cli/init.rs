@@ -22,8 +22,8 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
-    let reference = context.choices.flags.reference.as_ref();
-    let draft = init(&options.samples, reference, options.out.as_deref(), context.console)?;
+    let draft =
+        init(&options.samples, &context.choices.flags, options.out.as_deref(), context.console)?;
     match &options.out {
         Some(path) => context
             .console

@@ -1,14 +1,14 @@
 //! Options that several commands share, and the forms that their values take.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 
 use super::console;
 use crate::config::submissions::{Submission, wrong_programs};
-use crate::exec::Exec;
+use crate::exec::{Exec, FileIo};
 use crate::findings::ShrinkPlan;
 use crate::grid::geometry::Size;
 use crate::report::Shard;
@@ -126,10 +126,10 @@ fn stem(text: &str) -> Result<String, String> {
 }
 
 fn file_name(text: &str) -> Result<String, String> {
-    if Path::new(text).file_name().is_some_and(|name| name == text) {
+    if FileIo::is_allowed(text) {
         Ok(text.to_owned())
     } else {
-        Err("expected a file name without a folder, such as input.txt".to_owned())
+        Err("expected a relative path, such as input.txt or data/maze.in".to_owned())
     }
 }
 

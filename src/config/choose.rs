@@ -74,7 +74,7 @@ pub(super) fn choose(
         return load(Path::new(DESCRIPTION_FILE), flags);
     }
     if choices.has_only_samples() {
-        let text = draft_from(&flags.samples, flags.reference.as_ref(), observer)?;
+        let text = draft_from(&flags.samples, flags, observer)?;
         observer.note("the problem is guessed from its samples; `mazebench init` shows the guesses, for you to correct");
         return described(text, None, flags);
     }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use crate::described::draft::{Sample, draft};
-use crate::exec::{Exec, Limits, Tool};
+use crate::exec::Tool;
 use crate::jury::oracle::{Oracle, ProgramOracle};
 use crate::jury::{Truth, answer_text};
+use crate::settings::Settings;
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Observer;
 use crate::testset::{Naming, Test, TestSet};
@@ -27,11 +28,11 @@ pub(crate) fn find_samples(paths: &[PathBuf]) -> Result<Vec<Test>> {
 /// An answer shows how outputs are to be compared, so the reference gives any that is missing.
 pub(crate) fn draft_from(
     paths: &[PathBuf],
-    reference: Option<&Exec>,
+    flags: &Settings,
     observer: &dyn Observer,
 ) -> Result<String> {
-    let oracle = reference.map(|exec| {
-        ProgramOracle(Arc::new(Tool::new("reference", exec.clone(), Limits::for_jury())))
+    let oracle = flags.reference.as_ref().map(|exec| {
+        ProgramOracle(Arc::new(Tool::new("reference", exec.clone(), flags.limits().for_tools())))
     });
     let text = |bytes: &[u8]| String::from_utf8_lossy(&answer_text(bytes)).into_owned();
     let mut samples = Vec::new();

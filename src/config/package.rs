@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
-use crate::exec::{Exec, Job, Timing, Tool, is_source};
+use crate::exec::{Exec, Job, Origin, Timing, Tool, is_source, keep_secret};
 use crate::jury::{CheckerProgram, Protocol};
 use crate::problem::words::Spacing;
 use crate::settings::{FileNames, Settings};
@@ -19,6 +19,9 @@ use crate::text::{Name, units};
 impl Setup<'_> {
     /// For a command that runs programs on the tests of `set`, which are under `paths`.
     pub fn adopt_package(&mut self, set: &TestSet, paths: &[PathBuf]) -> Result<()> {
+        let files = set.tests.iter().flat_map(|test| test.answer.iter().chain([&test.input]));
+        keep_secret(files.filter_map(|file| file.source.path()));
+        keep_secret(paths);
         let is_only_files = self.description.is_none()
             && self.checker.is_none()
             && self.chosen.as_ref().is_some_and(|problem| problem.solvers().is_empty());
@@ -79,6 +82,8 @@ impl Setup<'_> {
             Judging::TestlibChecker(files) => (files, Protocol::Testlib),
         };
         let folder = Temporary::folder()?;
+        let origin = Origin::Package(folder.path().to_owned());
+        self.limits.confinement.check(&origin, self.observer)?;
         for file in files {
             let path = folder.path().join(&file.relative);
             files::write(&path, Existing::Keep, &file.load()?)?;
@@ -87,6 +92,7 @@ impl Setup<'_> {
         let exec = |file: &Entry| Exec {
             line: file.relative.clone().into(),
             folder: Some(folder.path().to_owned()),
+            origin: origin.clone(),
         };
         let named = |name: &str| files.iter().find(|file| file.relative.as_os_str() == name);
         let sources: Vec<&Entry> = files.iter().filter(|file| is_source(&file.relative)).collect();
@@ -94,6 +100,12 @@ impl Setup<'_> {
             (Protocol::Testlib, ..) => (&files[0], exec(&files[0])),
             (_, Some(build), ..) => {
                 self.run_build_script(script("./build", folder.path())?)?;
+                // A confined script cannot mark what it has built.
+                for built in walkdir::WalkDir::new(folder.path()).into_iter().flatten() {
+                    if built.file_type().is_file() {
+                        files::make_executable(built.path())?;
+                    }
+                }
                 (named("run").unwrap_or(build), script("./run", folder.path())?)
             }
             (_, None, Some(file), _) | (_, None, None, &[file]) => (file, exec(file)),
@@ -131,5 +143,6 @@ fn script(name: &str, folder: &Path) -> Result<Exec> {
     let own_folder = files::folder_of(&std::env::current_exe()?).to_owned();
     let path = std::env::join_paths(std::env::split_paths(&path).chain([own_folder]))?;
     let line = shlex::try_join(["env", &format!("PATH={}", path.spelled()), name])?;
-    Ok(Exec { line: line.into(), folder: Some(folder.to_owned()) })
+    let origin = Origin::Package(folder.to_owned());
+    Ok(Exec { line: line.into(), folder: Some(folder.to_owned()), origin })
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::exec::{Built, Exec, Limits, Program, is_program, is_source};
+use super::Setup;
+use crate::exec::{Built, Exec, Limits, Origin, Program, is_program, is_source, keep_secret};
 use crate::report::Expectation;
 use crate::system::files::folder_of;
 use crate::system::observer::Observer;
@@ -49,8 +50,16 @@ impl Submission {
             let why = "it is in no known language, and is not executable";
             return Ok(Built::CompileError(why.to_owned()));
         }
-        let is_isolated = self.kind == Kind::AmongOthers;
-        Program::build(&self.exec, Limits { is_isolated, ..limits.clone() })
+        Program::build(&self.exec, limits.clone())
+    }
+}
+
+impl Setup<'_> {
+    /// Fails if one of them must be confined, and cannot be.
+    pub fn check_confinement(&self, programs: &[Submission]) -> Result<()> {
+        let mut origins = programs.iter().map(|program| &program.exec.origin);
+        let unnamed = origins.find(|&origin| *origin != Origin::Named);
+        unnamed.map_or(Ok(()), |origin| self.limits.confinement.check(origin, self.observer))
     }
 }
 
@@ -59,6 +68,7 @@ pub(crate) fn in_folder(folder: &Path) -> Result<Vec<Submission>> {
     let own = folder.join("submissions");
     let root = if folder.join("problem.yaml").is_file() && own.is_dir() { &own } else { folder };
     ensure!(root.exists(), "cannot find the programs in {}", root.shown());
+    keep_secret(root.is_dir().then_some(root));
     let is_wanted = |found: &DirEntry| found.depth() == 0 || !is_companion(found.path());
     let mut submissions = Vec::new();
     for found in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_wanted) {
@@ -108,8 +118,13 @@ fn found_at(root: &Path, path: &Path) -> Submission {
     } else {
         Kind::AmongOthers
     };
+    let origin = match kind {
+        Kind::Named => Origin::Named,
+        Kind::InOwnFolder => Origin::OwnFolder(folder_of(path).to_owned()),
+        Kind::AmongOthers | Kind::Unknown => Origin::AmongOthers,
+    };
     Submission {
-        exec: Exec::new(path),
+        exec: Exec { origin, ..Exec::new(path) },
         name: relative.spelled().replace(std::path::MAIN_SEPARATOR, "/"),
         expected,
         kind,

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Limits;
 use super::build::{self, Language, ServerPlan};
+use super::confinement::{Access, Origin, confine_command_line};
 use super::platform::{HABITS, is_executable};
 use super::protocol::Environment;
 use super::stderr::SourceFile;
@@ -26,11 +27,12 @@ pub(crate) struct Exec {
     pub line: OsString,
     /// The folder that its paths are relative to, if that is not the working directory.
     pub folder: Option<PathBuf>,
+    pub origin: Origin,
 }
 
 impl Exec {
     pub fn new(line: impl Into<OsString>) -> Self {
-        Self { line: line.into(), folder: None }
+        Self { line: line.into(), folder: None, origin: Origin::Named }
     }
 
     /// What reports call it.
@@ -82,6 +84,10 @@ pub(super) struct Command {
     pub words: Vec<OsString>,
     pub environment: Environment,
     pub home: Home,
+    /// Present if it is confined.
+    pub access: Option<Access>,
+    /// Where a confined tool is handed the files of its runs.
+    pub exchange: Option<Arc<Temporary>>,
     /// Present if the command was made from a source file.
     pub build_folder: Option<Temporary>,
     pub source: Option<Arc<SourceFile>>,
@@ -132,13 +138,18 @@ pub(super) fn prepare(exec: &Exec, limits: &Limits) -> Result<Prepared> {
             path.shown()
         );
         ensure!(path.is_file(), "cannot find the source file {}", path.shown());
-        let mut prepared = build::build(&path, language, limits)?;
+        let mut prepared = build::build(&path, language, &exec.origin, limits)?;
         if let Prepared::Command(command) = &mut prepared
             && !arguments.is_empty()
         {
             // Arguments may name the user's files.
-            command.words.extend_from_slice(arguments);
-            command.home = home;
+            match &mut command.access {
+                Some(access) => command.words.extend(access.allow_named(arguments, exec)),
+                None => {
+                    command.words.extend_from_slice(arguments);
+                    command.home = home;
+                }
+            }
         }
         return Ok(prepared);
     }
@@ -148,7 +159,11 @@ pub(super) fn prepare(exec: &Exec, limits: &Limits) -> Result<Prepared> {
     if let Some(script) = script.filter(|script| !exec.locate(script).exists()) {
         bail!("cannot find the script {}", script.shown());
     }
-    Ok(Prepared::Command(Box::new(Command { words, home, ..Command::default() })))
+    let mut command = Command { words, home, ..Command::default() };
+    if limits.confinement.covers(&exec.origin) {
+        confine_command_line(&mut command, exec)?;
+    }
+    Ok(Prepared::Command(Box::new(command)))
 }
 
 fn is_script_name(word: &OsStr) -> bool {

@@ -1,6 +1,11 @@
 //! The terms on which a program runs.
 
+use std::path::{Component, Path};
 use std::time::Duration;
+
+use super::Confinement;
+
+const MAX_STEPS_UP: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Limits {
@@ -15,8 +20,7 @@ pub(crate) struct Limits {
     pub sanitize: bool,
     /// Whether a source file may be run from a runtime that is already started.
     pub warm: bool,
-    /// The files beside a source file are other people's, so it must not import them.
-    pub is_isolated: bool,
+    pub confinement: Confinement,
 }
 
 impl Default for Limits {
@@ -29,7 +33,7 @@ impl Default for Limits {
             files: FileIo::default(),
             sanitize: false,
             warm: false,
-            is_isolated: false,
+            confinement: Confinement::default(),
         }
     }
 }
@@ -52,6 +56,7 @@ impl Limits {
             memory: usual.memory.max(self.memory),
             output: usual.output.max(self.output),
             warm: self.warm,
+            confinement: self.confinement,
             ..usual
         }
     }
@@ -89,7 +94,32 @@ pub(crate) struct FileIo {
 }
 
 impl FileIo {
+    /// A path may start with some steps up, for which the program's folder is nested so deep.
+    pub fn is_allowed(name: &str) -> bool {
+        let mut down = Path::new(name).components().skip_while(is_no_step_down).peekable();
+        down.peek().is_some()
+            && down.all(|step| matches!(step, Component::Normal(_)))
+            && !name.ends_with(std::path::is_separator)
+            && steps_up(name) <= MAX_STEPS_UP
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &String> {
+        self.input.iter().chain(&self.output)
+    }
+
+    pub(super) fn most_steps_up(&self) -> usize {
+        self.names().map(|name| steps_up(name)).max().unwrap_or(0)
+    }
+
     pub fn is_used(&self) -> bool {
         self.input.is_some() || self.output.is_some()
     }
+}
+
+fn is_no_step_down(step: &Component) -> bool {
+    matches!(step, Component::CurDir | Component::ParentDir)
+}
+
+fn steps_up(name: &str) -> usize {
+    Path::new(name).components().filter(|step| *step == Component::ParentDir).count()
 }

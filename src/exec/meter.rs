@@ -92,7 +92,7 @@ impl<'a> Meter<'a> {
     }
 
     /// The report on a run whose processes have all ended. An error is no fault of the program's.
-    pub fn conclude(&self, ended: Ended, mut stdout: &File) -> Result<Usage> {
+    pub fn conclude(&self, ended: Ended, mut stdin: &File, mut stdout: &File) -> Result<Usage> {
         let Ended { ending, used, wall, stderr } = ended;
         let Sample { cpu, memory, .. } = self.seen.max(used);
         ensure!(
@@ -106,7 +106,8 @@ impl<'a> Meter<'a> {
             stdout.seek(SeekFrom::Start(output))?;
             stdout.write_all(&[0]).context("there is no room for its output")?;
         }
-        Ok(Usage { ending, cpu, wall, memory, output, stdout_length, stderr })
+        let has_left_input = stdin.stream_position()? == 0 && stdin.metadata()?.len() > 0;
+        Ok(Usage { ending, cpu, wall, memory, output, stdout_length, has_left_input, stderr })
     }
 }
 

@@ -1,12 +1,12 @@
 //! Users' programs: building one, running it under limits, and saying how a run went wrong.
-//!
-//! This stops accidents. It is no security sandbox: a program runs with all of its user's rights.
 
 mod build;
 mod bundle;
 mod capture;
 mod command;
+mod confinement;
 mod ending;
+mod file_hint;
 mod limits;
 mod meter;
 mod mirror;
@@ -23,6 +23,7 @@ mod workspace;
 pub(crate) use self::build::is_source;
 pub(crate) use self::bundle::Bundle;
 pub(crate) use self::command::{Exec, is_program};
+pub(crate) use self::confinement::{Confinement, Origin, keep_secret};
 pub(crate) use self::limits::{FileIo, Limits};
 pub(crate) use self::platform::serve_if_launcher;
 pub(crate) use self::program::{Built, Job, Program, Run, Timing};

@@ -2,18 +2,20 @@
 
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::command::{self, Command, Exec, Prepared};
 use super::platform::HABITS;
+use super::protocol::sanitizer_options;
 use super::runner::{Clock, GRACE, Runner};
 use super::warm::WarmStart;
 use super::{Limits, Stderr};
 use crate::problem::{Rejection, Verdict};
 use crate::system::interrupt::StopToken;
+use crate::system::temporary::Temporary;
 
 /// How a run is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +57,7 @@ pub(crate) struct Run {
     pub rejection: Option<Rejection>,
     /// It came from a warm start, and not from a new process.
     pub is_warm: bool,
+    pub(super) has_left_input: bool,
 }
 
 impl Run {
@@ -73,7 +76,7 @@ pub(crate) struct Program {
     /// As the user gave it.
     pub name: String,
     pub limits: Limits,
-    exec: Exec,
+    pub(super) exec: Exec,
     /// Before the runner, whose build folder it uses.
     warm: Option<WarmStart>,
     runner: Runner,
@@ -135,14 +138,29 @@ impl Program {
     /// Makes its sanitizers give addresses in place of lines, which takes a twentieth of the time.
     /// It must not have run yet.
     pub fn without_symbols(mut self) -> Self {
-        for (name, value) in &mut self.runner.command.environment {
-            if let Some(options) = value
-                && name.as_encoded_bytes().ends_with(b"SAN_OPTIONS")
-            {
-                options.push(":symbolize=0");
-            }
+        for options in sanitizer_options(&mut self.runner.command.environment) {
+            options.push(":symbolize=0");
         }
         self
+    }
+
+    /// Gives it, if it is confined, a place for [`Self::new_shared_folder`]. It must not have run yet.
+    pub(super) fn with_exchange(mut self) -> Result<Self> {
+        let command = &mut self.runner.command;
+        if let Some(access) = &mut command.access {
+            let exchange = Temporary::folder()?;
+            access.allow_writing(exchange.path());
+            command.exchange = Some(Arc::new(exchange));
+        }
+        Ok(self)
+    }
+
+    /// An empty folder for the files of one run, which a tool may read and write.
+    pub fn new_shared_folder(&self) -> Result<Temporary> {
+        match &self.runner.command.exchange {
+            Some(exchange) => Temporary::folder_in(exchange.path()),
+            None => Temporary::folder(),
+        }
     }
 
     /// Whether it once did one thing in a warm start and another in a new process.

@@ -1,11 +1,11 @@
 //! What a launcher is told about a run, and what it reports.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+use super::confinement::Access;
 
 /// The launcher kills a program that passes any of these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,15 @@ pub(super) struct Allowance {
 /// Variables to set, or with no value to remove.
 pub(super) type Environment = Vec<(OsString, Option<OsString>)>;
 
+pub(super) fn sanitizer_options(
+    environment: &mut Environment,
+) -> impl Iterator<Item = &mut OsString> {
+    let variables = environment.iter_mut();
+    variables
+        .filter(|(name, _)| name.as_encoded_bytes().ends_with(b"SAN_OPTIONS"))
+        .filter_map(|(_, options)| options.as_mut())
+}
+
 /// Paths are `OsString`s, which JSON can carry even if they are not UTF-8.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Order {
@@ -31,6 +40,7 @@ pub(super) struct Order {
     pub is_warm: bool,
     pub environment: Environment,
     pub folder: OsString,
+    /// It reads and writes files, as on a judge, so nobody has to feed or drain it.
     pub stdin: OsString,
     pub stdout: OsString,
     /// The file that holds the answer, which may be `stdout`.
@@ -38,30 +48,13 @@ pub(super) struct Order {
     /// For all of stderr but its end.
     pub stderr: OsString,
     pub allowance: Allowance,
+    /// Present if it is confined.
+    pub access: Option<Access>,
     /// Temporary folders for the launcher to remove if mazebench is killed.
     pub leftovers: Vec<OsString>,
 }
 
 impl Order {
-    /// The command that it names, with its variables. It reads and writes files, as on a judge, so
-    /// nobody has to feed or drain it, and a closed stdin is no error.
-    pub fn command(&self, program: &OsStr, stdin: File, stdout: File) -> Command {
-        let mut command = Command::new(program);
-        command.args(self.words.iter().chain(&self.arguments).skip(1));
-        for (name, value) in &self.environment {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
-        command.stdin(stdin).stdout(stdout).stderr(Stdio::piped());
-        // A folder with a relative program would cost the quicker `posix_spawn` on some systems.
-        if self.folder != "." {
-            command.current_dir(&self.folder);
-        }
-        command
-    }
-
     pub fn program(&self) -> &OsStr {
         self.words.first().unwrap_or_else(|| &self.arguments[0])
     }
@@ -87,6 +80,8 @@ pub(super) struct Usage {
     /// The length of stdout or of the answer file, whichever is longer.
     pub output: u64,
     pub stdout_length: u64,
+    /// There was something on its stdin, and it read none of that.
+    pub has_left_input: bool,
     pub stderr: Captured,
 }
 

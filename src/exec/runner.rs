@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::command::Command;
+use super::confinement::{REFUSAL_HINT, tells_of_refusal};
 use super::protocol::{Allowance, Ending};
 use super::verdict::{self, Hearing};
 use super::workspace::Workspace;
@@ -75,7 +76,7 @@ impl Runner {
         let finished = workspace.run(job, allowance)?;
         self.idle.lock().expect(UNPOISONED).push(workspace);
         let stderr = Stderr { text: finished.stderr, source: self.command.source.clone() };
-        let rejection = verdict::rule(&Hearing {
+        let mut rejection = verdict::rule(&Hearing {
             usage: &finished.usage,
             stderr: &stderr,
             has_output: finished.output.is_some(),
@@ -83,6 +84,10 @@ impl Runner {
             time_limit: clock.limit,
             memory_limit: allowance.memory,
         });
+        let is_refused = self.command.access.is_some() && tells_of_refusal(&stderr.text);
+        if let Some(rejection) = rejection.as_mut().filter(|_| is_refused) {
+            rejection.reason += &format!(" ({REFUSAL_HINT})");
+        }
         let passed_a_limit = rejection.as_ref().is_some_and(|each| each.verdict.is_limit());
         let usage = finished.usage;
         let status = match usage.ending {
@@ -98,6 +103,7 @@ impl Runner {
             memory: usage.memory,
             rejection,
             is_warm: self.command.is_server,
+            has_left_input: usage.has_left_input,
         })
     }
 }

@@ -146,7 +146,10 @@ impl Stderr {
     pub fn summary(&self) -> Option<String> {
         let lines = self.lines();
         let Some(Crash { error, frames }) = self.crash(&lines) else {
-            return lines.last().map(|line| shortened(line));
+            return lines
+                .iter()
+                .rfind(|line| !line.starts_with("Node.js v"))
+                .map(|line| shortened(line));
         };
         let place = frames.first().map(|&frame| format!(", at {}", self.place(frame)));
         Some(shortened(&error) + &place.unwrap_or_default())
@@ -229,7 +232,19 @@ fn error_at(lines: &[String]) -> Option<String> {
         return Some(format!("{meaning}{}", assertion.trim_end_matches('.')));
     }
     let starts = ["panic: ", "fatal error: ", "FATAL ERROR: ", "Runtime error "];
-    let is_javascript_error = line.contains("Error") && next.starts_with("at ");
+    // Node's message may take several lines, and it ends its report with its version.
+    let is_named_error = line.split([':', ' ']).next().is_some_and(|name| name.ends_with("Error"));
+    let is_from_node = || lines.last().is_some_and(|last| last.starts_with("Node.js v"));
+    let is_javascript_error =
+        line.contains("Error") && next.starts_with("at ") || is_named_error && is_from_node();
+    // What was thrown is no `Error`, and follows the mark under its line.
+    if line.trim() == "^" && lines.get(2).is_some_and(|after| after.contains("--trace-uncaught")) {
+        return Some(format!("uncaught {next}"));
+    }
+    if line.starts_with("Error: Main method ") || line.starts_with("Error: Could not find or load")
+    {
+        return Some(line.split(", please define").next()?.to_owned());
+    }
     if is_javascript_error || starts.iter().any(|start| line.starts_with(start)) {
         return Some(line.to_owned());
     }

@@ -42,7 +42,9 @@ impl Tool {
     pub fn program(&self) -> Result<&Program> {
         let built =
             self.program.get_or_init(|| match Program::build(&self.exec, self.limits.clone()) {
-                Ok(Built::Ready(program)) => Ok(*program),
+                Ok(Built::Ready(program)) => {
+                    program.with_exchange().map_err(|error| format!("{error:#}"))
+                }
                 Ok(Built::CompileError(said)) => Err(said),
                 Err(error) => Err(format!("{error:#}")),
             });

@@ -10,8 +10,9 @@ use anyhow::{Context, Result, anyhow};
 use super::command::{Command, Home};
 use super::mirror::{anchored, mirror};
 use super::platform::{Launcher, memory_file};
-use super::protocol::{Allowance, Finished, Order, Usage};
+use super::protocol::{Allowance, Finished, Order, Usage, sanitizer_options};
 use super::{FileIo, Job};
+use crate::system::files::folder_of;
 use crate::system::temporary::Temporary;
 use crate::text::Name;
 
@@ -27,6 +28,10 @@ pub(super) struct Workspace {
     stdout_serves: bool,
     /// Where the sanitizers write, if the program has them.
     reports: Option<PathBuf>,
+    /// All that is in it is removed before each run, but for the way to the program's folder.
+    private: Option<PathBuf>,
+    /// Those of the program's input and output files.
+    file_folders: Vec<PathBuf>,
     _folder: Temporary,
 }
 
@@ -39,8 +44,11 @@ struct MemoryStreams {
 impl Workspace {
     pub fn new(command: &Command, files: &FileIo) -> Result<Self> {
         let folder = Temporary::folder()?;
-        let home = folder.path().join("work");
-        fs::create_dir(&home)?;
+        let root = folder.path().join("work");
+        let home = root.join(std::iter::repeat_n("in", files.most_steps_up()).collect::<PathBuf>());
+        fs::create_dir_all(&home)?;
+        let file_folders: Vec<PathBuf> =
+            files.names().map(|name| folder_of(&home.join(name)).to_owned()).collect();
         let mut inputs: Vec<PathBuf> = files.input.iter().map(|name| home.join(name)).collect();
         let stdin_gets_input = inputs.is_empty() || files.stdin_serves;
         let (streams, stdin, stdout) = if command.is_server {
@@ -55,6 +63,12 @@ impl Workspace {
         };
         let answer = files.output.as_ref().map_or(stdout.clone(), |name| home.join(name));
 
+        let mut environment = command.environment.clone();
+        let mut access = command.access.clone();
+        if let Some(access) = &mut access {
+            access.allow_writing(&root);
+            environment.insert(0, ("TMPDIR".into(), Some(home.clone().into())));
+        }
         let users_folder = match &command.home {
             Home::WorkingDirectory => Some(Path::new(".")),
             Home::Folder(folder) => Some(folder.as_path()),
@@ -71,12 +85,14 @@ impl Workspace {
             Some(folder) => (command.words.clone(), folder.to_owned()),
             None => (command.words.clone(), home),
         };
-        let mut environment = command.environment.clone();
         // A program may have sent its stderr elsewhere.
         let reports = command.is_sanitized.then(|| folder.path().join("reports"));
         if let Some(reports) = &reports {
             fs::create_dir(reports)?;
-            for options in environment.iter_mut().filter_map(|(_, options)| options.as_mut()) {
+            if let Some(access) = &mut access {
+                access.allow_writing(reports);
+            }
+            for options in sanitizer_options(&mut environment) {
                 options.extend([
                     OsStr::new(":log_path=\""),
                     reports.join("log").as_os_str(),
@@ -84,7 +100,8 @@ impl Workspace {
                 ]);
             }
         }
-        let leftovers = command.build_folder.iter().chain([&folder]);
+        let leftovers =
+            command.build_folder.iter().chain(command.exchange.as_deref()).chain([&folder]);
         let order = Order {
             words,
             arguments: Vec::new(),
@@ -96,6 +113,7 @@ impl Workspace {
             answer: answer.into(),
             stderr: folder.path().join("stderr").into(),
             allowance: Allowance::default(),
+            access,
             leftovers: leftovers.map(|folder| folder.path().into()).collect(),
         };
         Ok(Self {
@@ -105,6 +123,8 @@ impl Workspace {
             streams,
             stdout_serves: files.stdout_serves,
             reports,
+            private: users_folder.is_none().then_some(root),
+            file_folders,
             _folder: folder,
         })
     }
@@ -115,6 +135,10 @@ impl Workspace {
     }
 
     fn supply(&self, input: &[u8]) -> io::Result<()> {
+        if let Some(root) = &self.private {
+            empty_around(root, Path::new(&self.order.folder))?;
+        }
+        self.file_folders.iter().try_for_each(fs::create_dir_all)?;
         // New files each time: nothing stale is read, and rewriting one makes ext4 flush it.
         let Order { stdout, answer, .. } = &self.order;
         let outputs =
@@ -179,4 +203,18 @@ impl Workspace {
         read.context("cannot read the program's output")?;
         Ok(Some(output))
     }
+}
+
+/// Empties `folder` and `kept`, which is at or under it. A server is still at work in `kept`.
+fn empty_around(folder: &Path, kept: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let (path, is_folder) =
+            entry.and_then(|entry| Ok((entry.path(), entry.file_type()?.is_dir())))?;
+        match is_folder {
+            true if kept.starts_with(&path) => empty_around(&path, kept)?,
+            true => fs::remove_dir_all(path)?,
+            false => fs::remove_file(path)?,
+        }
+    }
+    Ok(())
 }

@@ -11,7 +11,6 @@ use crate::exec::{Exec, Job, Limits, Run, Timing, Tool};
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict};
 use crate::system::interrupt::StopToken;
-use crate::system::temporary::Temporary;
 use crate::text::printable;
 
 const MAX_MESSAGE: usize = 500;
@@ -66,7 +65,7 @@ impl CheckerProgram {
 
     fn mark(&self, test: TestText, output: &[u8], stop: StopToken) -> Result<Mark> {
         let program = self.tool.program()?;
-        let folder = Temporary::folder()?;
+        let folder = program.new_shared_folder()?;
         let saved = |name: &str, bytes: &[u8]| -> Result<OsString> {
             let path = folder.path().join(name);
             fs::write(&path, bytes).context("cannot write a file for the checker")?;

@@ -72,7 +72,7 @@ impl Jury {
                     &run.output,
                     stop,
                 )? {
-                    Some(rejection) => with_hint(rejection, run, program),
+                    Some(rejection) => rejection,
                     None => return Ok(Ruling::Passed),
                 }
             }
@@ -89,12 +89,17 @@ impl Jury {
         if care == Care::Quick {
             return Ok(Ruling::Failed(rejection));
         }
-        let rejection = match answers {
+        let mut rejection = match answers {
             Some(answers) => self.confirm(input, answers, &run.output, rejection, stop)?,
             None => rejection,
         };
         if !rejection.verdict.is_limit() {
             program.suspect(input);
+        }
+        if rejection.verdict != Verdict::JudgeError
+            && let Some(hint) = program.hint_about_files(run)
+        {
+            rejection.reason += &format!(" ({hint})");
         }
         Ok(Ruling::Failed(rejection))
     }
@@ -110,19 +115,4 @@ impl Jury {
         let rejection = self.compare(TestText { input, expected: &answers.text }, output, stop)?;
         rejection.map(|found| self.confirm(input, answers, output, found, stop)).transpose()
     }
-}
-
-fn with_hint(mut rejection: Rejection, run: &Run, program: &Program) -> Rejection {
-    if rejection.verdict != Verdict::JudgeError
-        && run.output.is_empty()
-        && run.stderr.crash_report().is_none()
-    {
-        rejection.reason += &match &program.limits.files.output {
-            Some(name) => format!(" (it wrote nothing to {name})"),
-            None => " (it printed nothing; if it opens files, name them with --file-io, or with \
-                     --input-file and --output-file)"
-                .to_owned(),
-        };
-    }
-    rejection
 }

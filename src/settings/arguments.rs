@@ -1,7 +1,7 @@
 //! Settings turned back into the flags that give them.
 
 use super::{FileNames, Settings};
-use crate::exec::Exec;
+use crate::exec::{Confinement, Exec};
 use crate::system::shell::command_line::Arguments;
 
 impl Settings {
@@ -26,6 +26,7 @@ impl Settings {
             raw,
             sanitize,
             fresh,
+            confinement,
             // No flag gives these.
             discard: _,
             spacing: _,
@@ -42,6 +43,8 @@ impl Settings {
         arguments.flag("--raw", *raw);
         arguments.flag("--sanitize", *sanitize);
         arguments.flag("--fresh", *fresh);
+        arguments.flag("--confine", *confinement == Some(Confinement::Everybody));
+        arguments.flag("--no-confine", *confinement == Some(Confinement::Nobody));
         arguments.flag("--lenient", *lenient);
         for name in solvers {
             arguments.option("--solver", Some(name));

@@ -9,7 +9,7 @@ mod arguments;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::exec::{Exec, FileIo, Limits};
+use crate::exec::{Confinement, Exec, FileIo, Limits};
 use crate::problem::words::{Spacing, Tolerance, WordRules};
 
 const REFERENCE_TIME: Duration = Duration::from_secs(10);
@@ -43,6 +43,7 @@ pub(crate) struct Settings {
     pub sanitize: bool,
     /// No program is given a warm start.
     pub fresh: bool,
+    pub confinement: Option<Confinement>,
 }
 
 /// The files that a program opens in place of stdin and stdout.
@@ -80,6 +81,7 @@ impl Settings {
             raw: self.raw || lower.raw,
             sanitize: self.sanitize || lower.sanitize,
             fresh: self.fresh || lower.fresh,
+            confinement: self.confinement.or(lower.confinement),
         }
     }
 
@@ -113,7 +115,7 @@ impl Settings {
             },
             sanitize: self.sanitize,
             warm: !self.fresh,
-            ..usual
+            confinement: self.confinement.unwrap_or_default(),
         }
     }
 

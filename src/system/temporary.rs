@@ -22,8 +22,12 @@ pub(crate) struct Temporary(PathBuf);
 impl Temporary {
     /// A new, private folder in the system's temporary folder.
     pub fn folder() -> Result<Self> {
+        Self::folder_in(&std::env::temp_dir())
+    }
+
+    pub fn folder_in(parent: &Path) -> Result<Self> {
         let mut live = live();
-        let folder = tempfile::Builder::new().prefix(FOLDER_PREFIX).tempdir();
+        let folder = tempfile::Builder::new().prefix(FOLDER_PREFIX).tempdir_in(parent);
         let path = std::path::absolute(folder.context("cannot create a temporary folder")?.keep())?;
         live.push(path.clone());
         Ok(Self(path))

@@ -156,7 +156,7 @@ fn is_spiral(maze: &Maze) -> bool {
 
 fn is_staircase(maze: &Maze) -> bool {
     let steps = maze.corridor().unwrap_or_default();
-    10 * steps.windows(2).filter(|pair| pair[0] != pair[1]).count() > 9 * steps.len()
+    10 * steps.windows(2).filter(|pair| pair[0] != pair[1]).count() > 8 * steps.len()
 }
 
 fn is_comb(maze: &Maze) -> bool {

@@ -8,6 +8,7 @@ mod common;
 
 mod benchmarks;
 mod classes;
+mod confinement;
 mod described;
 mod failures;
 mod files;
@@ -79,6 +80,7 @@ impl Folder {
         let path = std::env::join_paths(path).unwrap();
         let mut command = common::mazebench();
         command
+            .args(cfg!(windows).then_some("--no-confine").filter(|_| !line.is_empty()))
             .args(shlex::split(line).unwrap())
             .current_dir(self.0.path())
             .env("PATH", path)

@@ -55,6 +55,7 @@ pub(crate) fn audit(setup: &mut Setup, paths: &[PathBuf], wrong: &[Submission]) 
     }
     if !wrong.is_empty() {
         settle_terms(setup, &set, paths)?;
+        setup.check_confinement(wrong)?;
     }
     let audited = score(setup, set.tests, wrong, &learn_kinds(setup)?)?;
     Ok(Audited { has_unreadable: audited.has_unreadable || !set.errors.is_empty(), ..audited })

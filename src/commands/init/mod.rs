@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use crate::config::draft::draft_from;
 use crate::described::draft::quote;
-use crate::exec::Exec;
+use crate::settings::Settings;
 use crate::system::files::{self, Existing, folder_of, seen_from};
 use crate::system::observer::Observer;
 use crate::text::Name;
@@ -14,16 +14,16 @@ use crate::text::Name;
 /// Gives the draft, and writes it to `out` if that is given.
 pub(crate) fn init(
     paths: &[PathBuf],
-    reference: Option<&Exec>,
+    flags: &Settings,
     out: Option<&Path>,
     observer: &dyn Observer,
 ) -> Result<String> {
     if let Some(out) = out.filter(|out| out.symlink_metadata().is_ok()) {
         bail!("will not overwrite {}; give --out another name", out.shown());
     }
-    let mut text = draft_from(paths, reference, observer)?;
+    let mut text = draft_from(paths, flags, observer)?;
     let folder = out.map_or(Path::new("."), folder_of);
-    match reference {
+    match &flags.reference {
         Some(exec) if Path::new(&exec.line).is_file() => {
             text += &format!("reference = {}\n", quote(&seen_from(folder, Path::new(&exec.line))))
         }

@@ -55,6 +55,7 @@ pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], entrants: &Entrants) -
         Entrants::AnswerFiles => report.files = judge_answer_files(&bank)?,
         Entrants::One(exec) => report.files = judge_program(&bank, exec)?,
         Entrants::Many(submissions) => {
+            setup.check_confinement(submissions)?;
             let outcome = many::judge_all(&bank, submissions)?;
             has_unreadable |= outcome.unusable.contains(&Kind::Named);
             let advice = time_limit::advise(&bank, submissions, &outcome.programs);

@@ -130,7 +130,7 @@ fn read_spec(table: &mut Table, input: &Value) -> Result<Spec, Mistake> {
 fn read_settings(table: &mut Table, folder: &Path) -> Result<Settings, Mistake> {
     let mut exec = |key: &str| -> Result<Option<Exec>, Mistake> {
         let Some(value) = table.take(key) else { return Ok(None) };
-        Ok(Some(Exec { line: value.text("brute.cpp")?.into(), folder: Some(folder.to_owned()) }))
+        Ok(Some(Exec { folder: Some(folder.to_owned()), ..Exec::new(value.text("brute.cpp")?) }))
     };
     let mut settings = Settings {
         reference: exec("reference")?,

@@ -61,13 +61,12 @@ impl<'a> Cache<'a> {
             Some(value) => Some(PathBuf::from(value)),
             None => dirs::cache_dir().map(|folder| folder.join("mazebench")),
         };
-        let (Some(folder), Some(version)) = (folder, &recipe.version) else { return Ok(None) };
+        let can_be_kept = recipe.attempts.iter().any(|each| !matches!(each.reads, Reads::Unknown));
+        let Some(folder) = folder.filter(|_| can_be_kept) else { return Ok(None) };
         let mut base = Xxh3::new();
         add(&mut base, env!("CARGO_PKG_VERSION").as_bytes());
         add(&mut base, &site.text);
-        let version = toolchain.run(version)?;
-        add(&mut base, &version.stdout);
-        add(&mut base, &version.stderr);
+        add(&mut base, &toolchain.ask(&recipe.version)?.unwrap_or_default());
         // The compiler may be a script, which can change while the version stays.
         let compiler = dunce::canonicalize(toolchain.find(&recipe.attempts[0].words[0])?)?;
         let stamp = compiler.metadata().map(|found| (found.len(), found.modified().ok()))?;
@@ -110,7 +109,15 @@ impl<'a> Cache<'a> {
         let inputs = match &attempt.reads {
             Reads::NothingElse => Some(0),
             Reads::Preprocessed(words) => {
-                printed_by(words)?.map(|text| self.hash_of_preprocessed(&text))
+                // The assembler reads these files, and the preprocessor does not see them.
+                let names_a_file = |text: &[u8]| {
+                    [".incbin", ".include "]
+                        .iter()
+                        .any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
+                };
+                printed_by(words)?
+                    .filter(|text| !names_a_file(text))
+                    .map(|text| self.hash_of_preprocessed(&text))
             }
             Reads::Listed(words) => printed_by(words)?.and_then(|rules| hash_of_listed(&rules)),
             Reads::Unknown => None,

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::ServerPlan;
-use super::recipe::{Attempt, Reads, Recipe, Site, Words, words};
+use super::recipe::{Attempt, Reads, Recipe, Site, Words, without, words};
 use super::toolchain::Toolchain;
+use crate::exec::confinement::installation_of;
 use crate::system::files::folder_of;
 
 /// What the virtual machine takes besides the heap.
@@ -21,7 +22,7 @@ fn jvm(site: &Site) -> Words {
     let stack_kib = (site.limits.stack() >> 10).clamp(1 << 10, 1 << 20);
     let heap_kib = (site.limits.memory >> 20).max(16) << 10;
     let young_kib = (heap_kib / 8).min(64 << 10);
-    words![
+    let mut words = words![
         "java",
         format!("-Xss{stack_kib}k"),
         format!("-Xmx{heap_kib}k"),
@@ -30,44 +31,89 @@ fn jvm(site: &Site) -> Words {
         "-XX:+UseSerialGC",
         "-XX:-UsePerfData",
         "-DONLINE_JUDGE=true",
-    ]
+        "-Duser.language=en",
+        "-Duser.country=US",
+        "-Dfile.encoding=UTF-8",
+        "-Dstdout.encoding=UTF-8",
+    ];
+    // Java does not read `TMPDIR`.
+    words.extend(site.is_confined.then(|| "-Djava.io.tmpdir=.".into()));
+    words
+}
+
+/// `java` may be a script that starts one from anywhere, so it is asked where its home is.
+fn allow_jvm(site: &Site, compiler: &str, toolchain: &mut Toolchain) -> Result<()> {
+    if site.is_confined {
+        toolchain.allow_tool(&words![compiler], &[])?;
+        toolchain.allow_tool(&words!["java"], &[])?;
+        let settings = toolchain
+            .ask(&words!["java", "-XX:-UsePerfData", "-XshowSettings:properties", "-version"])?
+            .unwrap_or_default();
+        let settings = String::from_utf8_lossy(&settings);
+        let home = settings.lines().find_map(|line| line.trim().strip_prefix("java.home = "));
+        let java = home.map(|home| Path::new(home).join("bin/java"));
+        toolchain.allow_reading(java.iter().flat_map(|java| installation_of(java)));
+    }
+    Ok(())
 }
 
 fn on_jvm(attempts: Vec<Attempt>, copy: PathBuf, run: Words) -> Recipe {
-    let version = Some(words!["java", "-XX:-UsePerfData", "-version"]);
+    let version = words!["java", "-XX:-UsePerfData", "-version"];
     Recipe {
         attempts,
         version,
         copy: Some(copy),
         run,
-        environment: JVM_VARIABLES.iter().map(|name| (name.into(), None)).collect(),
+        environment: without(&JVM_VARIABLES),
         runtime_memory: JVM_MEMORY,
         server: None,
     }
 }
 
-pub(super) fn kotlin(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+pub(super) fn kotlin(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
+    allow_jvm(site, "kotlinc", toolchain)?;
+    // Java does not read `TMPDIR`.
+    toolchain.move_to(site.scratch.clone());
     let copy = site.copy_as("Main.kt")?;
     let jar = site.output.join("program.jar");
-    let build =
-        words!["kotlinc", "-J-XX:-UsePerfData", copy, "-nowarn", "-include-runtime", "-d", jar];
+    let build = words![
+        "kotlinc",
+        "-J-XX:-UsePerfData",
+        "-J-Djava.io.tmpdir=.",
+        copy,
+        "-nowarn",
+        "-include-runtime",
+        "-d",
+        jar
+    ];
     let run = [jvm(site), words!["-jar", jar]].concat();
     Ok(on_jvm(vec![Attempt::new(build, Reads::NothingElse)], copy, run))
 }
 
-pub(super) fn java(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+pub(super) fn java(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
+    allow_jvm(site, "javac", toolchain)?;
     let text = site.utf8_text();
     let outline = Outline::of(&text);
-    let stem = site.source.file_stem().and_then(|stem| stem.to_str()).unwrap_or("Main");
+    let stem = site.source.file_stem().and_then(|stem| stem.to_str());
+    // A file with no class around its `main` gives its name to one.
+    let is_identifier = |stem: &&str| {
+        stem.chars().all(is_word_character)
+            && !stem.starts_with(|first: char| first.is_ascii_digit())
+    };
+    let stem =
+        stem.filter(is_identifier).filter(|_| !outline.is_compact).unwrap_or(outline.spare_name());
     // Java ties a file's name to its public class, and contestants name files as they please.
-    let copy = site.copy_as(&format!("{}.java", outline.public_class.unwrap_or(stem)))?;
+    let copy = site.copy_as(&format!(
+        "{}.java",
+        outline.public_class.filter(|_| !outline.is_compact).unwrap_or(stem)
+    ))?;
     let javac = |more: Words| {
         let mut build = words!["javac", "-J-XX:-UsePerfData", "-encoding", "UTF-8", "-nowarn"];
         build.extend(words!["-cp", site.output, "-d", site.output]);
         [build, more, words![copy]].concat()
     };
     let mut attempts = vec![Attempt::new(javac(Vec::new()), Reads::NothingElse)];
-    if !site.limits.is_isolated {
+    if !site.is_alone {
         let with_neighbours = javac(words!["-sourcepath", source_path(site, &outline)]);
         attempts.push(Attempt::new(with_neighbours, Reads::Unknown));
     }
@@ -87,7 +133,9 @@ pub(in crate::exec) fn class_name(text: &str, file_stem: &str) -> String {
 fn source_path(site: &Site, outline: &Outline) -> OsString {
     let folder = folder_of(&site.source);
     let root = folder.ancestors().nth(outline.package.len()).unwrap_or(folder);
-    std::env::join_paths([folder, root, Path::new(".")]).unwrap_or_else(|_| ".".into())
+    let is_own = |path: &&Path| site.own_folder.as_ref().is_none_or(|own| path.starts_with(own));
+    let folders = [folder, root, Path::new(".")].into_iter().filter(is_own);
+    std::env::join_paths(folders).unwrap_or_else(|_| ".".into())
 }
 
 /// What a Java file declares.
@@ -98,6 +146,10 @@ struct Outline<'a> {
     top_classes: Vec<&'a str>,
     /// The classes that declare `main`, as the virtual machine names them.
     with_main: Vec<String>,
+    /// Those with one of the shorter forms of `main`, which Java 25 allows.
+    with_short_main: Vec<String>,
+    /// It has a `main` outside any class.
+    is_compact: bool,
 }
 
 impl<'a> Outline<'a> {
@@ -129,10 +181,15 @@ impl<'a> Outline<'a> {
                 }
                 ["{", ..] => scopes.push(declared.take()),
                 ["}", ..] => drop(scopes.pop()),
-                ["void", "main", "(", ..] if is_entry_point(&tokens, place) => {
+                ["void", "main", "(", ..] if scopes.is_empty() => outline.is_compact = true,
+                ["void", "main", "(", next, ..] => {
                     let classes: Option<Vec<&str>> = scopes.iter().copied().collect();
-                    let classes = classes.filter(|classes| !classes.is_empty());
-                    outline.with_main.extend(classes.map(|classes| classes.join("$")));
+                    let class = classes.map(|classes| classes.join("$"));
+                    if is_entry_point(&tokens, place) {
+                        outline.with_main.extend(class);
+                    } else if matches!(next, ")" | "String" | "final") {
+                        outline.with_short_main.extend(class);
+                    }
                 }
                 _ => {}
             }
@@ -140,15 +197,25 @@ impl<'a> Outline<'a> {
         outline
     }
 
+    /// For a file whose own name will not do.
+    fn spare_name(&self) -> &'static str {
+        if self.is_compact && self.top_classes.contains(&"Main") { "MainFile" } else { "Main" }
+    }
+
     fn main_class(&self, file_stem: &str) -> String {
+        if self.is_compact {
+            return file_stem.to_owned();
+        }
         let usual = [self.public_class, Some("Main"), Some(file_stem)].into_iter().flatten();
-        let declares_main = |name: &&str| self.with_main.iter().any(|class| class == name);
+        let with_main =
+            if self.with_main.is_empty() { &self.with_short_main } else { &self.with_main };
         let class = usual
             .clone()
-            .find(declares_main)
-            .or(self.with_main.first().map(String::as_str))
-            // Newer Java allows other forms of `main`, and a file with no class at all.
+            .find(|name| with_main.iter().any(|class| class == name))
+            .or(with_main.first().map(String::as_str))
+            // It may inherit `main`. If it has none, Java says so of this class.
             .or_else(|| usual.clone().find(|name| self.top_classes.contains(name)))
+            .or(self.top_classes.first().copied())
             .unwrap_or(file_stem);
         [&self.package[..], &[class]].concat().join(".")
     }
@@ -223,6 +290,8 @@ mod tests {
             ("class Test { MAIN } class Main { MAIN }", "Main", None),
             ("record P(int x) {} public interface I { MAIN }", "I", Some("I")),
             ("void main() {}", "file", None),
+            ("class A {} class Solution { void main() {} }", "Solution", None),
+            ("class Main {} void main() {}", "file", None),
         ];
         for (text, class, public) in files {
             let text = text.replace("MAIN", main);

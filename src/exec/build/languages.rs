@@ -5,16 +5,24 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::recipe::{Attempt, Reads, Recipe, Site, words, words_of};
+use super::recipe::{Attempt, Reads, Recipe, Site, without, words, words_of};
 use super::toolchain::Toolchain;
-use super::{ServerPlan, java, native};
+use super::{ServerPlan, go, java, native, node};
+use crate::exec::confinement::is_harmless;
 use crate::exec::platform::{HABITS, linker_flags};
 use crate::text::{Name, name_from_bytes};
 
-/// What Node.js takes besides the program's heap.
-const NODE_MEMORY: u64 = 96 << 20;
-/// Node.js counts its stack in 32 bits.
-const MAX_NODE_STACK: u64 = 1 << 30;
+/// No judge sets these, and each changes what a program does.
+const PYTHON_VARIABLES: [&str; 8] = [
+    "PYTHONUNBUFFERED",
+    "PYTHONHASHSEED",
+    "PYTHONIOENCODING",
+    "PYTHONOPTIMIZE",
+    "PYTHONWARNINGS",
+    "PYTHONINSPECT",
+    "PYTHONDEVMODE",
+    "PYTHONINTMAXSTRDIGITS",
+];
 
 type MakeRecipe = fn(&Site, &mut Toolchain) -> Result<Recipe>;
 
@@ -40,8 +48,8 @@ static LANGUAGES: [Language; 9] = [
     Language { is_interpreted: true, ..row("Python", &["py"], python) },
     row("Java", &["java"], java::java),
     row("Rust", &["rs"], rust),
-    row("Go", &["go"], go),
-    Language { is_interpreted: true, ..row("JavaScript", &["js", "mjs", "cjs"], javascript) },
+    row("Go", &["go"], go::recipe),
+    Language { is_interpreted: true, ..row("JavaScript", &["js", "mjs", "cjs"], node::recipe) },
     row("Kotlin", &["kt"], java::kotlin),
     row("Pascal", &["pas", "pp", "dpr"], pascal),
 ];
@@ -70,26 +78,34 @@ pub(in crate::exec) fn advice() -> String {
 fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     const CHECK: &str = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
     const WHERE: &str = "import os, sys; sys.stdout.buffer.write(os.fsencode(sys.executable))";
+    const LIBRARIES: &str =
+        "import os, sys; sys.stdout.buffer.write(os.fsencode('\\n'.join(sys.path)))";
     let mut python = words_of("PYTHON", HABITS.pythons)?;
     // `python3` is often a version manager's script, which would start again on every run.
-    let ask = words![python[0], "-c", WHERE];
-    let real = name_from_bytes(toolchain.run(&ask)?.stdout);
+    let real = toolchain.ask(&words![python[0], "-c", WHERE])?;
+    let real = name_from_bytes(real.unwrap_or_default());
     // The options of Windows's `py` choose a version, and mean nothing to Python itself.
     let has_options = cfg!(windows) && python.len() > 1;
     let real = toolchain.find(&real).ok().filter(|_| !has_options);
-    if real.is_none() && !toolchain.run(&[python.clone(), words!["-c", "pass"]].concat())?.succeeded
-    {
+    let nothing = words!["-c", "pass"];
+    if real.is_none() && toolchain.ask(&[python.clone(), nothing.clone()].concat())?.is_none() {
         bail!("{} does not work; install Python, or name it in PYTHON", python[0].shown());
     }
     python[0] = real.map_or_else(|| toolchain.find(&python[0]), Ok)?.into();
+    if site.is_confined {
+        toolchain.allow_tool(&python, &[])?;
+        let libraries = toolchain.ask_for_paths(&words![python[0], "-c", LIBRARIES])?;
+        toolchain.allow_reading(libraries.iter().filter(|folder| is_harmless(folder)));
+    }
     // A neighbour called `heapq.py` would take the place of that module.
-    let copy = site.limits.is_isolated.then(|| site.copy_unchanged("main.py")).transpose()?;
+    let copy = site.is_alone.then(|| site.copy_unchanged("main.py")).transpose()?;
     let source = copy.as_ref().unwrap_or(&site.source);
     let check = [python.clone(), words!["-c", CHECK, source]].concat();
     Ok(Recipe {
         attempts: vec![Attempt::new(check, Reads::Unknown)],
-        // No judge sets it. It slows printing, and hides output that is never flushed.
-        environment: vec![("PYTHONUNBUFFERED".into(), None)],
+        version: [python.clone(), nothing].concat(),
+        environment: [without(&PYTHON_VARIABLES), vec![("PYTHONUTF8".into(), Some("1".into()))]]
+            .concat(),
         server: Some(ServerPlan::Python { interpreter_words: python.len() }),
         run: [python, words![source]].concat(),
         copy,
@@ -97,11 +113,22 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     })
 }
 
-fn rust(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
-    let copy = site.copy_if_oddly_named("main.rs")?;
+fn rust(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
+    let mut rustc = OsString::from("rustc");
+    if site.is_confined {
+        // rustup's stand-in reads the user's settings, so the compiler that it chooses is run.
+        let roots = toolchain.ask_for_paths(&words!["rustc", "--print", "sysroot"])?;
+        let real = roots.iter().map(|root| root.join("bin/rustc")).find(|path| path.is_file());
+        rustc = real.map_or(rustc, OsString::from);
+        toolchain.allow_tool(&words![rustc], &[])?;
+        if toolchain.find(&"cc".into()).is_ok() {
+            toolchain.allow_tool(&words!["cc"], &["-print-file-name=include"])?;
+        }
+    }
+    let copy = site.copy_if_needed("main.rs")?;
     let source = copy.as_ref().unwrap_or(&site.source);
     let attempt = |edition: &str| {
-        let mut usual = words!["rustc", "-O", "--edition", edition, "--crate-name=program"];
+        let mut usual = words![rustc, "-O", "--edition", edition, "--crate-name=program"];
         usual.extend(words!["--cfg", "ONLINE_JUDGE", source]);
         let list = [usual.clone(), words!["--emit=dep-info=-"]].concat();
         for flag in linker_flags(site.limits.stack()) {
@@ -113,49 +140,20 @@ fn rust(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
     for edition in ["2024", "2018", "2015"] {
         attempts.push(attempt(edition).only(format!("in Rust's {edition} edition")));
     }
-    let version = Some(words!["rustc", "-vV"]);
+    let version = words![rustc, "-vV"];
     let server = Some(ServerPlan::Compiled);
     Ok(Recipe { attempts, version, copy, run: words![site.binary()], server, ..Recipe::default() })
 }
 
-/// Go has a cache of its own.
-fn go(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
-    // Go passes over a file with a name such as `a_test.go`.
-    let copy = site.copy_as("main.go")?;
-    let build = words!["go", "build", "-o", site.binary(), copy];
-    Ok(Recipe {
-        attempts: vec![Attempt::new(build, Reads::Unknown)],
-        copy: Some(copy),
-        run: words![site.binary()],
-        ..Recipe::default()
-    })
-}
-
-fn javascript(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
-    // Node must notice an overflow before the system does, to name the line.
-    let stack = format!("--stack-size={}", (site.limits.stack().min(MAX_NODE_STACK) >> 10) * 7 / 8);
-    let heap = format!("--max-old-space-size={}", (site.limits.memory >> 20).max(16));
-    let copy = site.copy_if_oddly_named(&format!(
-        "main.{}",
-        site.source.extension().unwrap_or_default().shown()
-    ))?;
-    let source = copy.as_ref().unwrap_or(&site.source);
-    Ok(Recipe {
-        attempts: vec![Attempt::new(words!["node", "--check", source], Reads::Unknown)],
-        run: words!["node", stack, heap, source],
-        copy,
-        runtime_memory: NODE_MEMORY,
-        ..Recipe::default()
-    })
-}
-
-fn pascal(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+fn pascal(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
+    toolchain.allow_tool(&words!["fpc"], &["-PB"])?;
+    toolchain.allow_reading(dirs::home_dir().map(|home| home.join(".fpc.cfg")));
     let joined = |flag: &str, path: &Path| {
         let mut word = OsString::from(flag);
         word.push(path);
         word
     };
-    let copy = site.copy_if_oddly_named("main.pas")?;
+    let copy = site.copy_if_needed("main.pas")?;
     let source = copy.as_ref().unwrap_or(&site.source);
     let attempt = |mode: &str| {
         let mut build = words!["fpc", "-O2", "-gl", "-v0", "-l-", "-dONLINE_JUDGE", mode];
@@ -164,5 +162,6 @@ fn pascal(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
     };
     // In Delphi's dialect `integer` has 32 bits and strings have any length, which suits more programs.
     let attempts = vec![attempt("-Mdelphi"), attempt("-Mfpc").only("in Free Pascal's own dialect")];
-    Ok(Recipe { attempts, copy, run: words![site.binary()], ..Recipe::default() })
+    let version = words!["fpc", "-iV"];
+    Ok(Recipe { attempts, version, copy, run: words![site.binary()], ..Recipe::default() })
 }

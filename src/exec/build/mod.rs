@@ -1,9 +1,11 @@
 //! Builds a source file as a judge would.
 
 mod cache;
+mod go;
 mod java;
 mod languages;
 mod native;
+mod node;
 mod recipe;
 mod server;
 mod toolchain;
@@ -16,13 +18,14 @@ use anyhow::{Context, Result, bail};
 use self::cache::Cache;
 pub(super) use self::java::class_name as java_class_name;
 pub(super) use self::languages::{Language, advice};
-use self::recipe::{Attempt, Recipe, Site};
+use self::recipe::{Attempt, Recipe, Site, judges_locale};
 pub(super) use self::server::ServerPlan;
 use self::toolchain::Toolchain;
-use super::Limits;
 use super::command::{Command, Home, Prepared};
+use super::confinement::{REFUSAL_HINT, tells_of_refusal};
 use super::platform::finish_executable;
 use super::stderr::SourceFile;
+use super::{Limits, Origin};
 use crate::system::temporary::Temporary;
 use crate::text::{Name, printable};
 
@@ -34,15 +37,22 @@ pub(crate) fn is_source(path: &Path) -> bool {
     Language::of(path).is_some()
 }
 
-pub(super) fn build(path: &Path, language: &Language, limits: &Limits) -> Result<Prepared> {
+pub(super) fn build(
+    path: &Path,
+    language: &Language,
+    origin: &Origin,
+    limits: &Limits,
+) -> Result<Prepared> {
     let folder = Temporary::folder()?;
-    let site = Site::new(path, folder.path(), limits)?;
-    let mut toolchain = Toolchain::new(path, &site.scratch)?;
+    let site = Site::new(path, folder.path(), origin, limits)?;
+    let mut toolchain = Toolchain::new(path, &site);
     let recipe = (language.recipe)(&site, &mut toolchain)?;
     let is_sanitized = limits.sanitize && language.has_sanitizers;
     let attempt = match first_that_builds(&recipe, &site, &mut toolchain)? {
         Ok(attempt) => attempt,
-        Err(said) if is_sanitized => return blame_sanitizers(path, language, limits, &said),
+        Err(said) if is_sanitized => {
+            return blame_sanitizers(path, language, origin, limits, &said);
+        }
         Err(said) => return Ok(Prepared::CompileError(said)),
     };
     if site.binary().is_file() {
@@ -60,8 +70,10 @@ pub(super) fn build(path: &Path, language: &Language, limits: &Limits) -> Result
     };
     Ok(Prepared::Command(Box::new(Command {
         words: recipe.run,
-        environment: recipe.environment,
+        environment: [judges_locale(), recipe.environment].concat(),
         home: Home::Private,
+        access: toolchain.access_of_program(),
+        exchange: None,
         build_folder: Some(folder),
         source: Some(Arc::new(source)),
         runtime_memory: recipe.runtime_memory,
@@ -77,10 +89,11 @@ pub(super) fn build(path: &Path, language: &Language, limits: &Limits) -> Result
 fn blame_sanitizers(
     path: &Path,
     language: &Language,
+    origin: &Origin,
     limits: &Limits,
     said: &str,
 ) -> Result<Prepared> {
-    match build(path, language, &Limits { sanitize: false, ..limits.clone() })? {
+    match build(path, language, origin, &Limits { sanitize: false, ..limits.clone() })? {
         Prepared::Command(_) => bail!("{} builds, but not with sanitizers: {said}", path.shown()),
         compile_error => Ok(compile_error),
     }
@@ -119,10 +132,9 @@ fn first_that_builds<'a>(
         }
     }
     // A toolchain that cannot even give its version says nothing about the program.
-    if let Some(version) = &recipe.version
-        && !toolchain.run(version)?.succeeded
-    {
-        bail!("{} does not work: {complaint}", version[0].shown());
+    if !toolchain.run(&recipe.version)?.succeeded {
+        let how = if site.is_confined { " when it is confined (see --no-confine)" } else { "" };
+        bail!("{} does not work{how}: {complaint}", recipe.version[0].shown());
     }
     Ok(Err(complaint))
 }
@@ -135,9 +147,12 @@ fn complaint_of(attempt: &Attempt, said: &[u8], recipe: &Recipe, site: &Site) ->
     if let Some(copy) = &recipe.copy {
         said = said.replace(&copy.shown(), &site.source.shown());
     }
-    let is_utf16 = matches!(site.text[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
-    if is_utf16 && recipe.copy.is_none() {
+    let compiled = std::fs::read(recipe.copy.as_ref().unwrap_or(&site.source)).unwrap_or_default();
+    if matches!(compiled[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
         said = "the file is saved as UTF-16; save it as UTF-8".to_owned();
+    }
+    if site.is_confined && tells_of_refusal(said.as_bytes()) {
+        said += &format!("\n({REFUSAL_HINT})");
     }
     let tool = Path::new(&attempt.words[0]).file_name().unwrap_or_default();
     format!("{} could not build it\n{said}", tool.shown())

@@ -8,6 +8,8 @@ use anyhow::Result;
 use super::ServerPlan;
 use super::recipe::{Attempt, Reads, Recipe, Site, Words, words, words_of};
 use super::toolchain::Toolchain;
+use crate::exec::command::find_on_path;
+use crate::exec::confinement::is_harmless;
 use crate::exec::platform::{HABITS, linker_flags};
 use crate::system::files::{self, Existing};
 
@@ -44,6 +46,8 @@ const SANITIZER_OPTIONS: [(&str, &str); 2] = [
 struct Compiler<'a> {
     site: &'a Site<'a>,
     program: Words,
+    /// What is compiled in place of the user's file.
+    copy: Option<PathBuf>,
     /// As `-x` takes it.
     language: &'static str,
     flags: Words,
@@ -56,6 +60,7 @@ impl<'a> Compiler<'a> {
         Ok(Self {
             site,
             program: words_of("CC", HABITS.c_compilers)?,
+            copy: copy_with_headers(site)?,
             language: "c",
             flags: words_of("CFLAGS", &[])?,
             last_headers: None,
@@ -71,7 +76,14 @@ impl<'a> Compiler<'a> {
             Existing::Replace,
             all_headers().as_bytes(),
         )?;
-        Ok(Self { site, program, language: "c++", flags, last_headers: Some(last_headers) })
+        Ok(Self {
+            site,
+            program,
+            copy: copy_with_headers(site)?,
+            language: "c++",
+            flags,
+            last_headers: Some(last_headers),
+        })
     }
 
     fn users_words(&self) -> impl Iterator<Item = &OsString> {
@@ -85,10 +97,28 @@ impl<'a> Compiler<'a> {
 
     fn knows(&self, standard: &str, toolchain: &mut Toolchain) -> Result<bool> {
         let probe = words![standard, "-E", "-x", self.language, "-"];
-        Ok(toolchain.run(&[self.program.clone(), probe].concat())?.succeeded)
+        Ok(toolchain.ask(&[self.program.clone(), probe].concat())?.is_some())
+    }
+
+    /// Grants the compiler, and the headers and libraries that the user's flags name.
+    fn allow(&self, toolchain: &mut Toolchain) -> Result<()> {
+        toolchain.allow_tool(&self.program, &["-print-file-name=include"])?;
+        for word in self.users_words() {
+            let text = word.to_string_lossy();
+            let joined = ["-I", "-L", "-B", "-isystem", "-iquote", "-idirafter", "--sysroot=", "@"];
+            let path = joined.iter().find_map(|flag| text.strip_prefix(flag));
+            let path = path.map_or(Path::new(word), Path::new);
+            toolchain.allow_reading(is_harmless(path).then_some(path));
+        }
+        // The first word may be a wrapper, such as `ccache`.
+        for tool in self.program[1..].iter().filter(|word| find_on_path(word).is_some()) {
+            toolchain.allow_tool(std::slice::from_ref(tool), &[])?;
+        }
+        Ok(())
     }
 
     fn attempt(&self, standard: Option<&str>) -> Attempt {
+        let source = self.copy.as_ref().unwrap_or(&self.site.source);
         let mut usual = self.program.clone();
         // The judges define ONLINE_JUDGE, and many solutions read a local file without it.
         usual.extend(words!["-O2", "-DONLINE_JUDGE"]);
@@ -96,7 +126,7 @@ impl<'a> Compiler<'a> {
         if self.site.limits.sanitize {
             usual.extend(SANITIZER_FLAGS.map(OsString::from));
         }
-        usual.extend(words!["-x", self.language, self.site.source, "-x", "none"]);
+        usual.extend(words!["-x", self.language, source, "-x", "none"]);
         usual.extend(self.flags.clone());
         if let Some(folder) = &self.last_headers {
             usual.extend(words!["-idirafter", folder]);
@@ -112,7 +142,9 @@ impl<'a> Compiler<'a> {
         };
         usual.extend(HABITS.compiler_flags.iter().map(OsString::from));
         usual.extend(linker_flags(self.site.limits.stack()));
-        Attempt::new([usual, words!["-o", self.site.binary(), "-lm"]].concat(), reads)
+        // Windows has no such library, and clang's MSVC driver fails to find it.
+        usual.extend(cfg!(unix).then(|| "-lm".into()));
+        Attempt::new([usual, words!["-o", self.site.binary()]].concat(), reads)
     }
 
     fn fallback(&self, (name, flag): (&str, &str)) -> Attempt {
@@ -123,13 +155,34 @@ impl<'a> Compiler<'a> {
         let options = SANITIZER_OPTIONS.iter().filter(|_| self.site.limits.sanitize);
         Recipe {
             attempts,
-            version: Some([self.program.clone(), words!["--version"]].concat()),
+            version: [self.program.clone(), words!["--version"]].concat(),
+            copy: self.copy.clone(),
             run: words![self.site.binary()],
             server: Some(ServerPlan::Compiled),
             environment: options.map(|(name, value)| (name.into(), Some(value.into()))).collect(),
             ..Recipe::default()
         }
     }
+}
+
+/// A header is no program, so one that lies beside a program that is built alone goes with it.
+fn copy_with_headers(site: &Site) -> Result<Option<PathBuf>> {
+    if !site.is_alone {
+        return Ok(None);
+    }
+    for entry in std::fs::read_dir(files::folder_of(&site.source))?.flatten() {
+        let path = entry.path();
+        let is_header =
+            path.extension().is_some_and(|end| end == "h" || end == "hpp" || end == "hh");
+        // A link could lead to anything.
+        if is_header
+            && entry.file_type()?.is_file()
+            && let Ok(text) = std::fs::read(&path)
+        {
+            site.save(entry.file_name(), &text)?;
+        }
+    }
+    site.save(site.source.file_name().unwrap_or_default(), &site.text).map(Some)
 }
 
 /// Stands in for GCC's `bits/stdc++.h`, which most contest programs include and Apple's clang lacks.
@@ -158,8 +211,9 @@ fn starts_with_any(word: &OsString, starts: &[&str]) -> bool {
     starts.iter().any(|start| word.as_encoded_bytes().starts_with(start.as_bytes()))
 }
 
-pub(super) fn c(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
+pub(super) fn c(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     let compiler = Compiler::c(site)?;
+    compiler.allow(toolchain)?;
     let mut attempts = vec![compiler.attempt(None)];
     if !compiler.has_chosen_standard() {
         attempts.extend(OLD_C_STANDARDS.map(|standard| compiler.fallback(standard)));
@@ -169,6 +223,7 @@ pub(super) fn c(site: &Site, _: &mut Toolchain) -> Result<Recipe> {
 
 pub(super) fn cpp(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     let compiler = Compiler::cpp(site)?;
+    compiler.allow(toolchain)?;
     let mut standards = if compiler.has_chosen_standard() { &[][..] } else { &CPP_STANDARDS };
     while let [(_, newest), older @ ..] = standards
         && !compiler.knows(newest, toolchain)?
@@ -179,7 +234,9 @@ pub(super) fn cpp(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     attempts.extend(standards.iter().skip(1).map(|&standard| compiler.fallback(standard)));
     // `.C` is C++ by an old convention, and C from a system that writes names in capitals.
     if site.source.extension().is_some_and(|extension| extension == "C") {
-        attempts.push(Compiler::c(site)?.attempt(None).only("as C"));
+        let compiler = Compiler::c(site)?;
+        compiler.allow(toolchain)?;
+        attempts.push(compiler.attempt(None).only("as C"));
     }
     Ok(compiler.recipe(attempts))
 }

@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::ServerPlan;
-use crate::exec::Limits;
 use crate::exec::command::find_on_path;
 use crate::exec::protocol::Environment;
+use crate::exec::{Limits, Origin};
 use crate::system::shell;
 use crate::text::{Name, decoded};
+
+/// The folder in `scratch` for copies of the source file.
+const COPIES: &str = "source";
 
 pub(super) type Words = Vec<OsString>;
 
@@ -36,6 +39,16 @@ pub(super) fn words_of(variable: &str, usual: &[&str]) -> Result<Words> {
         .with_context(|| format!("{variable} has an unclosed quote, or needs a shell"))
 }
 
+/// With it, the user's language changes neither a program's numbers nor a compiler's messages.
+pub(super) fn judges_locale() -> Environment {
+    let locale = if cfg!(target_vendor = "apple") { "en_US.UTF-8" } else { "C.UTF-8" };
+    [vec![("LC_ALL".into(), Some(locale.into()))], without(&["LANGUAGE"])].concat()
+}
+
+pub(super) fn without(variables: &[&str]) -> Environment {
+    variables.iter().map(|name| (name.into(), None)).collect()
+}
+
 /// A source file, and the folders in which it is built.
 pub(super) struct Site<'a> {
     /// An absolute path.
@@ -46,13 +59,24 @@ pub(super) struct Site<'a> {
     /// For all that the program needs.
     pub output: PathBuf,
     pub limits: &'a Limits,
+    pub is_confined: bool,
+    /// The files beside it are not its own, so it is built from a copy.
+    pub is_alone: bool,
+    /// Its author's folder, if it came in one.
+    pub own_folder: Option<PathBuf>,
 }
 
 impl<'a> Site<'a> {
-    pub fn new(source: &Path, scratch: &Path, limits: &'a Limits) -> Result<Self> {
+    pub fn new(source: &Path, scratch: &Path, origin: &Origin, limits: &'a Limits) -> Result<Self> {
         let output = scratch.join("built");
         std::fs::create_dir_all(&output)?;
+        std::fs::create_dir(scratch.join(COPIES))?;
+        let is_confined = limits.confinement.covers(origin);
+        let own_folder = origin.own_folder().map(std::path::absolute).transpose()?;
         Ok(Self {
+            is_confined,
+            is_alone: own_folder.is_none() && (is_confined || *origin != Origin::Named),
+            own_folder,
             source: std::path::absolute(source)?,
             text: std::fs::read(source)
                 .with_context(|| format!("cannot read {}", source.shown()))?,
@@ -80,15 +104,22 @@ impl<'a> Site<'a> {
         self.save(name, &self.text)
     }
 
-    fn save(&self, name: &str, text: &[u8]) -> Result<PathBuf> {
-        let copy = self.scratch.join(name);
+    pub fn folder_of_copies(&self) -> PathBuf {
+        self.scratch.join(COPIES)
+    }
+
+    /// Writes a file beside the copies.
+    pub fn save(&self, name: impl AsRef<Path>, text: &[u8]) -> Result<PathBuf> {
+        let copy = self.folder_of_copies().join(name);
         std::fs::write(&copy, text).context("cannot copy the source file")?;
         Ok(copy)
     }
 
-    /// A copy called `name`, for a tool that cannot take the file's own path since it is not UTF-8.
-    pub fn copy_if_oddly_named(&self, name: &str) -> Result<Option<PathBuf>> {
-        self.source.to_str().is_none().then(|| self.copy_as(name)).transpose()
+    /// A copy called `name`, if the file must be kept from its neighbours, or if its path is not
+    /// UTF-8, which some tools cannot take.
+    pub fn copy_if_needed(&self, name: &str) -> Result<Option<PathBuf>> {
+        let is_needed = self.is_alone || self.source.to_str().is_none();
+        is_needed.then(|| self.copy_unchanged(name)).transpose()
     }
 }
 
@@ -96,8 +127,8 @@ impl<'a> Site<'a> {
 pub(super) struct Recipe {
     /// The first that succeeds counts.
     pub attempts: Vec<Attempt>,
-    /// Prints the toolchain's version. Without it, no build is cached.
-    pub version: Option<Words>,
+    /// Prints the toolchain's version, and so shows that it works.
+    pub version: Words,
     /// What is compiled in place of the user's file.
     pub copy: Option<PathBuf>,
     pub run: Words,

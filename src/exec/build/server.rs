@@ -8,14 +8,17 @@ use anyhow::{Context, Result, bail, ensure};
 use super::recipe::{Attempt, Reads, Recipe, Site, words, words_of};
 use super::toolchain::Toolchain;
 use super::{Language, first_that_builds};
-use crate::exec::Limits;
 use crate::exec::command::{Command, Prepared};
 use crate::exec::platform::HABITS;
+use crate::exec::{Confinement, Limits, Origin};
 use crate::system::temporary::Temporary;
 
 const FORK_C: &str = include_str!("servers/fork.c");
 const FORK_PY: &str = include_str!("servers/fork.py");
 const WARM_SERVER_JAVA: &str = include_str!("servers/WarmServer.java");
+
+/// A Java command ends with the folder of classes and the main class.
+const CLASS_WORDS: usize = 2;
 
 /// How a program can be given a server.
 #[derive(Clone)]
@@ -41,9 +44,13 @@ impl ServerPlan {
 
     pub fn build(&self, program: &Command, limits: &Limits) -> Result<Command> {
         let folder = Temporary::folder()?;
+        // The server's source is our own, so its compiler is not confined.
+        let limits = &Limits { confinement: Confinement::Nobody, ..limits.clone() };
         let mut server = Command {
             environment: program.environment.clone(),
             home: program.home.clone(),
+            access: program.access.clone(),
+            exchange: program.exchange.clone(),
             runtime_memory: program.runtime_memory,
             is_server: true,
             ..Command::default()
@@ -67,15 +74,20 @@ impl ServerPlan {
             Self::Java { machine_words } => {
                 let source = saved(folder.path(), "WarmServer.java", WARM_SERVER_JAVA)?;
                 let java = Language::of(&source).context("Java is a language")?;
-                let Prepared::Command(built) = super::build(&source, java, limits)? else {
+                let Prepared::Command(built) = super::build(&source, java, &Origin::Named, limits)?
+                else {
                     bail!("the server does not build");
                 };
-                server.words = built.words;
+                server.words = program.words[..*machine_words].to_vec();
+                server.words.extend_from_slice(&built.words[built.words.len() - CLASS_WORDS..]);
                 server.build_folder = built.build_folder;
                 *machine_words
             }
         };
         server.words.extend_from_slice(&program.words[replaced_words..]);
+        if let Some(access) = &mut server.access {
+            access.allow_reading(server.build_folder.iter().map(Temporary::path));
+        }
         Ok(server)
     }
 }
@@ -88,18 +100,18 @@ fn saved(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
 
 fn build_library(folder: &Path, limits: &Limits) -> Result<PathBuf> {
     ensure!(std::env::var_os("LD_PRELOAD").is_none(), "the user preloads a library");
-    let site = Site::new(&saved(folder, "fork.c", FORK_C)?, folder, limits)?;
+    let site = Site::new(&saved(folder, "fork.c", FORK_C)?, folder, &Origin::Named, limits)?;
     // The loader takes a space or a colon for the end of the library's name.
     let name = site.binary().into_os_string().into_encoded_bytes();
     ensure!(!name.contains(&b' ') && !name.contains(&b':'), "the library cannot be named");
     let compiler = words_of("CC", HABITS.c_compilers)?;
     let flags = words!["-O2", "-w", "-shared", "-fPIC", site.source, "-o", site.binary()];
     let recipe = Recipe {
-        version: Some([compiler.clone(), words!["--version"]].concat()),
+        version: [compiler.clone(), words!["--version"]].concat(),
         attempts: vec![Attempt::new([compiler, flags].concat(), Reads::NothingElse)],
         ..Recipe::default()
     };
-    let built = first_that_builds(&recipe, &site, &mut Toolchain::new(&site.source, folder)?)?;
+    let built = first_that_builds(&recipe, &site, &mut Toolchain::new(&site.source, &site))?;
     ensure!(built.is_ok(), "the server does not build");
     Ok(site.binary())
 }

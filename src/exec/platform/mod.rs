@@ -2,6 +2,7 @@
 //!
 //! - `Launcher`, which runs one [`Order`](super::protocol::Order) at a time under its limits, and
 //!   leaves no process behind; and `serve_if_launcher`, for a system on which that is a process;
+//! - `confinement_gap` and `system_paths`, which say what a launcher can keep a program from;
 //! - `HABITS`, the facts in [`Habits`];
 //! - `is_executable`, `link` and `memory_file`, for files;
 //! - `linker_flags` and `finish_executable`, which give a built program its stack.
@@ -17,7 +18,8 @@ use self::unix as native;
 use self::windows as native;
 pub(crate) use native::serve_if_launcher;
 pub(super) use native::{
-    HABITS, Launcher, finish_executable, is_executable, link, linker_flags, memory_file,
+    HABITS, Launcher, confinement_gap, finish_executable, is_executable, link, linker_flags,
+    memory_file, system_paths,
 };
 
 pub(super) struct Habits {

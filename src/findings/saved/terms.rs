@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
+use crate::exec::FileIo;
 use crate::settings::{FileNames, Settings};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,8 +39,8 @@ impl Terms {
     }
 
     pub(super) fn settings(&self) -> Settings {
-        // A name with a folder in it would lead out of the program's private one.
-        let plain = |name: &Option<String>| name.clone().filter(|name| !name.contains(['/', '\\']));
+        // Another name could lead out of the program's private folder.
+        let plain = |name: &Option<String>| name.clone().filter(|name| FileIo::is_allowed(name));
         Settings {
             time_limit: self.time_limit_us.map(Duration::from_micros),
             memory_limit: self.memory_limit,

@@ -10,7 +10,7 @@ import java.util.*;
  *
  * Each run has a class loader of its own, and so untouched statics. In the program's classes,
  * `System.exit` and `FileDescriptor.in`, `out` and `err` are redirected to this class. Whenever a
- * run could leave a trace on the next, the server ends. `exec/server.rs` describes the requests
+ * run could leave a trace on the next, the server ends. `unix/server.rs` describes the requests
  * and replies.
  */
 public final class WarmServer {
@@ -40,8 +40,8 @@ public final class WarmServer {
     private static volatile Integer status;
 
     public static void main(String[] words) throws Exception {
-        InputStream requests = new FileInputStream(System.getenv("MAZEBENCH_REQUESTS"));
-        OutputStream replies = new FileOutputStream(System.getenv("MAZEBENCH_REPLIES"));
+        InputStream requests = new FileInputStream("/proc/self/fd/" + System.getenv("MAZEBENCH_REQUESTS"));
+        OutputStream replies = new FileOutputStream("/proc/self/fd/" + System.getenv("MAZEBENCH_REPLIES"));
         classFolder = Paths.get(words[0]);
         Properties properties = System.getProperties();
         Locale locale = Locale.getDefault();

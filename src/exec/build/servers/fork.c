@@ -1,10 +1,9 @@
 /* The warm start of a compiled program. It is preloaded, and forks before any code
- * of the program's has run. `exec/server.rs` describes the requests and replies.
+ * of the program's has run. `unix/server.rs` describes the requests and replies.
  *
  * It calls the kernel by number, since contest programs have
  * globals of their own with names such as `read` and `wait`. */
 #define _GNU_SOURCE
-#include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -17,10 +16,11 @@
 
 static char request[4097];
 
-static long open_named_by(const char *variable, int mode) {
-    const char *path = getenv(variable);
-    long descriptor = path ? syscall(SYS_openat, AT_FDCWD, path, mode) : -1;
-    if (descriptor < 0) _exit(1);
+static long descriptor_in(const char *variable) {
+    const char *digit = getenv(variable);
+    long descriptor = 0;
+    if (!digit) _exit(1);
+    while (*digit) descriptor = descriptor * 10 + (*digit++ - '0');
     unsetenv(variable);
     return descriptor;
 }
@@ -47,8 +47,8 @@ static int64_t microseconds(struct timeval span) {
 
 /* It returns only in a child, which goes on to the program's initialisers and `main`. */
 __attribute__((constructor)) static void serve(int argc, char **argv) {
-    long requests = open_named_by("MAZEBENCH_REQUESTS", O_RDONLY);
-    long replies = open_named_by("MAZEBENCH_REPLIES", O_WRONLY);
+    long requests = descriptor_in("MAZEBENCH_REQUESTS");
+    long replies = descriptor_in("MAZEBENCH_REPLIES");
     int64_t reply[3] = {0, 0, 0};
     unsetenv("LD_PRELOAD");
     unsetenv("LD_BIND_NOW");

@@ -6,18 +6,18 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{ExitCode, ExitStatus};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, ensure};
 
+use super::start::{Starter, Streams};
 use super::watch::{Links, Watch};
 use super::{server, system, tree};
-use crate::exec::build;
 use crate::exec::meter::Ended;
 use crate::exec::protocol::{Ending, Order, Reply, Usage};
 use crate::system::{signals, temporary};
@@ -44,6 +44,7 @@ fn serve() -> io::Result<()> {
     system::unblock_signals();
     let lines = BufReader::new(socket.try_clone()?).lines();
     let mut links = Links { socket, exits };
+    let mut starter = Starter::default();
     let mut kept_server = None;
     let mut last_order: Option<Order> = None;
     for line in lines.map_while(Result::ok) {
@@ -56,8 +57,8 @@ fn serve() -> io::Result<()> {
         }
         let Some(order) = &last_order else { break };
         let usage = match order.is_warm {
-            true => server::run(&mut kept_server, order, &mut links),
-            false => run(order, &mut links),
+            true => server::run(&mut kept_server, order, &mut starter, &mut links),
+            false => run(order, &mut starter, &mut links),
         };
         let reply: Reply = usage.map_err(|error| format!("{error:#}"));
         // If nobody listens, the next line or its absence says why.
@@ -70,14 +71,6 @@ fn serve() -> io::Result<()> {
     Ok(())
 }
 
-/// Also sets the limits that the command will inherit.
-pub(super) fn command_for(order: &Order, stdin: File, stdout: File) -> Command {
-    let mut command = order.command(order.program(), stdin, stdout);
-    command.process_group(0);
-    system::limit_children(order.allowance);
-    command
-}
-
 pub(super) fn ending_of(status: ExitStatus) -> Ending {
     match status.signal() {
         Some(signal) => {
@@ -88,11 +81,15 @@ pub(super) fn ending_of(status: ExitStatus) -> Ending {
     }
 }
 
-fn run(order: &Order, links: &mut Links) -> Result<Usage> {
+fn run(order: &Order, starter: &mut Starter, links: &mut Links) -> Result<Usage> {
     let stdout = File::create(&order.stdout).context("cannot create a file for its output")?;
-    let mut command = command_for(order, File::open(&order.stdin)?, stdout.try_clone()?);
+    let stdin = File::open(&order.stdin)?;
+    let streams =
+        Streams { stdin: stdin.try_clone()?, stdout: stdout.try_clone()?, pipes: Vec::new() };
     let mut watch = Watch::new(order);
-    let mut child = command.spawn().map_err(explain_failure_to_start)?;
+    let mut child = starter.start(order, streams)?;
+    // A confined program's right to its folder in `/proc` lasts only while the kernel keeps that.
+    let _kept_in_cache = order.access.as_ref().map(|_| File::open(format!("/proc/{}", child.id())));
     let pid = child.id() as i32;
     let (wall, stderr) = watch.until_the_end(&mut child, None, links);
 
@@ -101,17 +98,14 @@ fn run(order: &Order, links: &mut Links) -> Result<Usage> {
         Some(libc::SIGKILL) if watch.meter.stop.is_some() => Ending::Stopped,
         _ => ending_of(status),
     };
-    watch.meter.conclude(Ended { ending, used, wall, stderr }, &stdout)
-}
-
-fn explain_failure_to_start(error: io::Error) -> anyhow::Error {
-    match (error.kind(), error.raw_os_error()) {
-        (_, Some(libc::ENOEXEC)) => {
-            anyhow!("it is no program for this machine. {}", build::advice())
-        }
-        (ErrorKind::NotFound, _) => anyhow!(
-            "it or its interpreter is missing; if it is a script, check its #! line, which must not end in CRLF"
-        ),
-        _ => error.into(),
+    let smaller_stack = system::largest_stack().filter(|&most| most < order.allowance.stack);
+    if let Some(most) = smaller_stack.filter(|&most| used.memory >= most / 10 * 9) {
+        ensure!(
+            status.signal() != Some(libc::SIGSEGV),
+            "it may need more stack than this shell's hard limit of {} MiB, and a judge allows that; \
+             run mazebench from a shell in which `ulimit -s` has not been lowered",
+            most >> 20
+        );
     }
+    watch.meter.conclude(Ended { ending, used, wall, stderr }, &stdin, &stdout)
 }

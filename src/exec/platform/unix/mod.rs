@@ -6,13 +6,16 @@ mod launcher;
 mod linux;
 #[cfg(target_vendor = "apple")]
 mod macos;
+mod sandbox;
 mod server;
+mod start;
 mod system;
 mod tree;
 mod watch;
 
-use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
 pub(in crate::exec) use self::client::Launcher;
@@ -22,6 +25,7 @@ pub(crate) use self::launcher::serve_if_launcher;
 use self::linux as kernel;
 #[cfg(target_vendor = "apple")]
 use self::macos as kernel;
+pub(in crate::exec) use self::sandbox::{confinement_gap, system_paths};
 pub(in crate::exec) use self::server::memory_file;
 use super::Habits;
 
@@ -43,7 +47,13 @@ pub(in crate::exec) fn link(original: &Path, twin: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(original, twin)
 }
 
-/// It may have come from the cache, which keeps no permissions.
+/// It may have come from the cache, which keeps no permissions, or from a confined linker, which
+/// cannot set them. It is written anew, since this process may be a package's confined validator.
 pub(in crate::exec) fn finish_executable(path: &Path, _stack: u64) -> io::Result<()> {
-    std::fs::set_permissions(path, PermissionsExt::from_mode(0o700))
+    if is_executable(path) {
+        return Ok(());
+    }
+    let bytes = fs::read(path)?;
+    fs::remove_file(path)?;
+    File::options().write(true).create_new(true).mode(0o700).open(path)?.write_all(&bytes)
 }

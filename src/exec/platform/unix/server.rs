@@ -1,10 +1,11 @@
 //! The launcher's side of a warm start: a server that it keeps, and asks for one run at a time.
 //!
-//! A server opens the pipes that `MAZEBENCH_REQUESTS` and `MAZEBENCH_REPLIES` name. A request is
-//! one write: a byte that counts the run's arguments, then each of them with a zero after it. They
-//! replace the last arguments that the server was started with. A reply is three native 64-bit
-//! numbers: a wait status, CPU time in microseconds, and peak memory in bytes. A server says that
-//! it is ready with a reply of zeros.
+//! A server inherits two pipes, whose numbers are in `MAZEBENCH_REQUESTS` and `MAZEBENCH_REPLIES`.
+//! A request is one write: a byte that counts the run's arguments, then each of them with a zero
+//! after it. They replace the last arguments that the server was started with. A reply is three
+//! native 64-bit numbers: a wait status, CPU time in microseconds, and peak memory in bytes. A
+//! server says that it is ready with a reply of zeros, but for the second number: the runs after
+//! which it is to be replaced, or 0.
 //!
 //! Nothing is mended here. Anything unusual ends the server, and the run is left to a new process.
 
@@ -19,7 +20,8 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::launcher::{command_for, ending_of};
+use super::launcher::ending_of;
+use super::start::{Starter, Streams};
 use super::watch::{Links, Watch};
 use super::{system, tree};
 use crate::exec::meter::{Sample, length_of};
@@ -33,11 +35,11 @@ pub(super) struct Server {
     process: Child,
     requests: PipeWriter,
     replies: PipeReader,
-    /// The server opens these by their names under `/proc`, which Java too can do.
-    _far_ends: (PipeReader, PipeWriter),
     /// A forked run shares its place in these with us.
     streams: [File; 2],
     argument_count: usize,
+    /// None if it may serve for ever.
+    runs_left: Option<u64>,
     children: ChildList,
 }
 
@@ -58,52 +60,56 @@ impl ChildList {
     }
 }
 
-/// A file that is only in memory, and a name by which other processes can open it.
+/// A file that is only in memory, and a name by which the launcher can open it.
 pub(in crate::exec) fn memory_file() -> io::Result<(File, PathBuf)> {
     let file = system::memory_file()?;
-    let name = shared_name(&file);
-    Ok((file, name))
-}
-
-/// A name by which other processes can open what `file` has open.
-fn shared_name(file: &impl AsRawFd) -> PathBuf {
-    format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd()).into()
+    let name = format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd());
+    Ok((file, name.into()))
 }
 
 /// Runs `order` on the server in `slot`, which is started if there is none, and ended unless the
 /// run has left it as it was.
-pub(super) fn run(slot: &mut Option<Server>, order: &Order, links: &mut Links) -> Result<Usage> {
+pub(super) fn run(
+    slot: &mut Option<Server>,
+    order: &Order,
+    starter: &mut Starter,
+    links: &mut Links,
+) -> Result<Usage> {
     let mut server = match slot.take().filter(|kept| kept.argument_count == order.arguments.len()) {
         Some(kept) => kept,
-        None => Server::start(order, links)?,
+        None => Server::start(order, starter, links)?,
     };
     let usage = server.run(order, links)?;
-    if usage.ending != Ending::Stopped {
+    server.runs_left = server.runs_left.map(|left| left - 1);
+    if usage.ending != Ending::Stopped && server.runs_left != Some(0) {
         *slot = Some(server);
     }
     Ok(usage)
 }
 
 impl Server {
-    fn start(order: &Order, links: &mut Links) -> Result<Self> {
+    fn start(order: &Order, starter: &mut Starter, links: &mut Links) -> Result<Self> {
         let (far_requests, requests) = io::pipe()?;
         let (replies, far_replies) = io::pipe()?;
         let streams = [File::open(&order.stdin)?, File::create(&order.stdout)?];
         let children = ChildList::open()?;
-        let mut command = command_for(order, streams[0].try_clone()?, streams[1].try_clone()?);
-        command.env("MAZEBENCH_REQUESTS", shared_name(&far_requests));
-        command.env("MAZEBENCH_REPLIES", shared_name(&far_replies));
+        let (stdin, stdout) = (streams[0].try_clone()?, streams[1].try_clone()?);
+        let pipes = vec![
+            ("MAZEBENCH_REQUESTS", far_requests.into()),
+            ("MAZEBENCH_REPLIES", far_replies.into()),
+        ];
         let mut server = Self {
-            process: command.spawn()?,
+            process: starter.start(order, Streams { stdin, stdout, pipes })?,
             requests,
             replies,
-            _far_ends: (far_requests, far_replies),
             streams,
             argument_count: order.arguments.len(),
+            runs_left: None,
             children,
         };
         let allowance = Allowance { cpu: TIME_TO_START, wall: TIME_TO_START, ..order.allowance };
-        let usage = server.await_reply(Watch::of_server(order, allowance), links)?;
+        let (usage, runs) = server.await_reply(Watch::of_server(order, allowance), links)?;
+        server.runs_left = (runs > 0).then_some(runs);
         ensure!(usage.ending == Ending::Status(0), "the server did not start");
         Ok(server)
     }
@@ -121,7 +127,7 @@ impl Server {
         }
         let watch = Watch::of_server(order, order.allowance);
         self.requests.write_all(&request)?;
-        let mut usage = self.await_reply(watch, links)?;
+        let (mut usage, _) = self.await_reply(watch, links)?;
         usage.stdout_length = self.streams[1].metadata()?.len();
         usage.output = usage.stdout_length;
         if order.answer != order.stdout {
@@ -130,7 +136,8 @@ impl Server {
         Ok(usage)
     }
 
-    fn await_reply(&mut self, mut watch: Watch, links: &mut Links) -> Result<Usage> {
+    /// Also gives the second number of the reply as it is.
+    fn await_reply(&mut self, mut watch: Watch, links: &mut Links) -> Result<(Usage, u64)> {
         let (wall, stderr) =
             watch.until_the_end(&mut self.process, Some(self.replies.as_fd()), links);
         let Sample { cpu, memory, .. } = watch.meter.seen;
@@ -141,10 +148,11 @@ impl Server {
             memory,
             output: 0,
             stdout_length: 0,
+            has_left_input: false,
             stderr,
         };
         if watch.meter.stop.is_some() {
-            return Ok(usage);
+            return Ok((usage, 0));
         }
         ensure!(watch.has_reply, "the server has ended");
         let mut reply = [[0; 8]; 3];
@@ -152,12 +160,13 @@ impl Server {
         let [status, cpu, memory] = reply.map(u64::from_ne_bytes);
         // The launcher adopts whatever a run leaves behind.
         ensure!(self.children.count()? == 1, "the run left a process behind");
-        Ok(Usage {
+        let usage = Usage {
             ending: ending_of(ExitStatus::from_raw(status as i32)),
             cpu: usage.cpu.max(Duration::from_micros(cpu)),
             memory: usage.memory.max(memory),
             ..usage
-        })
+        };
+        Ok((usage, cpu))
     }
 }
 

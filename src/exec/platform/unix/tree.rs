@@ -14,7 +14,7 @@ pub(super) fn end_all(leader: i32) -> (ExitStatus, Sample) {
         kernel::descendants(leader).into_iter().for_each(system::kill);
     }
     // The leader is not reaped yet, so its number cannot have passed to another group.
-    system::kill(-leader);
+    system::kill_group(leader);
     system::kill(leader);
     let (mut status, mut used) = (None, Sample::default());
     loop {

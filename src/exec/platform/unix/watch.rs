@@ -65,9 +65,7 @@ impl<'a> Watch<'a> {
                 break;
             }
             self.has_reply = replied;
-            if replied
-                || exited && exits.read(&mut buffer).is_ok() && system::has_ended(child.id() as i32)
-            {
+            if replied || exited && exits.read(&mut buffer).is_ok() && system::has_ended(child) {
                 wall = Some(self.meter.started.elapsed());
             } else if hung_up {
                 self.meter.stop = Some(Stop::Unwanted);

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::ChildStderr;
+use std::process::{ChildStderr, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
@@ -51,9 +51,16 @@ fn program_of(order: &Order) -> Result<PathBuf> {
 
 fn run(order: &Order, stop: StopToken) -> Result<Usage> {
     let stdout = File::create(&order.stdout).context("cannot create a file for its output")?;
-    let program = program_of(order)?;
-    let mut command =
-        order.command(program.as_os_str(), File::open(&order.stdin)?, stdout.try_clone()?);
+    let stdin = File::open(&order.stdin)?;
+    let mut command = Command::new(program_of(order)?);
+    command.args(order.words.iter().chain(&order.arguments).skip(1)).current_dir(&order.folder);
+    for (name, value) in &order.environment {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    command.stdin(stdin.try_clone()?).stdout(stdout.try_clone()?).stderr(Stdio::piped());
     // It must be in the job before it can start anything. In a group of its own, it gets no Ctrl-C.
     command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
     let mut job = Job::new().context("cannot create a job object")?;
@@ -100,7 +107,7 @@ fn run(order: &Order, stop: StopToken) -> Result<Usage> {
         Some(name) => Ending::Exception(code, name.to_owned()),
         None => Ending::Status(code as i32),
     };
-    meter.conclude(Ended { ending, used, wall, stderr }, &stdout)
+    meter.conclude(Ended { ending, used, wall, stderr }, &stdin, &stdout)
 }
 
 fn capture(mut pipe: ChildStderr, order: &Order) -> Captured {

@@ -28,6 +28,14 @@ pub(crate) fn serve_if_launcher(_arguments: &[OsString]) -> Option<ExitCode> {
     None
 }
 
+pub(in crate::exec) fn confinement_gap() -> anyhow::Result<Option<&'static str>> {
+    anyhow::bail!("that needs Linux or macOS")
+}
+
+pub(in crate::exec) fn system_paths() -> &'static [PathBuf] {
+    &[]
+}
+
 pub(in crate::exec) fn is_executable(path: &Path) -> bool {
     let name = path.as_os_str().to_string_lossy().to_ascii_lowercase();
     HABITS.program_suffixes.iter().any(|suffix| name.ends_with(suffix)) && path.is_file()

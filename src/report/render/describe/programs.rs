@@ -79,9 +79,7 @@ fn complaint(program: &JudgedProgram) -> String {
     let what = match telling {
         None => "it passed every test".to_owned(),
         Some(file) if file.verdict == Verdict::CompileError => {
-            let said = file.reason.as_deref().unwrap_or_default();
-            let first_error = said.lines().find(|line| line.to_ascii_lowercase().contains("error"));
-            format!("CE: {}", first_error.or(said.lines().next()).unwrap_or_default())
+            format!("CE: {}", telling_line(file.reason.as_deref().unwrap_or_default()))
         }
         Some(file) => reason(file).unwrap_or_default(),
     };
@@ -89,6 +87,25 @@ fn complaint(program: &JudgedProgram) -> String {
         Some(expected) => format!("{name} does not belong in {expected}: {what}"),
         None => format!("{name}: {what}"),
     }
+}
+
+/// The line of a compiler's complaint that names the fault.
+fn telling_line(said: &str) -> &str {
+    const OF_LINKERS: [&str; 5] = [
+        "undefined reference",
+        "undefined symbol",
+        "multiple definition",
+        "unresolved external",
+        ", referenced from",
+    ];
+    const OF_OTHERS: [&str; 6] = [": error", "error: ", "error[", "Error: ", "Fatal: ", ".go:"];
+    let of_linker = said.lines().find_map(|line| {
+        let start = OF_LINKERS.iter().find_map(|words| line.find(words))?;
+        Some(if line[start..].starts_with(',') { line } else { &line[start..] })
+    });
+    let of_compiler =
+        || said.lines().find(|line| OF_OTHERS.iter().any(|words| line.contains(words)));
+    of_linker.or_else(of_compiler).or(said.lines().last()).unwrap_or_default().trim()
 }
 
 fn seconds(test: &SlowestTest) -> String {
