@@ -30,8 +30,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     context.choices.add(options.limits.settings(options.wrong.lenient));
     context.choices.is_search = true;
     let mut setup = context.into_setup()?;
-    let wrong = options.wrong.programs(setup.observer)?;
-    let audited = audit(&mut setup, &options.paths, &wrong)?;
+    let audited = audit(&mut setup, &options.paths, &options.wrong.programs())?;
     let status = destinations.conclude(&setup, Body::Audit(audited.report))?;
     Ok(status.unusable_if(audited.has_unreadable))
 }

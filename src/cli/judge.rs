@@ -11,7 +11,6 @@ use super::context::Context;
 use super::options::LimitOptions;
 use super::reporting::{JudgeReportOptions, ReportOptions};
 use crate::commands::judge::{Entrants, judge};
-use crate::config::submissions::{self, Submission};
 use crate::exec::Exec;
 use crate::report::Body;
 
@@ -23,8 +22,8 @@ pub(super) struct Options {
     /// The program to test: a source file in C, C++, Go, Java, JavaScript, Kotlin, Pascal, Python or Rust, or a command line. May be repeated [default: judge the answer files]
     #[arg(long, value_name = "CMD")]
     exec: Vec<OsString>,
-    /// A folder of programs; those in accepted, wrong_answer and so on must get that verdict
-    #[arg(long, value_name = "DIR")]
+    /// A folder or zip of programs, a course site's download, or a package. Programs in accepted, wrong_answer and so on must get that verdict
+    #[arg(long, value_name = "PATH")]
     submissions: Vec<PathBuf>,
     /// Accept right words with wrong spacing or line breaks, which matter in a drawing, a built-in puzzle or a package
     #[arg(long)]
@@ -42,25 +41,9 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         options.report.checked_with(Some(&options.tables), &options.paths, &context.registry)?;
     context.choices.add(options.limits.settings(options.lenient));
     let mut setup = context.into_setup()?;
-    let judged = judge(&mut setup, &options.paths, &entrants(options)?)?;
+    let execs = options.exec.iter().map(Exec::new).collect();
+    let entrants = Entrants { execs, classes: options.submissions.clone() };
+    let judged = judge(&mut setup, &options.paths, &entrants)?;
     let status = destinations.conclude(&setup, Body::Judge(judged.report))?;
     Ok(status.unusable_if(judged.has_unreadable))
-}
-
-fn entrants(options: &Options) -> Result<Entrants> {
-    Ok(match (&options.exec[..], &options.submissions[..]) {
-        ([], []) => Entrants::AnswerFiles,
-        ([exec], []) => Entrants::One(Exec::new(exec)),
-        ([], [folder]) => Entrants::Many(submissions::in_folder(folder)?),
-        (execs, folders) => {
-            let mut all: Vec<Submission> =
-                execs.iter().map(|exec| Submission::named(Exec::new(exec))).collect();
-            for folder in folders {
-                // Two folders may have files of one name.
-                let in_full = |found: Submission| Submission { name: found.exec.name(), ..found };
-                all.extend(submissions::in_folder(folder)?.into_iter().map(in_full));
-            }
-            Entrants::Many(all)
-        }
-    })
 }

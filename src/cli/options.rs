@@ -7,13 +7,11 @@ use std::time::Duration;
 use clap::Args;
 
 use super::console;
-use crate::config::submissions::{Submission, wrong_programs};
 use crate::exec::{Exec, FileIo};
 use crate::findings::ShrinkPlan;
 use crate::grid::geometry::Size;
 use crate::report::Shard;
 use crate::settings::{FileNames, Settings};
-use crate::system::observer::Observer;
 use crate::text::units;
 
 /// The limits on the program under test.
@@ -84,8 +82,8 @@ pub(super) struct WrongOptions {
 }
 
 impl WrongOptions {
-    pub fn programs(&self, observer: &dyn Observer) -> anyhow::Result<Vec<Submission>> {
-        wrong_programs(&self.wrong.iter().map(Exec::new).collect::<Vec<_>>(), observer)
+    pub fn programs(&self) -> Vec<Exec> {
+        self.wrong.iter().map(Exec::new).collect()
     }
 }
 

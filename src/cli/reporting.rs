@@ -36,7 +36,7 @@ pub(super) struct JudgeReportOptions {
     /// Also write a page for each program, with no one else's results
     #[arg(long, value_name = "DIR")]
     pages: Option<PathBuf>,
-    /// On those pages, show inputs, outputs and reasons for the samples only
+    /// On those pages, show names, inputs, outputs and reasons for the samples only
     #[arg(long, requires = "pages")]
     hide_secret: bool,
 }

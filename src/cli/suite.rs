@@ -44,7 +44,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let setup = context.into_setup()?;
     let request = Request {
         folder: &options.out,
-        wrong: &options.wrong.programs(setup.observer)?,
+        wrong: &setup.wrong_programs(&options.wrong.programs(), None)?,
         seed: options::seed(options.seed),
         time: options.time,
         is_kattis_package: options.kattis,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::Choices;
-use super::draft::draft_from;
+use super::draft::{draft_from, find_samples};
 use super::registry::Registry;
 use crate::described::Description;
 use crate::described::bare::{self, Bare};
@@ -14,7 +14,7 @@ use crate::problem::Problem;
 use crate::settings::Settings;
 use crate::system::files::folder_of;
 use crate::system::observer::Observer;
-use crate::testset::Entry;
+use crate::testset::{Entry, Test, is_package};
 use crate::text::{Name, decoded, tidied};
 
 pub(super) const DESCRIPTION_FILE: &str = "problem.toml";
@@ -74,9 +74,7 @@ pub(super) fn choose(
         return load(Path::new(DESCRIPTION_FILE), flags);
     }
     if choices.has_only_samples() {
-        let text = draft_from(&flags.samples, flags, observer)?;
-        observer.note("the problem is guessed from its samples; `mazebench init` shows the guesses, for you to correct");
-        return described(text, None, flags);
+        return drafted(flags, &find_samples(&flags.samples)?, observer);
     }
     match choices.required_by {
         None => plain(None),
@@ -85,6 +83,19 @@ pub(super) fn choose(
             "{by} needs a problem: --puzzle {names} or a description, or --reference with a --sample or a --generator"
         ),
     }
+}
+
+/// Whether `--puzzle` names a package that has no description of ours.
+pub(super) fn names_package(path: &Path, registry: &Registry) -> bool {
+    registry.named(&path.shown()).is_none()
+        && is_package(path)
+        && !path.join(DESCRIPTION_FILE).is_file()
+}
+
+pub(super) fn drafted(flags: &Settings, tests: &[Test], observer: &dyn Observer) -> Result<Chosen> {
+    let text = draft_from(tests, flags, observer)?;
+    observer.note("the problem is guessed from its samples; `mazebench init` shows the guesses, for you to correct");
+    described(text, None, flags)
 }
 
 fn load(path: &Path, flags: &Settings) -> Result<Chosen> {

@@ -27,7 +27,7 @@ pub(crate) fn find_samples(paths: &[PathBuf]) -> Result<Vec<Test>> {
 
 /// An answer shows how outputs are to be compared, so the reference gives any that is missing.
 pub(crate) fn draft_from(
-    paths: &[PathBuf],
+    tests: &[Test],
     flags: &Settings,
     observer: &dyn Observer,
 ) -> Result<String> {
@@ -36,7 +36,7 @@ pub(crate) fn draft_from(
     });
     let text = |bytes: &[u8]| String::from_utf8_lossy(&answer_text(bytes)).into_owned();
     let mut samples = Vec::new();
-    for test in find_samples(paths)? {
+    for test in tests {
         let input = text(&test.input.load()?);
         let answer = match (&test.answer, &oracle) {
             (Some(answer), _) => Some(text(&answer.load()?)),
@@ -52,7 +52,7 @@ pub(crate) fn draft_from(
             }
             (None, None) => None,
         };
-        samples.push(Sample { name: test.input.name, input, answer });
+        samples.push(Sample { name: test.input.name.clone(), input, answer });
     }
     draft(&samples)
 }

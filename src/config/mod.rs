@@ -8,9 +8,10 @@ mod package;
 pub(crate) mod registry;
 mod replay;
 pub(crate) mod submissions;
+mod unpack;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -22,7 +23,7 @@ use self::registry::Registry;
 pub(crate) use self::replay::Replay;
 use crate::exec::{Built, Exec, FileIo, Limits, Program, Tool};
 use crate::jury::oracle::{ProgramOracle, SolverOracle};
-use crate::jury::{CheckerProgram, Comparison, Jury, Protocol, Validity};
+use crate::jury::{CheckerProgram, Comparison, Jury, Protocol, Validator, Validity};
 use crate::problem::Problem;
 use crate::problem::generator::GENERATOR_FAMILY;
 use crate::problem::solver::{Role, SolverEntry};
@@ -76,46 +77,84 @@ pub(crate) struct Setup<'a> {
     pub settings: Settings,
     pub description: Option<DescriptionSource>,
     reference: Option<Arc<Tool>>,
-    validator: Option<Arc<Tool>>,
+    pub validators: Vec<Validator>,
     checker: Option<CheckerProgram>,
-    /// A copy of a package's checker.
-    unpacked: Option<Temporary>,
+    /// The folders of programs that came out of zips and packages.
+    unpacked: Mutex<Vec<Temporary>>,
 }
 
 impl<'a> Setup<'a> {
     pub fn new(choices: Choices, registry: Registry, observer: &'a dyn Observer) -> Result<Self> {
         parallel::start(choices.jobs)?;
-        let Chosen { problem: chosen, settings, source } = choose(&choices, &registry, observer)?;
-        let limits = choices.limits(&settings);
-        let tool = |role: &'static str, exec: &Option<Exec>, limits: Limits| {
-            exec.clone().map(|exec| Arc::new(Tool::new(role, exec, limits)))
+        let package = choices.puzzle.clone().filter(|path| choose::names_package(path, &registry));
+        let Chosen { problem: chosen, settings, source } = match package {
+            Some(_) => Chosen { problem: None, settings: choices.flags.clone(), source: None },
+            None => choose(&choices, &registry, observer)?,
         };
-        let tool_limits = limits.for_tools();
-        let reference_limits = Limits {
-            time: settings.reference_time(),
-            files: FileIo { stdin_serves: true, stdout_serves: true, ..limits.files.clone() },
-            ..tool_limits.clone()
-        };
-        let checker = |exec: &Option<Exec>, protocol: Protocol| {
-            exec.clone().map(|exec| CheckerProgram::new(exec, protocol, &limits))
-        };
-        let setup = Self {
+        let mut setup = Self {
             observer,
-            generator: tool("generator", &settings.generator, tool_limits.clone()),
-            reference: tool("reference", &settings.reference, reference_limits),
-            validator: tool("validator", &settings.validator, tool_limits.clone()),
-            checker: checker(&settings.checker, Protocol::Testlib)
-                .or_else(|| checker(&settings.kattis_checker, Protocol::Kattis)),
-            unpacked: None,
             registry,
             choices,
             chosen,
-            limits,
-            settings,
+            limits: Limits::default(),
+            generator: None,
+            settings: Settings::default(),
             description: source,
+            reference: None,
+            validators: Vec::new(),
+            checker: None,
+            unpacked: Mutex::default(),
         };
+        setup.add(settings);
+        if let Some(package) = package {
+            setup.adopt_as_problem(&package)?;
+        }
         setup.check_solver_names()?;
         Ok(setup)
+    }
+
+    /// Lays `lower` settings under those that are in force. No program has been built yet.
+    pub fn add(&mut self, lower: Settings) {
+        self.settings = std::mem::take(&mut self.settings).overriding(lower);
+        let settings = &self.settings;
+        self.limits = self.choices.limits(settings);
+        let for_tools = self.limits.for_tools();
+        let for_validation = Limits {
+            time: settings.validation_time.unwrap_or(for_tools.time),
+            memory: settings.validation_memory.unwrap_or(for_tools.memory),
+            ..for_tools.clone()
+        };
+        let for_reference = Limits {
+            time: settings.reference_time(),
+            files: FileIo { stdin_serves: true, stdout_serves: true, ..self.limits.files.clone() },
+            ..for_tools.clone()
+        };
+        let tool = |role: &'static str, exec: &Exec, limits: &Limits| {
+            Arc::new(Tool::new(role, exec.clone(), limits.clone()))
+        };
+        self.generator =
+            settings.generator.as_ref().map(|exec| tool("generator", exec, &for_tools));
+        self.reference =
+            settings.reference.as_ref().map(|exec| tool("reference", exec, &for_reference));
+        let validator = |exec: &Exec, flags: &[String], valid_status: Option<i32>| Validator {
+            tool: tool("validator", exec, &for_validation),
+            flags: flags.to_vec(),
+            valid_status,
+        };
+        self.validators = match &settings.validator {
+            Some(exec) => vec![validator(exec, &[], None)],
+            None => settings
+                .package_validators
+                .iter()
+                .map(|own| validator(&own.exec, &own.flags, Some(own.valid_status)))
+                .collect(),
+        };
+        let checker = |exec: &Option<Exec>, protocol: Protocol| {
+            let checker = CheckerProgram::new(exec.clone()?, protocol, for_validation.clone());
+            Some(CheckerProgram { takes_group: settings.checker_takes_group, ..checker })
+        };
+        self.checker = checker(&settings.checker, Protocol::Testlib)
+            .or_else(|| checker(&settings.kattis_checker, Protocol::Kattis));
     }
 
     fn check_solver_names(&self) -> Result<()> {
@@ -134,12 +173,6 @@ impl<'a> Setup<'a> {
     /// The problem that reads files as no puzzle.
     pub fn bare_problem(&self) -> Arc<dyn Problem> {
         bare_problem(&self.settings)
-    }
-
-    /// Lays `lower` settings, which name no program, under those that are in force.
-    pub fn add(&mut self, lower: Settings) {
-        self.settings = std::mem::take(&mut self.settings).overriding(lower);
-        self.limits = self.choices.limits(&self.settings);
     }
 
     /// Lays an earlier run's settings, which name no program, between the flags and the rest.
@@ -217,7 +250,8 @@ impl<'a> Setup<'a> {
 
     /// With the answers of `--solver`, if that is given.
     pub fn jury(&self, problem: &Arc<dyn Problem>) -> Result<Jury> {
-        let mut jury = self.jury_of_solvers(problem);
+        let mut jury =
+            self.jury_of_solvers(problem).with_validator_flags(&self.settings.checker_flags)?;
         if let Some(name) = self.settings.solvers.last() {
             // Ours comes first, so a user's solver never becomes the jury by taking its name.
             let solver = problem.solvers_named(name)?[0].clone();
@@ -233,7 +267,7 @@ impl<'a> Setup<'a> {
         let mut jury = Jury::plain(problem);
         jury.lenient = self.settings.lenient;
         jury.time_per_case = self.limits.wall_time();
-        jury.validity = Validity::new(self.validator.clone(), self.settings.discard.clone());
+        jury.validity = Validity::new(self.validators.clone(), self.settings.discard.clone());
         if let Some(reference) = &self.reference {
             jury.oracle = Some(Arc::new(ProgramOracle(Arc::clone(reference))));
         }
@@ -247,9 +281,8 @@ impl<'a> Setup<'a> {
 
     fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
         let checker = self.checker.as_ref().map(|checker| &checker.tool);
-        let tools =
-            [self.reference.as_ref(), self.generator.as_ref(), self.validator.as_ref(), checker];
-        tools.into_iter().flatten()
+        let validators = self.validators.iter().map(|validator| &validator.tool);
+        self.reference.iter().chain(&self.generator).chain(validators).chain(checker)
     }
 
     /// Those that judging a run may need.

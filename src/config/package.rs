@@ -1,39 +1,42 @@
 //! Takes from a Kattis or Polygon package what the user has left open.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
-use crate::exec::{Exec, Job, Origin, Timing, Tool, is_source, keep_secret};
-use crate::jury::{CheckerProgram, Protocol};
+use super::choose::{DescriptionSource, drafted};
+use crate::exec::{Origin, keep_secret};
 use crate::problem::words::Spacing;
-use crate::settings::{FileNames, Settings};
-use crate::system::files::{self, Existing};
-use crate::system::interrupt::StopToken;
-use crate::system::temporary::Temporary;
-use crate::testset::{Entry, Judging, Package, TestSet, package_around};
+use crate::report::Expectation;
+use crate::settings::{FileNames, PackageValidator, Settings};
+use crate::testset::{
+    Entry, Judging, Naming, Package, ProgramFiles, Terms, Test, TestSet, package_around,
+};
 use crate::text::{Name, units};
 
 impl Setup<'_> {
     /// For a command that runs programs on the tests of `set`, which are under `paths`.
     pub fn adopt_package(&mut self, set: &TestSet, paths: &[PathBuf]) -> Result<()> {
-        let files = set.tests.iter().flat_map(|test| test.answer.iter().chain([&test.input]));
-        keep_secret(files.filter_map(|file| file.source.path()));
-        keep_secret(paths);
+        hide_from_programs(set, paths);
         let is_only_files = self.description.is_none()
             && self.checker.is_none()
             && self.chosen.as_ref().is_some_and(|problem| problem.solvers().is_empty());
         match &set.packages[..] {
             [package] => {
-                self.adopt_limits(package);
+                self.adopt_limits(package, &set.tests)?;
                 if is_only_files {
+                    self.adopt_judging(package)?;
+                } else if self.chosen.is_none()
+                    && self.checker.is_none()
+                    && has_own_checker(package)
+                {
+                    // Its tests may only look like a built-in puzzle's.
+                    self.chosen = Some(self.bare_problem());
                     self.adopt_judging(package)?;
                 }
             }
-            _ if !is_only_files => {}
-            [] => {
+            [] if is_only_files => {
                 if let Some(root) = paths.iter().find_map(|path| package_around(path)) {
                     self.observer.warn(&format!(
                         "these tests are part of a package; name {} to judge by its limits and its checker",
@@ -41,12 +44,112 @@ impl Setup<'_> {
                     ));
                 }
             }
-            _ => bail!("the tests are in several packages, each with its own rules; name one"),
+            [_, _, ..] if is_only_files => {
+                bail!("the tests are in several packages, each with its own rules; name one")
+            }
+            _ => {}
         }
         Ok(())
     }
 
-    fn adopt_limits(&mut self, package: &Package) {
+    /// For `--puzzle PACKAGE`: its limits and programs, and a description drafted from its tests.
+    pub(super) fn adopt_as_problem(&mut self, path: &Path) -> Result<()> {
+        let paths = [path.to_owned()];
+        let mut set = self.find_tests(&paths, Naming::FullPath)?;
+        let package = set.packages.pop().filter(|_| set.packages.is_empty());
+        let package = package
+            .with_context(|| format!("{} is not one Kattis or Polygon package", path.shown()))?;
+        hide_from_programs(&set, &paths);
+        self.adopt_limits(&package, &set.tests)?;
+        if !self.settings.has_checker() {
+            self.adopt_judging(&package)?;
+        }
+        // The group of the largest test has the fewest rules of its own.
+        let largest = set
+            .tests
+            .iter()
+            .max_by_key(|test| test.input.source.length())
+            .expect("there are tests");
+        let Terms { arguments, files, output_validator_flags, .. } = &largest.terms;
+        ensure!(
+            arguments.is_empty() && files.is_empty(),
+            "the tests of {} have arguments or files of their own, which cannot be generated",
+            path.shown()
+        );
+        self.adopt_input_validators(&package, &largest.terms)?;
+        let accepted =
+            package.submissions.iter().filter(|each| each.expected == Some(Expectation::Accepted));
+        let mut accepted: Vec<_> = accepted.filter(|_| self.settings.reference.is_none()).collect();
+        accepted.sort_by_key(|each| !each.is_main);
+        let mut usable = accepted.into_iter().map(|each| self.submission(each, Some(&package)));
+        let reference = usable.find(|each| each.unfit.is_none()).map(|each| each.exec);
+        reference.iter().for_each(|exec| {
+            self.observer.note(&format!("the reference is {}", exec.name().shown()))
+        });
+        let samples = self.unpack_samples(&set.tests)?;
+        self.add(Settings {
+            reference,
+            samples,
+            checker_flags: output_validator_flags.clone(),
+            ..Settings::default()
+        });
+        let chosen = drafted(&self.settings, &set.tests, self.observer)?;
+        self.chosen = chosen.problem;
+        self.add(chosen.settings);
+        self.description =
+            chosen.source.map(|source| DescriptionSource { path: Some(path.to_owned()), ..source });
+        Ok(())
+    }
+
+    fn unpack_samples(&self, tests: &[Test]) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for (number, test) in (1..).zip(tests.iter().filter(|test| test.is_sample)) {
+            let named = |file: &Entry, end: &str| Entry {
+                relative: format!("sample{number}.{end}").into(),
+                ..file.clone()
+            };
+            files.push(named(&test.input, "in"));
+            files.extend(test.answer.iter().map(|answer| named(answer, "ans")));
+        }
+        Ok(if files.is_empty() { Vec::new() } else { vec![self.unpack(&files)?] })
+    }
+
+    /// They get the flags that `terms` give, unless the user has named a validator.
+    pub fn adopt_input_validators(&mut self, package: &Package, terms: &Terms) -> Result<()> {
+        if self.settings.validator.is_some() || package.input_validators.is_empty() {
+            return Ok(());
+        }
+        self.limits.confinement.check(&Origin::AmongOthers, self.observer)?;
+        let mut package_validators = Vec::new();
+        for validator in &package.input_validators {
+            let name = &validator.program.name;
+            let cannot = || {
+                format!(
+                    "cannot run the input validator {}; give another as --validator",
+                    name.shown()
+                )
+            };
+            package_validators.push(PackageValidator {
+                exec: self.exec_of(&validator.program, name).with_context(cannot)?,
+                flags: terms.flags_of(validator),
+                valid_status: validator.valid_status,
+            });
+        }
+        self.add(Settings { package_validators, ..Settings::default() });
+        Ok(())
+    }
+
+    fn adopt_limits(&mut self, package: &Package, tests: &[Test]) -> Result<()> {
+        if let Some(why) = &package.unsupported {
+            bail!("cannot judge programs on this package: {why}");
+        }
+        if !package.ignored.is_empty() {
+            self.observer.warn(&format!(
+                "{}: passed over {}",
+                package.config,
+                package.ignored.join(", ").shown()
+            ));
+        }
         // A value that the flag of the same name would refuse is passed over.
         let time = package
             .time_limit
@@ -62,87 +165,61 @@ impl Setup<'_> {
             adopted.extend(names.map(|name| format!("the file {}", name.shown())));
         }
         let (input, output) = (package.input_file.clone(), package.output_file.clone());
-        let files = FileNames { stem: None, input, output };
-        self.add(Settings { time_limit, memory_limit, files, ..Settings::default() });
+        self.add(Settings {
+            time_limit,
+            memory_limit,
+            output_limit: package.output_limit,
+            validation_time: package.validation_time,
+            validation_memory: package.validation_memory,
+            files: FileNames { stem: None, input, output },
+            has_test_files: tests.iter().any(|test| !test.terms.files.is_empty()),
+            ..Settings::default()
+        });
         if !adopted.is_empty() {
             self.observer.note(&format!("the package sets {}", adopted.join(", and ")));
         }
-    }
-
-    fn adopt_judging(&mut self, package: &Package) -> Result<()> {
-        let (files, protocol) = match &package.judging {
-            Judging::Unstated => return Ok(()),
-            Judging::KattisDefault => {
-                let spacing = Some(Spacing::Nowhere);
-                self.add(Settings { ignore_case: true, spacing, ..Settings::default() });
-                return Ok(());
-            }
-            Judging::Unsupported(why) => bail!("cannot judge programs on this package: {why}"),
-            Judging::KattisValidator(files) => (files, Protocol::Kattis),
-            Judging::TestlibChecker(files) => (files, Protocol::Testlib),
-        };
-        let folder = Temporary::folder()?;
-        let origin = Origin::Package(folder.path().to_owned());
-        self.limits.confinement.check(&origin, self.observer)?;
-        for file in files {
-            let path = folder.path().join(&file.relative);
-            files::write(&path, Existing::Keep, &file.load()?)?;
-            files::make_executable(&path)?;
-        }
-        let exec = |file: &Entry| Exec {
-            line: file.relative.clone().into(),
-            folder: Some(folder.path().to_owned()),
-            origin: origin.clone(),
-        };
-        let named = |name: &str| files.iter().find(|file| file.relative.as_os_str() == name);
-        let sources: Vec<&Entry> = files.iter().filter(|file| is_source(&file.relative)).collect();
-        let (shown, checker) = match (protocol, named("build"), named("run"), &sources[..]) {
-            (Protocol::Testlib, ..) => (&files[0], exec(&files[0])),
-            (_, Some(build), ..) => {
-                self.run_build_script(script("./build", folder.path())?)?;
-                // A confined script cannot mark what it has built.
-                for built in walkdir::WalkDir::new(folder.path()).into_iter().flatten() {
-                    if built.file_type().is_file() {
-                        files::make_executable(built.path())?;
-                    }
-                }
-                (named("run").unwrap_or(build), script("./run", folder.path())?)
-            }
-            (_, None, Some(file), _) | (_, None, None, &[file]) => (file, exec(file)),
-            _ => bail!(
-                "cannot tell how to build the output validator of {}; give it as --kattis-checker",
-                package.config
-            ),
-        };
-        self.observer.note(&format!("outputs are judged by the package's own {}", shown.name));
-        let tool = Tool::new("checker", checker, self.limits.for_tools()).called(&shown.name);
-        self.checker = Some(CheckerProgram { tool: Arc::new(tool), protocol, flags: Vec::new() });
-        self.unpacked = Some(folder);
         Ok(())
     }
 
-    fn run_build_script(&self, script: Exec) -> Result<()> {
-        let tool =
-            Tool::new("output validator's", script, self.limits.for_tools()).called("build script");
-        let program = tool.program()?;
-        let job = Job::new(&[], Timing::Trial(program.limits.time), StopToken::INTERRUPT);
-        match program.run(job).with_context(|| tool.title())?.rejection {
-            Some(rejection) => bail!("JE: {} failed: {}", tool.title(), rejection.reason),
-            None => Ok(()),
-        }
+    fn adopt_judging(&mut self, package: &Package) -> Result<()> {
+        let unpacked = |program: &ProgramFiles| {
+            self.limits.confinement.check(&Origin::AmongOthers, self.observer)?;
+            let name = &program.name;
+            self.observer
+                .note(&format!("outputs are judged by the package's own {}", name.shown()));
+            self.exec_of(program, name)
+                .map(Some)
+                .with_context(|| format!("JE: cannot run the checker {}", name.shown()))
+        };
+        let none = Settings::default();
+        let judging = match &package.judging {
+            Judging::Unstated => none,
+            Judging::KattisDefault => {
+                Settings { ignore_case: true, spacing: Some(Spacing::Nowhere), ..none }
+            }
+            Judging::KattisValidator(program) => {
+                Settings { kattis_checker: unpacked(program)?, ..none }
+            }
+            Judging::TestlibChecker { program, takes_group } => {
+                Settings { checker: unpacked(program)?, checker_takes_group: *takes_group, ..none }
+            }
+        };
+        self.add(judging);
+        Ok(())
     }
 }
 
-/// The scripts that `suite --kattis` writes call mazebench, which need not be on the `PATH` here.
-fn script(name: &str, folder: &Path) -> Result<Exec> {
-    ensure!(
-        cfg!(unix),
-        "the package's output validator is a Unix script; give --puzzle, --checker or --kattis-checker"
-    );
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let own_folder = files::folder_of(&std::env::current_exe()?).to_owned();
-    let path = std::env::join_paths(std::env::split_paths(&path).chain([own_folder]))?;
-    let line = shlex::try_join(["env", &format!("PATH={}", path.spelled()), name])?;
-    let origin = Origin::Package(folder.to_owned());
-    Ok(Exec { line: line.into(), folder: Some(folder.to_owned()), origin })
+fn hide_from_programs(set: &TestSet, paths: &[PathBuf]) {
+    let files = set.tests.iter().flat_map(|test| test.answer.iter().chain([&test.input]));
+    keep_secret(files.filter_map(|file| file.source.path()));
+    keep_secret(paths);
+}
+
+/// The one that `suite --kattis` writes only calls mazebench.
+fn has_own_checker(package: &Package) -> bool {
+    match &package.judging {
+        Judging::KattisValidator(program) => program.name != "mazebench",
+        Judging::TestlibChecker { .. } => true,
+        Judging::Unstated | Judging::KattisDefault => false,
+    }
 }

@@ -1,178 +1,217 @@
-//! The programs that a user names: command lines, files, and folders of files.
+//! The programs that are judged: those that the user names, and those in folders and packages.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use walkdir::{DirEntry, WalkDir};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
-use crate::exec::{Built, Exec, Limits, Origin, Program, is_program, is_source, keep_secret};
+use crate::exec::{Built, Exec, Limits, Origin, Program, is_source, keep_secret, language_of};
+use crate::problem::{Rejection, Verdict};
 use crate::report::Expectation;
-use crate::system::files::folder_of;
-use crate::system::observer::Observer;
-use crate::testset::natural_order;
+use crate::testset::{
+    Class, Entrant, Entry, Layout, Package, ProgramFiles, Requirement, Unclear, is_zip,
+};
 use crate::text::Name;
 
-/// These go with a program, and are none themselves.
-const COMPANION_EXTENSIONS: [&str; 7] = ["h", "hpp", "hh", "class", "pyc", "o", "ppu"];
-const COMPANION_NAMES: [&str; 5] =
-    ["__macosx", "__pycache__", "submissions.yaml", "thumbs.db", "desktop.ini"];
+/// Kattis's codes for our languages.
+const LANGUAGE_CODES: [(&str, &[&str]); 9] = [
+    ("C", &["c", "cgmp"]),
+    ("C++", &["cpp", "cppgmp"]),
+    ("Go", &["go"]),
+    ("Java", &["java", "javaalgs4"]),
+    ("JavaScript", &["javascript"]),
+    ("Kotlin", &["kotlin"]),
+    ("Pascal", &["pascal"]),
+    ("Python", &["python3", "python3numpy"]),
+    ("Rust", &["rust"]),
+];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Submission {
     pub exec: Exec,
-    /// Its path under the folder that was given.
+    /// A student's, or its path under the folder that was given.
     pub name: String,
+    /// What it gets without being built.
+    pub unfit: Option<Rejection>,
     pub expected: Option<Expectation>,
-    pub kind: Kind,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
-    /// The user gave its command or its file.
-    Named,
-    /// It lies among other people's programs.
-    AmongOthers,
-    /// It is in a folder of its author's, and may use the files beside it.
-    InOwnFolder,
-    /// It is in no known language.
-    Unknown,
+    pub requirements: Option<Vec<Requirement>>,
+    pub is_left_out_of_time_limit: bool,
 }
 
 impl Submission {
-    pub fn named(exec: Exec) -> Self {
-        Self { name: exec.name(), exec, expected: None, kind: Kind::Named }
+    pub fn is_named(&self) -> bool {
+        self.exec.origin == Origin::Named
     }
 
     pub fn build(&self, limits: &Limits) -> Result<Built> {
-        if self.kind == Kind::Unknown {
-            let why = "it is in no known language, and is not executable";
-            return Ok(Built::CompileError(why.to_owned()));
+        match &self.unfit {
+            None => Program::build(&self.exec, limits.clone()),
+            Some(unfit) if unfit.verdict == Verdict::CompileError => {
+                Ok(Built::CompileError(unfit.reason.clone()))
+            }
+            Some(unfit) => bail!("{}", unfit.reason),
         }
-        Program::build(&self.exec, limits.clone())
     }
 }
 
 impl Setup<'_> {
-    /// Fails if one of them must be confined, and cannot be.
-    pub fn check_confinement(&self, programs: &[Submission]) -> Result<()> {
-        let mut origins = programs.iter().map(|program| &program.exec.origin);
-        let unnamed = origins.find(|&origin| *origin != Origin::Named);
-        unnamed.map_or(Ok(()), |origin| self.limits.confinement.check(origin, self.observer))
-    }
-}
-
-/// Every file under `folder`, or under the `submissions` of a Kattis package.
-pub(crate) fn in_folder(folder: &Path) -> Result<Vec<Submission>> {
-    let own = folder.join("submissions");
-    let root = if folder.join("problem.yaml").is_file() && own.is_dir() { &own } else { folder };
-    ensure!(root.exists(), "cannot find the programs in {}", root.shown());
-    keep_secret(root.is_dir().then_some(root));
-    let is_wanted = |found: &DirEntry| found.depth() == 0 || !is_companion(found.path());
-    let mut submissions = Vec::new();
-    for found in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_wanted) {
-        match found {
-            Ok(found) if found.file_type().is_file() => {
-                submissions.push(found_at(root, found.path()));
-            }
-            Ok(_) => {}
-            Err(error) if error.loop_ancestor().is_some() => {}
-            // It gets a row that says why it cannot be run.
-            Err(error) if error.depth() > 0 => {
-                submissions.extend(error.path().map(|path| found_at(root, path)));
-            }
-            Err(error) => return Err(error).context("cannot read the programs"),
-        }
-    }
-    ensure!(!submissions.is_empty(), "found no program in {}", root.shown());
-    submissions.sort_by(|a, b| natural_order(&a.name, &b.name));
-    Ok(submissions)
-}
-
-fn is_companion(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().shown().to_ascii_lowercase();
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    // In a Kattis package, a program may be two scripts.
-    let is_build_script = name == "build" && path.with_file_name("run").is_file();
-    name.starts_with('.')
-        || name.ends_with('~')
-        || is_build_script
-        || COMPANION_NAMES.contains(&name.as_str())
-        || COMPANION_EXTENSIONS.contains(&extension)
-}
-
-fn found_at(root: &Path, path: &Path) -> Submission {
-    let relative = path.strip_prefix(root).ok().filter(|relative| relative.file_name().is_some());
-    let relative = relative.unwrap_or(Path::new(path.file_name().unwrap_or_default()));
-    let expectation = |folder: &OsStr| Expectation::of_folder(folder.to_str()?);
-    let folders: Vec<&OsStr> = relative.parent().into_iter().flatten().collect();
-    let expected = folders.iter().copied().chain(root.file_name()).find_map(expectation);
-    let is_in_own_folder = folders.last().is_some_and(|&folder| expectation(folder).is_none());
-    let kind = if !is_program(path) {
-        Kind::Unknown
-    } else if root == path {
-        Kind::Named
-    } else if is_in_own_folder && has_few_programs(folder_of(path)) {
-        Kind::InOwnFolder
-    } else {
-        Kind::AmongOthers
-    };
-    let origin = match kind {
-        Kind::Named => Origin::Named,
-        Kind::InOwnFolder => Origin::OwnFolder(folder_of(path).to_owned()),
-        Kind::AmongOthers | Kind::Unknown => Origin::AmongOthers,
-    };
-    Submission {
-        exec: Exec { origin, ..Exec::new(path) },
-        name: relative.spelled().replace(std::path::MAIN_SEPARATOR, "/"),
-        expected,
-        kind,
-    }
-}
-
-/// A folder with more is taken for a group's, and not for one author's.
-fn has_few_programs(folder: &Path) -> bool {
-    const MOST: usize = 5;
-    let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    files.filter(|file| is_source(&file.path())).nth(MOST).is_none()
-}
-
-/// What `--wrong` names. Each is called by its file's name, unless another has that name too.
-pub(crate) fn wrong_programs(given: &[Exec], observer: &dyn Observer) -> Result<Vec<Submission>> {
-    let mut programs = Vec::new();
-    for exec in given {
+    /// A source file gets the files that the `package` includes.
+    pub fn named_submission(&self, exec: &Exec, package: Option<&Package>) -> Submission {
         let path = Path::new(&exec.line);
-        if !path.is_dir() {
-            let is_one_word = !exec.name().contains(' ');
-            ensure!(
-                !is_one_word || exec.is_one_file() || exec.is_installed(),
-                "cannot find the program or folder {}",
-                path.shown()
-            );
-            programs.push(Submission::named(exec.clone()));
-            continue;
+        let own = Submission { name: exec.name(), exec: exec.clone(), ..Submission::default() };
+        let Some(package) = package.filter(|_| is_source(path) && path.is_file()) else {
+            return own;
+        };
+        let program =
+            ProgramFiles { name: exec.name(), files: vec![Entry::named(path)], entry_point: None };
+        let unfit = breach_of_rules(&program, package);
+        if unfit.is_some() || included(&program, package).is_empty() {
+            return Submission { unfit, ..own };
         }
-        let before = programs.len();
-        for found in in_folder(path)? {
-            if found.kind == Kind::Unknown {
-                observer.note(&format!("{} is no program", found.exec.line.shown()));
-            } else if found.expected != Some(Expectation::Accepted) {
-                programs.push(found);
+        let entrant = Entrant { program, place: exec.name(), ..Entrant::default() };
+        let mut submission = self.submission(&entrant, Some(package));
+        submission.exec.origin = Origin::Named;
+        submission
+    }
+
+    /// The programs in a folder, a zip or a package, and the files that are passed over.
+    pub fn submissions_at(
+        &self,
+        path: &Path,
+        unclear: Unclear,
+        package: Option<&Package>,
+    ) -> Result<(Vec<Submission>, Vec<String>)> {
+        ensure!(path.exists(), "cannot find the programs in {}", path.shown());
+        if path.is_file() && !is_zip(path) {
+            return Ok((vec![self.named_submission(&Exec::new(path), package)], Vec::new()));
+        }
+        keep_secret([path]);
+        let class =
+            Class::at(path, unclear).with_context(|| format!("cannot read {}", path.shown()))?;
+        ensure!(!class.entrants.is_empty(), "found no program in {}", path.shown());
+        self.limits.confinement.check(&Origin::AmongOthers, self.observer)?;
+        let submissions = class.entrants.iter().map(|entrant| self.submission(entrant, package));
+        Ok((submissions.collect(), class.passed_over))
+    }
+
+    pub fn submission(&self, entrant: &Entrant, package: Option<&Package>) -> Submission {
+        let Entrant { program, place, .. } = entrant;
+        let in_place = Exec { origin: Origin::AmongOthers, ..Exec::new(place) };
+        let extra = package.map(|package| included(program, package)).unwrap_or_default();
+        let on_disk = program.files.first().and_then(|file| file.source.path());
+        let is_plain = entrant.is_loose
+            && extra.is_empty()
+            && matches!(program.layout(), Layout::Source { .. });
+        let damage = entrant.damage.clone().map(Rejection::judge_error);
+        let unfit = damage.or_else(|| breach_of_rules(program, package?));
+        let exec = match (unfit, on_disk.filter(|_| is_plain)) {
+            (Some(unfit), _) => Err(unfit),
+            (None, Some(path)) => Ok(Exec { line: path.into(), ..in_place.clone() }),
+            (None, None) => {
+                let mut program = program.clone();
+                program.files.retain(|own| extra.iter().all(|file| file.relative != own.relative));
+                program.files.extend(extra);
+                self.exec_of(&program, place)
+                    .map_err(|error| Rejection::judge_error(format!("{error:#}")))
             }
+        };
+        Submission {
+            unfit: exec.as_ref().err().cloned(),
+            exec: exec.unwrap_or(in_place),
+            name: program.name.clone(),
+            expected: entrant.expected,
+            requirements: entrant.requirements.clone(),
+            is_left_out_of_time_limit: entrant.is_left_out_of_time_limit,
         }
-        ensure!(programs.len() > before, "found no wrong program in {}", path.shown());
     }
-    let mut seen = std::collections::HashSet::new();
-    programs.retain(|program| seen.insert(program.exec.line.clone()));
-    let file_name = |program: &Submission| match Path::new(&program.exec.line).file_name() {
-        Some(name) if program.exec.is_one_file() => name.spelled(),
-        _ => program.exec.name(),
+
+    /// What `--wrong` names. Each is called by its file's name, unless another has that name too.
+    pub fn wrong_programs(
+        &self,
+        given: &[Exec],
+        package: Option<&Package>,
+    ) -> Result<Vec<Submission>> {
+        let mut programs = Vec::new();
+        for exec in given {
+            let path = Path::new(&exec.line);
+            if !path.is_dir() && !is_zip(path) {
+                let is_one_word = !exec.name().contains(' ');
+                ensure!(
+                    !is_one_word || exec.is_one_file() || exec.is_installed(),
+                    "cannot find the program or folder {}",
+                    path.shown()
+                );
+                programs.push(self.named_submission(exec, package));
+                continue;
+            }
+            let before = programs.len();
+            let (found, passed_over) = self.submissions_at(path, Unclear::RowForEach, package)?;
+            passed_over
+                .iter()
+                .for_each(|name| self.observer.note(&format!("{name} is no program")));
+            for found in
+                found.into_iter().filter(|found| found.expected != Some(Expectation::Accepted))
+            {
+                match &found.unfit {
+                    Some(unfit) => self.observer.warn(&format!(
+                        "left out {}: {}",
+                        found.exec.name().shown(),
+                        unfit.reason
+                    )),
+                    None => programs.push(found),
+                }
+            }
+            ensure!(programs.len() > before, "found no wrong program in {}", path.shown());
+        }
+        let mut seen = std::collections::HashSet::new();
+        programs.retain(|program| seen.insert(program.exec.name()));
+        let file_name = |program: &Submission| match Path::new(&program.exec.name()).file_name() {
+            Some(name) if program.exec.is_one_file() || !program.is_named() => name.spelled(),
+            _ => program.exec.name(),
+        };
+        let names: Vec<String> = programs.iter().map(file_name).collect();
+        for (program, name) in programs.iter_mut().zip(&names) {
+            let is_unique = names.iter().filter(|&other| other == name).count() == 1;
+            program.name = if is_unique { name.clone() } else { program.exec.name() };
+        }
+        Ok(programs)
+    }
+}
+
+fn language_codes(program: &ProgramFiles) -> &'static [&'static str] {
+    let language = program.files.iter().find_map(|file| language_of(&file.relative));
+    LANGUAGE_CODES.iter().find(|(name, _)| Some(*name) == language).map_or(&[], |(_, codes)| codes)
+}
+
+fn included(program: &ProgramFiles, package: &Package) -> Vec<Entry> {
+    let under = |folder: &&str| {
+        let moved = |file: &Entry| {
+            Some(Entry {
+                relative: file.relative.strip_prefix(folder).ok()?.to_owned(),
+                ..file.clone()
+            })
+        };
+        Some(package.included.iter().filter_map(moved).collect::<Vec<_>>())
+            .filter(|files| !files.is_empty())
     };
-    let names: Vec<String> = programs.iter().map(file_name).collect();
-    for (program, name) in programs.iter_mut().zip(&names) {
-        let is_unique = names.iter().filter(|&other| other == name).count() == 1;
-        program.name = if is_unique { name.clone() } else { program.exec.name() };
-    }
-    Ok(programs)
+    language_codes(program).iter().chain(&["default"]).find_map(under).unwrap_or_default()
+}
+
+fn breach_of_rules(program: &ProgramFiles, package: &Package) -> Option<Rejection> {
+    let size: u64 = program.files.iter().map(|file| file.source.length()).sum();
+    let codes = language_codes(program);
+    let is_allowed = |code: &&str| package.languages.iter().any(|allowed| allowed == code);
+    let reason = match package.code_limit {
+        Some(limit) if size > limit => {
+            format!("its code is larger than the package's limit of {} KiB", limit >> 10)
+        }
+        _ if package.languages.is_empty() || codes.is_empty() || codes.iter().any(is_allowed) => {
+            return None;
+        }
+        _ => format!(
+            "the package allows only these languages: {}",
+            package.languages.join(", ").shown()
+        ),
+    };
+    Some(Rejection::new(Verdict::CompileError, reason))
 }

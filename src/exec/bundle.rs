@@ -35,14 +35,21 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// The files that a line of C, C++ or Python may bring in from beside its own.
-fn named_by(line: &str) -> Option<String> {
+fn named_by(line: &str) -> Vec<String> {
     let line = line.trim();
     if let Some(directive) = line.strip_prefix('#') {
-        let name = directive.trim_start().strip_prefix("include")?.split('"').nth(1)?;
-        return (!name.contains("..") && !name.starts_with('/')).then(|| name.to_owned());
+        let name =
+            directive.trim_start().strip_prefix("include").and_then(|rest| rest.split('"').nth(1));
+        let is_beside = |name: &&str| !name.contains("..") && !name.starts_with('/');
+        return name.filter(is_beside).map(str::to_owned).into_iter().collect();
     }
-    let module = line.strip_prefix("import ").or(line.strip_prefix("from "))?;
-    Some(format!("{}.py", module.split([' ', ',', '.']).next()?))
+    let statements = line.split(';').map(str::trim);
+    let lists =
+        statements.filter_map(|part| part.strip_prefix("import ").or(part.strip_prefix("from ")));
+    let modules = lists
+        .flat_map(|list| list.split(','))
+        .filter_map(|module| module.trim().split([' ', '.']).next());
+    modules.map(|module| format!("{module}.py")).collect()
 }
 
 impl Bundle {
@@ -63,6 +70,9 @@ impl Bundle {
             let is_run_itself = place == 0 && Language::of(&path).is_none();
             words.push(if is_run_itself { format!("./{name}") } else { name.clone() });
             own_name.get_or_insert(name);
+        }
+        for path in exec.companions.iter().map(|path| exec.locate(path)) {
+            add_with_imports(&mut files, folder_of(&path), plain_name(&path), read(&path)?)?;
         }
         let first = words.first().context("the command is empty")?;
         let language = Language::of(Path::new(first));
@@ -105,7 +115,7 @@ fn add_with_imports(
     name: String,
     text: Vec<u8>,
 ) -> Result<()> {
-    let named: Vec<String> = String::from_utf8_lossy(&text).lines().filter_map(named_by).collect();
+    let named: Vec<String> = String::from_utf8_lossy(&text).lines().flat_map(named_by).collect();
     files.insert(name, text);
     for name in named {
         let path = folder.join(&name);

@@ -18,26 +18,27 @@ use crate::system::shell::{self, Unsplittable};
 use crate::system::temporary::Temporary;
 use crate::text::Name;
 
-/// A script, ELF, and Mach-O for one processor or for several.
-const EXECUTABLE_STARTS: [&[u8]; 4] = [b"#!", b"\x7FELF", b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"];
-
 /// A program as `--exec` takes it: a command line, or a source file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Exec {
     pub line: OsString,
     /// The folder that its paths are relative to, if that is not the working directory.
     pub folder: Option<PathBuf>,
     pub origin: Origin,
+    /// Other source files, which are built with it.
+    pub companions: Vec<PathBuf>,
+    /// For a line that the user never wrote.
+    pub title: Option<String>,
 }
 
 impl Exec {
     pub fn new(line: impl Into<OsString>) -> Self {
-        Self { line: line.into(), folder: None, origin: Origin::Named }
+        Self { line: line.into(), ..Self::default() }
     }
 
     /// What reports call it.
     pub fn name(&self) -> String {
-        self.line.spelled()
+        self.title.clone().unwrap_or_else(|| self.line.spelled())
     }
 
     pub(super) fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
@@ -138,7 +139,7 @@ pub(super) fn prepare(exec: &Exec, limits: &Limits) -> Result<Prepared> {
             path.shown()
         );
         ensure!(path.is_file(), "cannot find the source file {}", path.shown());
-        let mut prepared = build::build(&path, language, &exec.origin, limits)?;
+        let mut prepared = build::build(&path, language, exec, limits)?;
         if let Prepared::Command(command) = &mut prepared
             && !arguments.is_empty()
         {
@@ -209,15 +210,4 @@ pub(super) fn find_on_path(program: &OsStr) -> Option<PathBuf> {
     }
     let folders = std::env::var_os("PATH")?;
     std::env::split_paths(&folders).find_map(|folder| executable_at(&folder.join(program)))
-}
-
-/// Whether a file is source code, a script or machine code. A memory stick marks every file as
-/// executable, so the mark alone is not enough.
-pub(crate) fn is_program(path: &Path) -> bool {
-    let mut start = Vec::new();
-    build::is_source(path)
-        || cfg!(windows) && is_executable(path)
-        || is_executable(path)
-            && File::open(path).and_then(|file| file.take(4).read_to_end(&mut start)).is_ok()
-            && EXECUTABLE_STARTS.iter().any(|magic| start.starts_with(magic))
 }

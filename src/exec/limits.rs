@@ -91,6 +91,8 @@ pub(crate) struct FileIo {
     pub stdin_serves: bool,
     /// stdout is the output if the file is never written.
     pub stdout_serves: bool,
+    /// Some tests come with files of their own.
+    pub has_test_files: bool,
 }
 
 impl FileIo {
@@ -112,7 +114,7 @@ impl FileIo {
     }
 
     pub fn is_used(&self) -> bool {
-        self.input.is_some() || self.output.is_some()
+        self.input.is_some() || self.output.is_some() || self.has_test_files
     }
 }
 

@@ -21,11 +21,6 @@ impl Tool {
         Self { role, name: exec.name(), exec, limits, program: OnceLock::new() }
     }
 
-    /// For a command line that the user never wrote.
-    pub fn called(self, name: &str) -> Self {
-        Self { name: name.to_owned(), ..self }
-    }
-
     pub fn name(&self) -> &str {
         &self.name
     }

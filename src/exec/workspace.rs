@@ -32,6 +32,9 @@ pub(super) struct Workspace {
     private: Option<PathBuf>,
     /// Those of the program's input and output files.
     file_folders: Vec<PathBuf>,
+    home: PathBuf,
+    /// Those that came with the last test.
+    test_files: Vec<PathBuf>,
     _folder: Temporary,
 }
 
@@ -80,10 +83,10 @@ impl Workspace {
                 let folder = std::path::absolute(folder)?;
                 mirror(&folder, &home, files)
                     .context("cannot fill the program's private folder")?;
-                (anchored(&command.words, &folder), home)
+                (anchored(&command.words, &folder), home.clone())
             }
             Some(folder) => (command.words.clone(), folder.to_owned()),
-            None => (command.words.clone(), home),
+            None => (command.words.clone(), home.clone()),
         };
         // A program may have sent its stderr elsewhere.
         let reports = command.is_sanitized.then(|| folder.path().join("reports"));
@@ -125,6 +128,8 @@ impl Workspace {
             reports,
             private: users_folder.is_none().then_some(root),
             file_folders,
+            home,
+            test_files: Vec::new(),
             _folder: folder,
         })
     }
@@ -159,8 +164,23 @@ impl Workspace {
         Ok(())
     }
 
+    fn supply_files(&mut self, files: &[(PathBuf, Vec<u8>)]) -> io::Result<()> {
+        let earlier = std::mem::take(&mut self.test_files);
+        self.test_files.extend(files.iter().map(|(name, _)| self.home.join(name)));
+        // One of the same name may be a link to the user's.
+        for stale in earlier.iter().chain(&self.test_files) {
+            let _ = fs::remove_file(stale);
+        }
+        for (path, (_, bytes)) in self.test_files.iter().zip(files) {
+            fs::create_dir_all(folder_of(path))?;
+            fs::write(path, bytes)?;
+        }
+        Ok(())
+    }
+
     pub fn run(&mut self, job: Job, allowance: Allowance) -> Result<Finished> {
         self.supply(job.input).context("cannot write the program's input")?;
+        self.supply_files(job.files).context("cannot write the test's files")?;
         self.order.arguments = job.arguments.to_vec();
         self.order.allowance = allowance;
         let reply = self.launcher.run(&self.order, job.stop)?;

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use crate::exec::{Exec, Job, Limits, Run, Timing, Tool};
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict};
+use crate::report::Points;
 use crate::system::interrupt::StopToken;
 use crate::text::printable;
 
@@ -29,21 +30,42 @@ pub(crate) struct CheckerProgram {
     pub protocol: Protocol,
     /// They follow the paths.
     pub flags: Vec<String>,
+    pub takes_group: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Feedback {
+    pub points: Option<Points>,
+    pub message: Option<String>,
 }
 
 /// What a checker makes of an output.
 enum Mark {
-    Right,
+    Right(Feedback),
     /// With the checker's message.
     Points(f64, String),
     Rejected(Rejection),
 }
 
 impl CheckerProgram {
-    /// `limits` are those of the program whose outputs it checks.
-    pub fn new(exec: Exec, protocol: Protocol, limits: &Limits) -> Self {
-        let tool = Arc::new(Tool::new("checker", exec, limits.for_tools()));
-        Self { tool, protocol, flags: Vec::new() }
+    pub fn new(exec: Exec, protocol: Protocol, limits: Limits) -> Self {
+        let tool = Arc::new(Tool::new("checker", exec, limits));
+        Self { tool, protocol, flags: Vec::new(), takes_group: false }
+    }
+
+    pub(super) fn feedback(
+        &self,
+        test: TestText,
+        output: &[u8],
+        stop: StopToken,
+    ) -> Result<Feedback> {
+        Ok(match self.mark(test, output, stop)? {
+            Mark::Right(feedback) => feedback,
+            Mark::Points(points, _) => {
+                Feedback { points: Some(Points::Absolute(points)), message: None }
+            }
+            Mark::Rejected(_) => Feedback::default(),
+        })
     }
 
     pub(super) fn check(
@@ -53,7 +75,7 @@ impl CheckerProgram {
         stop: StopToken,
     ) -> Result<Option<Rejection>> {
         Ok(match self.mark(test, output, stop)? {
-            Mark::Right => None,
+            Mark::Right(_) => None,
             Mark::Rejected(rejection) => Some(rejection),
             // The most points are not stated, so they are taken to be the expected answer's.
             Mark::Points(points, said) => match self.mark(test, test.expected, stop)? {
@@ -106,7 +128,21 @@ impl CheckerProgram {
             return Mark::Points(points, said());
         }
         match (self.protocol, status) {
-            (Protocol::Testlib, Some(0)) | (Protocol::Kattis, Some(42)) => Mark::Right,
+            (Protocol::Testlib, Some(0)) | (Protocol::Kattis, Some(42)) => {
+                let number = |name: &str| {
+                    String::from_utf8_lossy(&written(name))
+                        .trim()
+                        .parse()
+                        .ok()
+                        .filter(|number: &f64| number.is_finite())
+                };
+                let share = || number("score_multiplier.txt").map(Points::Share);
+                let message = Some(one_line(&written("judgemessage.txt")));
+                Mark::Right(Feedback {
+                    points: number("score.txt").map(Points::Absolute).or_else(share),
+                    message,
+                })
+            }
             (Protocol::Testlib, Some(1 | 7)) | (Protocol::Kattis, Some(43)) => {
                 rejected(Verdict::WrongAnswer)
             }

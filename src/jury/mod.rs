@@ -18,18 +18,19 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 pub(crate) use self::answer_file::{AnswerFile, answer_text};
-pub(crate) use self::checker::{CheckerProgram, Protocol};
+pub(crate) use self::checker::{CheckerProgram, Feedback, Protocol};
 use self::confirm::Doubts;
 pub(crate) use self::discards::Discards;
 use self::oracle::{Oracle, SolverOracle};
 pub(crate) use self::ruling::{Care, Hearing, Ruling};
 pub(crate) use self::truth::{Answers, Inquiry, Truth, Witness};
-pub(crate) use self::validity::Validity;
+pub(crate) use self::validity::{Validator, Validity};
 use crate::problem::checker::{ProperLayout, TestText};
 use crate::problem::solver::Role;
 use crate::problem::words::WordRules;
 use crate::problem::{Problem, Rejection, Verdict};
 use crate::system::interrupt::StopToken;
+use crate::testset::Terms;
 use crate::text::{Tokens, first_layout_difference};
 
 /// How an output is compared with a right answer.
@@ -90,6 +91,24 @@ impl Jury {
             _ => {}
         }
         Ok(self)
+    }
+
+    /// Takes what a package says about one of its tests.
+    pub fn with_terms(mut self, terms: &Terms) -> Result<Self> {
+        if let (Comparison::Program(checker), Some(group)) = (&mut self.comparison, &terms.group)
+            && checker.takes_group
+        {
+            checker.flags = ["--testset", "tests", "--group", group].map(str::to_owned).into();
+        }
+        self.with_validator_flags(&terms.output_validator_flags)
+    }
+
+    /// The points that a checker gives an output, and what it says of it.
+    pub fn feedback(&self, test: TestText, output: &[u8], stop: StopToken) -> Result<Feedback> {
+        match &self.comparison {
+            Comparison::Program(checker) => checker.feedback(test, output, stop),
+            _ => Ok(Feedback::default()),
+        }
     }
 
     pub fn runs_programs(&self) -> bool {

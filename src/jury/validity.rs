@@ -1,6 +1,7 @@
 //! The guarantees of a statement that only a program can check.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail, ensure};
@@ -18,7 +19,7 @@ const MAX_REMEMBERED: usize = 100_000;
 
 #[derive(Default)]
 pub(crate) struct Validity {
-    pub validator: Option<Arc<Tool>>,
+    validators: Vec<Validator>,
     /// The words that the reference's answer to a valid case does not end with.
     pub discard: Option<String>,
     /// By the hash of a case as a file: why it is not valid, if it is not. The shrinker and the
@@ -26,36 +27,60 @@ pub(crate) struct Validity {
     remembered: Mutex<HashMap<u128, Option<String>>>,
 }
 
+#[derive(Clone)]
+pub(crate) struct Validator {
+    pub tool: Arc<Tool>,
+    pub flags: Vec<String>,
+    /// The exit status that says that an input is valid. None for both 0 and 42.
+    pub valid_status: Option<i32>,
+}
+
+impl Validator {
+    /// Why it refuses `file`, if it does.
+    pub fn ask(&self, file: &[u8], stop: StopToken) -> Result<Option<String>> {
+        let program = self.tool.program()?;
+        let arguments: Vec<OsString> = self.flags.iter().map(OsString::from).collect();
+        let job = Job::new(file, Timing::Trial(program.limits.time), stop);
+        let run = program.run(Job { arguments: &arguments, ..job })?;
+        if run.status.is_some_and(|status| {
+            self.valid_status.map_or(matches!(status, 0 | 42), |valid| status == valid)
+        }) {
+            return Ok(None);
+        }
+        let title = self.tool.title();
+        let why = match (run.rejection, run.output.trim_ascii()) {
+            (Some(rejection), _) if rejection.verdict.is_limit() => {
+                bail!("JE: {title} failed: {}", rejection.reason)
+            }
+            (_, said @ [_, ..]) if run.stderr.text.trim_ascii().is_empty() => one_line(said),
+            (Some(rejection), _) => rejection.reason,
+            (None, _) => "it exited with status 0, and not with 42".to_owned(),
+        };
+        Ok(Some(format!("{title} refuses it: {why}")))
+    }
+}
+
 impl Validity {
-    pub fn new(validator: Option<Arc<Tool>>, discard: Option<String>) -> Self {
-        Self { validator, discard, remembered: Mutex::default() }
+    pub fn new(validators: Vec<Validator>, discard: Option<String>) -> Self {
+        Self { validators, discard, remembered: Mutex::default() }
     }
 
     /// Whether checking a case takes a run of a program.
     pub fn is_costly(&self) -> bool {
-        self.validator.is_some() || self.discard.is_some()
+        self.has_validator() || self.discard.is_some()
     }
 
     fn remembered(&self) -> MutexGuard<'_, HashMap<u128, Option<String>>> {
         self.remembered.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Why the validator refuses `file`, if it does.
+    pub fn has_validator(&self) -> bool {
+        !self.validators.is_empty()
+    }
+
+    /// Why a validator refuses `file`, if one does.
     pub fn ask_validator(&self, file: &[u8], stop: StopToken) -> Result<Option<String>> {
-        let Some(tool) = &self.validator else { return Ok(None) };
-        let program = tool.program()?;
-        let run = program.run(Job::new(file, Timing::Trial(program.limits.time), stop))?;
-        let Some(rejection) = run.rejection.filter(|_| run.status != Some(42)) else {
-            return Ok(None);
-        };
-        if rejection.verdict.is_limit() {
-            bail!("JE: {} failed: {}", tool.title(), rejection.reason);
-        }
-        let why = match run.output.trim_ascii() {
-            said @ [_, ..] if run.stderr.text.trim_ascii().is_empty() => one_line(said),
-            _ => rejection.reason,
-        };
-        Ok(Some(format!("{} refuses it: {why}", tool.title())))
+        self.validators.iter().find_map(|each| each.ask(file, stop).transpose()).transpose()
     }
 }
 

@@ -69,31 +69,27 @@ impl WordRules {
         Ok(self)
     }
 
-    /// For an `output` whose words are right. Spaces at the end of a line never matter.
+    /// For an `output` whose words are right.
     pub fn check_spacing(self, test: TestText, output: &[u8]) -> Result<(), Rejection> {
-        /// Each line, with `x` in place of each word.
-        fn shapes(text: &[u8]) -> impl Iterator<Item = Vec<u8>> {
-            text.trim_ascii_end().split(|&byte| byte == b'\n').map(|line| {
-                let masked = |&byte: &u8| if byte.is_ascii_whitespace() { byte } else { b'x' };
-                let mut shape: Vec<u8> = line.trim_ascii_end().iter().map(masked).collect();
-                shape.dedup_by(|later, earlier| [*earlier, *later] == *b"xx");
-                shape
-            })
+        /// With `x` in place of each word.
+        fn shape(text: &[u8]) -> Vec<u8> {
+            let masked = |&byte: &u8| if b" \t\n\r\x0B\x0C".contains(&byte) { byte } else { b'x' };
+            let mut shape: Vec<u8> = text.iter().map(masked).collect();
+            shape.dedup_by(|later, earlier| [*earlier, *later] == *b"xx");
+            shape
         }
-        match self.spacing {
+        let (wanted, found) = match self.spacing {
             Spacing::Nowhere => return Ok(()),
             Spacing::InDrawings => return drawing::check(test, output),
-            Spacing::Everywhere => {}
+            Spacing::Everywhere => (shape(test.expected), shape(output)),
+        };
+        if wanted == found {
+            return Ok(());
         }
-        match shapes(test.expected).zip(shapes(output)).position(|(wanted, found)| wanted != found)
-        {
-            None => Ok(()),
-            Some(line) => {
-                let reason =
-                    format!("the words are right, but not the spacing of line {}", line + 1);
-                Err(Rejection::new(Verdict::Presentation, reason))
-            }
-        }
+        let alike = wanted.iter().zip(&found).take_while(|(wanted, found)| wanted == found);
+        let line = alike.filter(|&(&byte, _)| byte == b'\n').count() + 1;
+        let reason = format!("the words are right, but not the spacing of line {line}");
+        Err(Rejection::new(Verdict::Presentation, reason))
     }
 
     pub fn are_same(self, expected: &[u8], found: &[u8]) -> bool {
@@ -216,7 +212,8 @@ mod tests {
         assert!(with("float_tolerance").is_err());
         let spaced = with("space_change_sensitive").unwrap();
         let test = |expected| TestText { input: b"", expected };
-        assert!(spaced.check_spacing(test(b"1 2\n3\n"), b"1 2 \r\n3").is_ok());
+        assert!(spaced.check_spacing(test(b"1 2\n3\n"), b"1 2\n3\n").is_ok());
+        assert!(spaced.check_spacing(test(b"1 2\n3\n"), b"1 2 \n3\n").is_err());
         assert!(spaced.check_spacing(test(b"1 2\n3\n"), b"1  2\n3\n").is_err());
         assert!(spaced.check_spacing(test(b"1\n2\n"), b"1\n\n2 \n").is_err());
     }

@@ -11,6 +11,14 @@ use super::{Evidence, Expectation, Verdict};
 pub(crate) struct Judge {
     pub exec: Option<String>,
     pub files: Vec<JudgedFile>,
+    /// Of one program, on a package that has points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<ScoredGroup>,
+    /// Among the programs' files, those that are no part of any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passed_over: Vec<String>,
     /// Files that were left unpaired or found ambiguous, each with why.
     pub unpaired: Vec<String>,
     /// For many programs, in place of `exec` and `files`.
@@ -32,7 +40,12 @@ impl Judge {
             return Cow::Borrowed(programs);
         }
         let name = self.exec.as_deref().unwrap_or("the answer files");
-        Cow::Owned(vec![JudgedProgram::new(name, name, self.files.clone())])
+        let program = JudgedProgram::new(name, name, self.files.clone());
+        Cow::Owned(vec![JudgedProgram {
+            score: self.score,
+            groups: self.groups.clone(),
+            ..program
+        }])
     }
 }
 
@@ -41,13 +54,35 @@ pub(crate) struct JudgedProgram {
     pub exec: String,
     /// Its path under the folder of submissions.
     pub name: String,
-    /// That of the first test not passed.
+    /// That of the first test not passed, unless a package grades its groups otherwise.
     pub verdict: Verdict,
     pub passed: usize,
     /// What its folder says of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<Expectation>,
+    /// How it falls short of what its package requires. If this is given, it decides.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub breaches: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<ScoredGroup>,
     pub files: Vec<JudgedFile>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ScoredGroup {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: f64,
+}
+
+/// What a checker gives one output.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Points {
+    Absolute(f64),
+    /// Of what the test is worth.
+    Share(f64),
 }
 
 impl JudgedProgram {
@@ -59,11 +94,28 @@ impl JudgedProgram {
             verdict: first_failure.map_or(Verdict::Accepted, |file| file.verdict),
             passed: files.iter().filter(|file| file.is_passed()).count(),
             expected: None,
+            breaches: None,
+            score: None,
+            groups: Vec::new(),
             files,
         }
     }
 
     pub fn is_as_expected(&self) -> bool {
+        if let Some(breaches) = &self.breaches {
+            return breaches.is_empty();
+        }
+        // A grader may put a later verdict first, or accept with only some of the points.
+        let graded = match self.expected {
+            None | Some(Expectation::Accepted) => None,
+            Some(Expectation::PartiallyAccepted) if self.score.is_some() => {
+                Some(Expectation::Accepted)
+            }
+            expected => expected,
+        };
+        if graded.is_some() && graded == Expectation::of_verdict(self.verdict) {
+            return true;
+        }
         let verdicts: Vec<Verdict> = self.files.iter().map(|file| file.verdict).collect();
         self.expected.unwrap_or(Expectation::Accepted).is_met_by(&verdicts)
     }
@@ -118,6 +170,14 @@ pub(crate) struct JudgedFile {
     /// Contestants are shown this test.
     #[serde(default)]
     pub sample: bool,
+    /// The program never ran, so the reason is not about this test.
+    #[serde(default, rename = "unrun", skip_serializing_if = "std::ops::Not::not")]
+    pub is_unrun: bool,
+    #[serde(skip)]
+    pub points: Option<Points>,
+    /// What a checker said of an output that it accepted.
+    #[serde(skip)]
+    pub message: Option<String>,
 }
 
 impl JudgedFile {
@@ -136,6 +196,9 @@ impl JudgedFile {
             unchecked: false,
             leaks_state: false,
             sample: false,
+            is_unrun: false,
+            points: None,
+            message: None,
         }
     }
 
@@ -144,13 +207,18 @@ impl JudgedFile {
     }
 
     /// Forgets all that could give a secret test away. A program may print its input to stderr.
-    pub fn hide_if_secret(&mut self) {
-        if self.sample || self.is_passed() || self.verdict == Verdict::CompileError {
+    pub fn hide_if_secret(&mut self, number: usize) {
+        if self.sample {
+            return;
+        }
+        self.name = format!("secret test {number}");
+        if self.is_passed() || self.verdict == Verdict::CompileError {
             return;
         }
         self.evidence = None;
         self.stderr.clear();
-        if !self.verdict.is_limit() {
+        self.leaks_state = false;
+        if !self.verdict.is_limit() && self.reason.is_some() && !self.is_unrun {
             self.reason = Some("this test is secret, so no more is shown".to_owned());
         }
     }

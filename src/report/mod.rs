@@ -21,7 +21,9 @@ pub(crate) use bench::{
 };
 pub(crate) use expectation::Expectation;
 pub(crate) use fuzz::{Fuzz, FuzzFinding, FuzzedPuzzle};
-pub(crate) use judge::{Judge, JudgedFile, JudgedProgram, SlowestTest, TimeLimitAdvice};
+pub(crate) use judge::{
+    Judge, JudgedFile, JudgedProgram, Points, ScoredGroup, SlowestTest, TimeLimitAdvice,
+};
 pub(crate) use merge::merge;
 pub(crate) use stress::{
     Digest, Evidence, Failure, GridSize, Shard, Shrink, SlowestInput, SlowestRun, SolverTime,

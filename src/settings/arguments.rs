@@ -30,6 +30,12 @@ impl Settings {
             // No flag gives these.
             discard: _,
             spacing: _,
+            package_validators: _,
+            checker_takes_group: _,
+            checker_flags: _,
+            validation_time: _,
+            validation_memory: _,
+            has_test_files: _,
         } = self;
         let line = |exec: &Option<Exec>| exec.as_ref().map(|exec| exec.line.clone());
         let mut arguments = Arguments::default();

@@ -21,12 +21,20 @@ pub(crate) struct Settings {
     pub reference_time_limit: Option<Duration>,
     pub generator: Option<Exec>,
     pub validator: Option<Exec>,
+    /// They serve where there is no `validator`.
+    pub package_validators: Vec<PackageValidator>,
     pub samples: Vec<PathBuf>,
     /// A case is not valid if the reference's answer to it ends with these words.
     pub discard: Option<String>,
 
     pub checker: Option<Exec>,
     pub kattis_checker: Option<Exec>,
+    /// A package's checker is told each test's group.
+    pub checker_takes_group: bool,
+    /// What a package's output validator gets for a test that is not one of the package's.
+    pub checker_flags: Vec<String>,
+    pub validation_time: Option<Duration>,
+    pub validation_memory: Option<u64>,
     pub tolerance: Option<f64>,
     pub ignore_case: bool,
     pub spacing: Option<Spacing>,
@@ -38,12 +46,21 @@ pub(crate) struct Settings {
     pub stack_limit: Option<u64>,
     pub output_limit: Option<u64>,
     pub files: FileNames,
+    pub has_test_files: bool,
     /// Programs get each test as it was saved.
     pub raw: bool,
     pub sanitize: bool,
     /// No program is given a warm start.
     pub fresh: bool,
     pub confinement: Option<Confinement>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PackageValidator {
+    pub exec: Exec,
+    /// For a test that is not one of the package's.
+    pub flags: Vec<String>,
+    pub valid_status: i32,
 }
 
 /// The files that a program opens in place of stdin and stdout.
@@ -55,17 +72,31 @@ pub(crate) struct FileNames {
     pub output: Option<String>,
 }
 
+fn or<T>(higher: Vec<T>, lower: Vec<T>) -> Vec<T> {
+    if higher.is_empty() { lower } else { higher }
+}
+
 impl Settings {
     /// These settings, and the `lower` ones for what these leave open.
     pub fn overriding(self, lower: Self) -> Self {
         let has_checker = self.has_checker();
         Self {
-            solvers: if self.solvers.is_empty() { lower.solvers } else { self.solvers },
+            solvers: or(self.solvers, lower.solvers),
             reference: self.reference.or(lower.reference),
             reference_time_limit: self.reference_time_limit.or(lower.reference_time_limit),
             generator: self.generator.or(lower.generator),
             validator: self.validator.or(lower.validator),
-            samples: if self.samples.is_empty() { lower.samples } else { self.samples },
+            samples: or(self.samples, lower.samples),
+            package_validators: or(self.package_validators, lower.package_validators),
+            checker_takes_group: if has_checker {
+                self.checker_takes_group
+            } else {
+                lower.checker_takes_group
+            },
+            checker_flags: or(self.checker_flags, lower.checker_flags),
+            validation_time: self.validation_time.or(lower.validation_time),
+            validation_memory: self.validation_memory.or(lower.validation_memory),
+            has_test_files: self.has_test_files || lower.has_test_files,
             discard: self.discard.or(lower.discard),
             checker: if has_checker { self.checker } else { lower.checker },
             kattis_checker: if has_checker { self.kattis_checker } else { lower.kattis_checker },
@@ -112,6 +143,7 @@ impl Settings {
                 output: output.clone().or_else(|| named("out")),
                 stdin_serves: false,
                 stdout_serves: output.is_none(),
+                has_test_files: self.has_test_files,
             },
             sanitize: self.sanitize,
             warm: !self.fresh,

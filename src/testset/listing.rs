@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -15,6 +15,8 @@ use crate::text::Name;
 
 /// What a zip may unpack to in all.
 const MAX_UNPACKED: u64 = 4 << 30;
+/// It can be read and not written, so the crate does not list it.
+const LZMA: zip::CompressionMethod = zip::CompressionMethod::LZMA;
 const MAX_LINK_BYTES: u64 = 4096;
 /// Links to folders multiply the files of a zip.
 const MAX_LINKED_FILES: usize = 1_000_000;
@@ -48,6 +50,21 @@ impl Listing {
         listing
     }
 
+    /// A folder, or else a zip.
+    pub fn at(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            Ok(Self::of_folder(path, path))
+        } else {
+            Self::of_zip(File::open(path)?, path)
+        }
+    }
+
+    pub fn of_inner_zip(zip: &Entry) -> Result<Self> {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(&zip.source.load()?)?;
+        Self::of_zip(file, Path::new(&zip.label))
+    }
+
     pub fn of_zip(file: File, prefix: &Path) -> Result<Self> {
         let mut archive = zip::ZipArchive::new(file)?;
         let mut files = BTreeMap::new();
@@ -56,6 +73,11 @@ impl Listing {
         for index in 0..archive.len() {
             let (name, is_link) = {
                 let entry = archive.by_index_raw(index)?;
+                let is_readable = zip::SUPPORTED_COMPRESSION_METHODS.contains(&entry.compression());
+                ensure!(
+                    !entry.encrypted() && (is_readable || entry.compression() == LZMA),
+                    "it has a password, or an unusual kind of compression; unpack it first"
+                );
                 unpacked = unpacked.saturating_add(entry.size());
                 (entry.name()?.replace('\\', "/"), entry.is_symlink())
             };

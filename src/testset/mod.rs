@@ -1,14 +1,18 @@
 //! Finds the tests under the paths that a user gives: files, directories and zips.
 
+mod class;
 mod kattis;
 mod listing;
 mod package;
 mod pairing;
 mod pipe;
 mod polygon;
+mod program;
+mod requirement;
+mod scoring;
 mod source;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Seek};
@@ -16,11 +20,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+pub(crate) use self::class::{Class, Unclear};
 use self::listing::Listing;
-pub(crate) use self::package::{Judging, Package, package_around};
+pub(crate) use self::package::{
+    InputValidator, Judging, Margins, Package, is_package, package_around,
+};
 pub(crate) use self::pairing::natural_order;
 use self::pairing::{Role, classify, folder_of_invalid_data, is_sample, pair, role_named};
 use self::pipe::Pipe;
+pub(crate) use self::program::{Entrant, Layout, ProgramFiles};
+pub(crate) use self::requirement::Requirement;
+pub(crate) use self::scoring::Group;
 pub(crate) use self::source::Source;
 use crate::system::files::folder_of;
 use crate::text::Name;
@@ -47,15 +57,65 @@ pub(crate) struct Test {
     pub answer: Option<Entry>,
     /// Contestants are shown it.
     pub is_sample: bool,
-    /// What its package passes to the output validator.
-    pub validator_flags: Vec<String>,
+    pub terms: Terms,
+}
+
+/// What a package says about one of its tests.
+#[derive(Clone, Default)]
+pub(crate) struct Terms {
+    /// Its path under `data`, without the extension.
+    pub name: String,
+    /// For the program.
+    pub arguments: Vec<String>,
+    /// They are put in the program's folder.
+    pub files: Vec<Entry>,
+    pub output_validator_flags: Vec<String>,
+    /// By the validator's name, or under the empty name for all.
+    pub input_validator_flags: BTreeMap<String, Vec<String>>,
+    /// Polygon's, which its checker is told.
+    pub group: Option<String>,
+}
+
+impl Terms {
+    pub fn flags_of(&self, validator: &InputValidator) -> Vec<String> {
+        let name = validator.program.name.as_str();
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let flags =
+            [name, stem, ""].into_iter().find_map(|key| self.input_validator_flags.get(key));
+        flags.into_iter().flatten().chain(&self.arguments).cloned().collect()
+    }
 }
 
 impl Test {
     pub fn new(input: Entry) -> Self {
         let is_sample = is_sample(&input.slashed());
-        Self { input, answer: None, is_sample, validator_flags: Vec::new() }
+        Self { input, answer: None, is_sample, terms: Terms::default() }
     }
+}
+
+/// For each test, the place of the first one that is the same: a link to one file, with the same
+/// answer and terms.
+pub(crate) fn originals(tests: &[Test]) -> Vec<usize> {
+    let is_same = |one: &Test, other: &Test| {
+        let terms = |test: &'_ Test| {
+            let Terms { arguments, output_validator_flags, group, .. } = &test.terms;
+            (arguments.clone(), output_validator_flags.clone(), group.clone())
+        };
+        let answer = |test: &Test| test.answer.as_ref().map(|answer| answer.source.load().ok());
+        [one, other].iter().all(|test| test.terms.files.is_empty())
+            && terms(one) == terms(other)
+            && answer(one) == answer(other)
+    };
+    let mut by_file: HashMap<_, Vec<usize>> = HashMap::new();
+    let original = |(place, test): (usize, &Test)| {
+        let Some(file) = test.input.source.identity() else { return place };
+        let earlier = by_file.entry(file).or_default();
+        earlier.iter().copied().find(|&first| is_same(&tests[first], test)).unwrap_or_else(|| {
+            earlier.push(place);
+            place
+        })
+    };
+    tests.iter().enumerate().map(original).collect()
 }
 
 #[derive(Default)]
@@ -145,14 +205,22 @@ impl TestSet {
         self.notes.extend(notes);
         self.errors.extend(errors);
         let first = self.tests.len();
-        for root in roots_with(&entries, kattis::CONFIG) {
-            kattis::take_package(self, &mut entries, &root);
-        }
-        for root in roots_with(&entries, polygon::CONFIG) {
-            polygon::take_package(self, &mut entries, &root);
-        }
+        self.take_packages(&mut entries);
         self.add_loose_files(entries);
         self.tests[first..].sort_by(|a, b| natural_order(&a.input.slashed(), &b.input.slashed()));
+    }
+
+    pub fn sole_package(&self) -> Option<&Package> {
+        if let [package] = &self.packages[..] { Some(package) } else { None }
+    }
+
+    fn take_packages(&mut self, entries: &mut Vec<Entry>) {
+        for root in roots_with(entries, kattis::CONFIG) {
+            kattis::take_package(self, entries, &root);
+        }
+        for root in roots_with(entries, polygon::CONFIG) {
+            polygon::take_package(self, entries, &root);
+        }
     }
 
     /// Files that belong to no package are paired by their names.
@@ -207,7 +275,7 @@ fn roots_with(entries: &[Entry], name: &str) -> BTreeSet<PathBuf> {
     configs.filter_map(|entry| Some(entry.relative.parent()?.to_owned())).collect()
 }
 
-fn is_zip(path: &Path) -> bool {
+pub(crate) fn is_zip(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["zip", "kpp"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
@@ -267,6 +335,10 @@ impl Entry {
     /// Its relative path, with `/` between the parts.
     fn slashed(&self) -> String {
         self.relative.iter().map(Name::shown).collect::<Vec<_>>().join("/")
+    }
+
+    fn file_name(&self) -> String {
+        self.relative.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// All of its bytes, or an error that names it.

@@ -5,18 +5,62 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Entry, kattis, polygon};
+use super::{Entrant, Entry, Group, ProgramFiles, is_zip, kattis, polygon};
 use crate::text::decoded;
 
 #[derive(Default)]
 pub(crate) struct Package {
     /// The name of the file that says all this.
     pub config: String,
+    /// Why no program can be judged on it.
+    pub unsupported: Option<String>,
+    /// What it states and we pass over.
+    pub ignored: Vec<String>,
     pub time_limit: Option<Duration>,
+    pub margins: Margins,
     pub memory_limit: Option<u64>,
+    pub output_limit: Option<u64>,
+    pub code_limit: Option<u64>,
+    pub validation_time: Option<Duration>,
+    pub validation_memory: Option<u64>,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
+    /// Kattis's codes of those that are allowed. All are if it is empty.
+    pub languages: Vec<String>,
+    /// They go with each program, by a first folder that is a language's code or `default`.
+    pub included: Vec<Entry>,
     pub judging: Judging,
+    pub input_validators: Vec<InputValidator>,
+    /// How the verdicts on the tests make one verdict and one score.
+    pub groups: Option<Group>,
+    pub is_scored: bool,
+    pub submissions: Vec<Entrant>,
+}
+
+impl Package {
+    /// Whether what a checker says of a right output matters.
+    pub fn wants_feedback(&self) -> bool {
+        let mut requirements =
+            self.submissions.iter().flat_map(|each| each.requirements.iter().flatten());
+        self.is_scored || requirements.any(|requirement| requirement.message.is_some())
+    }
+}
+
+/// How a time limit follows from the times of the jury's programs.
+#[derive(Clone, Copy)]
+pub(crate) struct Margins {
+    /// The limit is at least this many times the slowest accepted run.
+    pub above_accepted: f64,
+    /// A program that is too slow needs at least this many times the limit.
+    pub below_too_slow: f64,
+    /// The limit is a multiple of it.
+    pub resolution: Duration,
+}
+
+impl Default for Margins {
+    fn default() -> Self {
+        Self { above_accepted: 2.0, below_too_slow: 1.5, resolution: Duration::from_secs(1) }
+    }
 }
 
 #[derive(Default)]
@@ -25,12 +69,23 @@ pub(crate) enum Judging {
     Unstated,
     /// By Kattis's default output validator, with each test's flags.
     KattisDefault,
-    /// The files of one program, each with its path in that program's folder.
-    KattisValidator(Vec<Entry>),
-    /// The same, with the checker's source first.
-    TestlibChecker(Vec<Entry>),
-    /// With the reason.
-    Unsupported(String),
+    KattisValidator(ProgramFiles),
+    /// An old testlib would take `--group` for the name of a file.
+    TestlibChecker {
+        program: ProgramFiles,
+        takes_group: bool,
+    },
+}
+
+pub(crate) struct InputValidator {
+    pub program: ProgramFiles,
+    /// The exit status that says that an input is valid.
+    pub valid_status: i32,
+}
+
+/// Whether `path` is a package, or a zip that may be one.
+pub(crate) fn is_package(path: &Path) -> bool {
+    is_zip(path) || [kattis::CONFIG, polygon::CONFIG].iter().any(|name| path.join(name).is_file())
 }
 
 /// The files under `folder`, each with its path in it.

@@ -42,11 +42,19 @@ pub(super) fn folder_of_invalid_data(path: &str) -> Option<String> {
 /// Whether a test is a sample, going by the name of the file or of its folder.
 pub(super) fn is_sample(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
-    let says_so = |part: &str| {
-        let word = part.split(|letter: char| !letter.is_ascii_alphabetic()).next();
-        word.is_some_and(|word| ["sample", "example"].contains(&word.trim_end_matches('s')))
+    let words = |part: &'_ str| -> Vec<String> {
+        let words =
+            part.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 1);
+        words.map(|word| word.trim_end_matches('s').to_owned()).collect()
     };
-    path.rsplit('/').take(2).any(says_so) && !path.contains("secret")
+    let says_so = |part: &str| {
+        let mut words = words(part);
+        words
+            .retain(|word| role_named(word).is_none() && !["txt", "test"].contains(&word.as_str()));
+        words == ["sample"] || words == ["example"]
+    };
+    let is_secret = ["secret", "hidden", "private"].iter().any(|word| path.contains(word));
+    path.rsplit('/').take(2).any(says_so) && !is_secret
 }
 
 /// A file's role, and a key that it shares with its partner. `path` has `/` between its parts.

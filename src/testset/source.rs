@@ -22,6 +22,7 @@ pub(crate) enum Source {
     Pipe(Pipe),
     File(PathBuf),
     Zipped(Arc<Mutex<ZipArchive<File>>>, usize),
+    Held(Arc<[u8]>),
 }
 
 /// A source that has been opened.
@@ -62,6 +63,7 @@ impl Source {
                 let size = entry.size();
                 load(entry, size, MAX_LOADED)
             }
+            Self::Held(bytes) => Ok(bytes.to_vec()),
         }
     }
 
@@ -81,6 +83,28 @@ impl Source {
         if self.is_pipe() { self.load().map(drop) } else { Ok(()) }
     }
 
+    /// Zero if it is not known.
+    pub fn length(&self) -> u64 {
+        match self {
+            Self::Pipe(_) => 0,
+            Self::File(path) => path.metadata().map_or(0, |found| found.len()),
+            Self::Zipped(archive, index) => {
+                let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
+                archive.by_index_raw(*index).map_or(0, |entry| entry.size())
+            }
+            Self::Held(bytes) => bytes.len() as u64,
+        }
+    }
+
+    /// The same for all links to one file.
+    pub(super) fn identity(&self) -> Option<(PathBuf, usize, usize)> {
+        match self {
+            Self::File(path) => Some((dunce::canonicalize(path).ok()?, 0, 0)),
+            Self::Zipped(zip, index) => Some((PathBuf::new(), Arc::as_ptr(zip).addr(), *index)),
+            Self::Pipe(_) | Self::Held(_) => None,
+        }
+    }
+
     pub fn is_pipe(&self) -> bool {
         matches!(self, Self::Pipe(_))
     }
@@ -89,7 +113,7 @@ impl Source {
         let mut reader: Box<dyn Read + Send> = match self {
             Self::Pipe(pipe) => pipe.stream()?,
             Self::File(path) => Box::new(File::open(path)?),
-            Self::Zipped(..) => {
+            Self::Zipped(..) | Self::Held(_) => {
                 return Ok(Opened { start: self.load()?, rest: None });
             }
         };

@@ -61,7 +61,7 @@ impl<'a> Tokens<'a> {
     #[inline]
     fn separator_length(self, at: usize) -> usize {
         match self.rest.get(at) {
-            Some(b' ' | b'\t' | b'\r' | b'\n') => 1,
+            Some(b' ' | b'\t'..=b'\r') => 1,
             Some(0x80..) if self.forgiving => space_length(&self.rest[at..]),
             _ => 0,
         }

@@ -14,7 +14,7 @@ use super::stress::hunt::{measure_pace, sample_files};
 use super::suite::catalogue::Catalogue;
 use crate::config::Setup;
 use crate::config::submissions::Submission;
-use crate::exec::Built;
+use crate::exec::{Built, Exec};
 use crate::problem::extremes::Gauge;
 use crate::problem::{Case, Problem, Verdict, file};
 use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle};
@@ -41,7 +41,7 @@ struct TestFile {
     is_valid: bool,
 }
 
-pub(crate) fn audit(setup: &mut Setup, paths: &[PathBuf], wrong: &[Submission]) -> Result<Audited> {
+pub(crate) fn audit(setup: &mut Setup, paths: &[PathBuf], wrong: &[Exec]) -> Result<Audited> {
     if let Some(problem) = &setup.chosen {
         ensure!(
             problem.mutants().is_some() || problem.extremes().is_some() || !wrong.is_empty(),
@@ -55,9 +55,9 @@ pub(crate) fn audit(setup: &mut Setup, paths: &[PathBuf], wrong: &[Submission]) 
     }
     if !wrong.is_empty() {
         settle_terms(setup, &set, paths)?;
-        setup.check_confinement(wrong)?;
     }
-    let audited = score(setup, set.tests, wrong, &learn_kinds(setup)?)?;
+    let wrong = setup.wrong_programs(wrong, set.sole_package())?;
+    let audited = score(setup, set.tests, &wrong, &learn_kinds(setup)?)?;
     Ok(Audited { has_unreadable: audited.has_unreadable || !set.errors.is_empty(), ..audited })
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::config::draft::draft_from;
+use crate::config::draft::{draft_from, find_samples};
 use crate::described::draft::quote;
 use crate::settings::Settings;
 use crate::system::files::{self, Existing, folder_of, seen_from};
@@ -21,7 +21,7 @@ pub(crate) fn init(
     if let Some(out) = out.filter(|out| out.symlink_metadata().is_ok()) {
         bail!("will not overwrite {}; give --out another name", out.shown());
     }
-    let mut text = draft_from(paths, flags, observer)?;
+    let mut text = draft_from(&find_samples(paths)?, flags, observer)?;
     let folder = out.map_or(Path::new("."), folder_of);
     match &flags.reference {
         Some(exec) if Path::new(&exec.line).is_file() => {

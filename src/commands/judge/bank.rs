@@ -10,16 +10,20 @@ use anyhow::{Result, anyhow};
 use super::ready::{Prepared, ReadyTest, row};
 use crate::config::Setup;
 use crate::config::inputs::LoadedInput;
+use crate::config::submissions::Submission;
 use crate::findings::saved::SavedAnswer;
 use crate::problem::Verdict;
-use crate::report::JudgedFile;
+use crate::report::{JudgedFile, JudgedProgram};
 use crate::system::interrupt::{Cancelled, unless_cancelled};
 use crate::system::spool::Spool;
-use crate::testset::Test;
+use crate::testset::{Package, Test, originals};
 
 pub(crate) struct TestBank<'a> {
     pub setup: &'a Setup<'a>,
     pub tests: &'a [Test],
+    /// For each test, the place of the first that is the same.
+    pub(super) originals: Vec<usize>,
+    pub(super) package: Option<&'a Package>,
     /// The inputs that are saved failures.
     saved: HashMap<PathBuf, SavedAnswer>,
     /// None if preparing it was interrupted.
@@ -36,7 +40,61 @@ impl<'a> TestBank<'a> {
         spool: Spool,
     ) -> Self {
         let prepared = tests.iter().map(|_| OnceLock::new()).collect();
-        Self { setup, tests, saved, prepared, spool, has_unreadable: AtomicBool::new(false) }
+        Self {
+            setup,
+            tests,
+            originals: originals(tests),
+            package: None,
+            saved,
+            prepared,
+            spool,
+            has_unreadable: AtomicBool::new(false),
+        }
+    }
+
+    pub(super) fn of_package(self, package: Option<&'a Package>) -> Self {
+        Self { package, ..self }
+    }
+
+    /// The row of the test at `index`, which is the same as that of `original`.
+    pub(super) fn repeated(&self, original: &JudgedFile, index: usize) -> JudgedFile {
+        let test = &self.tests[index];
+        JudgedFile { name: test.input.label.clone(), sample: test.is_sample, ..original.clone() }
+    }
+
+    /// A program's rows, with its score and with what its package requires of it.
+    pub(super) fn conclude(
+        &self,
+        submission: &Submission,
+        files: Vec<JudgedFile>,
+    ) -> JudgedProgram {
+        let Submission { exec, name, expected, requirements, .. } = submission;
+        let is_whole = files.len() == self.tests.len();
+        let mut program =
+            JudgedProgram { expected: *expected, ..JudgedProgram::new(&exec.name(), name, files) };
+        if let Some(package) = self.package.filter(|_| is_whole) {
+            let mut groups =
+                package.groups.as_ref().map(|all| all.score(&program.files)).unwrap_or_default();
+            if let Some(whole) = groups.pop() {
+                program.verdict = whole.verdict;
+                program.score = package.is_scored.then_some(whole.score);
+            }
+            let has_inner = groups.iter().any(|group| group.name.starts_with("secret/"));
+            groups.retain(|group| package.is_scored && !(has_inner && group.name == "secret"));
+            program.groups = groups;
+        }
+        program.breaches = requirements.as_ref().map(|all| {
+            let unrun = program
+                .files
+                .iter()
+                .find(|file| file.is_unrun)
+                .map(|file| file.verdict.to_string());
+            unrun
+                .into_iter()
+                .chain(all.iter().filter_map(|each| each.breach(&program, self.tests)))
+                .collect()
+        });
+        program
     }
 
     pub fn has_unreadable(&self) -> bool {
@@ -58,7 +116,14 @@ impl<'a> TestBank<'a> {
         let test = &self.tests[index];
         let saved = test.input.source.path().and_then(|path| self.saved.get(path));
         match self.load(test) {
-            Ok(loaded) => ReadyTest::prepare(self.setup, test, loaded, saved, &self.spool),
+            Ok(loaded) => {
+                let mut prepared =
+                    ReadyTest::prepare(self.setup, test, loaded, saved, &self.spool)?;
+                if let Prepared::Ready(test) = &mut prepared {
+                    test.wants_feedback = self.package.is_some_and(Package::wants_feedback);
+                }
+                Ok(prepared)
+            }
             Err(row) => Ok(Prepared::Refused(row)),
         }
     }
@@ -77,6 +142,9 @@ impl<'a> TestBank<'a> {
     /// The rows of a program that never runs. The first says why.
     pub(super) fn unrun(&self, verdict: Verdict, why: String) -> Vec<JudgedFile> {
         let mut reason = Some(why);
-        self.tests.iter().map(|test| row(test, verdict, reason.take())).collect()
+        self.tests
+            .iter()
+            .map(|test| JudgedFile { is_unrun: true, ..row(test, verdict, reason.take()) })
+            .collect()
     }
 }

@@ -6,11 +6,11 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use crate::runner;
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::{Prepared, TestBank};
-use crate::config::submissions::{Kind, Submission};
+use crate::config::submissions::Submission;
 use crate::exec::{Built, Program};
 use crate::problem::Verdict;
 use crate::report::{JudgedFile, JudgedProgram};
@@ -23,8 +23,8 @@ const DETAILED_FAILURES: usize = 3;
 pub(super) struct Outcome {
     /// After an interruption, only those that had run on every test.
     pub programs: Vec<JudgedProgram>,
-    /// The kinds of those that could not even be handed to a compiler.
-    pub unusable: Vec<Kind>,
+    /// A program that the user named could not be handed to a compiler.
+    pub has_unusable_named: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +56,7 @@ pub(super) fn judge_all(bank: &TestBank, submissions: &[Submission]) -> Result<O
     let tests = bank.tests.len();
     let mut before_runs: Vec<Task> = (0..tools.len()).map(Task::BuildTool).collect();
     before_runs.extend((0..entrants.len()).map(Task::Build));
-    before_runs.extend((0..tests).map(Task::Prepare));
+    before_runs.extend((0..tests).filter(|&test| bank.originals[test] == test).map(Task::Prepare));
     let task = |index: usize| match index.checked_sub(before_runs.len()) {
         None => before_runs[index],
         Some(run) => Task::Run { program: run / tests, test: run % tests },
@@ -65,11 +65,7 @@ pub(super) fn judge_all(bank: &TestBank, submissions: &[Submission]) -> Result<O
 
     interrupt::allow_summing_up();
     let stage = Stage::of_steps(bank.setup.observer, "judge", count);
-    let failure = OnceLock::new();
-    (0..count).par_bridge().for_each(|index| {
-        if interrupt::requested() || failure.get().is_some() {
-            return;
-        }
+    let work = |index: usize| {
         let done = match task(index) {
             Task::BuildTool(tool) => tools[tool].program().map(drop),
             Task::Build(program) => {
@@ -83,18 +79,15 @@ pub(super) fn judge_all(bank: &TestBank, submissions: &[Submission]) -> Result<O
                 entrants[program].run(bank, test)
             }
         };
-        if let Err(error) = unless_cancelled(done) {
-            failure.get_or_init(|| error);
-        }
-        stage.step();
-    });
-    if let Some(error) = failure.into_inner().filter(|_| !interrupt::requested()) {
-        return Err(error);
-    }
-    let unusable = entrants.iter().filter(|entrant| entrant.is_usable.get() == Some(&false));
+        done.inspect(|()| stage.step())
+    };
+    unless_cancelled(runner::collect(0..count, work))?;
+    let is_unusable = |entrant: &Entrant| entrant.is_usable.get() == Some(&false);
     Ok(Outcome {
-        unusable: unusable.map(|entrant| entrant.submission.kind).collect(),
-        programs: entrants.into_iter().filter_map(|entrant| entrant.finish(tests)).collect(),
+        has_unusable_named: entrants
+            .iter()
+            .any(|each| is_unusable(each) && each.submission.is_named()),
+        programs: entrants.into_iter().filter_map(|entrant| entrant.finish(bank)).collect(),
     })
 }
 
@@ -130,6 +123,9 @@ impl<'a> Entrant<'a> {
     }
 
     fn run(&self, bank: &TestBank, index: usize) -> Result<()> {
+        if bank.originals[index] != index {
+            return Ok(());
+        }
         self.build(bank);
         let Some(program) = self.progress().program.clone() else { return Ok(()) };
         let is_early_failure = || {
@@ -152,21 +148,19 @@ impl<'a> Entrant<'a> {
             }
         };
         let mut progress = self.progress();
-        progress.add(index, row);
+        for twin in (index..bank.tests.len()).filter(|&later| bank.originals[later] == index) {
+            progress.add(twin, bank.repeated(&row, twin));
+        }
         if progress.rows.len() == bank.tests.len() {
             progress.program = None;
         }
         Ok(())
     }
 
-    fn finish(self, tests: usize) -> Option<JudgedProgram> {
-        let Submission { exec, name, expected, .. } = self.submission;
+    fn finish(self, bank: &TestBank) -> Option<JudgedProgram> {
         let files: Vec<JudgedFile> =
             std::mem::take(&mut self.progress().rows).into_values().collect();
-        (files.len() == tests).then(|| JudgedProgram {
-            expected: *expected,
-            ..JudgedProgram::new(&exec.name(), name, files)
-        })
+        (files.len() == bank.tests.len()).then(|| bank.conclude(self.submission, files))
     }
 }
 

@@ -12,7 +12,7 @@ use anyhow::Result;
 pub(crate) use self::bank::TestBank;
 pub(crate) use self::ready::{Prepared, ReadyTest, first_rejection};
 use crate::config::Setup;
-use crate::config::submissions::{Kind, Submission};
+use crate::config::submissions::Submission;
 use crate::exec::{Built, Exec};
 use crate::findings::saved::select_for_judging;
 use crate::problem::Verdict;
@@ -21,13 +21,14 @@ use crate::runner;
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::system::spool::Spool;
-use crate::testset::{Naming, TestSet, package_around};
+use crate::testset::{Naming, Package, TestSet, Unclear, package_around};
+use crate::text::Name;
 
-/// What is judged.
-pub(crate) enum Entrants {
-    AnswerFiles,
-    One(Exec),
-    Many(Vec<Submission>),
+/// What is judged. With none of these, the answer files are.
+pub(crate) struct Entrants {
+    pub execs: Vec<Exec>,
+    /// Folders, zips and packages.
+    pub classes: Vec<PathBuf>,
 }
 
 pub(crate) struct Judged {
@@ -37,33 +38,70 @@ pub(crate) struct Judged {
 }
 
 pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], entrants: &Entrants) -> Result<Judged> {
-    let exec = if let Entrants::One(exec) = entrants { Some(exec) } else { None };
+    let exec = if let ([exec], []) = (&entrants.execs[..], &entrants.classes[..]) {
+        Some(exec)
+    } else {
+        None
+    };
     let mut set = setup.find_tests(paths, Naming::Short)?;
     let saved = select_for_judging(setup, &mut set.tests, paths, exec)?;
     if saved.is_empty() {
         choose_description_for(setup, &set, paths)?;
     }
-    match entrants {
-        Entrants::AnswerFiles => setup.fall_back_to_own_jury(&set.tests)?,
-        _ => settle_terms(setup, &set, paths)?,
+    if entrants.execs.is_empty() && entrants.classes.is_empty() {
+        setup.fall_back_to_own_jury(&set.tests)?;
+    } else {
+        settle_terms(setup, &set, paths)?;
     }
-    let mut report = Judge { exec: exec.map(Exec::name), unpaired: set.notes, ..Judge::default() };
+    let package = set.sole_package();
+    let mut report =
+        Judge { exec: exec.map(Exec::name), unpaired: set.notes.clone(), ..Judge::default() };
+    let submissions = gather(setup, entrants, package, &mut report.passed_over)?;
+    let is_many = exec.is_none() && !submissions.is_empty();
+    let spool = if is_many { Spool::new()? } else { Spool::in_memory() };
+    let bank = TestBank::new(setup, &set.tests, saved, spool).of_package(package);
     let mut has_unreadable = !set.errors.is_empty();
-    let spool = if let Entrants::Many(_) = entrants { Spool::new()? } else { Spool::in_memory() };
-    let bank = TestBank::new(setup, &set.tests, saved, spool);
-    match entrants {
-        Entrants::AnswerFiles => report.files = judge_answer_files(&bank)?,
-        Entrants::One(exec) => report.files = judge_program(&bank, exec)?,
-        Entrants::Many(submissions) => {
-            setup.check_confinement(submissions)?;
-            let outcome = many::judge_all(&bank, submissions)?;
-            has_unreadable |= outcome.unusable.contains(&Kind::Named);
-            let advice = time_limit::advise(&bank, submissions, &outcome.programs);
+    match &submissions[..] {
+        [] => report.files = judge_answer_files(&bank)?,
+        [only] if !is_many => {
+            let judged = bank.conclude(only, judge_program(&bank, only)?);
+            (report.files, report.score, report.groups) =
+                (judged.files, judged.score, judged.groups);
+        }
+        _ => {
+            let outcome = many::judge_all(&bank, &submissions)?;
+            has_unreadable |= outcome.has_unusable_named;
+            let advice = time_limit::advise(&bank, &submissions, &outcome.programs);
             report.time_limit = unless_cancelled(advice)?.flatten();
             report.programs = Some(outcome.programs);
         }
     }
     Ok(Judged { report, has_unreadable: has_unreadable || bank.has_unreadable() })
+}
+
+fn gather(
+    setup: &Setup,
+    entrants: &Entrants,
+    package: Option<&Package>,
+    passed_over: &mut Vec<String>,
+) -> Result<Vec<Submission>> {
+    let mut all: Vec<Submission> =
+        entrants.execs.iter().map(|exec| setup.named_submission(exec, package)).collect();
+    let is_alone = entrants.execs.len() + entrants.classes.len() == 1;
+    for path in &entrants.classes {
+        let (found, others) = setup.submissions_at(path, Unclear::OneRow, package)?;
+        passed_over.extend(others);
+        // Two folders may have files of one name.
+        let in_full = |found: Submission| match found.is_named() || is_alone {
+            true => found,
+            false => Submission {
+                name: path.join(&found.name).spelled().replace(std::path::MAIN_SEPARATOR, "/"),
+                ..found
+            },
+        };
+        all.extend(found.into_iter().map(in_full));
+    }
+    Ok(all)
 }
 
 /// A package has rules of its own.
@@ -82,7 +120,8 @@ pub(super) fn settle_terms(setup: &mut Setup, set: &TestSet, paths: &[PathBuf]) 
         let note = "no test is a built-in puzzle, so outputs are judged by the answer files";
         setup.observer.note(note);
     }
-    setup.adopt_package(set, paths)
+    setup.adopt_package(set, paths)?;
+    time_limit::infer(setup, set)
 }
 
 fn judge_answer_files(bank: &TestBank) -> Result<Vec<JudgedFile>> {
@@ -95,8 +134,12 @@ fn judge_answer_files(bank: &TestBank) -> Result<Vec<JudgedFile>> {
     })
 }
 
-fn judge_program(bank: &TestBank, exec: &Exec) -> Result<Vec<JudgedFile>> {
-    let program = match bank.setup.build(exec)? {
+fn judge_program(bank: &TestBank, submission: &Submission) -> Result<Vec<JudgedFile>> {
+    let built = match submission.unfit {
+        Some(_) => submission.build(&bank.setup.limits)?,
+        None => bank.setup.build(&submission.exec)?,
+    };
+    let program = match built {
         Built::Ready(program) => program,
         Built::CompileError(said) => return Ok(bank.unrun(Verdict::CompileError, said)),
     };
@@ -118,10 +161,14 @@ fn for_each_test(
 ) -> Result<Vec<JudgedFile>> {
     interrupt::allow_summing_up();
     let stage = Stage::of_steps(bank.setup.observer, "judge", bank.tests.len());
-    let mut rows = Vec::new();
-    let work = |index: usize, _: StopToken| judge(index).inspect(|_| stage.step());
+    let mut rows: Vec<JudgedFile> = Vec::new();
+    let work = |index: usize, _: StopToken| {
+        let row = (bank.originals[index] == index).then(|| judge(index)).transpose();
+        row.inspect(|_| stage.step())
+    };
     unless_cancelled(runner::in_order(0..bank.tests.len(), StopToken::INTERRUPT, work, |row| {
-        rows.push(row);
+        let index = rows.len();
+        rows.push(row.unwrap_or_else(|| bank.repeated(&rows[bank.originals[index]], index)));
         runner::until(false)
     }))?;
     Ok(rows)

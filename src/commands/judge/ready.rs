@@ -1,5 +1,6 @@
 //! One test, read and answered once, and the verdict on any program's run of it.
 
+use std::ffi::OsString;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -11,12 +12,13 @@ use crate::config::inputs::LoadedInput;
 use crate::exec::{Job, Program, Run, Timing};
 use crate::findings::saved::SavedAnswer;
 use crate::jury::{Answers, Care, Hearing, Inquiry, Jury, Ruling, Truth, Witness};
+use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict, file};
 use crate::report::{Evidence, JudgedFile};
 use crate::runner;
 use crate::system::interrupt::StopToken;
 use crate::system::spool::{Kept, Spool};
-use crate::testset::Test;
+use crate::testset::{Entry, Test};
 use crate::text::{Input, Name};
 
 /// Inputs up to this size are kept in the report when they fail, for a picture.
@@ -34,6 +36,10 @@ pub(crate) struct ReadyTest {
     /// None for a saved crash on an input that is too large for the reference.
     pub expected: Option<Kept>,
     witness: Witness,
+    arguments: Vec<OsString>,
+    files: Vec<Entry>,
+    /// A checker is asked for its points too.
+    pub(super) wants_feedback: bool,
     is_outside_limits: OnceLock<bool>,
 }
 
@@ -80,7 +86,7 @@ pub(super) fn judge_answer_file(
     test: &Test,
     loaded: LoadedInput,
 ) -> Result<JudgedFile> {
-    let jury = setup.jury(&loaded.problem)?.with_validator_flags(&test.validator_flags)?;
+    let jury = setup.jury(&loaded.problem)?.with_terms(&test.terms)?;
     jury.required_oracle()?;
     let fault = match &test.answer {
         None => Some("its answer file is missing".to_owned()),
@@ -111,7 +117,7 @@ impl ReadyTest {
         saved: Option<&SavedAnswer>,
         spool: &Spool,
     ) -> Result<Prepared> {
-        let jury = setup.jury(&loaded.problem)?.with_validator_flags(&test.validator_flags)?;
+        let jury = setup.jury(&loaded.problem)?.with_terms(&test.terms)?;
         let ruled = |verdict: Verdict, reason: Option<String>| JudgedFile {
             puzzle: Some(jury.problem.name().to_owned()),
             ..row(test, verdict, reason)
@@ -148,6 +154,9 @@ impl ReadyTest {
             raw: raw.map(|text| spool.keep(text)).transpose()?,
             expected: expected.map(|text| spool.keep(text)).transpose()?,
             witness,
+            arguments: test.terms.arguments.iter().map(OsString::from).collect(),
+            files: test.terms.files.clone(),
+            wants_feedback: false,
             is_outside_limits: OnceLock::new(),
         })))
     }
@@ -161,13 +170,22 @@ impl ReadyTest {
             raw: None,
             expected: Some(Kept::InMemory(expected)),
             witness: Witness::Oracle,
+            arguments: Vec::new(),
+            files: Vec::new(),
+            wants_feedback: false,
             is_outside_limits: OnceLock::new(),
         }
     }
 
     pub fn run(&self, program: &Program, timing: Timing, stop: StopToken) -> Result<Run> {
         let input = self.raw.as_ref().unwrap_or(&self.input).load()?;
-        program.run_afresh(Job::new(&input, timing, stop))
+        self.run_on(program, Job::new(&input, timing, stop))
+    }
+
+    fn run_on(&self, program: &Program, job: Job) -> Result<Run> {
+        let files = self.files.iter().map(|file| Ok((file.relative.clone(), file.load()?)));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        program.run_afresh(Job { arguments: &self.arguments, files: &files, ..job })
     }
 
     pub fn judge(
@@ -180,7 +198,7 @@ impl ReadyTest {
         let raw = self.raw.as_ref().map(Kept::load).transpose()?;
         let expected = self.expected.as_ref().map(Kept::load).transpose()?;
         let hear = |given: &[u8]| -> Result<(Run, Option<Rejection>)> {
-            let mut run = program.run_afresh(Job::new(given, Timing::Fair, stop))?;
+            let mut run = self.run_on(program, Job::new(given, Timing::Fair, stop))?;
             let known = |text: &[u8]| Truth::Known(Answers::new(text.to_vec(), self.witness));
             let mut truth = expected.as_deref().map_or_else(Truth::unasked, known);
             let hearing = Hearing { program, input: &input, care: Care::Full, stop };
@@ -194,6 +212,13 @@ impl ReadyTest {
         };
         let (run, rejection) = hear(raw.as_deref().unwrap_or(&input))?;
         let mut judged = measured(&run);
+        if let Some(expected) =
+            expected.as_deref().filter(|_| self.wants_feedback && run.rejection.is_none())
+        {
+            let feedback =
+                self.jury.feedback(TestText { input: &input, expected }, &run.output, stop)?;
+            (judged.points, judged.message) = (feedback.points, feedback.message);
+        }
         let Some(Rejection { verdict, mut reason, case, .. }) = rejection else {
             return Ok(judged);
         };

@@ -12,7 +12,7 @@ use crate::described::Description;
 use crate::findings::illustration;
 use crate::report::render::document::{Block, Illustrate};
 use crate::report::render::{csv, describe, html, junit, section};
-use crate::report::{Body, Evidence, Judge, JudgedFile, JudgedProgram, Report, merge};
+use crate::report::{Body, Evidence, Judge, JudgedProgram, Report, merge};
 use crate::system::files::{self, Existing};
 use crate::testset::Entry;
 use crate::text::{Name, decoded};
@@ -97,7 +97,16 @@ impl ReportFiles<'_> {
         let outcomes = [
             self.html.map(|path| save(path, page(reports, registry).as_bytes())),
             self.junit.map(|path| save(path, junit::document(reports)?.as_bytes())),
-            self.csv.map(|path| save(path, &csv::document(&judged_programs(reports)?)?)),
+            self.csv.map(|path| {
+                let is_partial = reports.iter().any(|report| report.interrupted);
+                let holds_scores = path.is_file() && path.metadata()?.len() > 0;
+                ensure!(
+                    !is_partial || !holds_scores,
+                    "the run was interrupted, so {} is left as it was",
+                    path.shown()
+                );
+                save(path, &csv::document(&judged_programs(reports)?)?)
+            }),
             self.pages.map(|folder| self.write_pages(folder, reports, registry)),
         ];
         outcomes.into_iter().flatten().collect()
@@ -109,9 +118,15 @@ impl ReportFiles<'_> {
             for program in judge.each_program().iter() {
                 let mut files = program.files.clone();
                 if self.hides_secret {
-                    files.iter_mut().for_each(JudgedFile::hide_if_secret);
+                    (1..).zip(&mut files).for_each(|(number, file)| file.hide_if_secret(number));
                 }
-                let own = Judge { exec: Some(program.name.clone()), files, ..Judge::default() };
+                let own = Judge {
+                    exec: Some(program.name.clone()),
+                    files,
+                    score: program.score,
+                    groups: program.groups.clone(),
+                    ..Judge::default()
+                };
                 let is_cut_short = report.interrupted && judge.programs.is_none();
                 let own = Report {
                     problem: report.problem.clone(),

@@ -9,7 +9,7 @@ use super::Request;
 use crate::config::Setup;
 use crate::described::{Description, bare};
 use crate::exec::{Bundle, Exec};
-use crate::report::{AuditedProgram, Expectation};
+use crate::report::{AuditedProgram, Expectation, Verdict};
 use crate::system::files::{self, Existing};
 use crate::text::Name;
 
@@ -44,7 +44,16 @@ pub(super) fn write_package(
     package.add_config(setup, &validation, largest_answer);
     package.add_reference(setup, request.folder)?;
     for (submission, program) in request.wrong.iter().zip(audited) {
-        if let Some(expected) =
+        let name = program.name.shown();
+        if program.verdict == Verdict::OutputLimit {
+            package.advice.push(format!(
+                "{name} is left out, since judges differ on a program that prints too much."
+            ));
+        } else if name.ends_with(".mjs") || name.ends_with(".cjs") {
+            package
+                .advice
+                .push(format!("{name} is left out, since Kattis takes no .mjs or .cjs file."));
+        } else if let Some(expected) =
             Expectation::of_verdict(program.verdict).filter(|_| program.caught_by.is_some())
         {
             package.add_submission(&submission.exec, expected, request.folder)?;
@@ -246,7 +255,12 @@ impl Package {
 
     fn add_submission(&mut self, exec: &Exec, expected: Expectation, root: &Path) -> Result<()> {
         let submissions = files::resolved(&root.join("submissions"));
-        if exec.files().iter().any(|file| files::resolved(file).starts_with(&submissions)) {
+        if exec
+            .files()
+            .iter()
+            .chain([&exec.name().into()])
+            .any(|file| files::resolved(file).starts_with(&submissions))
+        {
             return Ok(());
         }
         let bundle = Bundle::of(exec)?.with_judges_name();

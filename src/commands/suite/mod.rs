@@ -49,7 +49,6 @@ pub(crate) struct WrittenSuite {
 
 pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSuite> {
     let Request { folder, seed, wrong, time, .. } = *request;
-    setup.check_confinement(wrong)?;
     let data = [folder.join("data")];
     let manifest = folder.join("manifest.json");
     ensure!(

@@ -6,10 +6,11 @@ use anyhow::{Context, Result, ensure};
 
 use crate::config::Setup;
 use crate::config::inputs::located;
+use crate::jury::Validator;
 use crate::problem::file::{self, MAX_VIOLATIONS};
 use crate::runner;
 use crate::system::interrupt::StopToken;
-use crate::testset::Entry;
+use crate::testset::{Entry, Package, Terms, Test};
 use crate::text::{Input, ParseError};
 
 #[derive(Default)]
@@ -21,6 +22,16 @@ pub(crate) struct Validated {
 
 pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated> {
     let set = setup.find_inputs(paths)?;
+    let package =
+        set.sole_package().filter(|_| setup.chosen.is_none() && setup.settings.validator.is_none());
+    let package = package.filter(|package| !package.input_validators.is_empty());
+    if let Some(package) = package {
+        setup.adopt_input_validators(package, &Terms::default())?;
+    }
+    // A package's tests are not held to the rules of a built-in puzzle that they do not fit.
+    if !set.packages.is_empty() {
+        setup.fall_back_to_bare(&set.tests)?;
+    }
     setup.fall_back_to_own_jury(&set.tests)?;
     setup.ensure_rules_are_known()?;
     for note in &set.notes {
@@ -28,7 +39,11 @@ pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated
     }
     let setup = &*setup;
     let mut validated = Validated { files: Vec::new(), has_unreadable: !set.errors.is_empty() };
-    for outcome in runner::collect(&set.tests, |test| Ok(validate_file(setup, &test.input)))? {
+    let validate = |test: &Test| match package {
+        Some(package) => validate_in_package(setup, package, test),
+        None => validate_file(setup, &test.input),
+    };
+    for outcome in runner::collect(&set.tests, |test| Ok(validate(test)))? {
         match outcome {
             Ok(violations) => validated.files.push(violations),
             Err(error) => {
@@ -52,6 +67,18 @@ impl Setup<'_> {
         );
         Ok(())
     }
+}
+
+/// Its validators get the file as it is, with the flags of its own group.
+fn validate_in_package(setup: &Setup, package: &Package, test: &Test) -> Result<Vec<String>> {
+    let text = test.input.source.load_input()?;
+    let mut objections = Vec::new();
+    for (validator, stated) in setup.validators.iter().zip(&package.input_validators) {
+        let validator = Validator { flags: test.terms.flags_of(stated), ..validator.clone() };
+        let objection = validator.ask(&text, StopToken::INTERRUPT)?;
+        objections.extend(objection.map(|why| format!("{}: {why}", test.input.name)));
+    }
+    Ok(objections)
 }
 
 fn validate_file(setup: &Setup, entry: &Entry) -> Result<Vec<String>> {

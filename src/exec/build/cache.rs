@@ -66,6 +66,9 @@ impl<'a> Cache<'a> {
         let mut base = Xxh3::new();
         add(&mut base, env!("CARGO_PKG_VERSION").as_bytes());
         add(&mut base, &site.text);
+        for companion in &site.companions {
+            add(&mut base, &fs::read(companion)?);
+        }
         add(&mut base, &toolchain.ask(&recipe.version)?.unwrap_or_default());
         // The compiler may be a script, which can change while the version stays.
         let compiler = dunce::canonicalize(toolchain.find(&recipe.attempts[0].words[0])?)?;
@@ -77,7 +80,11 @@ impl<'a> Cache<'a> {
     fn path_of(&self, attempt: &Attempt) -> PathBuf {
         let mut hash = self.base.clone();
         for word in &attempt.words {
-            let lasting = Path::new(word).strip_prefix(&self.site.scratch).unwrap_or(word.as_ref());
+            let lasting = self
+                .site
+                .temporary_folders()
+                .find_map(|folder| Path::new(word).strip_prefix(folder).ok());
+            let lasting = lasting.unwrap_or(word.as_ref());
             add(&mut hash, lasting.as_os_str().as_encoded_bytes());
         }
         self.folder.join(format!("{:032x}.{EXTENSION}", hash.digest128()))
@@ -87,17 +94,11 @@ impl<'a> Cache<'a> {
         self.path_of(attempt).is_file()
     }
 
-    /// The scratch folder may hold a header, and its name is left out since that is new each time.
+    /// The names of temporary folders are left out, since they are new each time.
     fn hash_of_preprocessed(&self, text: &[u8]) -> u64 {
-        let scratch = self.site.scratch.file_name().unwrap_or_default().as_encoded_bytes();
-        let mut hash = Xxh3::new();
-        let mut start = 0;
-        for found in memchr::memmem::find_iter(text, scratch) {
-            hash.update(&text[start..found]);
-            start = found + scratch.len();
-        }
-        hash.update(&text[start..]);
-        hash.digest()
+        let names = self.site.temporary_folders().filter_map(|folder| folder.file_name()?.to_str());
+        let text = text.escape_ascii().to_string();
+        xxh3_64(names.fold(text, |text, name| text.replace(name, "")).as_bytes())
     }
 
     /// None if what the attempt reads cannot be told.

@@ -14,6 +14,7 @@ pub(super) fn recipe(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     let go = if site.is_confined { allow_go(toolchain)? } else { "go".into() };
     let stack = site.save("0_stack.go", stack_limiter(site.limits.stack()).as_bytes())?;
     let build = words![go, "build", "-o", site.binary(), stack, copy];
+    let build = [build, site.copy_companions(|_, stem| format!("{stem}-.go"))?].concat();
     Ok(Recipe {
         attempts: vec![Attempt::new(build, Reads::Unknown)],
         version: words![go, "version"],

@@ -86,6 +86,7 @@ pub(super) fn kotlin(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
         "-d",
         jar
     ];
+    let build = [build, site.copy_companions(|_, stem| format!("{stem}-.kt"))?].concat();
     let run = [jvm(site), words!["-jar", jar]].concat();
     Ok(on_jvm(vec![Attempt::new(build, Reads::NothingElse)], copy, run))
 }
@@ -107,10 +108,13 @@ pub(super) fn java(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
         "{}.java",
         outline.public_class.filter(|_| !outline.is_compact).unwrap_or(stem)
     ))?;
+    let name =
+        |text: &str, stem: &str| format!("{}.java", Outline::of(text).public_class.unwrap_or(stem));
+    let companions = site.copy_companions(name)?;
     let javac = |more: Words| {
         let mut build = words!["javac", "-J-XX:-UsePerfData", "-encoding", "UTF-8", "-nowarn"];
         build.extend(words!["-cp", site.output, "-d", site.output]);
-        [build, more, words![copy]].concat()
+        [build, more, words![copy], companions.clone()].concat()
     };
     let mut attempts = vec![Attempt::new(javac(Vec::new()), Reads::NothingElse)];
     if !site.is_alone {

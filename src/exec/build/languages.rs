@@ -45,7 +45,7 @@ const fn row(
 static LANGUAGES: [Language; 9] = [
     Language { has_sanitizers: true, ..row("C++", &["cpp", "cc", "cxx", "c++", "C"], native::cpp) },
     Language { has_sanitizers: true, ..row("C", &["c"], native::c) },
-    Language { is_interpreted: true, ..row("Python", &["py"], python) },
+    Language { is_interpreted: true, ..row("Python", &["py", "py3"], python) },
     row("Java", &["java"], java::java),
     row("Rust", &["rs"], rust),
     row("Go", &["go"], go::recipe),

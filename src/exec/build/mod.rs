@@ -25,7 +25,7 @@ use super::command::{Command, Home, Prepared};
 use super::confinement::{REFUSAL_HINT, tells_of_refusal};
 use super::platform::finish_executable;
 use super::stderr::SourceFile;
-use super::{Limits, Origin};
+use super::{Exec, Limits};
 use crate::system::temporary::Temporary;
 use crate::text::{Name, printable};
 
@@ -37,21 +37,26 @@ pub(crate) fn is_source(path: &Path) -> bool {
     Language::of(path).is_some()
 }
 
+/// Its name, such as "C++".
+pub(crate) fn language_of(path: &Path) -> Option<&'static str> {
+    Language::of(path).map(|language| language.name)
+}
+
 pub(super) fn build(
     path: &Path,
     language: &Language,
-    origin: &Origin,
+    exec: &Exec,
     limits: &Limits,
 ) -> Result<Prepared> {
     let folder = Temporary::folder()?;
-    let site = Site::new(path, folder.path(), origin, limits)?;
-    let mut toolchain = Toolchain::new(path, &site);
+    let site = Site::new(path, folder.path(), exec, limits)?;
+    let mut toolchain = Toolchain::new(&site);
     let recipe = (language.recipe)(&site, &mut toolchain)?;
     let is_sanitized = limits.sanitize && language.has_sanitizers;
     let attempt = match first_that_builds(&recipe, &site, &mut toolchain)? {
         Ok(attempt) => attempt,
         Err(said) if is_sanitized => {
-            return blame_sanitizers(path, language, origin, limits, &said);
+            return blame_sanitizers(path, language, exec, limits, &said);
         }
         Err(said) => return Ok(Prepared::CompileError(said)),
     };
@@ -61,10 +66,11 @@ pub(super) fn build(
         let cannot = || format!("cannot finish building {}", path.shown());
         finish_executable(&site.binary(), stack).with_context(cannot)?;
     }
-    let note = attempt.fallback.as_ref().map(|how| format!("{} builds only {how}", path.shown()));
+    let note =
+        attempt.fallback.as_ref().map(|how| format!("{} builds only {how}", exec.name().shown()));
     let compiled = recipe.copy.as_ref().unwrap_or(&site.source);
     let source = SourceFile {
-        name: path.shown(),
+        name: site.name,
         name_in_traces: compiled.file_name().unwrap_or_default().shown(),
         text: site.text,
     };
@@ -89,11 +95,11 @@ pub(super) fn build(
 fn blame_sanitizers(
     path: &Path,
     language: &Language,
-    origin: &Origin,
+    exec: &Exec,
     limits: &Limits,
     said: &str,
 ) -> Result<Prepared> {
-    match build(path, language, origin, &Limits { sanitize: false, ..limits.clone() })? {
+    match build(path, language, exec, &Limits { sanitize: false, ..limits.clone() })? {
         Prepared::Command(_) => bail!("{} builds, but not with sanitizers: {said}", path.shown()),
         compile_error => Ok(compile_error),
     }
@@ -146,6 +152,9 @@ fn complaint_of(attempt: &Attempt, said: &[u8], recipe: &Recipe, site: &Site) ->
     let mut said = lines.join("\n");
     if let Some(copy) = &recipe.copy {
         said = said.replace(&copy.shown(), &site.source.shown());
+    }
+    if let Some(folder) = &site.unpacked_in {
+        said = said.replace(&folder.join("").shown(), "");
     }
     let compiled = std::fs::read(recipe.copy.as_ref().unwrap_or(&site.source)).unwrap_or_default();
     if matches!(compiled[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {

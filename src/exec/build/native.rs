@@ -127,6 +127,13 @@ impl<'a> Compiler<'a> {
             usual.extend(SANITIZER_FLAGS.map(OsString::from));
         }
         usual.extend(words!["-x", self.language, source, "-x", "none"]);
+        usual.extend(self.site.companions.iter().map(OsString::from));
+        // A project may keep its headers in a folder of their own.
+        for folder in
+            self.site.unpacked_in.iter().flat_map(|own| [own.clone(), own.join("include")])
+        {
+            usual.extend(words!["-I", folder]);
+        }
         usual.extend(self.flags.clone());
         if let Some(folder) = &self.last_headers {
             usual.extend(words!["-idirafter", folder]);

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::ServerPlan;
 use crate::exec::command::find_on_path;
 use crate::exec::protocol::Environment;
-use crate::exec::{Limits, Origin};
+use crate::exec::{Exec, Limits, Origin};
 use crate::system::shell;
 use crate::text::{Name, decoded};
 
@@ -19,7 +19,7 @@ pub(super) type Words = Vec<OsString>;
 
 /// Words of any types that can be arguments.
 macro_rules! words {
-    ($($word:expr),* $(,)?) => { vec![$(std::ffi::OsString::from(&$word)),*] };
+    ($($word:expr),* $(,)?) => { Vec::from([$(std::ffi::OsString::from(&$word)),*]) };
 }
 pub(super) use words;
 
@@ -54,6 +54,11 @@ pub(super) struct Site<'a> {
     /// An absolute path.
     pub source: PathBuf,
     pub text: Vec<u8>,
+    /// For messages.
+    pub name: String,
+    /// A temporary folder that the user does not know of.
+    pub unpacked_in: Option<PathBuf>,
+    pub companions: Vec<PathBuf>,
     /// For whatever the build needs and the program does not.
     pub scratch: PathBuf,
     /// For all that the program needs.
@@ -67,7 +72,9 @@ pub(super) struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub fn new(source: &Path, scratch: &Path, origin: &Origin, limits: &'a Limits) -> Result<Self> {
+    pub fn new(source: &Path, scratch: &Path, exec: &Exec, limits: &'a Limits) -> Result<Self> {
+        let origin = &exec.origin;
+        let unpacked_in = exec.folder.clone().filter(|_| exec.title.is_some());
         let output = scratch.join("built");
         std::fs::create_dir_all(&output)?;
         std::fs::create_dir(scratch.join(COPIES))?;
@@ -77,6 +84,13 @@ impl<'a> Site<'a> {
             is_confined,
             is_alone: own_folder.is_none() && (is_confined || *origin != Origin::Named),
             own_folder,
+            name: unpacked_in
+                .as_ref()
+                .and_then(|folder| source.strip_prefix(folder).ok())
+                .unwrap_or(source)
+                .shown(),
+            unpacked_in,
+            companions: exec.companions.iter().map(|path| exec.locate(path)).collect(),
             source: std::path::absolute(source)?,
             text: std::fs::read(source)
                 .with_context(|| format!("cannot read {}", source.shown()))?,
@@ -84,6 +98,10 @@ impl<'a> Site<'a> {
             output,
             limits,
         })
+    }
+
+    pub fn temporary_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.unpacked_in.iter().chain([&self.scratch])
     }
 
     pub fn binary(&self) -> PathBuf {
@@ -98,6 +116,23 @@ impl<'a> Site<'a> {
     /// For a compiler that is particular about a file's name or encoding.
     pub fn copy_as(&self, name: &str) -> Result<PathBuf> {
         self.save(name, self.utf8_text().as_bytes())
+    }
+
+    /// Copies of the companions, under the names that `name` gives for a text and a stem.
+    pub fn copy_companions(&self, name: impl Fn(&str, &str) -> String) -> Result<Words> {
+        let copy = |path: &PathBuf| {
+            let text = String::from_utf8_lossy(&decoded(&std::fs::read(path)?)).into_owned();
+            let name = name(&text, &path.file_stem().unwrap_or_default().to_string_lossy());
+            // Two packages may have files of one name.
+            let folder = path
+                .parent()
+                .and_then(Path::file_name)
+                .filter(|_| self.folder_of_copies().join(&name).exists());
+            let folder = self.folder_of_copies().join(folder.unwrap_or_default());
+            std::fs::create_dir_all(&folder)?;
+            Ok(self.save(folder.join(name), text.as_bytes())?.into())
+        };
+        self.companions.iter().map(copy).collect()
     }
 
     pub fn copy_unchanged(&self, name: &str) -> Result<PathBuf> {

@@ -10,7 +10,7 @@ use super::toolchain::Toolchain;
 use super::{Language, first_that_builds};
 use crate::exec::command::{Command, Prepared};
 use crate::exec::platform::HABITS;
-use crate::exec::{Confinement, Limits, Origin};
+use crate::exec::{Confinement, Exec, Limits};
 use crate::system::temporary::Temporary;
 
 const FORK_C: &str = include_str!("servers/fork.c");
@@ -74,7 +74,8 @@ impl ServerPlan {
             Self::Java { machine_words } => {
                 let source = saved(folder.path(), "WarmServer.java", WARM_SERVER_JAVA)?;
                 let java = Language::of(&source).context("Java is a language")?;
-                let Prepared::Command(built) = super::build(&source, java, &Origin::Named, limits)?
+                let Prepared::Command(built) =
+                    super::build(&source, java, &Exec::default(), limits)?
                 else {
                     bail!("the server does not build");
                 };
@@ -100,7 +101,7 @@ fn saved(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
 
 fn build_library(folder: &Path, limits: &Limits) -> Result<PathBuf> {
     ensure!(std::env::var_os("LD_PRELOAD").is_none(), "the user preloads a library");
-    let site = Site::new(&saved(folder, "fork.c", FORK_C)?, folder, &Origin::Named, limits)?;
+    let site = Site::new(&saved(folder, "fork.c", FORK_C)?, folder, &Exec::default(), limits)?;
     // The loader takes a space or a colon for the end of the library's name.
     let name = site.binary().into_os_string().into_encoded_bytes();
     ensure!(!name.contains(&b' ') && !name.contains(&b':'), "the library cannot be named");
@@ -111,7 +112,7 @@ fn build_library(folder: &Path, limits: &Limits) -> Result<PathBuf> {
         attempts: vec![Attempt::new([compiler, flags].concat(), Reads::NothingElse)],
         ..Recipe::default()
     };
-    let built = first_that_builds(&recipe, &site, &mut Toolchain::new(&site.source, &site))?;
+    let built = first_that_builds(&recipe, &site, &mut Toolchain::new(&site))?;
     ensure!(built.is_ok(), "the server does not build");
     Ok(site.binary())
 }

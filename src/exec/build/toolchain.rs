@@ -71,7 +71,7 @@ pub(super) struct Ran {
 
 impl Toolchain {
     /// The tools keep their temporary files in the site's scratch folder.
-    pub fn new(name: &Path, site: &Site) -> Self {
+    pub fn new(site: &Site) -> Self {
         let scratch = &site.scratch;
         let mut environment: Environment =
             ["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), Some(scratch.into()))).into();
@@ -83,7 +83,7 @@ impl Toolchain {
             access
         });
         Self {
-            source: name.shown(),
+            source: site.name.clone(),
             text: site.utf8_text(),
             scratch: scratch.clone(),
             command: Command { environment, ..Command::default() },

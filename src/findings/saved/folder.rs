@@ -55,7 +55,8 @@ impl Record {
         let noted = |path: PathBuf| {
             Some(SourceFile { contents: digest_of(&path)?, path: path.to_str()?.to_owned() })
         };
-        let files = reference.map(Exec::files).unwrap_or_default();
+        let files =
+            reference.filter(|exec| exec.title.is_none()).map(Exec::files).unwrap_or_default();
         Self { reference_files: files.into_iter().filter_map(noted).collect(), ..self }
     }
 

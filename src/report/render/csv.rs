@@ -35,7 +35,15 @@ pub(crate) fn document(programs: &[JudgedProgram]) -> Result<Vec<u8>> {
             });
         }
     }
-    let titles = ["program", "verdict", "passed", "tests"].map(str::to_owned);
+    let scored = programs.iter().find(|program| program.score.is_some());
+    let groups: Vec<&str> = scored
+        .iter()
+        .flat_map(|program| &program.groups)
+        .map(|group| group.name.as_str())
+        .collect();
+    let mut titles = ["program", "verdict", "passed", "tests"].map(str::to_owned).to_vec();
+    titles.extend(scored.map(|_| "score".to_owned()));
+    titles.extend(groups.iter().map(|name| format!("score of {}", printable(name.as_bytes()))));
     writer.write_record(titles.into_iter().chain(tests.iter().map(|(name, _)| as_text(name))))?;
     for program in programs {
         let mut verdicts = vec![String::new(); tests.len()];
@@ -48,7 +56,12 @@ pub(crate) fn document(programs: &[JudgedProgram]) -> Result<Vec<u8>> {
             program.passed.to_string(),
             program.files.len().to_string(),
         ];
-        writer.write_record(totals.iter().chain(&verdicts))?;
+        let of_group = |name: &&str| {
+            program.groups.iter().find(|group| group.name == *name).map(|group| group.score)
+        };
+        let scores = scored.map(|_| program.score).into_iter().chain(groups.iter().map(of_group));
+        let scores = scores.map(|score| score.map(|score| score.to_string()).unwrap_or_default());
+        writer.write_record(totals.into_iter().chain(scores).chain(verdicts))?;
     }
     Ok(writer.into_inner()?)
 }

@@ -125,6 +125,14 @@ impl Writer {
                     @for (number, name) in (1..).zip(tests) { th.test title=(printable_lines(name)) { (number) } }
                 } }
                 tbody { @for index in 0..table.rows.len() { (self.row(table, index)) } }
+                @if let Some(grid) = &table.verdicts {
+                    tfoot { tr {
+                        td colspan=(table.titles.len()) { "Programs that pass" }
+                        @for test in 0..grid.tests.len() {
+                            td.test { (grid.rows.iter().filter(|row| row.get(test).is_some_and(|cell| cell.0 == Verdict::Accepted)).count()) }
+                        }
+                    } }
+                }
             } }
         }
     }
@@ -138,7 +146,7 @@ impl Writer {
                     td.(class(*tone)).number[table.is_numeric(column)] { (self.linked(text, link.filter(|_| column == 0))) }
                 }
                 @for &(verdict, anchor) in verdicts {
-                    td.test.(class(Tone::of(verdict))) { (self.linked(&verdict.to_string(), anchor)) }
+                    td.test.(verdict.to_string()) { (self.linked(&verdict.to_string(), anchor)) }
                 }
             }
         }
@@ -164,7 +172,7 @@ fn key() -> Markup {
         dl.verdicts aria-label="Key to the verdicts" {
             @for verdict in Verdict::ALL {
                 div {
-                    dt class=(class(Tone::of(verdict))) { (verdict) }
+                    dt class=(verdict.to_string()) { (verdict) }
                     dd { (verdict.spelled_out()) ": " (meaning(verdict)) }
                 }
             }

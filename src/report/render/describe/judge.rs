@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::failure::LEAKS_STATE;
 use super::{line, row};
 use crate::report::render::document::{Block, Table, Text, Tone};
-use crate::report::{Judge, JudgedFile, Verdict};
+use crate::report::{Judge, JudgedFile, ScoredGroup, Verdict};
 use crate::text::{Name, counted};
 
 /// So many different texts from stderr are shown.
@@ -33,10 +33,26 @@ pub(super) fn describe(judge: &Judge) -> Vec<Block> {
         }
     }
     blocks.extend(key(&judge.files));
+    blocks.extend(score(judge));
     let tally = tally(judge.files.iter().map(|file| file.verdict));
     let files = counted(judge.files.len(), "file");
     blocks.push(line(format!("{files}: {tally}"), Tone::good_if(!judge.has_failure())));
     blocks
+}
+
+pub(super) fn score(judge: &Judge) -> Vec<Block> {
+    let cells = |group: &ScoredGroup| {
+        row![
+            &group.name,
+            Text(group.verdict.to_string(), Tone::of(group.verdict)),
+            group.score.to_string()
+        ]
+    };
+    let groups = super::table(&["group", "verdict", ">score"], judge.groups.iter().map(cells));
+    groups
+        .into_iter()
+        .chain(judge.score.map(|score| line(format!("Score: {score}"), Tone::Plain)))
+        .collect()
 }
 
 /// Spells out the verdicts that occur.

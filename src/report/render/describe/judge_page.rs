@@ -45,6 +45,7 @@ fn of_one(judge: &Judge, cards: &mut Cards) -> Vec<Block> {
     }
     let table = Block::Table(Table { links, ..judge::table(judge) });
     blocks.push(Block::Card(Anchor::Program(0), vec![table, Block::Key(Vec::new())]));
+    blocks.splice(..0, judge::score(judge));
     blocks.extend(judge::notes(judge));
     blocks.extend(judge::cleaning_note(&judge.files));
     blocks.extend((!later.is_empty()).then(|| Block::Heading("The other failures".to_owned())));
@@ -56,7 +57,7 @@ fn of_many(judge: &Judge, all: &[JudgedProgram], cards: &mut Cards) -> Vec<Block
     let mut table = programs::table(all);
     let mut details = Vec::new();
     for (index, program) in all.iter().enumerate() {
-        let own = (program.verdict != Verdict::Accepted).then_some(Anchor::Program(index));
+        let own = (program.passed < program.files.len()).then_some(Anchor::Program(index));
         table.links.push(own);
         let (Some(own), Some(grid)) = (own, &mut table.verdicts) else { continue };
         let cells = &mut grid.rows[index];

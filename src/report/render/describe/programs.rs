@@ -32,12 +32,16 @@ pub(super) fn scope(programs: &[JudgedProgram]) -> String {
 }
 
 fn has_expectations(programs: &[JudgedProgram]) -> bool {
-    programs.iter().any(|program| program.expected.is_some())
+    programs.iter().any(|program| program.expected.is_some() || program.breaches.is_some())
 }
 
 pub(super) fn table(programs: &[JudgedProgram]) -> Table {
     let has_expectations = has_expectations(programs);
     let mut titles = vec!["program", "verdict", ">passed", ">slowest"];
+    let is_scored = programs.iter().any(|program| program.score.is_some());
+    let has_groups = programs.iter().any(|program| !program.groups.is_empty());
+    titles.extend(is_scored.then_some(">score"));
+    titles.extend(has_groups.then_some("by group"));
     titles.extend(has_expectations.then_some("as expected"));
     let cells = |program: &JudgedProgram| {
         let is_as_expected = program.is_as_expected();
@@ -48,6 +52,14 @@ pub(super) fn table(programs: &[JudgedProgram]) -> Table {
             format!("{}/{}", program.passed, program.files.len()),
             milliseconds(program.slowest_ms()),
         ];
+        let plain = |text: String| Text(text, Tone::Plain);
+        cells.extend(
+            is_scored
+                .then(|| plain(program.score.map_or("-".to_owned(), |score| score.to_string()))),
+        );
+        let by_group: Vec<String> =
+            program.groups.iter().map(|group| group.score.to_string()).collect();
+        cells.extend(has_groups.then(|| plain(by_group.join(" "))));
         let answer = if is_as_expected { "yes" } else { "NO" };
         cells.extend(has_expectations.then(|| Text(answer.to_owned(), tone)));
         cells
@@ -65,6 +77,19 @@ pub(super) fn table(programs: &[JudgedProgram]) -> Table {
 /// What the coach should know about the tests.
 pub(super) fn remarks(judge: &Judge) -> Vec<Block> {
     let mut blocks: Vec<Block> = notes(judge).collect();
+    let groups =
+        judge.programs.iter().flatten().map(|program| &program.groups).find(|all| !all.is_empty());
+    if let Some(groups) = groups {
+        let names: Vec<&str> = groups.iter().map(|group| group.name.as_str()).collect();
+        blocks.push(line(format!("The groups are {}.", names.join(", ").shown()), Tone::Plain));
+    }
+    if !judge.passed_over.is_empty() {
+        let files = counted(judge.passed_over.len(), "file");
+        blocks.push(line(
+            format!("Passed over {files}: {}", judge.passed_over.join(", ")),
+            Tone::Plain,
+        ));
+    }
     let mut programs = judge.programs.iter().flatten();
     blocks.extend(programs.find_map(|program| cleaning_note(&program.files)));
     blocks
@@ -76,7 +101,17 @@ fn complaint(program: &JudgedProgram) -> String {
     let unjudged = program.files.iter().find(|file| file.verdict == Verdict::JudgeError);
     let failure = program.files.iter().find(|file| !file.is_passed());
     let telling = if program.expected.is_some() { unjudged.or(failure) } else { failure };
+    let has_run = program.files.iter().any(|file| !file.is_unrun);
+    if let Some(breach) = program.breaches.iter().flatten().next().filter(|_| has_run) {
+        return format!("{name} is not as its package requires: {breach}");
+    }
     let what = match telling {
+        Some(file) if file.is_unrun && file.verdict == Verdict::JudgeError => {
+            return format!(
+                "{name} was not judged: {}",
+                file.reason.as_deref().unwrap_or_default()
+            );
+        }
         None => "it passed every test".to_owned(),
         Some(file) if file.verdict == Verdict::CompileError => {
             format!("CE: {}", telling_line(file.reason.as_deref().unwrap_or_default()))
@@ -125,7 +160,7 @@ pub(super) fn time_limit(advice: &TimeLimitAdvice) -> Block {
             ("No time limit can be suggested; judge again with a longer --time-limit.".to_owned(), Tone::Bad)
         }
         None => (
-            "There is no gap for a time limit. It should be twice the first time or more, and two thirds of the second or less.".to_owned(),
+            "There is no gap for a time limit, which needs a margin above the first time and below the second.".to_owned(),
             Tone::Bad,
         ),
     };

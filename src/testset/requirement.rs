@@ -1,0 +1,78 @@
+//! What a package requires of one of its own programs.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use globset::GlobMatcher;
+
+use super::Test;
+use crate::problem::Verdict;
+use crate::report::{JudgedFile, JudgedProgram};
+use crate::text::Name;
+
+#[derive(Clone, Default)]
+pub(crate) struct Requirement {
+    /// The tests and groups that it is about. None for all.
+    pub(super) scope: Option<GlobMatcher>,
+    /// Every test gets one of these.
+    pub(super) permitted: Option<Vec<Verdict>>,
+    /// Some test gets one of these.
+    pub(super) required: Option<Vec<Verdict>>,
+    pub(super) score: Option<RangeInclusive<f64>>,
+    /// The output validator says it of some test.
+    pub(super) message: Option<String>,
+}
+
+/// Whether `glob` matches `path` or a folder above it.
+pub(super) fn covers(glob: &GlobMatcher, path: &str) -> bool {
+    Path::new(path).ancestors().any(|part| glob.is_match(part))
+}
+
+impl Requirement {
+    /// How `program`, whose rows are those of `tests`, falls short of it.
+    pub fn breach(&self, program: &JudgedProgram, tests: &[Test]) -> Option<String> {
+        let is_in_scope =
+            |test: &Test| self.scope.as_ref().is_none_or(|glob| covers(glob, &test.terms.name));
+        let rows = program.files.iter().zip(tests).filter(|(_, test)| is_in_scope(test));
+        let rows: Vec<&JudgedFile> = rows.map(|(row, _)| row).collect();
+        let place =
+            self.scope.as_ref().map_or(String::new(), |glob| format!(" in {}", glob.glob()));
+        if let Some(permitted) = &self.permitted
+            && let Some(row) = rows.iter().find(|row| !permitted.contains(&row.verdict))
+        {
+            let reason = row.reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
+            return Some(format!("{}: {}{reason}", row.name.shown(), row.verdict));
+        }
+        if let Some(required) = &self.required
+            && !rows.iter().any(|row| required.contains(&row.verdict))
+        {
+            let verdicts: Vec<String> = required.iter().map(Verdict::to_string).collect();
+            return Some(format!("no test{place} gives it {}", verdicts.join(" or ")));
+        }
+        if let Some(message) = &self.message
+            && !rows
+                .iter()
+                .flat_map(|row| row.reason.iter().chain(&row.message))
+                .any(|said| said.contains(message))
+        {
+            return Some(format!("the output validator never says `{}`{place}", message.shown()));
+        }
+        let wanted = self.score.as_ref()?;
+        let scores: Vec<f64> = match &self.scope {
+            None => program.score.into_iter().collect(),
+            Some(glob) if glob.is_match("secret") => program.score.into_iter().collect(),
+            Some(glob) => program
+                .groups
+                .iter()
+                .filter(|group| glob.is_match(&group.name))
+                .map(|group| group.score)
+                .collect(),
+        };
+        let score = scores.into_iter().find(|score| !wanted.contains(score))?;
+        Some(format!(
+            "it scores {score}{place}, and not from {} to {}",
+            wanted.start(),
+            wanted.end()
+        ))
+    }
+}

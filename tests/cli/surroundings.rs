@@ -1,0 +1,127 @@
+//! A program gets the same verdict wherever it is judged, and the reason is the useful line.
+
+use super::Folder;
+
+fn one_test(answer: &str) -> Folder {
+    let home = Folder::new();
+    home.write("t/1.in", "5\n").write("t/1.ans", answer);
+    home
+}
+
+#[test]
+fn each_run_starts_in_an_empty_folder() {
+    needs!("python");
+    let home = one_test("0");
+    home.write("t/2.in", "6\n").write("t/2.ans", "0");
+    home.write(
+        "sol.py",
+        "import os\nprint(len(os.listdir()))\nos.mkdir('d')\nopen('d/f', 'w')\nopen('f', 'w')",
+    );
+    home.run("judge t --exec sol.py -j1").exits(0);
+}
+
+#[test]
+fn java_prints_as_on_a_judge_in_any_locale() {
+    needs!("sh", "javac");
+    let home = one_test("é 0.50");
+    home.write("A.java", r#"class A { public static void main(String[] a) { System.out.printf("\u00e9 %.2f", 0.5); } }"#);
+    home.shell("LC_ALL=C JAVA_TOOL_OPTIONS=-Duser.language=de mazebench judge t --exec A.java")
+        .exits(0);
+}
+
+#[test]
+fn a_package_json_nearby_changes_nothing_and_nodes_error_is_the_reason() {
+    needs!("node");
+    let home = one_test("5");
+    home.write("package.json", r#"{"type": "module"}"#);
+    home.write("a.js", "console.log(+require('fs').readFileSync(0))")
+        .run("judge t --exec a.js")
+        .exits(0);
+    home.write("b.js", "require('nothing')")
+        .run("judge t --exec b.js")
+        .exits(1)
+        .says("status 1: Error: Cannot find module");
+    home.write("c.js", "throw 'lost'")
+        .run("judge t --exec c.js")
+        .exits(1)
+        .says("status 1: uncaught lost");
+}
+
+#[test]
+fn a_lowered_stack_limit_accuses_nobody() {
+    needs!("sh", "cc");
+    let home = one_test("1");
+    home.write("deep.c", "#include <stdio.h>\nint down(int n) { volatile char pad[200] = {1}; return n ? down(n - 1) * pad[0] : 1; }\nint main(void) { printf(\"%d\", down(200000)); }");
+    let ran = home.shell("ulimit -s 8192; mazebench judge t --exec deep.c");
+    assert!(ran.status == 0 || ran.status == 2 && ran.stderr.contains("ulimit"), "{ran:?}");
+}
+
+#[test]
+fn a_compiler_out_of_memory_is_no_ce_and_the_cache_misses_no_file() {
+    needs!("sh", "cc");
+    let home = one_test("5");
+    home.script(
+        "starved",
+        "case $* in *-E*|*--version*) exec cc \"$@\";; esac; echo 'cc1: out of memory' >&2; exit 1",
+    );
+    let source = format!(
+        "#include <stdio.h>\n__asm__(\".data\\nT: _T: .incbin \\\"{}\\\"\\n.byte 0\\n.text\");\nextern char T[];\nint main(void) {{ puts(T); }}",
+        home.path("table").to_str().unwrap()
+    );
+    home.write("a.c", source).write("table", "5");
+    home.shell("CC=./starved mazebench judge t --exec a.c").exits(2).says("no room to build");
+    home.run("judge t --exec a.c").exits(0);
+    home.write("table", "6").run("judge t --exec a.c").exits(1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_small_program_shows_little_memory() {
+    needs!("cc");
+    let home = one_test("5");
+    home.write("a.c", "#include <stdio.h>\nint main(void) { puts(\"5\"); }");
+    home.run("judge t --exec a.c --memory-limit 4M").exits(0);
+}
+
+#[test]
+fn files_may_be_in_folders_and_only_a_program_that_opens_one_gets_the_hint() {
+    needs!("python");
+    let home = one_test("5");
+    for name in ["data/maze.in", "../week3/maze.in"] {
+        home.write("a.py", format!("print(open('{name}').read())"));
+        home.run("judge t --exec a.py").exits(1).says("--input-file");
+        home.run(&format!("judge t --exec a.py --input-file {name}")).exits(0);
+    }
+    for source in ["pass", "# open('in.txt')\nint(input()) / 0"] {
+        let ran = home.write("b.py", source).run("judge t --exec b.py").exits(1);
+        assert!(!ran.stdout.contains("-file"), "{ran:?}");
+    }
+    home.run("judge t --exec a.py --input-file data/../../maze.in").exits(2);
+}
+
+#[test]
+fn a_class_table_names_the_missing_symbol() {
+    needs!("sh", "cc");
+    let home = one_test("5");
+    home.write("class/a.c", "void walk(void);\nint main(void) { walk(); }")
+        .write("class/b.c", "int x;");
+    let ran = home.run("judge t --submissions class").exits(1);
+    let line = |start: &str| ran.stdout.lines().find(|line| line.starts_with(start)).unwrap();
+    assert!(line("a.c: ").contains("walk") && line("b.c: ").contains("main"), "{ran:?}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn warm_starts_see_many_hash_seeds() {
+    needs!("python");
+    let home = Folder::new();
+    home.script("gen", "echo $1");
+    home.write("a.py", "import os, sys\nopen(sys.argv[1], 'a').write(f\"{os.getppid()} {hash('a')}\\n\")\nprint(input())");
+    home.run(
+        "stress --generator ./gen --reference cat --exec 'a.py seeds' --seed 1 --cases 200 -j1",
+    )
+    .exits(0);
+    let seeds = home.read("seeds");
+    let most = seeds.lines().map(|line| seeds.lines().filter(|&other| other == line).count()).max();
+    assert!((2..=24).contains(&most.unwrap()), "{most:?}");
+}
