@@ -155,8 +155,8 @@ fn is_spiral(maze: &Maze) -> bool {
 }
 
 fn is_staircase(maze: &Maze) -> bool {
-    let steps = maze.corridor().unwrap_or_default();
-    10 * steps.windows(2).filter(|pair| pair[0] != pair[1]).count() > 8 * steps.len()
+    (28..=38).contains(&maze.wall_percent())
+        && maze.in_some_mirror(|maze| maze.agreement(1, 1) > 0.9)
 }
 
 fn is_comb(maze: &Maze) -> bool {

@@ -32,16 +32,14 @@ fn every_file_of_a_class_is_a_row_and_none_can_harm_another() {
     home.write("c/heapq.py", "print(2)\n").write("c/broken.c", "int main( {");
     home.script("c/ann/sol", RIGHT).write("c/essay.docx", "PK").write("c/.DS_Store", "");
     let report = home.run("judge t --submissions c --json").exits(1);
-    let wanted = [
-        "c/a b.py AC 2/2",
-        "c/ann/sol AC 2/2",
-        "c/broken.c CE 0/2",
-        "c/essay.docx CE 0/2",
-        "c/heapq.py WA 1/2",
-    ];
+    let wanted = ["c/a b.py AC 2/2", "c/ann/sol AC 2/2", "c/broken.c CE 0/2", "c/heapq.py WA 1/2"];
     assert_eq!(rows(&report.json()), wanted);
     home.write("r.json", report.stdout);
-    home.run("report r.json").exits(1).says(" .W\n").says("2 of 5 programs passed every test");
+    home.run("report r.json")
+        .exits(1)
+        .says(" .W\n")
+        .says("c/essay.docx")
+        .says("2 of 4 programs passed every test");
 
     let two = home.run("judge t --exec c/ann/sol --exec 'echo 2' --json").exits(1).json();
     assert_eq!(rows(&two), ["c/ann/sol AC 2/2", "echo 2 WA 1/2"]);

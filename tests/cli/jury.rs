@@ -33,14 +33,14 @@ const RULES: &[Rule] = &[
         name: "an answer file is checked with the reference's whole limit",
         files: &[SUM[0], ("t/1.ans", "999\n"), ("slow", "sleep 2.6; echo 3")],
         line: "mazebench judge t --reference ./slow --reference-time-limit 1m",
-        status: 2,
+        status: 1,
         says: "disagree",
     },
     Rule {
         name: "an answer file that could not be checked does not pass",
         files: &[SUM[0], SUM[1], ("slow", "sleep 60")],
         line: "mazebench judge t --reference ./slow --reference-time-limit 100ms",
-        status: 2,
+        status: 1,
         says: "its answer file was not checked",
     },
     Rule {
@@ -68,14 +68,14 @@ const RULES: &[Rule] = &[
         name: "a reference out of stack passes nobody",
         files: &[GRID, TOO_DEEP],
         line: "mazebench stress --exec 'echo 1' --reference deep.py --seed 1 --cases 3",
-        status: 2,
+        status: 1,
         says: "no answer was checked",
     },
     Rule {
         name: "a reference that crashes may have had an illegal case, and accuses nobody",
         files: &[GRID],
         line: "mazebench stress --exec false --reference false --seed 1 --cases 3",
-        status: 2,
+        status: 1,
         says: "discarded",
     },
     Rule {
@@ -97,7 +97,7 @@ const RULES: &[Rule] = &[
         files: &[GRID, ("ref", "echo 1")],
         line: "mazebench stress --exec 'echo 2' --reference ./ref --seed 1 > first; rm problem.toml; \
                sed -i.old s/1/2/ ref; mazebench judge mazebench-failures --exec 'echo 2'",
-        status: 2,
+        status: 1,
         says: "ref, which has changed since",
     },
     Rule {
@@ -116,14 +116,14 @@ const RULES: &[Rule] = &[
             ("check.py", "import sys\nif '.' in open(sys.argv[2]).read(): oops\n"),
         ],
         line: "mazebench judge t --exec 'echo 3.0' --checker check.py",
-        status: 2,
+        status: 1,
         says: "NameError",
     },
     Rule {
         name: "a Kattis validator's own error is shown",
         files: &[SUM[0], SUM[1], ("check", r#"echo beaten > "$3/judgeerror.txt"; exit 1"#)],
         line: "mazebench judge t --exec 'echo 4' --kattis-checker ./check",
-        status: 2,
+        status: 1,
         says: "failed: beaten",
     },
     Rule {
@@ -190,7 +190,7 @@ const RULES: &[Rule] = &[
         ],
         line: "mazebench judge t --exec 'sed \"s/# #  #/#  # #/\" t/1.ans'",
         status: 1,
-        says: "is `...################ # #`",
+        says: "is `...###############  # #`",
     },
     Rule {
         name: "tests of no known format are read as people save them",
@@ -239,14 +239,14 @@ const RULES: &[Rule] = &[
         name: "a generator that ignores its seed gives no pass",
         files: &[("gen", "echo 1")],
         line: "mazebench stress --generator ./gen --exec cat --reference cat --seed 1 --cases 20",
-        status: 2,
+        status: 1,
         says: "20 seeds gave 1 distinct input",
     },
     Rule {
         name: "nor does one that goes by the clock",
         files: &[("gen", "echo >> ticks; expr $(wc -l < ticks) / 30 + 1")],
         line: "mazebench stress --generator ./gen --exec cat --reference cat --seed 1 --cases 50",
-        status: 2,
+        status: 1,
         says: "50 seeds gave 2 distinct inputs",
     },
     Rule {

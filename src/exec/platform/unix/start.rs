@@ -49,7 +49,12 @@ impl Starter {
         command.current_dir(&order.folder).process_group(0);
         let prepare = move || {
             gate.map_or(Ok(()), |gate| gate())?;
-            Ok(pipes.iter().try_for_each(|(_, pipe)| fcntl_setfd(pipe, FdFlags::empty()))?)
+            for (_, pipe) in pipes {
+                fcntl_setfd(&pipe, FdFlags::empty())?;
+                // It stays open for the program.
+                std::mem::forget(pipe);
+            }
+            Ok(())
         };
         system::limit_children(order.allowance);
         system::fork_and_exec(command, prepare, image).map_err(explain_failure)
