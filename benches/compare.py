@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -233,8 +234,33 @@ def judge() -> None:
     row("500 guard tests, one core", f"{theirs:.2f} s", f"{ours:.2f} s", figure(theirs / ours))
 
 
+def confinement() -> None:
+    runs = 500
+    mazebench("gen", "--puzzle", "guard", "--count", runs, "--seed", 1, "--out", "many")
+    mazebench("gen", "--puzzle", "guard", "--count", 10, "--seed", 1, "--out", "few")
+    os.mkdir("class")
+    for student in range(30):
+        source = PEERS / ("guard.cpp" if student % 3 else "guard.py")
+        Path(f"class/{student}{source.suffix}").write_text(source.read_text() + "\n" * student)
+
+    def both_ways(*arguments: str) -> list[float]:
+        def timed(option: str) -> Callable[[], float]:
+            return lambda: seconds([MAZEBENCH, "judge", *arguments, option], MAZEBENCH_CACHE="off")
+
+        return in_turns(timed("--no-confine"), timed("--confine"))
+
+    heading("Work", "Not confined", "Confined", "Added")
+    free, confined = both_ways("few", "--submissions", "class")
+    row("30 students on 10 tests, with their builds", f"{free:.2f} s", f"{confined:.2f} s", f"{confined / free - 1:.0%}")
+    expect(confined / free <= 1.1, "confinement: a class")
+    use_one_core()
+    free, confined = (total / runs * 1e3 for total in both_ways("many", "--exec", compiled_peer("guard")))
+    row("One run of a C++ program, one core", f"{free:.2f} ms", f"{confined:.2f} ms", f"{confined - free:.2f} ms")
+    expect(confined - free <= 0.5, "confinement: one run")
+
+
 def main() -> int:
-    sections = {section.__name__: section for section in [solvers, large, files, warm, cores, judge]}
+    sections = {section.__name__: section for section in [solvers, large, files, warm, cores, judge, confinement]}
     chosen = sys.argv[1:] or list(sections)
     if not set(chosen) <= set(sections):
         sys.exit(f"{__doc__}\nThe sections are: {', '.join(sections)}")
