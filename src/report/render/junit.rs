@@ -218,5 +218,6 @@ pub(crate) fn document(reports: &[Report]) -> Result<String> {
     tell_apart(suites.iter_mut().flat_map(|suite| &mut suite.test_cases));
     let mut root = quick_junit::Report::new("mazebench");
     root.set_time(total(suites.iter().map(|suite| suite.time))).add_test_suites(suites);
-    Ok(root.to_string()?)
+    // The schema of Jenkins's xUnit refuses this attribute on the root, where it first occurs.
+    Ok(root.to_string()?.replacen(&format!(" skipped=\"{}\"", root.skipped), "", 1))
 }
