@@ -14,34 +14,26 @@
 //! # Ok::<(), mazebench::ParseError>(())
 //! ```
 
-// Each group imports only from those above it.
+// `docs/architecture.md` has the order in which these may import one another.
+mod cli;
+mod commands;
+mod config;
+mod described;
+mod exec;
+mod findings;
+mod fuzzing;
 mod grid;
+mod jury;
+mod problem;
+mod puzzles;
+mod report;
+mod runner;
 mod settings;
 mod simd;
 mod system;
+mod testset;
 mod text;
 
-mod problem;
-
-mod exec;
-mod puzzles;
-mod testset;
-
-mod described;
-mod report;
-
-mod jury;
-
-mod config;
-
-mod runner;
-
-mod findings;
-mod fuzzing;
-
-mod commands;
-
-mod cli;
 #[doc(hidden)]
 pub mod internals;
 

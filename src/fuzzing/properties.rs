@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::commands::solve::stream::{SolveError, solve};
 use crate::jury::{AnswerFile, Jury, answer_text};
 use crate::problem::checker::TestText;
 use crate::problem::solver::{Author, Role, SolverEntry};
 use crate::problem::{Case, Problem, Verdict, Warnings, file};
+use crate::runner::stream::{SolveError, solve};
 use crate::simd::Backend;
 use crate::system::interrupt::StopToken;
 use crate::text::{Input, ParseError, Tokens, decoded};

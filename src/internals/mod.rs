@@ -11,12 +11,12 @@ pub use self::targets::{
     check_answers, check_described, check_description, check_properties, check_recipe,
 };
 use crate::commands::bench::workload::Workload;
-use crate::commands::solve::stream::solve;
 use crate::config::registry::Registry;
 use crate::jury::Jury;
 use crate::problem::reader::Reader;
 use crate::problem::solver::Role;
 use crate::problem::{Case, Problem, Puzzle, Scale, file};
+use crate::runner::stream::solve;
 use crate::system::interrupt::StopToken;
 use crate::system::watchdog::Heartbeat;
 use crate::text::Input;

@@ -6,6 +6,7 @@
 
 pub(crate) mod calibration;
 pub(crate) mod campaign;
+pub(crate) mod stream;
 pub(crate) mod survey;
 pub(crate) mod sweep;
 pub(crate) mod tally;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::{Puzzle, first_cases, for_each_puzzle, mixed, named, of_family, parse};
-use crate::commands::suite::catalogue::Catalogue;
+use crate::commands::audit::catalogue::Catalogue;
 use crate::findings::shrinker::Shrinker;
 use crate::grid::geometry::Size;
 use crate::problem::Case;

@@ -12,12 +12,12 @@ mod validating;
 
 use std::sync::Arc;
 
-use crate::commands::solve::stream::{SolveError, solve};
 use crate::config::registry::Registry;
 use crate::grid::geometry::Size;
 use crate::problem::generator::{Generator, Options};
 use crate::problem::solver::Role;
 use crate::problem::{Case, Problem, Warnings, file};
+use crate::runner::stream::{SolveError, solve};
 use crate::text::{Input, ParseError};
 
 type Puzzle = Arc<dyn Problem>;

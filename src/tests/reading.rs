@@ -3,12 +3,12 @@
 use std::io::Read;
 
 use super::{Puzzle, first_cases, for_each_puzzle, mixed, solve_text};
-use crate::commands::solve::stream::{SolveError, solve};
 use crate::config::registry::Registry;
 use crate::jury::{AnswerFile, Jury, answer_text};
 use crate::problem::checker::TestText;
 use crate::problem::solver::Role;
 use crate::problem::{Framing, file};
+use crate::runner::stream::{SolveError, solve};
 use crate::system::interrupt::StopToken;
 use crate::text::Input;
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{TestFile, audited};
-use crate::commands::suite::catalogue::Catalogue;
+use crate::commands::audit::catalogue::Catalogue;
 use crate::config::Setup;
 use crate::problem::Case;
 use crate::report::{AuditedFault, AuditedPuzzle};

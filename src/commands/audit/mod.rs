@@ -1,6 +1,7 @@
 //! `audit`: scores a test set by the wrong programs that it rejects and the limits that it reaches.
 
 mod built_in;
+pub(crate) mod catalogue;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -9,9 +10,9 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, ensure};
 use rayon::prelude::*;
 
+use self::catalogue::Catalogue;
 use super::judge::{Prepared, ReadyTest, TestBank, first_rejection, settle_terms};
 use super::stress::hunt::{measure_pace, sample_files};
-use super::suite::catalogue::Catalogue;
 use crate::config::Setup;
 use crate::config::submissions::Submission;
 use crate::exec::{Built, Exec};

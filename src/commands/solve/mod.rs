@@ -1,6 +1,5 @@
 //! `solve`: answers for stdin, files, directories and zips.
 
-pub(crate) mod stream;
 mod targets;
 
 use std::io::{self, Seek, Write};
@@ -10,10 +9,10 @@ use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 use tempfile::SpooledTempFile;
 
-use self::stream::SolveError;
 use self::targets::Targets;
 use crate::config::Setup;
 use crate::config::inputs::located;
+use crate::runner::stream::{self, SolveError};
 use crate::system::files::{self, is_closed_pipe};
 use crate::system::observer::Stage;
 use crate::testset::{Entry, Naming, Test};

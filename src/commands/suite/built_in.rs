@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::catalogue::Catalogue;
 use super::draft::{Aim, MAX_FILES, SuiteFile};
+use crate::commands::audit::catalogue::Catalogue;
 use crate::findings::shrinker::Shrinker;
 use crate::problem::file::{self, FileLimits};
 use crate::problem::generator::{FamilyInfo, Generator, Options};

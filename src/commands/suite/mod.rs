@@ -2,7 +2,6 @@
 
 mod built_in;
 mod by_reference;
-pub(crate) mod catalogue;
 mod draft;
 mod kattis;
 mod wrong;
@@ -14,9 +13,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use self::catalogue::Catalogue;
 use self::draft::{Draft, SuiteTest, answer};
 use self::wrong::Rejecter;
+use super::audit::catalogue::Catalogue;
 use super::audit::{self, Audited};
 use super::stress::hunt::{Hunt, measure_pace, sample_files};
 use crate::config::Setup;
