@@ -56,6 +56,7 @@ fn a_command_writes_its_own_page_and_junit_whatever_the_verdict() {
     let home = Folder::with_a_test();
     home.run("judge t --exec 'echo 1 1' --html r.html --junit r.xml").exits(1);
     assert!(home.read("r.html").contains("WA") && home.read("r.xml").contains("<failure"));
+    assert!(home.read("r.xml").contains(r#"<testsuites name="mazebench" tests="1" failures="1""#));
     home.run("judge t --html t/1.ans").exits(2).says("will not overwrite");
     home.run("judge t --junit t/1.in/r.xml").exits(2).says("1 AC");
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
@@ -109,7 +109,6 @@ pub(in crate::exec::platform) struct Sandbox {
     level: ABI,
     /// Kept open, since finding the paths again would be most of the cost of a start.
     rules: Vec<(PathFd, BitFlags<AccessFs>)>,
-    filters: Arc<Filters>,
 }
 
 impl Sandbox {
@@ -125,7 +124,10 @@ impl Sandbox {
         // What cannot be opened stays refused.
         let opened = |(path, rights)| Some((PathFd::new(path).ok()?, rights));
         let rules = readable.chain(writable).filter_map(opened).collect();
-        Ok(Self { level, rules, filters: Arc::new(Filters::new(level, access)?) })
+        // The launcher needs none of the refused calls, and its children inherit the filters.
+        // Loading them for each start would cost more than all the rest of confining it.
+        Filters::new(level, access)?.apply().context("cannot confine it")?;
+        Ok(Self { level, rules })
     }
 
     pub fn wrapper(&self, _order: &Order) -> Result<Vec<OsString>> {
@@ -134,12 +136,11 @@ impl Sandbox {
 
     pub fn gate(&self, order: &Order) -> Result<Option<Gate>> {
         let ruleset = self.ruleset(order).context("cannot confine it")?;
-        let (level, filters) = (self.level, Arc::clone(&self.filters));
+        let level = self.level;
         Ok(Some(Box::new(move || {
             restrict_self(ruleset, level).map_err(|_| io::Error::from(rustix::io::Errno::PERM))?;
             drop_privileges()?;
-            system::close_other_files_on_exec()?;
-            filters.apply()
+            system::close_other_files_on_exec()
         })))
     }
 
