@@ -1,6 +1,6 @@
 //! The expressions of a description, evaluated over ranges of values.
 
-/// A field, or the count of a set of symbols.
+/// A field, the length of a string, or the count of a set of symbols.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Variable(pub usize);
 
@@ -40,6 +40,8 @@ pub(super) enum Operator {
     Add,
     Subtract,
     Multiply,
+    Least,
+    Greatest,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +70,8 @@ impl Expr {
                     Operator::Subtract => {
                         Interval::new(a.low.saturating_sub(b.high), a.high.saturating_sub(b.low))
                     }
+                    Operator::Least => Interval::new(a.low.min(b.low), a.high.min(b.high)),
+                    Operator::Greatest => Interval::new(a.low.max(b.low), a.high.max(b.high)),
                     Operator::Multiply => {
                         let corners =
                             [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)];

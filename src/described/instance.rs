@@ -1,10 +1,14 @@
 //! One case of a described problem. It has the right shape, and may break any rule.
 
+use std::collections::BTreeMap;
+
 use super::expr::{Expr, Interval, Variable};
-use super::spec::{CellExpr, Position, Spec};
+use super::ranges::Ranges;
+use super::spec::{CellExpr, Counted, Position, Spec};
 use super::symbols::Symbol;
 use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Size};
+use crate::grid::layers::Stack;
 use crate::problem::Case;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,6 +18,17 @@ pub(super) struct Instance {
     /// 0x0 without a grid.
     pub size: Size,
     /// In reading order.
+    pub cells: Vec<Symbol>,
+    /// The grids after the first.
+    pub later: Vec<Sheet>,
+    /// For each string field, its letters beside each of its values.
+    pub texts: BTreeMap<Variable, Vec<Vec<Symbol>>>,
+}
+
+/// One grid.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Sheet {
+    pub size: Size,
     pub cells: Vec<Symbol>,
 }
 
@@ -37,13 +52,36 @@ impl Instance {
             Some(_) => Vec::new(),
             None => vec![spec.bounds[field.0].origin() as i64],
         });
-        Self { values: values.collect(), ..Self::default() }
+        let texts = spec.strings().map(|field| (field, Vec::new())).collect();
+        Self { values: values.collect(), texts, ..Self::default() }
     }
 
-    /// Each line of a list counts as a cell, and a case has at least one.
+    /// The case with the later grid at `place` as its only one, to go with that grid's `Spec`.
+    pub fn with_only_later(&self, place: usize) -> Self {
+        let Sheet { size, cells } = self.later.get(place).cloned().unwrap_or_default();
+        Self { size, cells, ..self.without_grids() }
+    }
+
+    pub fn without_grids(&self) -> Self {
+        Self { values: self.values.clone(), texts: self.texts.clone(), ..Self::default() }
+    }
+
+    /// Takes back what [`Self::with_only_later`] gave, with any change to its sides.
+    pub fn set_later(&mut self, spec: &Spec, place: usize, alone: Self) {
+        let grid = spec.later[place].grid.as_ref().expect("it describes a grid");
+        for field in [grid.rows.variables(), grid.cols.variables()].concat() {
+            self.values[field.0][0] = alone.value(field);
+        }
+        self.later.resize(self.later.len().max(place + 1), Sheet::default());
+        self.later[place] = Sheet { size: alone.size, cells: alone.cells };
+    }
+
+    /// Each line of a list and each letter counts as a cell, and a case has at least one.
     pub fn into_case(self, spec: &Spec) -> Case {
         let lines: usize = (0..spec.lists.len()).map(|list| self.list_length(spec, list)).sum();
-        let cells = self.size.area().max(1) + lines;
+        let later: usize = self.later.iter().map(|sheet| sheet.cells.len()).sum();
+        let letters: usize = self.texts.values().flatten().map(Vec::len).sum();
+        let cells = self.size.area().max(1) + later + lines + letters;
         Case::new(self.size, self).with_cells(cells)
     }
 
@@ -71,11 +109,74 @@ impl Instance {
         self.size = size;
         self.cells = cells;
         let Some(grid) = &spec.grid else { return };
-        for (side, length) in [(&grid.rows, size.rows), (&grid.cols, size.cols)] {
+        self.set_sides(spec, &[(&grid.rows, size.rows), (&grid.cols, size.cols)]);
+    }
+
+    /// Gives their fields values that make each side so long, if there are any.
+    pub fn set_sides(&mut self, spec: &Spec, sides: &[(&Expr, usize)]) {
+        for &(side, length) in sides {
             if let Expr::Variable(field) = side {
                 self.values[field.0][0] = length as i64;
             }
         }
+        if sides.iter().all(|&(side, length)| self.side(side) == length as i128) {
+            return;
+        }
+        let mut ranges = Ranges::new(spec);
+        for &(side, length) in sides {
+            if ranges.settle(side, length as i128, Some(&self.values)) == Some(length as i128) {
+                for field in side.variables() {
+                    self.values[field.0][0] = ranges.variables[field.0].low as i64;
+                }
+            }
+        }
+    }
+
+    /// The value of an expression that has only fields outside lists.
+    pub fn side(&self, side: &Expr) -> i128 {
+        if let Expr::Variable(field) = side {
+            return self.value(*field).into();
+        }
+        let first = |values: &Vec<i64>| Interval::exactly(values.first().map_or(0, |&v| v.into()));
+        side.value(&self.values.iter().map(first).collect::<Vec<_>>())
+    }
+
+    /// The rows of one layer, which without layers are all the rows.
+    pub fn layer_height(&self, spec: &Spec) -> usize {
+        let height = spec.layers().and_then(|layers| self.side(&layers.height).try_into().ok());
+        let fits = |&height: &usize| height > 0 && self.size.rows.is_multiple_of(height);
+        height.filter(fits).unwrap_or(self.size.rows.max(1))
+    }
+
+    pub fn stack(&self, spec: &Spec) -> Stack {
+        Stack { size: self.size, height: self.layer_height(spec) }
+    }
+
+    pub fn set_layer_height(&mut self, spec: &Spec, height: usize) {
+        if let Some(layers) = spec.layers() {
+            let count = self.size.rows / height;
+            self.set_sides(spec, &[(&layers.count, count), (&layers.height, height)]);
+        }
+    }
+
+    /// Also sets the fields that are its length.
+    pub fn set_text(&mut self, spec: &Spec, string: Variable, line: usize, text: Vec<Symbol>) {
+        let is_alike = |field: Variable| spec.field(field).list == spec.field(string).list;
+        for field in spec.field_variables().filter(|&field| is_alike(field) && !spec.is_side(field))
+        {
+            if spec.are_tied(field, string) {
+                self.values[field.0][line] = text.len() as i64;
+            }
+        }
+        self.texts.entry(string).or_default()[line] = text;
+    }
+
+    pub fn count(&self, counted: &Counted) -> usize {
+        if !counted.is_of_edge {
+            return self.cells.iter().filter(|&&symbol| counted.set.contains(symbol)).count();
+        }
+        let edge = self.size.cells().filter(|&cell| self.size.is_on_edge(cell));
+        edge.filter(|&cell| counted.set.contains(self.at(cell))).count()
     }
 
     /// The cells whose symbol is neither floor nor wall.
@@ -126,9 +227,9 @@ impl Instance {
         for field in spec.field_variables().filter(|&field| spec.field(field).list.is_none()) {
             variables[field.0] = Interval::exactly(self.value(field).into());
         }
-        for (place, set) in spec.counted.iter().enumerate() {
-            let count = self.cells.iter().filter(|&&symbol| set.contains(symbol)).count();
-            variables[spec.count_variable(place).0] = Interval::exactly(count as i128);
+        for (place, counted) in spec.counted.iter().enumerate() {
+            variables[spec.count_variable(place).0] =
+                Interval::exactly(self.count(counted) as i128);
         }
         variables
     }

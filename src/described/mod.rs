@@ -9,6 +9,7 @@ mod extremes;
 mod gauges;
 mod generate;
 mod instance;
+mod lattice;
 mod load;
 mod mutation;
 mod parse;
@@ -18,6 +19,7 @@ mod reshape;
 mod rules;
 mod spec;
 mod symbols;
+mod turn;
 mod violations;
 mod walk;
 mod write;
@@ -227,14 +229,8 @@ impl Problem for Described {
     }
 
     fn draw(&self, test: TestText, index: usize, output: Option<&[u8]>) -> Option<Drawing> {
-        self.spec.grid.as_ref()?;
         let case = self.nth_case(test.input, index)?;
-        Some(draw::draw(
-            &self.spec,
-            &case,
-            self.walk_checker(&case),
-            output.unwrap_or(test.expected),
-        ))
+        draw::draw(&self.spec, &case, self.walk_checker(&case), output.unwrap_or(test.expected))
     }
 }
 

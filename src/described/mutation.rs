@@ -14,7 +14,7 @@ impl Mutation for Described {
         let spec = &*self.spec;
         let old: &Instance = case.content();
         let palette = repair::plentiful_symbols(spec);
-        if palette.is_empty() {
+        if palette.is_empty() || spec.grid.is_none() {
             return None;
         }
         let mut pinned = BitGrid::closed(old.size);

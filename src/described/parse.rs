@@ -1,7 +1,7 @@
 //! Reads a case as people save it. Only its shape is checked here, and none of its rules.
 
 use super::expr::{Expr, Variable};
-use super::instance::Instance;
+use super::instance::{Instance, Sheet};
 use super::spec::{Grid, InputLine, MAX_CELLS, Spec};
 use super::symbols::Symbol;
 use crate::grid::geometry::Size;
@@ -21,7 +21,7 @@ pub(super) fn read_cases(
     }
     let mut reader = Reader::new(spec, input);
     let mut read_case = |input: &mut Input| {
-        if !matches!(spec.lines[0], InputLine::Grid) {
+        if !matches!(spec.first_line(), InputLine::Grid(_)) {
             skip_lines_of_spaces(input)?;
         }
         if spec.framing().take_end(input)? {
@@ -57,8 +57,17 @@ impl Parser<'_> {
         for input_line in &spec.lines {
             match input_line {
                 InputLine::Fields(fields) => self.read_fields(input, fields)?,
-                InputLine::Grid => {
-                    self.read_grid(input, spec.grid.as_ref().expect("a grid line has a grid"))?
+                InputLine::Blank => {}
+                InputLine::Grid(0) => {
+                    let Sheet { size, cells } = self.read_grid(input, spec)?;
+                    self.case.set_grid(spec, size, cells);
+                }
+                InputLine::Grid(place) => {
+                    let own = spec.of_grid(*place);
+                    let Sheet { size, cells } = self.read_grid(input, own)?;
+                    let mut alone = self.case.without_grids();
+                    alone.set_grid(own, size, cells);
+                    self.case.set_later(spec, place - 1, alone);
                 }
                 InputLine::List(list) => {
                     let list = &spec.lists[*list];
@@ -85,6 +94,9 @@ impl Parser<'_> {
         }
         for (&field, word) in fields.iter().zip(line.words()) {
             let value = read_value(spec, field, line, word)?;
+            if let Some(texts) = self.case.texts.get_mut(&field) {
+                texts.push(letters(word).collect());
+            }
             match spec.field(field).list {
                 Some(_) => self.case.values[field.0].push(value),
                 None => self.case.values[field.0][0] = value,
@@ -93,19 +105,35 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The length of a side, unless it is not printed.
-    fn known_side(&self, side: &Expr) -> Option<usize> {
-        match side {
-            Expr::Variable(field) if !self.spec.field(*field).is_printed => None,
-            Expr::Variable(field) => Some(self.case.value(*field) as usize),
-            number => Some(number.value(&[]) as usize),
+    /// The length of a side, unless it is a field that no line has given yet.
+    fn known_side(&self, input: &Input, side: &Expr) -> Result<Option<usize>, ParseError> {
+        let is_in_first_grid = |field: &Variable| {
+            let first = self.spec.grid.as_ref().filter(|_| !self.case.cells.is_empty());
+            first.is_some_and(|grid| [&grid.rows, &grid.cols].contains(&&Expr::Variable(*field)))
+        };
+        if matches!(side, Expr::Variable(field) if !self.spec.field(*field).is_printed && !is_in_first_grid(field))
+        {
+            return Ok(None);
+        }
+        match self.case.side(side) {
+            length @ ..1 => {
+                Err(input.error_here(format!("expected a side of at least 1, found {length}")))
+            }
+            length => Ok(Some(length.min(MAX_CELLS as i128 + 1) as usize)),
         }
     }
 
-    fn read_grid(&mut self, input: &mut Input, grid: &Grid) -> Result<(), ParseError> {
-        let spec = self.spec;
-        let mut rows = self.known_side(&grid.rows);
-        let mut cols = self.known_side(&grid.cols);
+    /// `spec` is that of this grid.
+    fn read_grid(&mut self, input: &mut Input, spec: &Spec) -> Result<Sheet, ParseError> {
+        let grid = spec.grid.as_ref().expect("a grid line has a grid");
+        if let Some(layers) = &grid.layers {
+            self.known_side(input, &layers.height)?;
+        }
+        let mut rows = self.known_side(input, &grid.rows)?;
+        let mut cols = self.known_side(input, &grid.cols)?;
+        // Editors drop the spaces at the end of a line, which in a lattice are cells.
+        let open_lattice =
+            spec.lattice.as_ref().filter(|_| spec.floor.first() == Some(Symbol::SPACE));
         let mut cells = Vec::new();
         let mut row = 0;
         while rows.is_none_or(|rows| row < rows) {
@@ -120,6 +148,18 @@ impl Parser<'_> {
             if rows.is_none() && row > 0 && is_at_end(input) {
                 break;
             }
+            if let Some((lattice, cols)) = open_lattice.zip(cols)
+                && row % 2 == 1
+                && lattice.post != lattice.down
+                && input.peek(1).first().is_some_and(|line| {
+                    letters(Word { offset: 0, text: line.text }).next() == Some(lattice.post)
+                })
+            {
+                self.line_numbers.push(input.next_line_number());
+                cells.resize(cells.len() + cols, Symbol::SPACE);
+                row += 1;
+                continue;
+            }
             let of_rows = || rows.map_or(String::new(), |rows| format!(" of {rows}"));
             let line = input.expect_line(|| format!("row {}{}", row + 1, of_rows()))?;
             if line.is_blank() && cols.is_some_and(|cols| line.text.len() < cols) {
@@ -128,6 +168,9 @@ impl Parser<'_> {
             self.line_numbers.push(line.number);
             let before = cells.len();
             read_row(spec, line, cols, &mut cells)?;
+            if let Some((_, cols)) = open_lattice.zip(cols) {
+                cells.resize(cells.len().max(before + cols), Symbol::SPACE);
+            }
             let found = cells.len() - before;
             let wanted = *cols.get_or_insert(found);
             if found != wanted {
@@ -139,13 +182,27 @@ impl Parser<'_> {
             }
             row += 1;
         }
-        self.case.set_grid(spec, Size::new(row, cols.unwrap_or(0)), cells);
-        Ok(())
+        Ok(Sheet { size: Size::new(row, cols.unwrap_or(0)), cells })
     }
+}
+
+fn letters(word: Word<'_>) -> impl Iterator<Item = Symbol> {
+    let characters = word.text.utf8_chunks().flat_map(|chunk| {
+        let damage = (!chunk.invalid().is_empty()).then_some(char::REPLACEMENT_CHARACTER);
+        chunk.valid().chars().chain(damage)
+    });
+    characters.map(Symbol::character)
 }
 
 fn read_value(spec: &Spec, variable: Variable, line: Line, word: Word) -> Result<i64, ParseError> {
     let field = spec.field(variable);
+    if field.is_string() {
+        if letters(word).all(|letter| field.letters.contains(letter)) {
+            return Ok(letters(word).count() as i64);
+        }
+        let allowed = spec.spelling.set_name(&field.letters);
+        return Err(line.expected(word, &format!("a string of `{allowed}` for {}", field.name)));
+    }
     if !field.words.is_empty() {
         let exact = field.words.iter().position(|known| known.as_bytes() == word.text);
         let loose = || {
@@ -157,7 +214,8 @@ fn read_value(spec: &Spec, variable: Variable, line: Line, word: Word) -> Result
             .map(|place| place as i64)
             .ok_or_else(|| line.expected(word, &what()));
     }
-    let (least, what) = if spec.is_side(variable) {
+    let is_whole_side = |grid: &Grid| [&grid.rows, &grid.cols].contains(&&Expr::Variable(variable));
+    let (least, what) = if spec.grid.as_ref().is_some_and(is_whole_side) {
         (1, "a number of at least 1")
     } else if spec.is_list_count(variable) {
         (0, "a number of lines")
@@ -212,6 +270,15 @@ impl Spec {
         self.grid.is_some() && read_row(self, line, None, &mut Vec::new()).is_ok()
     }
 
+    fn has_string_like(&self, own: &InputLine, line: Line) -> bool {
+        let fields = match own {
+            InputLine::Fields(fields) => fields,
+            InputLine::List(list) => &self.lists[*list].fields,
+            InputLine::Grid(_) | InputLine::Blank => return false,
+        };
+        fields.iter().any(|&field| self.field(field).is_string()) && self.is_line_of(line, fields)
+    }
+
     fn is_line_of(&self, line: Line, fields: &[Variable]) -> bool {
         line.words().count() == fields.len()
             && fields
@@ -242,6 +309,7 @@ impl Format for Spec {
             || self.is_row(line)
             || symbols.count() * 4 >= characters().count() * 3
             || line.words().next().is_some_and(is_word)
+            || self.lines.iter().any(|own| self.has_string_like(own, line))
             || self.framing().is_terminator(line);
         !is_data
     }
@@ -256,7 +324,7 @@ impl Format for Spec {
 
     fn is_stray_case(&self, lines: &[Line]) -> bool {
         match (&self.lines[..], lines) {
-            ([InputLine::Fields(fields), InputLine::Grid, ..], &[header, row]) => {
+            ([InputLine::Fields(fields), InputLine::Grid(_), ..], &[header, row]) => {
                 self.is_line_of(header, fields) && self.is_row(row) && !starts_with_number(row)
             }
             _ => false,

@@ -62,10 +62,9 @@ impl<'a> Ranges<'a> {
         let Some(grid) = &spec.grid else { return Some(ranges) };
         for (side, length) in [(&grid.rows, size.rows), (&grid.cols, size.cols)] {
             let length = length as i128;
-            if ranges.side(side)?.clamp(length) != length {
+            if ranges.settle(side, length, None)? != length {
                 return None;
             }
-            ranges.set_side(side, length);
         }
         Some(ranges)
     }
@@ -103,14 +102,76 @@ impl<'a> Ranges<'a> {
     pub fn side(&mut self, side: &Expr) -> Option<Interval> {
         match side {
             Expr::Variable(field) => self.of(*field),
-            number => Some(number.range(&[])),
+            other => Some(other.range(&self.variables)),
         }
     }
 
-    pub fn set_side(&mut self, side: &Expr, length: i128) {
+    /// Sets the fields of `side` so that it is as long as it can be without passing `wanted`, or
+    /// else as short as it can be, and gives that length. Where several values would do, those
+    /// nearest to the `preferred` ones are taken.
+    pub fn settle(
+        &mut self,
+        side: &Expr,
+        wanted: i128,
+        preferred: Option<&[Vec<i64>]>,
+    ) -> Option<i128> {
+        const MAX_VALUES_TRIED: usize = 128;
         if let Expr::Variable(field) = side {
+            let length = self.of(*field)?.clamp(wanted);
             self.set(*field, length);
+            return Some(length);
         }
+        let mut open = side.variables();
+        open.retain(|field| self.variables[field.0].low < self.variables[field.0].high);
+        let Some(&field) = open.first() else { return Some(side.value(&self.variables)) };
+        let wanted = side.range(&self.variables).clamp(wanted);
+        let tries = match open.iter().filter(|&&other| other != field).count() {
+            0 => 1,
+            1 => MAX_VALUES_TRIED,
+            2 => MAX_VALUES_TRIED.isqrt(),
+            _ => 1,
+        };
+        let mut values: Vec<i128> = self.longest_first(side, field, wanted)?.take(tries).collect();
+        if let Some(preferred) = preferred {
+            values.sort_by_key(|value| value.abs_diff(preferred[field.0][0].into()));
+        }
+        let distance = |length: i128| (length > wanted, length.abs_diff(wanted));
+        let mut best: Option<(i128, Self)> = None;
+        for value in values {
+            let mut tried = self.clone();
+            tried.set(field, value);
+            let Some(length) = tried.settle(side, wanted, preferred) else { continue };
+            if best.as_ref().is_none_or(|(best, _)| distance(length) < distance(*best)) {
+                best = Some((length, tried));
+            }
+            if length == wanted {
+                break;
+            }
+        }
+        let length;
+        (length, *self) = best?;
+        Some(length)
+    }
+
+    /// The values of `field` with which `side` need not pass `wanted`, or else the nearest one.
+    fn longest_first(
+        &mut self,
+        side: &Expr,
+        field: Variable,
+        wanted: i128,
+    ) -> Option<impl Iterator<Item = i128> + use<>> {
+        let range = self.of(field)?;
+        let mut variables = self.variables.clone();
+        let mut shortest_at = |value: i128| {
+            variables[field.0] = Interval::exactly(value);
+            side.range(&variables).low
+        };
+        let rises = shortest_at(range.low) <= shortest_at(range.high);
+        let after = move |steps: i128| if rises { range.low + steps } else { range.high - steps };
+        let last = range.high - range.low;
+        let is_too_long = |steps: i128| steps > last || shortest_at(after(steps)) > wanted;
+        let fitting = first_where(Interval::new(0, last + 1), is_too_long);
+        Some((0..fitting.max(1)).rev().map(after))
     }
 
     pub fn set(&mut self, variable: Variable, value: i128) {

@@ -6,40 +6,87 @@ use super::expr::Variable;
 use super::instance::Instance;
 use super::ranges::Ranges;
 use super::rules::cells_to_join;
-use super::spec::{Count, Joined, Spec};
+use super::spec::{Count, Joined, MAX_CELLS, MAX_LETTERS, Spec};
 use super::symbols::{Symbol, SymbolSet};
 use crate::grid::BitGrid;
-use crate::grid::flood::reachable;
-use crate::grid::geometry::{Cell, Heading};
+use crate::grid::geometry::{Cell, Size};
+use crate::grid::layers::Stack;
 use crate::grid::rng::Rng;
 
 /// It may fail, which only a check of the rules will show.
 pub(super) fn mend(spec: &Spec, case: &mut Instance, rng: &mut Rng) {
     if spec.grid.is_some() {
-        conform_edges(spec, case);
-        let mut protected = BitGrid::closed(case.size);
-        for cell in fill_fixed_cells(spec, case, rng) {
-            protected.set(cell, true);
-        }
-        for spot in case.spots(spec).into_iter().filter(|spot| spot.position.on.is_some()) {
-            protected.set(case.cell_of(spot), true);
-        }
-        meet_counts(spec, case, &protected, rng);
-        join(spec, case, &protected);
+        mend_grid(spec, case, rng);
     }
     clamp_fields(spec, case);
+    fit_texts(spec, case);
+    for (place, own) in spec.later.iter().enumerate() {
+        let mut alone = case.with_only_later(place);
+        fit_to_sides(own, &mut alone);
+        mend_grid(own, &mut alone, rng);
+        case.set_later(spec, place, alone);
+    }
 }
 
-/// Replaces each symbol that `border` or `on_edge` forbids where it is.
+fn mend_grid(spec: &Spec, case: &mut Instance, rng: &mut Rng) {
+    conform_edges(spec, case);
+    let mut protected = BitGrid::closed(case.size);
+    for cell in fill_fixed_cells(spec, case, rng) {
+        protected.set(cell, true);
+    }
+    for spot in case.spots(spec).into_iter().filter(|spot| spot.position.on.is_some()) {
+        if case.size.contains(case.cell_of(spot)) {
+            protected.set(case.cell_of(spot), true);
+        }
+    }
+    meet_counts(spec, case, &protected, rng);
+    join(spec, case, &protected);
+}
+
+/// Crops or pads a later grid whose sides have changed with the first grid's.
+fn fit_to_sides(spec: &Spec, case: &mut Instance) {
+    let (Some(grid), Some(blank)) = (&spec.grid, spec.floor.first()) else { return };
+    let [rows, cols] =
+        [&grid.rows, &grid.cols].map(|side| case.side(side).clamp(1, MAX_CELLS as i128) as usize);
+    let size = Size::new(rows, cols);
+    if size != case.size && rows.saturating_mul(cols) <= MAX_CELLS {
+        let kept = |cell: Cell| if case.size.contains(cell) { case.at(cell) } else { blank };
+        case.cells = size.cells().map(kept).collect();
+        case.size = size;
+    }
+}
+
+/// Cuts each string to the length that is its field's value, or repeats it up to that.
+fn fit_texts(spec: &Spec, case: &mut Instance) {
+    for (&string, texts) in &mut case.texts {
+        let lengths = &case.values[string.0];
+        if lengths.iter().map(|&length| i128::from(length)).sum::<i128>() > MAX_LETTERS as i128 {
+            continue;
+        }
+        let last = texts.last().cloned().unwrap_or_default();
+        texts.resize(lengths.len(), last);
+        for (text, &length) in texts.iter_mut().zip(lengths) {
+            if text.is_empty() {
+                text.extend(spec.field(string).letters.first());
+            }
+            if text.len() as i64 != length {
+                *text = text.iter().copied().cycle().take(length.max(0) as usize).collect();
+            }
+        }
+    }
+}
+
+/// Replaces each symbol that `border`, `on_edge` or `lattice` forbids where it is.
 pub(super) fn conform_edges(spec: &Spec, case: &mut Instance) {
-    if spec.border.is_none() && spec.on_edge.is_none() {
+    if !spec.has_placing_rules() {
         return;
     }
     let size = case.size;
     let plentiful = plentiful_symbols(spec);
     for cell in size.cells() {
         if !spec.may_hold(size, cell, case.at(cell)) {
-            let choices = if size.is_on_edge(cell) {
+            let is_lattice_wall = spec.lattice.is_some() && spec.wall.contains(case.at(cell));
+            let choices = if size.is_on_edge(cell) || is_lattice_wall {
                 [&spec.wall, &plentiful]
             } else {
                 [&spec.floor, &plentiful]
@@ -106,10 +153,11 @@ fn meet_counts(spec: &Spec, case: &mut Instance, protected: &BitGrid, rng: &mut 
     }
     let Some(mut ranges) = Ranges::with_size(spec, case.size) else { return };
     let plentiful = plentiful_symbols(spec);
-    for (place, set) in spec.counted.iter().enumerate() {
+    for (place, counted) in spec.counted.iter().enumerate() {
+        let set = &counted.set;
         let variable = spec.count_variable(place);
         let Some(range) = ranges.of(variable) else { return };
-        let count = case.cells.iter().filter(|&&symbol| set.contains(symbol)).count() as i128;
+        let count = case.count(counted) as i128;
         let wanted = range.clamp(count);
         ranges.set(variable, wanted);
         if wanted == count {
@@ -118,7 +166,7 @@ fn meet_counts(spec: &Spec, case: &mut Instance, protected: &BitGrid, rng: &mut 
         let (inside, outside) = (plentiful.intersection(set), plentiful.without(set));
         let (from, to) = if wanted > count { (outside, inside) } else { (inside, outside) };
         let mut cells = case.cells_where(|symbol| from.contains(symbol));
-        cells.retain(|&cell| !protected.is_open(cell));
+        cells.retain(|&cell| !protected.is_open(cell) && counted.covers(case.size, cell));
         rng.shuffle(&mut cells);
         // Plain cells go first, so that a symbol which must occur is not painted over.
         cells.sort_by_key(|&cell| !spec.is_plain(case.at(cell)));
@@ -141,14 +189,18 @@ fn join(spec: &Spec, case: &mut Instance, protected: &BitGrid) {
         return;
     };
     let floor = case.floor(spec);
-    let mut linked = reachable(&floor, first);
+    let stack = case.stack(spec);
+    let mut linked = stack.reachable(&floor, first);
     if targets.iter().all(|&cell| linked.is_open(cell)) {
         return;
     }
+    // The openings in the edge may have been counted.
+    let counts_edge = spec.counted.iter().any(|counted| counted.is_of_edge);
     let opening = |cell: Cell| {
-        spec.first_allowed(&spec.floor, size, cell).filter(|_| !protected.is_open(cell))
+        let must_stay = protected.is_open(cell) || counts_edge && size.is_on_edge(cell);
+        spec.first_allowed(&spec.floor, size, cell).filter(|_| !must_stay)
     };
-    let way_back = cheapest_ways(&floor, first, &|cell| opening(cell).is_some());
+    let way_back = cheapest_ways(stack, &floor, first, &|cell| opening(cell).is_some());
     for target in targets {
         if target != first && way_back[size.index(target)].is_none() {
             if matches!(joined, Joined::All)
@@ -165,24 +217,24 @@ fn join(spec: &Spec, case: &mut Instance, protected: &BitGrid) {
             if let Some(symbol) = opening(cell).filter(|_| !floor.is_open(cell)) {
                 case.put(cell, symbol);
             }
-            cell = way_back[size.index(cell)].map_or(cell, |heading| cell.step(heading));
+            cell = way_back[size.index(cell)].map_or(cell, |before| size.cell(before as usize));
         }
     }
 }
 
-/// For each cell, the first step of a way to `start` through the fewest walls.
+/// For each cell, the index of the next on a way to `start` through the fewest walls.
 fn cheapest_ways(
+    stack: Stack,
     floor: &BitGrid,
     start: Cell,
     can_open: &dyn Fn(Cell) -> bool,
-) -> Vec<Option<Heading>> {
+) -> Vec<Option<u32>> {
     let size = floor.size();
     let mut way_back = vec![None; size.area()];
     let mut queue = VecDeque::from([start]);
     while let Some(cell) = queue.pop_front() {
-        for heading in Heading::ALL {
-            let next = cell.step(heading);
-            if !size.contains(next) || next == start || way_back[size.index(next)].is_some() {
+        for next in stack.neighbours(cell) {
+            if next == start || way_back[size.index(next)].is_some() {
                 continue;
             }
             if floor.is_open(next) {
@@ -192,7 +244,7 @@ fn cheapest_ways(
             } else {
                 continue;
             }
-            way_back[size.index(next)] = Some(heading.back());
+            way_back[size.index(next)] = Some(size.index(cell) as u32);
         }
     }
     way_back

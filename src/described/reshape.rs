@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::expr::Variable;
-use super::instance::Instance;
+use super::instance::{Instance, Sheet};
 use super::spec::{Count, Spec};
 use super::symbols::Symbol;
 use crate::grid::edits::Band;
 use crate::grid::geometry::{Axis, Cell, Size};
+use crate::grid::rng::Rng;
 
 impl Instance {
     /// A grid of `size` whose cells come from `source`, and whose positions go to `target`.
@@ -18,7 +19,7 @@ impl Instance {
         source: impl Fn(Cell) -> Cell,
         target: impl Fn(Cell) -> Cell,
     ) -> Self {
-        let mut moved = Self { values: self.values.clone(), ..Self::default() };
+        let mut moved = Self { later: self.later.clone(), ..self.without_grids() };
         moved.set_grid(spec, size, size.cells().map(|cell| self.at(source(cell))).collect());
         for spot in self.spots(spec) {
             moved.move_spot(spot, target(self.cell_of(spot)));
@@ -26,9 +27,67 @@ impl Instance {
         moved
     }
 
+    /// Rows are taken out of every layer. Later grids that share the side lose the band too.
+    pub fn without(&self, spec: &Spec, band: &Band) -> Self {
+        let height = self.layer_height(spec);
+        let mut rest = if band.axis == Axis::Row && spec.layers().is_some() {
+            let mut rest = self.clone();
+            for top in (0..self.size.rows).step_by(height).rev() {
+                let lines = top + band.lines.start..top + band.lines.end;
+                rest = rest.without_lines(spec, &Band { axis: Axis::Row, lines });
+            }
+            rest.set_layer_height(spec, height - band.lines.len());
+            rest
+        } else {
+            self.without_lines(spec, band)
+        };
+        let side = |spec: &Spec| spec.grid.as_ref().map(|grid| grid.side(band.axis).clone());
+        for (place, own) in spec.later.iter().enumerate().filter(|(_, own)| side(own) == side(spec))
+        {
+            let alone = self.with_only_later(place);
+            if alone.size.lines(band.axis) == self.size.lines(band.axis) {
+                let Self { size, cells, .. } = alone.without(own, band);
+                rest.later[place] = Sheet { size, cells };
+            }
+        }
+        rest
+    }
+
+    pub fn without_layers(&self, spec: &Spec, layers: Range<usize>) -> Self {
+        let height = self.layer_height(spec);
+        let lines = layers.start * height..layers.end * height;
+        let mut rest = self.without_lines(spec, &Band { axis: Axis::Row, lines });
+        rest.set_layer_height(spec, height);
+        rest
+    }
+
+    /// The size that [`Self::without`] takes its bands from.
+    pub fn layer_size(&self, spec: &Spec) -> Size {
+        Size::new(self.layer_height(spec), self.size.cols)
+    }
+
+    /// Without as few lines as the grid can lose along `axis`, at a random place.
+    pub fn cut_at_random(&self, spec: &Spec, axis: Axis, rng: &mut Rng) -> Option<Self> {
+        let width = spec.stride(axis);
+        let spare =
+            self.layer_size(spec).lines(axis).checked_sub(width).filter(|&spare| spare > 0)?;
+        let start = rng.below(spare + 1);
+        Some(self.without(spec, &Band { axis, lines: start..start + width }))
+    }
+
+    /// With every row and column moved so far towards the first, and the first ones to the end.
+    pub fn rolled(&self, spec: &Spec, by: Cell) -> Self {
+        let Size { rows, cols } = self.size;
+        let moved = |cell: Cell, down: usize, right: usize| {
+            Cell::new(cell.row.wrapping_add(down) % rows, cell.col.wrapping_add(right) % cols)
+        };
+        let target = |cell: Cell| moved(cell, rows - by.row % rows, cols - by.col % cols);
+        self.remapped(spec, self.size, |cell| moved(cell, by.row, by.col), target)
+    }
+
     /// A symbol in the band that the case cannot do without moves to the nearest free cell, and
     /// one of a pair takes the other with it.
-    pub fn without(&self, spec: &Spec, band: &Band) -> Self {
+    fn without_lines(&self, spec: &Spec, band: &Band) -> Self {
         let Band { axis, lines } = band;
         let corner =
             axis.cell(self.size.lines(*axis) - lines.len(), self.size.lines(axis.crossing()));
@@ -69,22 +128,26 @@ impl Instance {
         rest
     }
 
-    /// With a copy of row or column `line` beside it, in which only floor and walls are kept.
-    pub fn with_line_doubled(&self, spec: &Spec, axis: Axis, line: usize) -> Self {
-        let corner = axis.cell(self.size.lines(axis) + 1, self.size.lines(axis.crossing()));
+    /// With a copy of the lines of `band` after them, in which only floor and walls are kept.
+    pub fn with_band_doubled(&self, spec: &Spec, band: &Band) -> Self {
+        let Band { axis, ref lines } = *band;
+        let width = lines.len();
+        let corner = axis.cell(self.size.lines(axis) + width, self.size.lines(axis.crossing()));
         let shifted = |cell: Cell, by: isize| match axis.locate(cell) {
-            (own, along) if own > line => axis.cell(own.wrapping_add_signed(by), along),
+            (own, along) if own >= lines.end => axis.cell(own.wrapping_add_signed(by), along),
             _ => cell,
         };
         let mut wider = self.remapped(
             spec,
             Size::new(corner.row, corner.col),
-            |cell| shifted(cell, -1),
-            |cell| shifted(cell, 1),
+            |cell| shifted(cell, -(width as isize)),
+            |cell| shifted(cell, width as isize),
         );
-        for cell in (0..self.size.lines(axis.crossing())).map(|along| axis.cell(line + 1, along)) {
-            if !spec.is_plain(wider.at(cell)) {
-                wider.clear(spec, cell);
+        for line in lines.end..lines.end + width {
+            for cell in (0..self.size.lines(axis.crossing())).map(|along| axis.cell(line, along)) {
+                if !spec.is_plain(wider.at(cell)) {
+                    wider.clear(spec, cell);
+                }
             }
         }
         wider
@@ -152,6 +215,9 @@ impl Instance {
         for list in spec.lists.iter().filter(|list| list.count == count) {
             for field in &list.fields {
                 self.values[field.0].drain(lines.clone());
+                if let Some(texts) = self.texts.get_mut(field) {
+                    texts.drain(lines.clone());
+                }
             }
         }
         self.values[count.0][0] -= lines.len() as i64;

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::expr::{Interval, Variable};
 use super::instance::Instance;
-use super::spec::{Cases, Constraint, Count, Group, InputLine, Joined, SourceLine, Spec};
+use super::spec::{Cases, Constraint, Count, Counted, Group, InputLine, Joined, SourceLine, Spec};
 use super::write::write_fields;
-use crate::grid::flood::reachable;
 use crate::grid::geometry::Cell;
 use crate::text::counted;
 
@@ -22,8 +21,13 @@ pub(super) struct Breach {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Place {
     Case,
-    Field { field: Variable, line: usize },
+    Field {
+        field: Variable,
+        line: usize,
+    },
     Cell(Cell),
+    /// In the grid at this place among all.
+    LaterCell(usize, Cell),
 }
 
 fn breach<T>(rule: SourceLine, place: Place, message: String) -> Result<T, Breach> {
@@ -34,10 +38,20 @@ pub(super) fn check(spec: &Spec, case: &Instance) -> Result<(), Breach> {
     let mut variables = case.variables(spec);
     check_limits(spec, case, &mut variables)?;
     check_positions(spec, case)?;
+    check_texts(spec, case)?;
     check_first_line(spec, case)?;
+    for (later, own) in spec.later.iter().enumerate() {
+        check(own, &case.with_only_later(later)).map_err(|breach| match breach.place {
+            Place::Cell(cell) => Breach { place: Place::LaterCell(later + 1, cell), ..breach },
+            _ => Breach { message: format!("in grid {}, {}", later + 2, breach.message), ..breach },
+        })?;
+    }
     let Some(grid) = &spec.grid else { return Ok(()) };
     let sides = [&grid.rows, &grid.cols].map(|side| side.value(&variables));
-    if sides != [case.size.rows as i128, case.size.cols as i128] {
+    let has_even_side = sides.iter().any(|side| side % 2 == 0);
+    if sides != [case.size.rows as i128, case.size.cols as i128]
+        || spec.lattice.is_some() && has_even_side
+    {
         return breach(grid.line, Place::Case, format!("a grid cannot be {}", case.size));
     }
     let marked = case.marked_cells(spec);
@@ -73,11 +87,16 @@ fn limit_breach(
     variables: &[Interval],
 ) -> Breach {
     let name = |variable: Variable| match spec.fields.get(variable.0) {
+        Some(field) if field.is_string() => format!("len({})", field.name),
         Some(field) => field.name.clone(),
-        None => format!(
-            "count({})",
-            spec.spelling.set_name(&spec.counted[variable.0 - spec.fields.len()])
-        ),
+        None => {
+            let Counted { set, is_of_edge } = &spec.counted[variable.0 - spec.fields.len()];
+            format!(
+                "{}({})",
+                if *is_of_edge { "edge" } else { "count" },
+                spec.spelling.set_name(set)
+            )
+        }
     };
     let value =
         |&variable: &Variable| format!("{} = {}", name(variable), variables[variable.0].low);
@@ -93,7 +112,7 @@ fn limit_breach(
 
 /// A case whose first line is the terminator would end the file.
 fn check_first_line(spec: &Spec, case: &Instance) -> Result<(), Breach> {
-    let (Cases::Until(terminator), InputLine::Fields(fields)) = (&spec.cases, &spec.lines[0])
+    let (Cases::Until(terminator), InputLine::Fields(fields)) = (&spec.cases, spec.first_line())
     else {
         return Ok(());
     };
@@ -107,6 +126,16 @@ fn check_first_line(spec: &Spec, case: &Instance) -> Result<(), Breach> {
         Place::Case,
         format!("a case cannot start with `{terminator}`"),
     )
+}
+
+fn check_texts(spec: &Spec, case: &Instance) -> Result<(), Breach> {
+    for (&string, texts) in &case.texts {
+        if !texts.iter().map(|text| text.len() as i64).eq(case.values[string.0].iter().copied()) {
+            let field = spec.field(string);
+            return breach(field.line, Place::Case, format!("{} is too long to make", field.name));
+        }
+    }
+    Ok(())
 }
 
 fn check_positions(spec: &Spec, case: &Instance) -> Result<(), Breach> {
@@ -172,12 +201,19 @@ fn check_group(spec: &Spec, case: &Instance, group: &Group, marked: &[Cell]) -> 
 }
 
 fn check_edges(spec: &Spec, case: &Instance) -> Result<(), Breach> {
-    if spec.border.is_none() && spec.on_edge.is_none() {
+    if !spec.has_placing_rules() {
         return Ok(());
     }
     let is_misplaced = |&cell: &Cell| !spec.may_hold(case.size, cell, case.at(cell));
     let Some(cell) = case.size.cells().find(is_misplaced) else { return Ok(()) };
     let found = spec.spelling.name(case.at(cell));
+    if let Some((lattice, grid)) = spec.lattice.as_ref().zip(spec.grid.as_ref())
+        && !lattice.at(cell).contains(case.at(cell))
+    {
+        let wanted = spec.spelling.set_name(lattice.at(cell));
+        let message = format!("expected `{wanted}` in this place of the lattice, found `{found}`");
+        return breach(grid.line, Place::Cell(cell), message);
+    }
     match (&spec.border, &spec.on_edge) {
         (Some((border, line)), _) if case.size.is_on_edge(cell) => {
             let wanted = spec.spelling.set_name(border);
@@ -235,7 +271,7 @@ pub(super) fn cells_to_join(spec: &Spec, case: &Instance, variables: &mut [Inter
 fn check_joined(spec: &Spec, case: &Instance, variables: &mut [Interval]) -> Result<(), Breach> {
     let cells = cells_to_join(spec, case, variables);
     let (Some((_, line)), Some(&first)) = (&spec.joined, cells.first()) else { return Ok(()) };
-    let reached = reachable(&case.floor(spec), first);
+    let reached = case.stack(spec).reachable(&case.floor(spec), first);
     match cells.into_iter().find(|&cell| !reached.is_open(cell)) {
         None => Ok(()),
         Some(cell) if !case.size.contains(cell) => {

@@ -171,6 +171,10 @@ fn range_length(range: &RangeInclusive<Symbol>) -> usize {
 }
 
 impl SymbolSet {
+    pub fn of(symbol: Symbol) -> Self {
+        Self { ranges: vec![symbol..=symbol] }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.ranges.is_empty()
     }

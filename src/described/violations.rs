@@ -42,8 +42,13 @@ fn locate(spec: &Spec, case: &Instance, place: Place) -> (usize, usize) {
     let mut first = 0;
     for input_line in &spec.lines {
         let (fields, length) = match (input_line, place) {
-            (InputLine::Grid, Place::Cell(cell)) => return (first + cell.row, cell.col),
-            (InputLine::Grid, _) => (&[][..], case.size.rows),
+            (InputLine::Grid(0), Place::Cell(cell)) => return (first + cell.row, cell.col),
+            (InputLine::Grid(own), Place::LaterCell(grid, cell)) if *own == grid => {
+                return (first + cell.row, cell.col);
+            }
+            (InputLine::Grid(0), _) => (&[][..], case.size.rows),
+            (InputLine::Grid(grid), _) => (&[][..], case.later[grid - 1].size.rows),
+            (InputLine::Blank, _) => (&[][..], 0),
             (InputLine::Fields(fields), _) => (&fields[..], 1),
             (InputLine::List(list), _) => {
                 (&spec.lists[*list].fields[..], case.list_length(spec, *list))
@@ -60,7 +65,7 @@ fn locate(spec: &Spec, case: &Instance, place: Place) -> (usize, usize) {
 }
 
 fn offset(spec: &Spec, line: Line, place: Place, index: usize) -> usize {
-    if matches!(place, Place::Cell(_)) && !spec.spelling.is_spaced {
+    if matches!(place, Place::Cell(_) | Place::LaterCell(..)) && !spec.spelling.is_spaced {
         let text = String::from_utf8_lossy(line.text);
         return text.char_indices().nth(index).map_or(0, |(offset, _)| offset);
     }

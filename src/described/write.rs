@@ -2,13 +2,17 @@
 
 use super::expr::Variable;
 use super::instance::Instance;
-use super::spec::{InputLine, Spec};
+use super::spec::{BlankLines, InputLine, Spec};
 
 pub(super) fn write_case(spec: &Spec, case: &Instance, out: &mut Vec<u8>) {
     for input_line in &spec.lines {
         match input_line {
             InputLine::Fields(fields) => write_fields(spec, case, fields, 0, out),
-            InputLine::Grid => write_grid(spec, case, out),
+            InputLine::Blank => out.push(b'\n'),
+            InputLine::Grid(0) => write_grid(spec, case, out),
+            InputLine::Grid(grid) => {
+                write_grid(spec.of_grid(*grid), &case.with_only_later(grid - 1), out)
+            }
             InputLine::List(list) => {
                 for line in 0..case.list_length(spec, *list) {
                     write_fields(spec, case, &spec.lists[*list].fields, line, out);
@@ -31,6 +35,11 @@ pub(super) fn write_fields(
         }
         let value = case.values[field.0][line];
         match &spec.field(field).words[..] {
+            [] if spec.field(field).is_string() => {
+                case.texts[&field][line]
+                    .iter()
+                    .for_each(|&letter| spec.spelling.write(letter, out));
+            }
             [] => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
             words => out.extend_from_slice(words[value as usize].as_bytes()),
         }
@@ -40,7 +49,9 @@ pub(super) fn write_fields(
 
 fn write_grid(spec: &Spec, case: &Instance, out: &mut Vec<u8>) {
     out.reserve(case.cells.len() + case.size.rows);
-    for row in case.cells.chunks(case.size.cols) {
+    let height = case.layer_height(spec);
+    let blank = spec.layers().map_or(BlankLines::Nowhere, |layers| layers.blank);
+    for (written, row) in (1..).zip(case.cells.chunks(case.size.cols)) {
         for (col, &symbol) in row.iter().enumerate() {
             if col > 0 && spec.spelling.is_spaced {
                 out.push(b' ');
@@ -48,5 +59,13 @@ fn write_grid(spec: &Spec, case: &Instance, out: &mut Vec<u8>) {
             spec.spelling.write(symbol, out);
         }
         out.push(b'\n');
+        let has_blank_line = match blank {
+            BlankLines::Nowhere => false,
+            BlankLines::Between => written < case.size.rows,
+            BlankLines::After => true,
+        };
+        if has_blank_line && written % height == 0 {
+            out.push(b'\n');
+        }
     }
 }

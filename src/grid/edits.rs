@@ -83,6 +83,19 @@ impl Band {
         bands
     }
 
+    /// The same where the rows and the columns can only go so many at a time.
+    pub fn all_in_strides(size: Size, [down, across]: [usize; 2]) -> Vec<Self> {
+        let mut bands = Vec::new();
+        for Self { axis, lines } in Self::all(Size::new(size.rows / down, size.cols / across)) {
+            let stride = if axis == Axis::Row { down } else { across };
+            for offset in 0..=size.lines(axis) % stride {
+                let lines = lines.start * stride + offset..lines.end * stride + offset;
+                bands.push(Self { axis, lines });
+            }
+        }
+        bands
+    }
+
     pub fn holds(&self, cell: Cell) -> bool {
         self.lines.contains(&self.axis.locate(cell).0)
     }

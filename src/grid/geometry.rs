@@ -243,7 +243,7 @@ impl fmt::Display for Size {
 }
 
 /// One of the eight ways to mirror and rotate a grid: the flips come first, then the transpose.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Symmetry {
     pub flip_rows: bool,
     pub flip_cols: bool,
@@ -251,9 +251,12 @@ pub(crate) struct Symmetry {
 }
 
 impl Symmetry {
-    #[cfg(test)]
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         (0..8).map(|n| Self { flip_rows: n & 1 != 0, flip_cols: n & 2 != 0, transpose: n & 4 != 0 })
+    }
+
+    pub(crate) fn size(self, size: Size) -> Size {
+        if self.transpose { size.transposed() } else { size }
     }
 
     /// Where `cell` of a grid of `size` ends up.

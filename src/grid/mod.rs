@@ -4,6 +4,7 @@ mod bit_grid;
 pub(crate) mod edits;
 pub(crate) mod flood;
 pub(crate) mod geometry;
+pub(crate) mod layers;
 pub(crate) mod layouts;
 pub(crate) mod plans;
 pub(crate) mod rng;

@@ -93,7 +93,10 @@ pub(crate) fn first_difference(text: &[u8], proper: &[u8]) -> Option<ParseError>
         (Some(b'\r'), _) => "expected a newline (LF), found CR".to_owned(),
         (None, Some(b'\n')) => "expected a newline (LF), found the end of the file".to_owned(),
         (None, _) => format!("expected {}, found the end of the file", quoted(&wanted)),
-        _ if found.trim_ascii().is_empty() => "expected no blank line".to_owned(),
+        (_, Some(b'\n')) if wanted.is_empty() => "expected an empty line".to_owned(),
+        _ if found.trim_ascii().is_empty() && !wanted.starts_with(b" ") => {
+            "expected no blank line".to_owned()
+        }
         (_, None) => format!("expected the end of the file, found {}", quoted(&found)),
         (Some(b' ' | b'\t'), _) => {
             "expected single spaces between words, and none elsewhere".to_owned()

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::board::Scatter;
 use super::numbers::Chooser;
 use super::paint::paint;
 use super::place::Placer;
@@ -27,6 +28,8 @@ pub(super) struct Builder<'a> {
     pub chooser: Chooser,
     /// The values of the distinct positions so far, each counted from 0.
     pub distinct: HashSet<(i64, i64)>,
+    /// How positions lie, if they are on a board.
+    pub scatter: Option<Scatter>,
 }
 
 /// The error is the first rule that the attempt breaks.
@@ -37,35 +40,59 @@ pub(super) fn build(
     size: Size,
     magnitude: u64,
 ) -> Result<Instance, Breach> {
-    let mut builder = Builder {
-        spec,
-        rng,
-        recipe,
-        case: Instance::blank(spec),
-        placer: Placer::new(BitGrid::closed(size), 0, recipe.spread),
-        locked: BitGrid::closed(size),
-        chooser: Chooser { facts: Vec::new(), magnitude, span: (size.rows + size.cols).max(8) },
-        distinct: HashSet::new(),
-    };
+    let mut builder = Builder::new(spec, rng, recipe, size, magnitude);
     let wall = spec.grid.as_ref().map(|_| builder.build_grid(size));
     builder.place_lone_positions();
     if let Some(wall) = wall.filter(|_| recipe.plan == Plan::Sealed) {
         builder.seal(wall);
     }
+    builder.add_later_grids();
     builder.note_facts();
     builder.choose_fields();
+    builder.write_strings();
     let mut case = builder.case;
     repair::mend(spec, &mut case, rng);
     rules::check(spec, &case).map(|()| case)
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    pub fn new(
+        spec: &'a Spec,
+        rng: &'a mut Rng,
+        recipe: Recipe,
+        size: Size,
+        magnitude: u64,
+    ) -> Self {
+        let mut case = Instance::blank(spec);
+        // Several values may give one size, as 2 layers of 3 rows and 3 of 2 do.
+        for side in spec.grid.iter().flat_map(|grid| [&grid.rows, &grid.cols]) {
+            if let [first, _, ..] = side.variables()[..] {
+                let about = rng.within(1..=2 * size.longer_side().isqrt()) as i128;
+                case.values[first.0][0] = spec.bounds[first.0].clamp(about) as i64;
+            }
+        }
+        Self {
+            spec,
+            scatter: spec.board.as_ref().map(|_| Scatter::pick(rng)),
+            rng,
+            recipe,
+            case,
+            placer: Placer::new(BitGrid::closed(size), 0, recipe.spread),
+            locked: BitGrid::closed(size),
+            chooser: Chooser { facts: Vec::new(), magnitude, span: (size.rows + size.cols).max(8) },
+            distinct: HashSet::new(),
+        }
+    }
+
     /// Gives the symbol that stands for a wall.
-    fn build_grid(&mut self, size: Size) -> Symbol {
+    pub fn build_grid(&mut self, size: Size) -> Symbol {
         let spec = self.spec;
-        let painted = paint(self.rng, spec, &self.recipe, size);
-        self.case.set_grid(spec, size, painted.cells);
+        self.case.set_grid(spec, size, Vec::new());
+        let stack = self.case.stack(spec);
+        let painted = paint(self.rng, spec, &self.recipe, stack);
+        self.case.cells = painted.cells;
         self.placer = Placer::new(painted.open, painted.margin, self.recipe.spread);
+        self.placer.layer_height = stack.height;
         self.placer.anchors.extend(painted.door);
         repair::conform_edges(spec, &mut self.case);
         for cell in repair::fill_fixed_cells(spec, &mut self.case, self.rng) {

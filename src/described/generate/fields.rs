@@ -78,8 +78,16 @@ impl Builder<'_> {
         ranges.variables = self.case.variables(spec);
         open.iter().for_each(|&field| ranges.unset(field));
         for &field in &open {
-            let value = self.choose(&mut ranges, field, self.recipe.numbers);
-            self.case.values[field.0][0] = value;
+            match self.board_position(field) {
+                Some(position) if field == position.row.min(position.col) => {
+                    self.place_on_board(&mut ranges, position, 0);
+                }
+                Some(_) => {}
+                None => {
+                    self.case.values[field.0][0] =
+                        self.choose(&mut ranges, field, self.recipe.numbers)
+                }
+            }
         }
         for list in 0..spec.lists.len() {
             self.fill_list(&mut ranges, list);
@@ -91,6 +99,10 @@ impl Builder<'_> {
         let range = ranges.of(field).unwrap_or(bounds);
         let value = if !self.spec.field(field).words.is_empty() {
             self.rng.within(0..=bounds.high as usize) as i128
+        } else if self.spec.is_length(field) && !self.spec.is_list_count(field) {
+            self.choose_length(field, range)
+        } else if let Some(side) = self.small_board_side(field, amount) {
+            range.clamp(side)
         } else if self.spec.is_list_count(field) {
             let range = Interval::new(range.low, range.clamp(self.most_lines(field) as i128));
             self.chooser.lines(
@@ -118,9 +130,9 @@ impl Builder<'_> {
             position.is_distinct && list.is_some_and(|list| self.spec.lists[list].count == count)
         };
         let per_line = self.spec.positions.iter().filter(is_counted).count();
-        let free = self.case.size.area().saturating_sub(self.distinct.len());
-        match free.checked_div(per_line) {
-            Some(lines) if self.spec.grid.is_some() => lines.min(MAX_LIST_LINES),
+        let area = self.board_area().unwrap_or(self.case.size.area());
+        match area.saturating_sub(self.distinct.len()).checked_div(per_line) {
+            Some(lines) if area > 0 => lines.min(MAX_LIST_LINES),
             _ => MAX_LIST_LINES,
         }
     }
@@ -134,6 +146,9 @@ impl Builder<'_> {
         }
         let positions: Vec<&Position> =
             spec.positions.iter().filter(|position| list.fields.contains(&position.row)).collect();
+        let is_other =
+            |field: &Variable| spec.is_parameter(*field) && self.board_position(*field).is_none();
+        let others: Vec<Variable> = list.fields.iter().copied().filter(is_other).collect();
         // Every line at its bound tests sums, and lines that differ test all else.
         let amount = if self.rng.percent(30) { self.recipe.numbers } else { Amount::Varied };
         for line in 0..lines {
@@ -144,11 +159,14 @@ impl Builder<'_> {
                     ranges.set(field, self.case.values[field.0][line].into());
                 }
             }
-            for &field in list.fields.iter().filter(|&&field| spec.is_parameter(field)) {
+            for &position in positions.iter().filter(|_| spec.board.is_some()) {
+                self.place_on_board(ranges, position, line);
+            }
+            for &field in &others {
                 self.case.values[field.0][line] = self.choose(ranges, field, amount);
             }
-            for &position in
-                positions.iter().filter(|position| spec.grid.is_none() && position.is_distinct)
+            let are_numbers = spec.grid.is_none() && spec.board.is_none();
+            for &position in positions.iter().filter(|position| are_numbers && position.is_distinct)
             {
                 self.make_distinct(ranges, position, line);
             }
@@ -156,7 +174,7 @@ impl Builder<'_> {
     }
 
     /// With no grid a position is two numbers. One that is taken moves on to the next that is free.
-    fn make_distinct(&mut self, ranges: &mut Ranges, position: &Position, line: usize) {
+    pub fn make_distinct(&mut self, ranges: &mut Ranges, position: &Position, line: usize) {
         const RANDOM_TRIES: usize = 30;
         const STEPS: usize = 2000;
         let fields = [position.row, position.col];

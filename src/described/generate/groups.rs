@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::build::{Builder, can_take};
 use super::recipe::Amount;
 use crate::described::ranges::Ranges;
-use crate::described::spec::{Count, Group};
+use crate::described::spec::{Count, Counted, Group};
 use crate::described::symbols::Symbol;
 use crate::grid::geometry::Cell;
 use crate::grid::rng::Rng;
@@ -116,9 +116,9 @@ impl Builder<'_> {
         let Some(mut ranges) = Ranges::with_size(self.spec, self.case.size) else {
             return least..=least;
         };
-        for (place, set) in self.spec.counted.iter().enumerate() {
+        for (place, Counted { set, is_of_edge }) in self.spec.counted.iter().enumerate() {
             let Some(range) = ranges.of(self.spec.count_variable(place)) else { continue };
-            if group.set.is_within(set) {
+            if !is_of_edge && group.set.is_within(set) {
                 most = most.min(range.high as usize);
             }
             if set.is_within(&group.set) {

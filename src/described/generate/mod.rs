@@ -3,7 +3,9 @@
 //! A case is built after a [`Recipe`], or is a mutant of one that the reference gave a rare answer
 //! to. Either way it is checked against every rule, and made again if it breaks one.
 
+mod board;
 mod build;
+mod copies;
 mod extremes;
 mod fields;
 mod groups;
@@ -18,6 +20,7 @@ mod schedule;
 mod sizes;
 mod smallest;
 mod special;
+mod strings;
 #[cfg(test)]
 mod tests;
 mod threshold;
@@ -120,9 +123,12 @@ impl Cases {
         let largest = Sizes { spec, room }.largest(Shape::Full).unwrap_or(fallback.size);
         let list_lines: i128 =
             spec.lists.iter().map(|list| spec.bounds[list.count.0].high.min(1 << 20)).sum();
+        let letters: i128 =
+            spec.strings().map(|field| spec.bounds[field.0].high.min(1 << 20)).sum();
         let needs = Needs {
             pace: options.pace,
-            largest_cells: largest.area() + 8 * list_lines as usize,
+            largest_cells: largest.area() * (1 + spec.later.len())
+                + (8 * list_lines + letters) as usize,
             most_cases: if options.one_per_file { 1 } else { most_cases },
             is_costly: options.is_costly,
             // With a validator, small cases cost as much as large ones.

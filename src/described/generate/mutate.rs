@@ -2,6 +2,7 @@
 
 use super::numbers::Chooser;
 use super::recipe::Amount;
+use super::strings;
 use crate::described::instance::Instance;
 use crate::described::ranges::Ranges;
 use crate::described::spec::{Count, Spec};
@@ -26,6 +27,8 @@ enum Change {
     Number,
     AddLine,
     RemoveLine,
+    Letters,
+    LaterGrid,
 }
 
 #[rustfmt::skip]
@@ -34,10 +37,11 @@ const GRID_CHANGES: &[Change] = &[
     Change::DrawWall, Change::SwapCells, Change::MoveSymbol, Change::MoveSymbol, Change::AddSymbol,
     Change::RemoveSymbol, Change::Respell, Change::MovePosition, Change::MovePosition, Change::Grow,
     Change::Grow, Change::Cut, Change::Turn, Change::Number, Change::Number, Change::AddLine,
-    Change::RemoveLine,
+    Change::RemoveLine, Change::Letters, Change::Letters, Change::Letters, Change::LaterGrid,
+    Change::LaterGrid, Change::LaterGrid,
 ];
 const FIELD_CHANGES: &[Change] =
-    &[Change::Number, Change::Number, Change::AddLine, Change::RemoveLine];
+    &[Change::Number, Change::Number, Change::AddLine, Change::RemoveLine, Change::Letters];
 
 pub(in crate::described) struct Mutator<'a> {
     pub spec: &'a Spec,
@@ -116,16 +120,23 @@ impl Mutator<'_> {
             }
             Change::Grow | Change::Cut => self.resize(change, case)?,
             Change::Turn => {
-                let symmetry = self.rng.symmetry(case.size);
-                let size = case.size;
-                let mut source = vec![Cell::default(); size.area()];
-                size.cells().for_each(|cell| source[size.index(symmetry.cell(size, cell))] = cell);
-                *case = case.remapped(
-                    spec,
-                    size,
-                    |cell| source[size.index(cell)],
-                    |cell| symmetry.cell(size, cell),
-                );
+                let symmetry = self.rng.symmetry(case.layer_size(spec));
+                *case = case.with_grid_turned(spec, symmetry);
+            }
+            Change::Letters => self.change_letters(case)?,
+            Change::LaterGrid => {
+                let place = self.rng.below(spec.later.len());
+                let mut own = Mutator { spec: spec.later.get(place)?, rng: self.rng, magnitude: 0 };
+                let mut alone = case.with_only_later(place);
+                let change = own.rng.pick(&[
+                    Change::Repaint,
+                    Change::SwapCells,
+                    Change::AddSymbol,
+                    Change::RemoveSymbol,
+                    Change::Turn,
+                ]);
+                own.apply(change, &mut alone)?;
+                case.set_later(spec, place, alone);
             }
             Change::Number => self.change_number(case)?,
             Change::AddLine | Change::RemoveLine => self.change_list(change, case)?,
@@ -180,12 +191,21 @@ impl Mutator<'_> {
         let axes = if grid.rows == grid.cols { &Axis::BOTH[..] } else { &either };
         let mut resized = case.clone();
         for &axis in axes {
-            let count = resized.size.lines(axis);
-            let line = self.rng.below(count);
+            let width = self.spec.stride(axis);
             resized = match change {
-                Change::Grow => resized.with_line_doubled(self.spec, axis, line),
-                _ if count > 1 => resized.without(self.spec, &Band { axis, lines: line..line + 1 }),
-                _ => return None,
+                Change::Grow => {
+                    // Layers grow by a whole one.
+                    let is_layered = axis == Axis::Row && self.spec.layers().is_some();
+                    let height = resized.layer_height(self.spec);
+                    let (width, step) = if is_layered { (height, height) } else { (width, 1) };
+                    let start = step
+                        * self.rng.below(resized.size.lines(axis).checked_sub(width)? / step + 1);
+                    let mut grown = resized
+                        .with_band_doubled(self.spec, &Band { axis, lines: start..start + width });
+                    grown.set_layer_height(self.spec, height);
+                    grown
+                }
+                _ => resized.cut_at_random(self.spec, axis, self.rng)?,
             };
         }
         Ranges::with_size(self.spec, resized.size)?;
@@ -208,6 +228,19 @@ impl Mutator<'_> {
             _ => chooser.number(self.rng, bounds, bounds, Amount::Varied),
         };
         case.values[field.0][line] = value as i64;
+        Some(())
+    }
+
+    /// Replaces a few letters of a string by a few others.
+    fn change_letters(&mut self, case: &mut Instance) -> Option<()> {
+        let string = self.pick(&self.spec.strings().collect::<Vec<_>>())?;
+        let line = self.rng.below(case.texts[&string].len().min(case.values[string.0].len()));
+        let mut text = case.texts[&string].get(line)?.clone();
+        let start = self.rng.below(text.len() + 1);
+        let end = text.len().min(start + self.rng.below(3));
+        let length = self.rng.pick(&[0, 1, 1, 2, 4]);
+        text.splice(start..end, strings::text(self.rng, &self.spec.field(string).letters, length));
+        case.set_text(self.spec, string, line, text);
         Some(())
     }
 

@@ -2,10 +2,13 @@
 
 use super::plan::Plan;
 use super::recipe::Recipe;
+use crate::described::lattice::Lattice;
 use crate::described::spec::{Count, Spec};
 use crate::described::symbols::{Symbol, SymbolSet};
 use crate::grid::BitGrid;
+use crate::grid::flood::{UNREACHED, distances};
 use crate::grid::geometry::{Cell, Heading, Size, Symmetry};
+use crate::grid::layers::Stack;
 use crate::grid::rng::Rng;
 
 pub(super) struct Painted {
@@ -112,23 +115,62 @@ fn door(open: &BitGrid) -> Option<Cell> {
     beside_open.find(|&cell| size.is_on_edge(cell))
 }
 
-pub(super) fn paint(rng: &mut Rng, spec: &Spec, recipe: &Recipe, size: Size) -> Painted {
+/// Each layer has the plan. Where that is one of corridors, every other layer is solid but for a
+/// hole at the far end of the one before, so that a route runs through them all.
+fn draw_layers(rng: &mut Rng, recipe: &Recipe, stack: Stack) -> BitGrid {
+    let layer = Size::new(stack.height, stack.size.cols);
+    let has_ceilings = !recipe.plan.has_no_direction() && (recipe.is_pure || rng.percent(50));
+    let mut open = BitGrid::closed(stack.size);
+    let mut plan = draw_plan(rng, recipe, layer);
+    let mut hole = plan.open_cells().next().unwrap_or_default();
+    for (number, top) in (0..stack.size.rows).step_by(stack.height).enumerate() {
+        if has_ceilings && number % 2 == 1 {
+            let steps = distances(&plan, &[hole]).into_iter().enumerate();
+            let farthest = steps.filter(|&(_, steps)| steps != UNREACHED).max_by_key(|each| each.1);
+            hole = farthest.map_or(hole, |(index, _)| layer.cell(index));
+            open.set(Cell::new(top + hole.row, hole.col), true);
+            continue;
+        }
+        (0..layer.rows).for_each(|row| open.row_mut(top + row).copy_from_slice(plan.row(row)));
+        if !has_ceilings {
+            plan = draw_plan(rng, recipe, layer);
+        }
+    }
+    open
+}
+
+pub(super) fn paint(rng: &mut Rng, spec: &Spec, recipe: &Recipe, stack: Stack) -> Painted {
+    let size = stack.size;
     let has_border =
         spec.border.as_ref().is_some_and(|(border, _)| border.intersection(&spec.floor).is_empty());
-    let has_interior = size.rows > 2 && size.cols > 2;
-    let margin = usize::from(has_interior && (has_border || recipe.is_walled));
-    let mut open =
-        draw_plan(rng, recipe, Size::new(size.rows - 2 * margin, size.cols - 2 * margin));
+    let has_interior = size.rows > 2 && size.cols > 2 && stack.is_flat();
+    let is_walled = recipe.is_walled
+        || spec.lattice.is_some()
+        || spec.counted.iter().any(|each| each.is_of_edge);
+    let margin = usize::from(has_interior && (has_border || is_walled));
+    let mut open = match stack.is_flat() {
+        true => draw_plan(rng, recipe, Size::new(size.rows - 2 * margin, size.cols - 2 * margin)),
+        false => draw_layers(rng, recipe, stack),
+    };
     let mut way_in = None;
     if margin == 1 {
         let inner = std::mem::replace(&mut open, BitGrid::closed(size));
         for cell in inner.open_cells() {
             open.set(Cell::new(cell.row + 1, cell.col + 1), true);
         }
-        way_in = door(&open).filter(|_| !has_border);
+        // A lattice with no door, or with gaps anywhere in its outer wall, is a case too.
+        let has_gaps = spec.lattice.is_some() && !recipe.is_pure && rng.percent(50);
+        for _ in 0..if has_gaps { rng.within(0..=size.rows + size.cols) } else { 0 } {
+            let cell = rng.cell(size);
+            open.set(cell, open.is_open(cell) || size.is_on_edge(cell));
+        }
+        way_in = door(&open).filter(|_| !has_border && !has_gaps);
         if let Some(door) = way_in {
             open.set(door, true);
         }
+    }
+    for cell in size.cells().take_while(|_| spec.lattice.is_some()) {
+        open.set(cell, Lattice::is_always_open(cell).unwrap_or(open.is_open(cell)));
     }
     let (open_brush, closed_brush) = brushes(rng, spec, recipe);
     let mut symbol = |cell: Cell| match open.is_open(cell) {

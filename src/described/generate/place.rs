@@ -2,8 +2,9 @@
 
 use super::recipe::Spread;
 use crate::grid::BitGrid;
-use crate::grid::flood::{UNREACHED, distances};
+use crate::grid::flood::UNREACHED;
 use crate::grid::geometry::{Cell, Heading, Size};
+use crate::grid::layers::Stack;
 use crate::grid::rng::Rng;
 
 const TRIES: usize = 12;
@@ -21,6 +22,7 @@ pub(super) struct Placer {
     /// Cells that the plan leaves open are preferred.
     pub open: BitGrid,
     pub margin: usize,
+    pub layer_height: usize,
     pub spread: Spread,
     /// The cells chosen so far.
     pub anchors: Vec<Cell>,
@@ -33,6 +35,7 @@ pub(super) struct Placer {
 impl Placer {
     pub fn new(open: BitGrid, margin: usize, spread: Spread) -> Self {
         Self {
+            layer_height: open.size().rows,
             open,
             margin,
             spread,
@@ -114,7 +117,7 @@ impl Placer {
             [] => vec![self.anywhere(rng, &|_| true)?],
             anchors => anchors.to_vec(),
         };
-        let steps = distances(&self.open, &starts);
+        let steps = Stack { size, height: self.layer_height }.distances(&self.open, &starts);
         let mut best: Option<((bool, u32), Cell)> = None;
         for (cell, &steps) in size.cells().zip(&steps) {
             let rank = (self.open.is_open(cell), steps);

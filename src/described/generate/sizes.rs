@@ -45,22 +45,21 @@ impl Sizes<'_> {
     /// The allowed size nearest to `wanted`. The number of lines along `first` is settled first.
     fn nearest(self, wanted: Size, first: Axis) -> Option<Size> {
         let Some(grid) = &self.spec.grid else { return Some(Size::default()) };
-        let side = |axis: Axis| if axis == Axis::Row { &grid.rows } else { &grid.cols };
+        let side = |axis: Axis| grid.side(axis);
         let second = first.crossing();
         let mut ranges = Ranges::new(self.spec);
-        let shortest_second = ranges.side(side(second))?.low as usize;
+        let shortest_second = ranges.side(side(second))?.low.clamp(1, MAX_CELLS as i128) as usize;
         let most_first = match grid.rows == grid.cols {
             true => self.room.cells.isqrt(),
             false => self.room.cells / shortest_second,
         };
-        let length = ranges
-            .side(side(first))?
-            .clamp(wanted.lines(first).min(self.room.side).min(most_first) as i128);
-        ranges.set_side(side(first), length);
-        let most_second = self.room.cells / length as usize;
-        let other = ranges
-            .side(side(second))?
-            .clamp(wanted.lines(second).min(self.room.side).min(most_second) as i128);
+        let mut settle = |axis: Axis, most: usize| {
+            let length = wanted.lines(axis).min(self.room.side).min(most) as i128;
+            let length = if self.spec.lattice.is_some() { (length - 1) | 1 } else { length };
+            ranges.settle(side(axis), length, None).filter(|&length| length > 0)
+        };
+        let length = settle(first, most_first)?;
+        let other = settle(second, self.room.cells / length.min(MAX_CELLS as i128) as usize)?;
         let corner = first.cell(length as usize, other as usize);
         (length.saturating_mul(other) <= MAX_CELLS as i128)
             .then_some(Size::new(corner.row, corner.col))
@@ -104,16 +103,22 @@ impl Sizes<'_> {
         const EXTRA: [(usize, usize); 6] = [(0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0)];
         let (rows, cols) = EXTRA.get(usize::try_from(rank).ok()?)?;
         let least = self.least();
-        self.near(Size::new(least.rows + rows, least.cols + cols))
+        let [down, across] = Axis::BOTH.map(|axis| self.spec.stride(axis));
+        self.near(Size::new(least.rows + rows * down, least.cols + cols * across))
     }
 
     /// Mostly a few cells more than the least, and sometimes long and thin.
     pub fn small(self, rng: &mut Rng) -> Option<Size> {
         let least = self.least();
         let reach = rng.pick(&[2, 3, 3, 4, 4, 4, 5, 5, 6, 7, 9, 12, 20]);
-        let mut side =
-            |least: usize| least + rng.below(reach + 1).max(rng.below(reach + 1) * rng.below(2));
-        let mut wanted = Size::new(side(least.rows), side(least.cols));
+        let mut side = |axis: Axis| {
+            let extra = rng.below(reach + 1).max(rng.below(reach + 1) * rng.below(2));
+            least.lines(axis) + extra * self.spec.stride(axis)
+        };
+        let mut wanted = Size::new(side(Axis::Row), side(Axis::Column));
+        if self.spec.layers().is_some() {
+            wanted.rows *= rng.pick(&[1, 2, 2, 3, 3, 4]);
+        }
         let axis = rng.pick(&Axis::BOTH);
         if rng.percent(12) {
             let short = least.lines(axis) + rng.pick(&[0, 0, 1, 2, 2, 3, 4]);

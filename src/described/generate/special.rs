@@ -11,7 +11,6 @@ use super::smallest::case_of_size;
 use crate::described::instance::Instance;
 use crate::described::ranges::Ranges;
 use crate::described::spec::{MAX_CELLS, Spec};
-use crate::grid::edits::Band;
 use crate::grid::geometry::{Axis, Size};
 use crate::grid::rng::Rng;
 
@@ -88,9 +87,7 @@ pub(in crate::described) fn smaller_variant(
     let either = [rng.pick(&Axis::BOTH)];
     let mut cut = stuck.clone();
     for &axis in if grid.rows == grid.cols { &Axis::BOTH[..] } else { &either } {
-        let count = Some(cut.size.lines(axis)).filter(|&count| count > 1)?;
-        let line = rng.below(count);
-        cut = cut.without(spec, &Band { axis, lines: line..line + 1 });
+        cut = cut.cut_at_random(spec, axis, &mut rng)?;
     }
     Mutator { spec, rng: &mut rng, magnitude }.mutate(&cut)
 }

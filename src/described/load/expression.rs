@@ -3,7 +3,7 @@
 use super::input::known_field;
 use super::symbols::declared_set;
 use crate::described::expr::{Expr, Operator};
-use crate::described::spec::Spec;
+use crate::described::spec::{Counted, Spec};
 
 /// This bounds the depth of an expression, and so the recursion over it.
 const MAX_OPERANDS: usize = 100;
@@ -73,6 +73,11 @@ impl<'a> Scanner<'a> {
         if self.take(")") { Ok(()) } else { Err(self.unexpected("`)`")) }
     }
 
+    pub fn whole_expression(&mut self) -> Result<Expr, String> {
+        let expr = self.expression()?;
+        if self.is_at_end() { Ok(expr) } else { Err(self.unexpected("the end")) }
+    }
+
     pub fn expression(&mut self) -> Result<Expr, String> {
         let mut sum = self.product()?;
         loop {
@@ -107,8 +112,22 @@ impl<'a> Scanner<'a> {
             self.close_bracket()?;
             return Ok(inner);
         }
-        if self.take_call("count") {
-            return self.count();
+        for (name, is_of_edge) in [("count", false), ("edge", true)] {
+            if self.take_call(name) {
+                return self.count(is_of_edge);
+            }
+        }
+        for (name, operator) in [("min", Operator::Least), ("max", Operator::Greatest)] {
+            if self.take_call(name) {
+                let mut all = self.expression()?;
+                while self.take(",") {
+                    all = all.combined(operator, self.expression()?);
+                }
+                return self.close_bracket().map(|()| all);
+            }
+        }
+        if self.take_call("len") {
+            return self.length();
         }
         if self.take_call("sum") {
             return Err("a sum must stand alone on its side, as in `sum(H*W) <= 2e5`".to_owned());
@@ -134,11 +153,27 @@ impl<'a> Scanner<'a> {
         if !self.spec.field(field).words.is_empty() {
             return Err(format!("`{word}` is a word, so it has no value to compare"));
         }
+        if self.spec.field(field).is_string() {
+            return Err(format!("`{word}` is a string; its length is `len({word})`"));
+        }
+        Ok(Expr::Variable(field))
+    }
+
+    fn length(&mut self) -> Result<Expr, String> {
+        let (name, rest) = self.rest.split_once(')').ok_or("expected `)` after `len(`")?;
+        self.rest = rest;
+        let field = known_field(self.spec, name.trim())?;
+        if !self.spec.field(field).is_string() {
+            return Err(format!("`{name}` is not in `strings`, so it has no length"));
+        }
         Ok(Expr::Variable(field))
     }
 
     /// A `)` at the start of a word is a symbol, and any other ends the set.
-    fn count(&mut self) -> Result<Expr, String> {
+    fn count(&mut self, is_of_edge: bool) -> Result<Expr, String> {
+        if is_of_edge && self.spec.layers().is_some() {
+            return Err("`edge` is not for a grid in layers".to_owned());
+        }
         let text = self.rest.trim_start();
         let mut closers = text.match_indices(')').map(|(at, _)| at);
         let ends_set = |&at: &usize| at > 0 && !text[..at].ends_with(' ');
@@ -150,10 +185,11 @@ impl<'a> Scanner<'a> {
         self.rest = &text[end + 1..];
         let set = declared_set(self.spec, &text[..end])
             .map_err(|why| format!("{why}; a set in `count` has no quotes"))?;
-        let known = self.spec.counted.iter().position(|other| *other == set);
+        let counted = Counted { set, is_of_edge };
+        let known = self.spec.counted.iter().position(|other| *other == counted);
         let place = known.unwrap_or(self.spec.counted.len());
         if known.is_none() {
-            self.spec.counted.push(set);
+            self.spec.counted.push(counted);
         }
         Ok(Expr::Variable(self.spec.count_variable(place)))
     }

@@ -4,7 +4,7 @@ use super::expression::Scanner;
 use super::value::{Mistake, Value};
 use crate::described::expr::{Expr, Interval, Operator, Variable};
 use crate::described::ranges::narrowed;
-use crate::described::spec::{Constraint, Count, SourceLine, Spec, Sum};
+use crate::described::spec::{Constraint, Count, Counted, SourceLine, Spec, Sum};
 
 /// Stands for no bound while the bounds are worked out.
 const FAR: i128 = 1 << 110;
@@ -167,7 +167,15 @@ fn imply(
 }
 
 fn add_implied(spec: &mut Spec) {
-    let Some(grid) = spec.grid.clone() else { return };
+    let Some(grid) = spec.grid.clone().or_else(|| spec.board.clone()) else { return };
+    let layers = grid.layers.iter().flat_map(|layers| [&layers.count, &layers.height]);
+    let later = spec.later.iter().flat_map(|own| &own.grid).flat_map(|own| [&own.rows, &own.cols]);
+    let sides: Vec<Expr> =
+        [&grid.rows, &grid.cols].into_iter().chain(layers).chain(later).cloned().collect();
+    for side in sides {
+        let limit = constraint(spec, Expr::Number(1), 0, side, "a side of at least 1", grid.line);
+        spec.constraints.push(Constraint { is_hint: true, ..limit.expect("sides are in no list") });
+    }
     for position in spec.positions.clone() {
         for (field, side) in [(position.row, &grid.rows), (position.col, &grid.cols)] {
             let first = i128::from(position.from);
@@ -178,9 +186,9 @@ fn add_implied(spec: &mut Spec) {
     }
     let area = grid.rows.combined(Operator::Multiply, grid.cols);
     for place in 0..spec.counted.len() {
-        let set = &spec.counted[place];
+        let Counted { set, is_of_edge } = &spec.counted[place];
         let mut least = 0;
-        for group in spec.groups.iter().filter(|group| group.set.is_within(set)) {
+        for group in spec.groups.iter().filter(|group| !is_of_edge && group.set.is_within(set)) {
             if let Count::Between { least: own, .. } = group.count {
                 least += own as i128;
             }
@@ -201,13 +209,18 @@ fn add_implied(spec: &mut Spec) {
 /// Sets `spec.bounds`, once every key that has an expression has been read.
 pub(super) fn work_out_bounds(spec: &mut Spec) -> Result<(), Mistake> {
     add_implied(spec);
+    narrow_bounds(spec)
+}
+
+/// Sets `spec.bounds` from the limits as they stand.
+pub(in crate::described) fn narrow_bounds(spec: &mut Spec) -> Result<(), Mistake> {
     let mut bounds = vec![Interval::new(-FAR, FAR); spec.fields.len() + spec.counted.len()];
     for field in spec.field_variables() {
         check_is_bounded(spec, field)?;
         let words = spec.field(field).words.len() as i128;
         if words > 0 {
             bounds[field.0] = Interval::new(0, words - 1);
-        } else if spec.is_side(field) {
+        } else if spec.field(field).is_string() {
             bounds[field.0].low = 1;
         } else if spec.is_list_count(field) {
             bounds[field.0].low = 0;
@@ -243,6 +256,14 @@ pub(super) fn work_out_bounds(spec: &mut Spec) -> Result<(), Mistake> {
             return Err(field.line.mistake(format!("the limits do not keep `{name}` within 64 bits; bound it by numbers, as in \"1 <= {name} <= 100\"")));
         }
     }
+    for grid in spec.grid.iter().filter(|_| spec.lattice.is_some()) {
+        for side in [&grid.rows, &grid.cols] {
+            if let Expr::Variable(field) = side {
+                let Interval { low, high } = bounds[field.0];
+                bounds[field.0] = Interval::new(low | 1, ((high - 1) | 1).max(low | 1));
+            }
+        }
+    }
     spec.bounds = bounds;
     Ok(())
 }
@@ -255,12 +276,14 @@ fn check_is_bounded(spec: &Spec, variable: Variable) -> Result<(), Mistake> {
         match (stated().any(|each| each.right == alone), stated().any(|each| each.left == alone)) {
             _ if !field.words.is_empty() => return Ok(()),
             (true, true) => return Ok(()),
+            (false, true) if field.is_string() => return Ok(()),
             (true, false) => "upper bound",
             (false, true) => "lower bound",
             (false, false) => "bounds",
         };
     let name = &field.name;
+    let term = if field.is_string() { format!("len({name})") } else { name.clone() };
     Err(field.line.mistake(format!(
-        "the field `{name}` has no {missing}; add one such as \"1 <= {name} <= 100\" to `limits`"
+        "the field `{name}` has no {missing}; add one such as \"1 <= {term} <= 100\" to `limits`"
     )))
 }

@@ -4,6 +4,7 @@ mod expression;
 mod input;
 mod limits;
 mod symbols;
+mod symmetry;
 mod value;
 
 use std::path::{Path, PathBuf};
@@ -22,7 +23,8 @@ const KEYS: &[&str] = &[
     "name", "cases", "max_cases", "input", "limits", "floor", "wall", "symbols", "words", "positions",
     "fixed", "border", "on_edge", "joined", "validator", "discard", "reference", "reference_time_limit",
     "tolerance", "ignore_case", "walk", "checker", "kattis_checker", "samples", "generator",
-    "time_limit", "memory_limit", "stack_limit",
+    "time_limit", "memory_limit", "stack_limit", "strings", "lattice", "symmetry", "directions",
+    "statement",
 ];
 
 /// A comment that starts so marks a rule that `init` guessed and nobody has confirmed.
@@ -83,14 +85,16 @@ impl Description {
 }
 
 fn check_one_way_to_judge(table: &Table) -> Result<(), Mistake> {
-    let mut ways =
-        table.0.iter().filter(|value| ["walk", "checker", "kattis_checker"].contains(&&*value.key));
-    match (ways.next(), ways.next()) {
-        (Some(first), Some(second)) => Err(second
-            .line
-            .mistake(format!("give `{}` or `{}`, and not both", first.key, second.key))),
-        _ => Ok(()),
+    // Only a checker knows which part of an answer a symmetry keeps.
+    for rivals in [["walk", "checker", "kattis_checker"], ["symmetry", "checker", "kattis_checker"]]
+    {
+        let mut given = table.0.iter().filter(|value| rivals.contains(&&*value.key));
+        if let (Some(first), Some(second)) = (given.next(), given.next()) {
+            let advice = format!("give `{}` or `{}`, and not both", first.key, second.key);
+            return Err(second.line.mistake(advice));
+        }
     }
+    Ok(())
 }
 
 fn read_spec(table: &mut Table, input: &Value) -> Result<Spec, Mistake> {
@@ -107,9 +111,17 @@ fn read_spec(table: &mut Table, input: &Value) -> Result<Spec, Mistake> {
                 .ok_or_else(|| most.expected("a number of at least 1"))?,
         );
     }
-    input::read_input(&mut spec, input)?;
+    let later = input::read_input(&mut spec, input)?;
+    spec.later =
+        later.into_iter().map(|grid| Spec { grid: Some(grid), ..Spec::default() }).collect();
+    if spec.layers().is_some() {
+        refuse_cells_in_layers(table)?;
+    }
     if let Some(words) = table.take("words") {
         input::read_words(&mut spec, &words)?;
+    }
+    if let Some(strings) = table.take("strings") {
+        input::read_strings(&mut spec, &strings)?;
     }
     symbols::read_alphabet(&mut spec, table)?;
     if let Some(positions) = table.take("positions") {
@@ -123,8 +135,25 @@ fn read_spec(table: &mut Table, input: &Value) -> Result<Spec, Mistake> {
         spec.walk =
             table.take("walk").map(|walk| symbols::read_walk(&mut spec, &walk)).transpose()?;
     }
+    if let Some(value) = table.take("symmetry") {
+        spec.symmetries = symmetry::read_symmetry(&spec, &value)?;
+    }
+    if let Some(value) = table.take("directions") {
+        spec.directions = symmetry::read_directions(&spec, &value)?;
+    }
     limits::work_out_bounds(&mut spec)?;
+    spec.share_with_later_grids();
     Ok(spec)
+}
+
+fn refuse_cells_in_layers(table: &Table) -> Result<(), Mistake> {
+    const KEYS: [&str; 6] = ["positions", "fixed", "border", "on_edge", "walk", "lattice"];
+    match table.0.iter().find(|value| KEYS.contains(&&*value.key)) {
+        Some(value) => {
+            Err(value.wrong("it names cells or an edge, so it is not for a grid in layers"))
+        }
+        None => Ok(()),
+    }
 }
 
 fn read_settings(table: &mut Table, folder: &Path) -> Result<Settings, Mistake> {

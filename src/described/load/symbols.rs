@@ -5,6 +5,7 @@ use super::input::known_field;
 use super::limits::list_of;
 use super::value::{Kind, Mistake, Table, Value};
 use crate::described::expr::Expr;
+use crate::described::lattice::Lattice;
 use crate::described::spec::{
     CellExpr, Count, Fixed, Group, Joined, MAX_CELLS, Position, Spec, Walk,
 };
@@ -44,11 +45,33 @@ pub(super) fn read_alphabet(spec: &mut Spec, table: &mut Table) -> Result<(), Mi
     if let Some(wall) = table.take("wall") {
         spec.wall = declare(spec, wall.text_or_number("#")?, &wall)?;
     }
-    let Some(symbols) = table.take("symbols") else { return Ok(()) };
-    for entry in symbols.table("{ S = 1, F = \"0..\" }")?.0 {
-        let set = declare(spec, &entry.key, &entry)?;
-        spec.groups.push(Group { set, count: read_count(&entry)?, line: entry.line });
+    if let Some(symbols) = table.take("symbols") {
+        for entry in symbols.table("{ S = 1, F = \"0..\" }")?.0 {
+            let set = declare(spec, &entry.key, &entry)?;
+            spec.groups.push(Group { set, count: read_count(&entry)?, line: entry.line });
+        }
     }
+    table.take("lattice").map_or(Ok(()), |lattice| read_lattice(spec, &lattice))
+}
+
+fn read_lattice(spec: &mut Spec, value: &Value) -> Result<(), Mistake> {
+    const EXAMPLE: &str = "{ post = \"+\", across = \"-\", down = \"|\" }";
+    const PARTS: [&str; 3] = ["post", "across", "down"];
+    let mut table = value.table(EXAMPLE)?;
+    table.allow_only(&PARTS)?;
+    let rooms = spec.alphabet().without(&spec.wall);
+    let [post, across, down] = PARTS.map(|key| {
+        let part =
+            table.take(key).ok_or_else(|| value.expected(&format!("`{key}`, as in {EXAMPLE}")))?;
+        let set =
+            spec.spelling.parse_set(part.text_or_number("+")?).map_err(|why| part.wrong(why))?;
+        if set.len() > 1 || rooms.contains(set.nth(0)) {
+            return Err(part.expected("one symbol, which is not in `floor` or `symbols`"));
+        }
+        spec.wall = spec.wall.union(&set);
+        Ok(set.nth(0))
+    });
+    spec.lattice = Some(Lattice::new([post?, across?, down?], spec.floor.nth(0), rooms));
     Ok(())
 }
 
@@ -92,6 +115,7 @@ pub(super) fn read_positions(spec: &mut Spec, value: &Value) -> Result<(), Mista
                 || is_taken
                 || !spec.is_parameter(field)
                 || !spec.field(field).words.is_empty()
+                || spec.field(field).is_string()
             {
                 return Err(fields.wrong(format!(
                     "`{}` is a side, a count, a word or part of another position",
@@ -123,11 +147,7 @@ fn read_cell(spec: &mut Spec, text: &str) -> Result<CellExpr, String> {
             "`{text}` is no cell: write a row and a column with no other spaces, such as \"2 W-1\""
         ));
     };
-    let mut read = |text: &str| {
-        let mut scanner = Scanner::new(spec, text);
-        let expr = scanner.expression()?;
-        if scanner.is_at_end() { Ok(expr) } else { Err(scanner.unexpected("the end")) }
-    };
+    let mut read = |text: &str| Scanner::new(spec, text).whole_expression();
     let (row, col) = (read(row)?, read(col)?);
     let is_own = |position: &&Position| {
         row == Expr::Variable(position.row) && col == Expr::Variable(position.col)
@@ -172,7 +192,9 @@ fn read_joined(spec: &mut Spec, value: &Value) -> Result<Joined, Mistake> {
     let mut symbols = SymbolSet::default();
     for entry in entries {
         let text = entry.text_or_number("S")?.trim();
-        if text.contains(' ') {
+        if text.contains(' ') && spec.layers().is_some() {
+            return Err(entry.wrong("a cell of a grid in layers cannot be named"));
+        } else if text.contains(' ') {
             let advice = "an entry with a space is a cell, so list symbols one by one";
             cells.push(
                 read_cell(spec, text).map_err(|why| entry.wrong(format!("{why}; {advice}")))?,

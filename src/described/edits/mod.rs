@@ -1,5 +1,9 @@
 //! Simpler variants of a case. Each is mended, and the shrinker drops any that still breaks a rule.
 
+mod board;
+mod later_grids;
+mod strings;
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -34,12 +38,16 @@ pub(super) fn all<'a>(spec: &'a Spec, case: &'a Instance) -> Vec<Edit<'a, Instan
         editor.remove_symbols();
         editor.clear_blocks();
     }
+    editor.shorten_strings();
+    editor.edit_later_grids();
+    editor.squeeze_board();
     editor.lower_numbers();
     if spec.grid.is_some() {
         editor.move_symbols();
         editor.move_positions();
         editor.lower_symbols();
     }
+    editor.lower_letters();
     editor.edits
 }
 
@@ -66,7 +74,7 @@ pub(super) fn clutter(spec: &Spec, case: &Instance) -> usize {
     {
         total += span
             + compressed(set_of(spec, symbol).and_then(|set| set.rank(symbol)).unwrap_or(0) as u64);
-        if !spec.is_plain(symbol) {
+        if !spec.is_plain(symbol) || spec.has_several_grids() {
             let cell = case.size.cell(index);
             total += span + cell.row + cell.col;
         }
@@ -78,7 +86,12 @@ pub(super) fn clutter(spec: &Spec, case: &Instance) -> usize {
             .map(|value| compressed(value.abs_diff(origin)))
             .sum::<usize>();
     }
-    total
+    for (&string, texts) in &case.texts {
+        let rank = |&letter: &Symbol| spec.field(string).letters.rank(letter).unwrap_or(0);
+        total += texts.iter().flatten().map(rank).sum::<usize>();
+    }
+    let of_later = |(place, own): (usize, &Spec)| clutter(own, &case.with_only_later(place));
+    total + spec.later.iter().enumerate().map(of_later).sum::<usize>()
 }
 
 impl<'a> Editor<'a> {
@@ -115,8 +128,12 @@ impl<'a> Editor<'a> {
     fn remove_bands(&mut self) {
         const ALL_PAIRS_SIDE: usize = 8;
         let Self { spec, case, .. } = *self;
-        let size = case.size;
-        let bands = Band::all(size);
+        let size = case.layer_size(spec);
+        let layers = case.size.rows / size.rows;
+        for range in stretches(layers).skip(1).take(MAX_CUTS) {
+            self.add_made(move || case.without_layers(spec, range.clone()));
+        }
+        let bands = Band::all_in_strides(size, Axis::BOTH.map(|axis| spec.stride(axis)));
         for band in &bands {
             let alone = band.clone();
             self.add_made(move || case.without(spec, &alone));
@@ -128,7 +145,7 @@ impl<'a> Editor<'a> {
                     && columns.lines.len() == band.lines.len()
                     && is_worth_a_try
             };
-            if band.axis == Axis::Row && size.rows == size.cols && spec.keeps_square(size) {
+            if band.axis == Axis::Row && size.rows == size.cols && spec.keeps_square(case.size) {
                 for columns in bands.iter().filter(pairs_with) {
                     let (rows, columns) = (band.clone(), columns.clone());
                     self.add_made(move || case.without(spec, &rows).without(spec, &columns));
@@ -267,8 +284,9 @@ impl<'a> Editor<'a> {
 impl Spec {
     /// Whether the limits forbid taking one row out of a square grid of `size`, or one column.
     fn keeps_square(&self, size: Size) -> bool {
-        let narrower = Size::new(size.rows, size.cols - 1);
-        [narrower, narrower.transposed()]
+        let Size { rows, cols } = size;
+        let narrower = Size::new(rows, cols.saturating_sub(self.stride(Axis::Column)));
+        [narrower, Size::new(rows.saturating_sub(self.stride(Axis::Row)), cols)]
             .iter()
             .any(|&size| Ranges::with_size(self, size).is_none())
     }
