@@ -30,6 +30,7 @@ mod report;
 mod runner;
 mod settings;
 mod simd;
+mod statement;
 mod system;
 mod testset;
 mod text;

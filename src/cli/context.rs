@@ -26,7 +26,7 @@ pub(super) struct Shared {
     /// The built-in solver that gives the answers: reference, scalar or packed [default: packed]
     #[arg(long, global = true, value_name = "SOLVER", value_delimiter = ',')]
     solver: Vec<String>,
-    /// How many things to run at once, which never changes a result [default: every core]
+    /// How many things to run at once [default: every core]
     #[arg(long, short, global = true, value_name = "N", help_heading = None)]
     jobs: Option<NonZeroUsize>,
     /// Confine every program, as those from a folder, a zip or a package are
@@ -51,6 +51,9 @@ struct JuryOptions {
     /// A sample input, or a folder of tests. If there is no description, the format is guessed from these. May be repeated
     #[arg(long, global = true, value_name = "PATH")]
     sample: Vec<PathBuf>,
+    /// The problem's page, as text, Markdown or HTML, from which samples, limits and bounds are taken
+    #[arg(long, global = true, value_name = "FILE")]
+    statement: Option<PathBuf>,
     /// A program that prints a valid input, given a seed as its argument
     #[arg(long, global = true, value_name = "CMD")]
     generator: Option<OsString>,
@@ -103,6 +106,7 @@ impl Shared {
             tolerance: jury.tolerance,
             ignore_case: jury.ignore_case,
             samples: jury.sample,
+            statement: jury.statement,
             confinement,
             ..Settings::default()
         };

@@ -20,20 +20,20 @@ const GROUPS: [(&str, &[&str]); 6] = [
 
 const COMPARING: &str = "checker kattis_checker tolerance ignore_case";
 const ANSWERING: &str = "reference reference_time_limit";
-const GENERATING: &str = "sample generator validator";
+const GENERATING: &str = "statement sample generator validator";
 
 /// The shared options that a command uses, by their fields' names.
 fn shared_options(command: &str) -> Vec<&'static str> {
     let groups: &[&str] = match command {
         "stress" | "bench" => &["puzzle solver jobs", ANSWERING, GENERATING, COMPARING],
         "suite" | "fuzz" | "audit" => &["puzzle jobs", ANSWERING, GENERATING, COMPARING],
-        "shrink" => &["puzzle jobs sample validator", ANSWERING, COMPARING],
+        "shrink" => &["puzzle jobs statement sample validator", ANSWERING, COMPARING],
         "judge" => &["puzzle solver jobs", ANSWERING, COMPARING],
         "check" | "show" => &["puzzle", ANSWERING, COMPARING],
         "gen" => &["puzzle jobs", ANSWERING, GENERATING],
         "solve" => &["puzzle solver jobs", ANSWERING],
         "validate" => &["puzzle jobs validator"],
-        "init" => &["reference"],
+        "init" => &["statement reference"],
         _ => &[],
     };
     groups.iter().flat_map(|group| group.split(' ')).collect()

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::context::Context;
@@ -14,7 +14,7 @@ use crate::text::Name;
 #[derive(Args)]
 pub(super) struct Options {
     /// Sample inputs, or folders of tests
-    #[arg(value_name = "SAMPLE", required = true)]
+    #[arg(value_name = "SAMPLE")]
     samples: Vec<PathBuf>,
     /// Write the draft to this new file [default: stdout]
     #[arg(long, value_name = "FILE")]
@@ -22,8 +22,13 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
-    let draft =
-        init(&options.samples, &context.choices.flags, options.out.as_deref(), context.console)?;
+    let mut flags = context.choices.flags.clone();
+    flags.samples.extend_from_slice(&options.samples);
+    ensure!(
+        !flags.samples.is_empty() || flags.statement.is_some(),
+        "give a sample input, or a --statement"
+    );
+    let draft = init(&flags, options.out.as_deref(), context.console)?;
     match &options.out {
         Some(path) => context
             .console

@@ -12,4 +12,5 @@ pub(crate) mod shrink;
 pub(crate) mod solve;
 pub(crate) mod stress;
 pub(crate) mod suite;
+pub(crate) mod survey;
 pub(crate) mod validate;

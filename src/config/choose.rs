@@ -6,8 +6,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::Choices;
-use super::draft::{draft_from, find_samples};
+use super::draft::draft_from;
 use super::registry::Registry;
+use super::samples::find_samples;
 use crate::described::Description;
 use crate::described::bare::{self, Bare};
 use crate::problem::Problem;
@@ -74,13 +75,13 @@ pub(super) fn choose(
         return load(Path::new(DESCRIPTION_FILE), flags);
     }
     if choices.has_only_samples() {
-        return drafted(flags, &find_samples(&flags.samples)?, observer);
+        return drafted(flags, &find_samples(flags)?, observer);
     }
     match choices.required_by {
         None => plain(None),
         Some(_) if flags.generator.is_some() => plain(Some(bare_problem(flags))),
         Some(by) => bail!(
-            "{by} needs a problem: --puzzle {names} or a description, or --reference with a --sample or a --generator"
+            "{by} needs a problem: --puzzle {names} or a description, or --reference with a --statement, a --sample or a --generator"
         ),
     }
 }
@@ -114,7 +115,7 @@ fn described(text: String, path: Option<PathBuf>, flags: &Settings) -> Result<Ch
     let description = Description::parse(&text, folder)
         .map_err(|mistake| anyhow!("{}:{mistake}", file.shown()))?;
     let settings = flags.clone().overriding(description.settings.clone());
-    let guesses = description.guesses.clone();
+    let guesses = description.guesses();
     let folder_name =
         dunce::canonicalize(folder).ok().and_then(|real| Some(real.file_name()?.shown()));
     let name = folder_name.filter(|_| path.is_some()).unwrap_or_else(|| "draft".to_owned());

@@ -1,47 +1,107 @@
-//! Reads the user's samples, to draft a description from them.
+//! Drafts a description, and tries its guesses on the reference.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, bail};
 
-use crate::described::draft::{Sample, draft};
+use super::samples::read_statement;
+use crate::described::Description;
+use crate::described::draft::{Reading, Sample, UNUSED, WAYS_OUT, comparison, readings};
 use crate::exec::Tool;
 use crate::jury::oracle::{Oracle, ProgramOracle};
 use crate::jury::{Truth, answer_text};
+use crate::problem::generator::Options;
+use crate::problem::pace::Pace;
+use crate::problem::{Case, Problem, file};
+use crate::runner::{self, until};
 use crate::settings::Settings;
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Observer;
-use crate::testset::{Naming, Test, TestSet};
-use crate::text::Name;
+use crate::testset::Test;
+use crate::text::Input;
 
-/// The tests under `paths`. Any that cannot be read is an error.
-pub(crate) fn find_samples(paths: &[PathBuf]) -> Result<Vec<Test>> {
-    let mut set = TestSet::find(paths, Naming::FullPath);
-    if let Some(error) = set.errors.pop() {
-        return Err(error);
-    }
-    ensure!(paths.is_empty() || !set.tests.is_empty(), "found no sample in {}", paths[0].shown());
-    Ok(set.tests)
-}
+/// The reference answers so many cases of a draft, and some of them again with another end.
+const TRIAL_CASES: u64 = 24;
+const CASES_WITH_OTHER_ENDS: usize = 6;
+const TRIAL_CELLS: usize = 64;
+const TRIAL_MAGNITUDE: u64 = 12;
+const TRIAL_TIME: Duration = Duration::from_secs(1);
+/// A reading that is this much less likely than the best is not worth a trial.
+const RIVALRY: i32 = 3;
 
-/// An answer shows how outputs are to be compared, so the reference gives any that is missing.
 pub(crate) fn draft_from(
     tests: &[Test],
     flags: &Settings,
     observer: &dyn Observer,
 ) -> Result<String> {
-    let oracle = flags.reference.as_ref().map(|exec| {
-        ProgramOracle(Arc::new(Tool::new("reference", exec.clone(), flags.limits().for_tools())))
+    let statement = read_statement(flags)?;
+    let reference = flags.reference.as_ref().map(|exec| {
+        Reference(ProgramOracle(Arc::new(Tool::new(
+            "reference",
+            exec.clone(),
+            flags.reference_limits(),
+        ))))
     });
+    let mut samples = load(tests, reference.as_ref(), observer)?;
+    let mut readings = readings(&samples, &statement)?;
+    let least = readings[0].likelihood - RIVALRY;
+    readings.retain(|reading| reading.likelihood >= least);
+
+    let mut first_objection = None;
+    let mut accepted: Option<(&Reading, &String, Vec<Sample>)> = None;
+    for reading in &readings {
+        if accepted.as_ref().is_some_and(|(best, ..)| best.likelihood > reading.likelihood) {
+            break;
+        }
+        let keys = match &reading.keys {
+            Ok(keys) => keys,
+            Err(_) if accepted.is_some() || first_objection.is_some() => continue,
+            Err(why) => bail!("cannot draft a description of these samples: {why:#}; {WAYS_OUT}"),
+        };
+        let trial =
+            reference.as_ref().map(|reference| reference.try_out(keys, &samples)).transpose()?;
+        match (trial.unwrap_or(Ok(Vec::new())), &accepted) {
+            (Err(why), _) => {
+                _ = first_objection.get_or_insert(format!("read as {}, {why}", reading.outline))
+            }
+            (Ok(answered), None) => accepted = Some((reading, keys, answered)),
+            (Ok(_), Some((best, ..))) => {
+                bail!("the samples fit both {} and {}; {WAYS_OUT}", best.outline, reading.outline)
+            }
+        }
+    }
+    let Some((_, keys, answered)) = accepted else {
+        bail!(
+            "the samples fit a layout only by accident: {}; {WAYS_OUT}",
+            first_objection.unwrap_or_default()
+        );
+    };
+    let unused: Vec<&str> = keys.lines().filter_map(|line| line.strip_prefix(UNUSED)).collect();
+    if !unused.is_empty() {
+        observer.note(&format!(
+            "no field or no sample fits these bounds of the statement: {}",
+            unused.join(", ")
+        ));
+    }
+    samples.extend(answered);
+    Ok(keys.clone() + &comparison(keys, &samples, &statement))
+}
+
+/// An answer shows how outputs are to be compared, so the reference gives any that is missing.
+fn load(
+    tests: &[Test],
+    reference: Option<&Reference>,
+    observer: &dyn Observer,
+) -> Result<Vec<Sample>> {
     let text = |bytes: &[u8]| String::from_utf8_lossy(&answer_text(bytes)).into_owned();
-    let mut samples = Vec::new();
-    for test in tests {
+    let sample = |test: &Test| {
         let input = text(&test.input.load()?);
-        let answer = match (&test.answer, &oracle) {
+        let answer = match (&test.answer, reference) {
             (Some(answer), _) => Some(text(&answer.load()?)),
-            (None, Some(oracle)) => {
-                match oracle.answer(input.as_bytes(), None, StopToken::INTERRUPT)? {
+            (None, Some(reference)) => {
+                match reference.0.answer(input.as_bytes(), None, StopToken::INTERRUPT)? {
                     Truth::Known(answers) => Some(text(&answers.text)),
                     Truth::Failed(why) => {
                         observer.warn(&format!("on {}, {why}", test.input.name));
@@ -52,7 +112,127 @@ pub(crate) fn draft_from(
             }
             (None, None) => None,
         };
-        samples.push(Sample { name: test.input.name.clone(), input, answer });
+        Ok(Sample { name: test.input.name.clone(), input, answer })
+    };
+    tests.iter().map(sample).collect()
+}
+
+struct Reference(ProgramOracle);
+
+/// What the reference makes of an input.
+#[derive(Clone, PartialEq, Eq)]
+enum Reply {
+    Answer(String),
+    Failure,
+    TooSlow,
+}
+
+/// How the reference takes an input with another end.
+#[derive(Clone, Copy)]
+struct Appetite {
+    /// More lines change its reply.
+    reads_on: bool,
+    /// It fails without the last line.
+    needs_last_line: bool,
+    /// It gives the same answer without the last line.
+    ignores_last_line: bool,
+}
+
+impl Reference {
+    fn reply(&self, input: &str, stop: StopToken) -> Result<Reply> {
+        Ok(match self.0.answer(input.as_bytes(), Some(TRIAL_TIME), stop)? {
+            Truth::Known(answers) => {
+                Reply::Answer(String::from_utf8_lossy(&answers.text).into_owned())
+            }
+            Truth::Failed(_) => Reply::Failure,
+            Truth::Missing(_) => Reply::TooSlow,
+        })
     }
-    draft(&samples)
+
+    fn appetite(&self, input: &str) -> Result<Appetite> {
+        const MORE_LINES: usize = 8;
+        let (before, last) = input.trim_end().rsplit_once('\n').unwrap_or(("", input));
+        let inputs = [
+            input.to_owned(),
+            input.to_owned() + &format!("{last}\n").repeat(MORE_LINES),
+            format!("{before}\n"),
+        ];
+        let replies = runner::collect(&inputs, |input| self.reply(input, StopToken::INTERRUPT))?;
+        let [plain, longer, shorter] = [0, 1, 2].map(|place| &replies[place]);
+        let is_answered = matches!(plain, Reply::Answer(_));
+        Ok(Appetite {
+            reads_on: plain != longer && *plain != Reply::TooSlow && *longer != Reply::TooSlow,
+            needs_last_line: is_answered && *shorter == Reply::Failure,
+            ignores_last_line: is_answered && shorter == plain,
+        })
+    }
+
+    /// Gives cases of the draft with their answers, or else how the reference shows it to be wrong.
+    fn try_out(&self, keys: &str, samples: &[Sample]) -> Result<Result<Vec<Sample>, String>> {
+        let description =
+            Description::parse(keys, Path::new("")).map_err(|mistake| anyhow!("{mistake}"))?;
+        let problem = description.into_problem("draft", &Settings::default());
+        let pace = Pace {
+            routine_magnitude: TRIAL_MAGNITUDE,
+            reach_magnitude: TRIAL_MAGNITUDE,
+            ..Pace::default()
+        };
+        let options = Options {
+            max_cells: Some(TRIAL_CELLS),
+            pace,
+            one_per_file: true,
+            ..Options::default()
+        };
+        let generator = problem.own_generator(&options)?;
+        let mut answered = Vec::new();
+        let mut inputs = Vec::new();
+        let ask = |index: u64, stop: StopToken| {
+            let input = text_of(&*problem, &generator.try_attempt(index, 0, None)?);
+            Ok((self.reply(&input, stop)?, input))
+        };
+        runner::in_order(
+            0..TRIAL_CASES,
+            StopToken::INTERRUPT,
+            ask,
+            |(reply, input): (Reply, String)| {
+                if let Reply::Answer(answer) = &reply {
+                    answered.push(Sample {
+                        name: String::new(),
+                        input: input.clone(),
+                        answer: Some(answer.clone()),
+                    });
+                }
+                inputs.extend((reply != Reply::TooSlow).then_some(input));
+                until(reply == Reply::TooSlow)
+            },
+        )?;
+        let Some(sample) =
+            samples.iter().min_by_key(|sample| sample.input.len()).filter(|_| !inputs.is_empty())
+        else {
+            return Ok(Ok(answered));
+        };
+        // One case alone and in its clean form, as the others are.
+        let cases = file::read(&*problem, Input::from_text(sample.input.as_bytes()))?;
+        let usual = self.appetite(&text_of(&*problem, &cases[0]))?;
+        let (mut starved, mut overfed) = (0, 0);
+        for input in inputs.iter().rev().take(CASES_WITH_OTHER_ENDS) {
+            let appetite = self.appetite(input)?;
+            starved += usize::from(appetite.reads_on && !usual.reads_on);
+            overfed += usize::from(appetite.ignores_last_line && usual.needs_last_line);
+        }
+        // A right program may stop reading once it knows the answer, but not on most inputs.
+        Ok(match CASES_WITH_OTHER_ENDS / 2 {
+            half if starved >= half => {
+                Err("its inputs end before the reference has read all that it wants".to_owned())
+            }
+            half if overfed > half => {
+                Err("the reference leaves a part of its inputs unread".to_owned())
+            }
+            _ => Ok(answered),
+        })
+    }
+}
+
+fn text_of(problem: &dyn Problem, case: &Case) -> String {
+    String::from_utf8_lossy(&file::write_one(problem, case)).into_owned()
 }

@@ -7,6 +7,7 @@ pub(crate) mod outputs;
 mod package;
 pub(crate) mod registry;
 mod replay;
+pub(crate) mod samples;
 pub(crate) mod submissions;
 mod unpack;
 
@@ -21,15 +22,17 @@ pub(crate) use self::choose::has_description_here;
 use self::choose::{Chosen, DescriptionSource, bare_problem, choose};
 use self::registry::Registry;
 pub(crate) use self::replay::Replay;
-use crate::exec::{Built, Exec, FileIo, Limits, Program, Tool};
+use crate::exec::{Built, Exec, Limits, Program, Tool};
 use crate::jury::oracle::{ProgramOracle, SolverOracle};
-use crate::jury::{CheckerProgram, Comparison, Jury, Protocol, Validator, Validity};
+use crate::jury::{CheckerProgram, Comparison, Jury, Protocol, Scrutiny, Validator, Validity};
 use crate::problem::Problem;
+use crate::problem::doubt::Doubt;
 use crate::problem::generator::GENERATOR_FAMILY;
 use crate::problem::solver::{Role, SolverEntry};
 use crate::problem::words::WordRules;
 use crate::report::{Digest, ProblemRecord};
 use crate::settings::Settings;
+use crate::statement::Statement;
 use crate::system::observer::Observer;
 use crate::system::parallel;
 use crate::system::temporary::Temporary;
@@ -48,9 +51,10 @@ pub(crate) struct Choices {
 }
 
 impl Choices {
-    /// Whether samples are all that the options say about the problem's inputs.
+    /// Whether samples or a statement are all that the options say about the problem's inputs.
     pub fn has_only_samples(&self) -> bool {
-        self.puzzle.is_none() && self.flags.generator.is_none() && !self.flags.samples.is_empty()
+        let has_samples = !self.flags.samples.is_empty() || self.flags.statement.is_some();
+        self.puzzle.is_none() && self.flags.generator.is_none() && has_samples
     }
 
     /// Lays `lower` settings under the flags.
@@ -106,6 +110,9 @@ impl<'a> Setup<'a> {
             unpacked: Mutex::default(),
         };
         setup.add(settings);
+        let Statement { time_limit, memory_limit, tolerance, .. } =
+            samples::read_statement(&setup.settings)?;
+        setup.add(Settings { time_limit, memory_limit, tolerance, ..Settings::default() });
         if let Some(package) = package {
             setup.adopt_as_problem(&package)?;
         }
@@ -124,11 +131,7 @@ impl<'a> Setup<'a> {
             memory: settings.validation_memory.unwrap_or(for_tools.memory),
             ..for_tools.clone()
         };
-        let for_reference = Limits {
-            time: settings.reference_time(),
-            files: FileIo { stdin_serves: true, stdout_serves: true, ..self.limits.files.clone() },
-            ..for_tools.clone()
-        };
+        let for_reference = Limits { warm: for_tools.warm, ..settings.reference_limits() };
         let tool = |role: &'static str, exec: &Exec, limits: &Limits| {
             Arc::new(Tool::new(role, exec.clone(), limits.clone()))
         };
@@ -277,6 +280,24 @@ impl<'a> Setup<'a> {
             jury.comparison = Comparison::Words(self.settings.word_rules());
         }
         jury
+    }
+
+    /// The jury of a search among the inputs of a guessed problem, which accuses nobody on a doubt.
+    pub fn wary_jury(
+        &self,
+        problem: &Arc<dyn Problem>,
+        doubt: Option<Doubt>,
+        scrutiny: &Option<Arc<Scrutiny>>,
+    ) -> Result<Jury> {
+        let mut jury = self.jury(problem)?;
+        jury.doubt = doubt;
+        jury.scrutiny = scrutiny.clone();
+        Ok(jury)
+    }
+
+    /// `legal` is an input that is known to be so.
+    pub fn scrutiny(&self, legal: Vec<u8>) -> Option<Arc<Scrutiny>> {
+        Some(Arc::new(Scrutiny::new(self.reference.clone()?, legal)))
     }
 
     fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {

@@ -45,6 +45,9 @@ impl Setup<'_> {
                 *sample = copy;
             }
         }
+        let statement = settings.statement.take();
+        settings.statement =
+            statement.map(|path| copy(&path, "piped-statement.copy").unwrap_or(path));
         Replay { puzzle, options: settings.arguments() }
     }
 

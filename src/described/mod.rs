@@ -8,6 +8,7 @@ mod expr;
 mod extremes;
 mod gauges;
 mod generate;
+mod guesses;
 mod instance;
 mod lattice;
 mod load;
@@ -29,6 +30,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use self::bare::Bare;
+use self::guesses::Guess;
 use self::instance::Instance;
 pub(crate) use self::load::Description;
 use self::spec::Spec;
@@ -37,6 +39,7 @@ use self::walk::WalkChecker;
 use crate::grid::edits::Edit;
 use crate::grid::geometry::Size;
 use crate::problem::checker::{AnswerChecker, Drawing, ProperLayout, TestText};
+use crate::problem::doubt::Guesses;
 use crate::problem::extremes::Extremes;
 use crate::problem::file::{FileLimits, Origin};
 use crate::problem::generator::{FamilyInfo, Generator, Options};
@@ -60,6 +63,7 @@ struct Described {
     smallest: Instance,
     largest: Size,
     word_rules: WordRules,
+    guesses: Vec<Guess>,
 }
 
 impl Description {
@@ -69,18 +73,22 @@ impl Description {
         let Some((spec, smallest)) = self.input else {
             return Arc::new(Bare { name, has_validator: settings.validator.is_some() });
         };
-        let largest = generate::largest_size(&spec);
-        Arc::new(Described {
-            name,
-            spec: Arc::new(spec),
-            smallest,
-            largest,
-            word_rules: settings.word_rules(),
-        })
+        Arc::new(Described::new(name, spec, smallest, settings.word_rules(), self.guesses))
     }
 }
 
 impl Described {
+    fn new(
+        name: String,
+        spec: Spec,
+        smallest: Instance,
+        word_rules: WordRules,
+        guesses: Vec<Guess>,
+    ) -> Self {
+        let largest = generate::largest_size(&spec);
+        Self { name, spec: Arc::new(spec), smallest, largest, word_rules, guesses }
+    }
+
     fn walk_checker<'a>(&'a self, case: &'a Instance) -> Option<WalkChecker<'a>> {
         let walk = self.spec.walk.as_ref()?;
         Some(WalkChecker { spec: &self.spec, walk, case, rules: self.word_rules })
@@ -210,6 +218,10 @@ impl Problem for Described {
 
     fn smaller_variant(&self, stuck: &Case, index: u64) -> Option<Case> {
         Some(generate::smaller_variant(&self.spec, stuck.content(), index)?.into_case(&self.spec))
+    }
+
+    fn guesses(&self, samples: &[Case]) -> Option<Guesses> {
+        self.examine_guesses(samples)
     }
 
     fn mutation(&self) -> Option<&dyn Mutation> {

@@ -3,6 +3,7 @@
 use super::instance::Instance;
 use super::spec::{Spec, Walk};
 use super::symbols::Symbol;
+use crate::grid::flood::{UNREACHED, distances};
 use crate::grid::geometry::{Cell, Route};
 use crate::problem::words::WordRules;
 use crate::problem::{Flaw, Rejection, Verdict};
@@ -35,6 +36,14 @@ impl WalkChecker<'_> {
     fn find(&self, symbol: Symbol) -> Cell {
         let index = self.case.cells.iter().position(|&other| other == symbol);
         self.case.size.cell(index.unwrap_or(0))
+    }
+
+    /// None if no walk leads from the one symbol to the other.
+    pub fn fewest_steps(&self) -> Option<usize> {
+        let steps = distances(&self.case.floor(self.spec), &[self.start()]);
+        Some(steps[self.case.size.index(self.find(self.walk.to))])
+            .filter(|&steps| steps != UNREACHED)
+            .map(|steps| steps as usize)
     }
 
     fn read_route(&self, word: &[u8]) -> Option<Route> {

@@ -124,6 +124,11 @@ impl Reducer<'_> {
         Reduced { failure, minimal_input: folder.map(|folder| folder.join("minimal.in")) }
     }
 
+    /// Shrinks, and saves nothing.
+    pub fn minimal(&self, original: Counterexample, fresh: Option<FreshFiles>) -> Counterexample {
+        self.shrink(original, fresh).counterexample
+    }
+
     /// Once something is found, no later trouble may lose it.
     fn or_warn<T>(&self, outcome: Result<T>) -> Option<T> {
         let warn = |error: &anyhow::Error| self.observer.warn(&format!("{error:#}"));

@@ -9,6 +9,7 @@ use std::sync::{Arc, LazyLock};
 
 pub use self::targets::{
     check_answers, check_described, check_description, check_properties, check_recipe,
+    check_statement,
 };
 use crate::commands::bench::workload::Workload;
 use crate::config::registry::Registry;

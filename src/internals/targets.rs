@@ -5,13 +5,17 @@ use std::sync::{Arc, LazyLock};
 
 use super::{REGISTRY, problem, recipe};
 use crate::described::Description;
-use crate::described::draft::{Sample, draft};
+use crate::described::draft::{Sample, comparison, readings};
 use crate::fuzzing::properties::{check_input, check_message, check_output, check_solvers};
 use crate::jury::Jury;
 use crate::problem::checker::TestText;
 use crate::problem::generator::Options;
 use crate::problem::{Problem, file};
-use crate::text::{Input, tidied};
+use crate::statement::{Example, Markup, Statement};
+use crate::text::{Input, tidied, unpasted};
+
+/// The layouts to try multiply with each line, up to thousands.
+const MAX_SAMPLE_LINES: usize = 5;
 
 fn uphold<T>(outcome: Result<T, String>) {
     if let Err(property) = outcome {
@@ -104,24 +108,57 @@ pub fn check_description(bytes: &[u8]) -> usize {
 /// Panics unless every fuzzing property holds for `bytes` as a file of several described problems,
 /// and any description that is drafted from them can be read.
 pub fn check_described(bytes: &[u8]) {
-    /// The layouts to try multiply with each line, up to thousands.
-    const MAX_SAMPLE_LINES: usize = 5;
-    static PROBLEMS: LazyLock<[Arc<dyn Problem>; 4]> = LazyLock::new(|| {
+    static PROBLEMS: LazyLock<[Arc<dyn Problem>; 9]> = LazyLock::new(|| {
         let texts = [
             include_str!("../../tests/data/descriptions/walled.toml"),
             include_str!("../../tests/data/descriptions/portals.toml"),
             include_str!("../../tests/data/descriptions/queries.toml"),
             include_str!("../../tests/data/descriptions/no-grid.toml"),
+            include_str!("../../tests/data/descriptions/tower.toml"),
+            include_str!("../../tests/data/descriptions/orders.toml"),
+            include_str!("../../tests/data/descriptions/stamps.toml"),
+            include_str!("../../tests/data/descriptions/queens.toml"),
+            include_str!("../../tests/data/descriptions/hedges.toml"),
         ];
         texts.map(|text| described(text).expect("the tests read these too"))
     });
     for problem in &*PROBLEMS {
         uphold(check_input(problem, bytes));
     }
-    let input = String::from_utf8_lossy(&tidied(bytes)).into_owned();
-    if input.lines().count() <= MAX_SAMPLE_LINES
-        && let Ok(text) = draft(&[Sample { name: "sample".to_owned(), input, answer: None }])
-    {
-        uphold(described(&text));
+    let input = unpasted(&String::from_utf8_lossy(&tidied(bytes)));
+    if input.lines().count() <= MAX_SAMPLE_LINES {
+        check_drafts(
+            &[Sample { name: "sample".to_owned(), input, answer: None }],
+            &Statement::default(),
+        );
     }
+}
+
+/// Gives the number of drafts.
+fn check_drafts(samples: &[Sample], statement: &Statement) -> usize {
+    let drafts =
+        readings(samples, statement).into_iter().flatten().flat_map(|reading| reading.keys);
+    let check =
+        |keys: &String| uphold(described(&(keys.clone() + &comparison(keys, samples, statement))));
+    drafts.inspect(check).count()
+}
+
+/// Panics unless `bytes` can be read as a statement in each markup, and any description that is
+/// drafted from it can be read. Gives the number of drafts.
+pub fn check_statement(bytes: &[u8]) -> usize {
+    let text = String::from_utf8_lossy(&tidied(bytes)).into_owned();
+    let mut drafts = 0;
+    for statement in [Markup::Plain, Markup::Markdown, Markup::Html]
+        .iter()
+        .flat_map(|&markup| Statement::read(&text, markup))
+    {
+        let is_short = |example: &&Example| example.input.lines().count() <= MAX_SAMPLE_LINES;
+        if let Some(Example { input, answer }) =
+            statement.examples.first().filter(is_short).cloned()
+        {
+            drafts +=
+                check_drafts(&[Sample { name: "sample".to_owned(), input, answer }], &statement);
+        }
+    }
+    drafts
 }

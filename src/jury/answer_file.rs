@@ -32,7 +32,7 @@ impl Jury {
     ) -> Result<AnswerFile> {
         let check = |text: &[u8]| match &self.comparison {
             Comparison::Program(checker) => checker.check(test, text, stop),
-            _ if text == test.expected => Ok(None),
+            _ if text == test.expected || self.excuses(test, text) => Ok(None),
             _ => Ok(self.check_words(test, Tokens::forgiving(text)).err()),
         };
         let Some(rejection) = check(text)? else {

@@ -23,9 +23,9 @@ type CaseKey = (u64, u64, Option<usize>);
 /// For each case that a program got wrong, the JE if the jury's answer does not hold. A class's
 /// programs fail on the same cases.
 #[derive(Default)]
-pub(super) struct Doubts(Mutex<HashMap<CaseKey, Option<Rejection>>>);
+pub(super) struct Confirmations(Mutex<HashMap<CaseKey, Option<Rejection>>>);
 
-impl Doubts {
+impl Confirmations {
     fn locked(&self) -> MutexGuard<'_, HashMap<CaseKey, Option<Rejection>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -69,9 +69,9 @@ impl Jury {
         }
         let case = rejection.case;
         let key = (xxh3_64(test.input), xxh3_64(test.expected), case);
-        let known = self.doubts.locked().get(&key).cloned();
+        let known = self.confirmations.locked().get(&key).cloned();
         let doubt = known.map_or_else(|| self.doubt(test, case, stop), Ok)?;
-        self.doubts.locked().insert(key, doubt.clone());
+        self.confirmations.locked().insert(key, doubt.clone());
         Ok(doubt.map_or(rejection, |doubt| Rejection { case, ..doubt }))
     }
 

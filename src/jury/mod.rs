@@ -8,6 +8,7 @@ pub(crate) mod counterexample;
 mod discards;
 pub(crate) mod oracle;
 mod ruling;
+mod scrutiny;
 pub(crate) mod subject;
 mod truth;
 mod validity;
@@ -19,13 +20,15 @@ use anyhow::{Context, Result};
 
 pub(crate) use self::answer_file::{AnswerFile, answer_text};
 pub(crate) use self::checker::{CheckerProgram, Feedback, Protocol};
-use self::confirm::Doubts;
+use self::confirm::Confirmations;
 pub(crate) use self::discards::Discards;
 use self::oracle::{Oracle, SolverOracle};
 pub(crate) use self::ruling::{Care, Hearing, Ruling};
+pub(crate) use self::scrutiny::Scrutiny;
 pub(crate) use self::truth::{Answers, Inquiry, Truth, Witness};
 pub(crate) use self::validity::{Validator, Validity};
 use crate::problem::checker::{ProperLayout, TestText};
+use crate::problem::doubt::Doubt;
 use crate::problem::solver::Role;
 use crate::problem::words::WordRules;
 use crate::problem::{Problem, Rejection, Verdict};
@@ -51,7 +54,11 @@ pub(crate) struct Jury {
     pub validity: Validity,
     /// How long a user's solver may stay on one case.
     pub time_per_case: Duration,
-    doubts: Doubts,
+    /// Outputs that it excuses pass.
+    pub doubt: Option<Doubt>,
+    /// Present where the rules of the input are guesses.
+    pub scrutiny: Option<Arc<Scrutiny>>,
+    confirmations: Confirmations,
 }
 
 impl Jury {
@@ -77,7 +84,9 @@ impl Jury {
             lenient: false,
             validity: Validity::default(),
             time_per_case,
-            doubts: Doubts::default(),
+            doubt: None,
+            scrutiny: None,
+            confirmations: Confirmations::default(),
         }
     }
 
@@ -132,8 +141,15 @@ impl Jury {
         match &self.comparison {
             Comparison::Program(checker) => checker.check(test, output, stop),
             _ if output == test.expected => Ok(None),
-            _ => Ok(self.replay(test, output, self.lenient).err()),
+            _ => Ok(self
+                .replay(test, output, self.lenient)
+                .err()
+                .filter(|_| !self.excuses(test, output))),
         }
+    }
+
+    fn excuses(&self, test: TestText, output: &[u8]) -> bool {
+        self.doubt.is_some_and(|doubt| doubt.excuses(test, output))
     }
 
     /// Checks every answer of an output in this process, even if it is the expected one.

@@ -86,6 +86,11 @@ impl Jury {
             *truth = self.ask_again(input, mem::replace(truth, Truth::unasked()), stop)?;
             return self.rule(hearing, run, truth);
         }
+        if let Some(scrutiny) = self.scrutiny.as_ref().filter(|_| answers.is_some())
+            && let Some(why) = scrutiny.objection(input, stop)?
+        {
+            return Ok(Ruling::Unjudged(why));
+        }
         if care == Care::Quick {
             return Ok(Ruling::Failed(rejection));
         }

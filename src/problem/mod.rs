@@ -7,6 +7,7 @@ pub(crate) mod answer_kind;
 pub(crate) mod built_in;
 mod case;
 pub(crate) mod checker;
+pub(crate) mod doubt;
 mod drawing;
 pub(crate) mod extremes;
 pub(crate) mod family;
@@ -34,6 +35,7 @@ use anyhow::Result;
 
 pub(crate) use self::case::{Case, total_cells};
 use self::checker::{AnswerChecker, Drawing, TestText};
+use self::doubt::Guesses;
 use self::extremes::Extremes;
 pub(crate) use self::family::Scale;
 pub use self::family::{Family, Request};
@@ -136,6 +138,11 @@ pub(crate) trait Problem: Any + Send + Sync {
 
     /// Attempt number `index` at a case that is smaller than `stuck`, and not one edit away from it.
     fn smaller_variant(&self, _stuck: &Case, _index: u64) -> Option<Case> {
+        None
+    }
+
+    /// None if none of its rules is a guess. `samples` are cases that are known to be legal.
+    fn guesses(&self, _samples: &[Case]) -> Option<Guesses> {
         None
     }
 

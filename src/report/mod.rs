@@ -26,8 +26,8 @@ pub(crate) use judge::{
 };
 pub(crate) use merge::merge;
 pub(crate) use stress::{
-    Digest, Evidence, Failure, GridSize, Shard, Shrink, SlowestInput, SlowestRun, SolverTime,
-    Stress, StressedPuzzle,
+    Digest, Evidence, Failure, GridSize, Question, Shard, Shrink, SlowestInput, SlowestRun,
+    SolverTime, Stress, StressedPuzzle,
 };
 
 pub(crate) use crate::problem::Verdict;

@@ -92,6 +92,21 @@ pub(crate) struct StressedPuzzle {
     /// The cases that ran before the seeded campaign. They are in no other count.
     pub opening_cases: u64,
     pub failure: Option<Failure>,
+    pub questions: Vec<Question>,
+}
+
+/// A difference that is a bug only if something holds that was not given.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Question {
+    /// What keeps it from being a verdict.
+    pub guess: String,
+    /// How the input breaks the guess, as in "has no wall around it". None if that is about answers.
+    pub breach: Option<String>,
+    /// What it would be.
+    pub verdict: Verdict,
+    pub reason: String,
+    #[serde(flatten)]
+    pub evidence: Evidence,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -182,6 +197,7 @@ impl StressedPuzzle {
                 None => self.solvers.push(time),
             }
         }
+        self.questions.extend(other.questions);
         self.failure = self
             .failure
             .take()
@@ -225,6 +241,9 @@ pub(crate) struct Failure {
     /// What the failing file was, if it was not of the campaign.
     #[serde(default)]
     pub origin: Option<String>,
+    /// The sample on which it failed, as it is, if `input` is a shrunk form of one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sample: Option<Evidence>,
     /// The telling lines of it.
     #[serde(default)]
     pub stderr: String,
@@ -254,6 +273,7 @@ impl Failure {
             replay: String::new(),
             unconfirmed: false,
             origin: None,
+            sample: None,
             stderr: String::new(),
             sanitizer: None,
             flaky: false,

@@ -7,7 +7,6 @@
 pub(crate) mod calibration;
 pub(crate) mod campaign;
 pub(crate) mod stream;
-pub(crate) mod survey;
 pub(crate) mod sweep;
 pub(crate) mod tally;
 pub(crate) mod time_budget;

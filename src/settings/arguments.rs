@@ -13,6 +13,7 @@ impl Settings {
             generator,
             validator,
             samples,
+            statement,
             checker,
             kattis_checker,
             tolerance,
@@ -63,6 +64,7 @@ impl Settings {
         arguments.named("--kattis-checker", line(kattis_checker));
         arguments.option("--tolerance", *tolerance);
         arguments.flag("--ignore-case", *ignore_case);
+        arguments.named("--statement", statement.as_ref());
         for sample in samples {
             arguments.named("--sample", Some(sample));
         }

@@ -24,6 +24,7 @@ pub(crate) struct Settings {
     /// They serve where there is no `validator`.
     pub package_validators: Vec<PackageValidator>,
     pub samples: Vec<PathBuf>,
+    pub statement: Option<PathBuf>,
     /// A case is not valid if the reference's answer to it ends with these words.
     pub discard: Option<String>,
 
@@ -87,6 +88,7 @@ impl Settings {
             generator: self.generator.or(lower.generator),
             validator: self.validator.or(lower.validator),
             samples: or(self.samples, lower.samples),
+            statement: self.statement.or(lower.statement),
             package_validators: or(self.package_validators, lower.package_validators),
             checker_takes_group: if has_checker {
                 self.checker_takes_group
@@ -149,6 +151,13 @@ impl Settings {
             warm: !self.fresh,
             confinement: self.confinement.unwrap_or_default(),
         }
+    }
+
+    /// A reference may use the program's files, or stdin and stdout.
+    pub fn reference_limits(&self) -> Limits {
+        let limits = self.limits();
+        let files = FileIo { stdin_serves: true, stdout_serves: true, ..limits.files.clone() };
+        Limits { time: self.reference_time(), files, ..limits.for_tools() }
     }
 
     pub fn reference_time(&self) -> Duration {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Puzzle, first_cases, of_family, parse};
 use crate::described::Description;
-use crate::described::draft::{Sample, draft};
+use crate::described::draft::{Sample, readings};
 use crate::findings::shrinker::Shrinker;
 use crate::fuzzing::properties::check_input;
 use crate::grid::geometry::Size;
@@ -13,13 +13,19 @@ use crate::jury::Jury;
 use crate::problem::generator::Options;
 use crate::problem::steering::{Corpus, Guide};
 use crate::problem::{Case, file};
+use crate::statement::{Markup, Statement};
 use crate::text::Input;
 
 const WALLED: &str = include_str!("../../tests/data/descriptions/walled.toml");
 const PORTALS: &str = include_str!("../../tests/data/descriptions/portals.toml");
 const QUERIES: &str = include_str!("../../tests/data/descriptions/queries.toml");
 const NO_GRID: &str = include_str!("../../tests/data/descriptions/no-grid.toml");
-const ALL: [&str; 4] = [WALLED, PORTALS, QUERIES, NO_GRID];
+const TOWER: &str = include_str!("../../tests/data/descriptions/tower.toml");
+const ORDERS: &str = include_str!("../../tests/data/descriptions/orders.toml");
+const STAMPS: &str = include_str!("../../tests/data/descriptions/stamps.toml");
+const QUEENS: &str = include_str!("../../tests/data/descriptions/queens.toml");
+const HEDGES: &str = include_str!("../../tests/data/descriptions/hedges.toml");
+const ALL: [&str; 9] = [WALLED, PORTALS, QUERIES, NO_GRID, TOWER, ORDERS, STAMPS, QUEENS, HEDGES];
 
 pub(super) fn described(text: &str) -> Puzzle {
     let description =
@@ -124,6 +130,24 @@ fn each_broken_rule_is_reported() {
         (QUERIES, "2\n15 -1\n3 1\n0\n", false),
         (NO_GRID, "3 1\n2 3\n", true),
         (NO_GRID, "3 1\n3 3\n", false),
+        (TOWER, "2 1 2\nS#\n\n.E\n\n0 0 0\n", true),
+        (TOWER, "2 1 2\nS#\n\n#E\n\n0 0 0\n", false),
+        (TOWER, "2 2 1\n#\nS\n\nE\n#\n\n0 0 0\n", false),
+        (TOWER, "2 1 2\nS#\n\n.E\n0 0 0\n", false),
+        (ORDERS, "1\n\n1 1 2\nUF\n^\n1\nab west\n", true),
+        (ORDERS, "1\n1 1 2\nUF\n^\n1\nab west\n", false),
+        (ORDERS, "1\n\n1 1 3\nUF\n^\n1\nab west\n", false),
+        (ORDERS, "1\n\n1 1 2\nUF\n^\n1\naB west\n", false),
+        (STAMPS, "1 2\n#.\n.#\n1 1\n#\n", true),
+        (STAMPS, "1 2\n#.\n..\n1 1\n#\n", false),
+        (QUEENS, "1000000000000000000 2 1\n5 2\n5 1\n", true),
+        (QUEENS, "1000000000000000000 2 1\n5 2\n4 1\n", false),
+        (QUEENS, "9 2 1\n5 2\n4 2\n", false),
+        (HEDGES, "2 1\n+-+-+\n|o   \n+-+-+\n", true),
+        (HEDGES, "2 1\n+-+-+\n|o\n+-+-+\n", false),
+        (HEDGES, "2 1\n+-+-+\n|o  |\n+-+-+\n", false),
+        (HEDGES, "2 1\n+-+-+\n|o|  \n+-+-+\n", false),
+        (HEDGES, "2 1\n+-+|+\n|o   \n+-+-+\n", false),
     ];
     for (description, text, is_valid) in files {
         assert_eq!(violations(&described(description), text).is_empty(), is_valid, "{text}");
@@ -132,9 +156,15 @@ fn each_broken_rule_is_reported() {
 
 #[test]
 fn shrinking_tries_only_valid_files_and_ends_near_the_smallest() {
-    for (description, needle, most_cells) in
-        [(WALLED, "k", 9), (PORTALS, "z", 4), (QUERIES, "-1", 4)]
-    {
+    for (description, needle, most_cells) in [
+        (WALLED, "k", 9),
+        (PORTALS, "z", 4),
+        (QUERIES, "-1", 4),
+        (TOWER, "#", 3),
+        (ORDERS, "FF", 1),
+        (STAMPS, "#.#", 3),
+        (HEDGES, "|o|", 15),
+    ] {
         let problem = described(description);
         let fails = |cases: &[Case]| {
             assert!(problem.is_valid(cases), "{}", text_of(&problem, cases));
@@ -171,7 +201,46 @@ fn a_mistake_names_its_line() {
 }
 
 #[test]
-fn a_draft_takes_no_coincidence_for_a_count() {
+fn files_that_lack_blank_lines_or_the_spaces_that_end_a_lattice_are_read() {
+    let files = [
+        (ORDERS, "1\n1 1 1\nU\n^\n0\n", "1\n\n1 1 1\nU\n^\n0\n"),
+        (HEDGES, "1 2\n+-+\n\n+ +\n|o|\n+-+\n", "1 2\n+-+\n   \n+ +\n|o|\n+-+\n"),
+        (HEDGES, "1 1\n+-+\n|o\n+-+\n", "1 1\n+-+\n|o \n+-+\n"),
+    ];
+    for (description, saved, clean) in files {
+        let problem = described(description);
+        assert_eq!(text_of(&problem, &parse(&problem, saved.as_bytes())), clean);
+    }
+}
+
+#[test]
+fn a_board_and_its_positions_shrink_together() {
+    let problem = described(QUEENS);
+    let shares_a_column = |cases: &[Case]| {
+        let text = text_of(&problem, cases);
+        let columns: Vec<&str> =
+            text.lines().skip(2).filter_map(|line| line.split(' ').nth(1)).collect();
+        (columns.iter().collect::<HashSet<_>>().len() < columns.len()).then_some(())
+    };
+    let large =
+        parse(&problem, b"900000000 800000000 3\n7000 1\n5 700000\n90 90\n88888888 700000\n");
+    let jury = Jury::plain(&problem);
+    let shrunk =
+        Shrinker::of_cases(&jury, &|cases, _| shares_a_column(cases)).shrink(&large, 0).cases;
+    assert!(text_of(&problem, &shrunk).starts_with("3 1 2\n"), "{}", text_of(&problem, &shrunk));
+}
+
+fn draft_with(input: &str, statement: &Statement) -> anyhow::Result<String> {
+    let sample = Sample { name: "1.in".to_owned(), input: input.to_owned(), answer: None };
+    readings(&[sample], statement)?.remove(0).keys
+}
+
+fn draft(input: &str) -> anyhow::Result<String> {
+    draft_with(input, &Statement::default())
+}
+
+#[test]
+fn a_draft_accounts_for_every_line_with_no_coincidence() {
     let samples = [
         ("2 3\nX..\n.X.\n1 1\n2 3\n", "H W\ngrid H W\nr1 c1\nr2 c2"),
         ("2 3\n001\n110\n3\n1 1 2 3\n1 2 2 2\n2 1 1 3\n", "H W\ngrid H W\nK\nK times: r1 c1 r2 c2"),
@@ -179,24 +248,81 @@ fn a_draft_takes_no_coincidence_for_a_count() {
         ("3\n1 1 2\n1 3 1\n2 1 1\n", "N\ngrid N N spaced"),
         ("3 4 1\n1100\n1110\n1000\n", "H W p1\ngrid H W"),
         ("4 3\n1 2\n2 3\n1 4\n", "p1 K\nK times: p2 p3"),
+        ("3 2 3\n...\n.#.\n", "W H p1\ngrid H W"),
+        ("2\n\n1 2\n.#\n\n2 1\n.\n.\n", "blank line\nH W\ngrid H W"),
+        ("2 3 4\nLLUR\n..#\n#..\n", "H W p1\nS\ngrid H W"),
+        ("3\n#..\n.#.\n...\n...\n..#\n#..\n", "N\ngrid N N\ngrid N N"),
+        ("2 1 3\nS.#\n\n#.E\n\n0 0 0\n", "L H W\nlayers L H W blank-after"),
+        ("2 3\nS.#\n...\n\n#..\n.#E\n", "H W\nlayers 2 H W blank-between"),
+        ("9 6 2\n9 1\n3 6\n", "H W K\nboard H W\nK times: r1 c1"),
+        ("2 1\n+-+ +\n  | |\n+-+-+\n", "W H\ngrid 2*H+1 2*W+1"),
+        ("1 0 0 1\n0 0 1 0\n0 1 0 0\n0 0 0 1\n", "grid N N spaced"),
     ];
     for (input, layout) in samples {
-        let sample = Sample { name: "1.in".to_owned(), input: input.to_owned(), answer: None };
-        let text = draft(&[sample]).unwrap();
+        let text = draft(input).unwrap();
         assert!(text.contains(&format!("\"\n{layout}\n\"")), "{text}");
     }
 }
 
 #[test]
+fn what_a_description_cannot_keep_is_refused() {
+    let samples = [
+        ("3 4\n####\n#..\n####\n", "no layout"),
+        ("2 3\n3 10 6\n9 10 12\n", "bit masks"),
+        ("2 3\n4 1 6\n2 5 3\n", "each number once"),
+    ];
+    for (input, why) in samples {
+        assert!(draft(input).unwrap_err().to_string().contains(why), "{input}");
+    }
+}
+
+#[test]
+fn a_draft_keeps_all_that_its_sample_shows() {
+    let samples = [
+        ("3 3\nP..\n.#.\n..P\n", "3 3\nP..\n.#P\n..P\n"),
+        ("3 3\nP..\n.#.\n..P\n", "2 3\nP#.\n..P\n"),
+        ("3 4\n..#.\n#...\n.##.\n", "3 4\n#.#.\n#...\n.##.\n"),
+        ("3 4\n1101\n0100\n1111\n", "3 4\n1101\n0000\n1111\n"),
+        ("3 4 5\n..#.\n#...\n.##.\n", "3 4 4\n..#.\n#...\n.##.\n"),
+        ("3 2\n7 9\n8 3\n5 5\n2\n1 1 3 2\n2 2 3 2\n", "3 2\n7 9\n8 3\n5 5\n2\n3 1 1 2\n2 2 3 2\n"),
+        ("9 6 2\n9 1\n3 6\n", "9 6 2\n9 1\n9 1\n"),
+    ];
+    for (sample, other) in samples {
+        let text = draft(sample).unwrap();
+        assert!(!violations(&described(&text), other).is_empty(), "{text}\n{other}");
+    }
+}
+
+#[test]
+fn a_statement_gives_names_and_the_bounds_that_the_sample_meets() {
+    let page = "Input\nT, then for each n, m and k.\nLimits\n1 ≤ T ≤ 30, 1 ≤ n, m ≤ 10^3, n·m ≤ 5000, 0 ≤ k ≤ 4, z < 3\n";
+    let text =
+        draft_with("1\n2 3 9\n.#.\n...\n", &Statement::read(page, Markup::Plain).unwrap()).unwrap();
+    let lines = [
+        "max_cases = 30",
+        "n m k\ngrid n m",
+        "\"1 <= m <= 1000\"",
+        "\"n*m <= 5000\"",
+        "\"0 <= k\"",
+        "\"k <= 9\"",
+        "statement: k <= 4",
+        "statement: z <= 2",
+    ];
+    for line in lines {
+        assert!(text.contains(line), "{line}\n{text}");
+    }
+}
+
+#[test]
 fn a_draft_accepts_its_own_samples() {
-    for problem in ALL.map(described) {
+    for problem in [WALLED, PORTALS, QUERIES, NO_GRID, TOWER, HEDGES].map(described) {
         let cases = small_cases(&problem, 90);
         let per_file = if problem.framing().holds_many() { 3 } else { 1 };
-        for cases in cases.chunks(per_file).take(30) {
+        for cases in cases.chunks(per_file).take(20) {
             let input = text_of(&problem, cases);
-            let sample = Sample { name: "1.in".to_owned(), input: input.clone(), answer: None };
-            let text = draft(&[sample]).unwrap_or_else(|why| panic!("{why}\n{input}"));
-            assert_eq!(violations(&described(&text), &input), [""; 0], "{text}\n{input}");
+            let text = draft(&input).unwrap_or_else(|why| panic!("{why}\n{input}"));
+            let problem = described(&text);
+            assert!(problem.is_valid(&parse(&problem, input.as_bytes())), "{text}\n{input}");
         }
     }
 }

@@ -8,7 +8,9 @@ use super::{Puzzle, for_each_puzzle, named};
 use crate::commands::fuzz::search::{Inputs, minimise, search, try_input};
 use crate::fuzzing::properties::check_input;
 use crate::grid::rng::Rng;
-use crate::internals::{check_answers, check_described, check_description, check_recipe};
+use crate::internals::{
+    check_answers, check_described, check_description, check_recipe, check_statement,
+};
 
 for_each_puzzle!(finds_nothing_and_reaches_many_errors);
 
@@ -79,6 +81,9 @@ fn the_corpus_of_descriptions_and_their_inputs_holds() {
         let cases = check_description(&fs::read(&path).unwrap());
         let is_finding = path.extension().is_some_and(|extension| extension == "fuzz");
         assert!(cases > 0 || is_finding, "{path:?}");
+    }
+    for path in files("statements") {
+        assert!(check_statement(&fs::read(&path).unwrap()) > 0, "{path:?}");
     }
     for path in files("described") {
         check_described(&fs::read(path).unwrap());

@@ -12,7 +12,9 @@ pub(crate) mod strict;
 mod tokens;
 pub(crate) mod units;
 
-pub(crate) use self::pasted::{with_plain_spaces, without_sample_heading};
+pub(crate) use self::pasted::{
+    Heading, is_copy_button, is_invisible, unpasted, with_plain_spaces, without_sample_heading,
+};
 pub(crate) use buffer::Buffer;
 pub use error::ParseError;
 pub(crate) use error::{counted, printable, printable_lines, quoted};

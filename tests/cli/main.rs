@@ -22,6 +22,7 @@ mod other_problems;
 mod packages;
 mod power;
 mod programs;
+mod questions;
 mod reports;
 mod scoring;
 mod solving;

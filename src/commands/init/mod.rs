@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::config::draft::{draft_from, find_samples};
+use crate::config::draft::draft_from;
+use crate::config::samples::find_samples;
 use crate::described::draft::quote;
 use crate::settings::Settings;
 use crate::system::files::{self, Existing, folder_of, seen_from};
@@ -13,7 +14,6 @@ use crate::text::Name;
 
 /// Gives the draft, and writes it to `out` if that is given.
 pub(crate) fn init(
-    paths: &[PathBuf],
     flags: &Settings,
     out: Option<&Path>,
     observer: &dyn Observer,
@@ -21,7 +21,7 @@ pub(crate) fn init(
     if let Some(out) = out.filter(|out| out.symlink_metadata().is_ok()) {
         bail!("will not overwrite {}; give --out another name", out.shown());
     }
-    let mut text = draft_from(&find_samples(paths)?, flags, observer)?;
+    let mut text = draft_from(&find_samples(flags)?, flags, observer)?;
     let folder = out.map_or(Path::new("."), folder_of);
     match &flags.reference {
         Some(exec) if Path::new(&exec.line).is_file() => {
@@ -33,10 +33,17 @@ pub(crate) fn init(
         }
     }
     // TOML can name neither a pipe nor a file whose name is not UTF-8.
-    let kept =
-        paths.iter().filter(|path| (path.is_file() || path.is_dir()) && path.to_str().is_some());
-    let samples: Vec<String> = kept.map(|path| quote(&seen_from(folder, path))).collect();
-    text += &format!("samples = [{}]\n", samples.join(", "));
+    let named = |path: &PathBuf| {
+        ((path.is_file() || path.is_dir()) && path.to_str().is_some())
+            .then(|| quote(&seen_from(folder, path)))
+    };
+    let samples: Vec<String> = flags.samples.iter().filter_map(named).collect();
+    if !samples.is_empty() {
+        text += &format!("samples = [{}]\n", samples.join(", "));
+    }
+    if let Some(statement) = flags.statement.as_ref().and_then(named) {
+        text += &format!("statement = {statement}\n");
+    }
     if let Some(out) = out {
         files::write(out, Existing::Keep, text.as_bytes())?;
     }

@@ -56,6 +56,7 @@ impl Hunt<'_> {
             jury: Arc::clone(self.jury),
             subject: program.clone(),
             program: Some(Arc::clone(program)),
+            guesses: None,
         };
         let strongest = opening::strongest_tests(&*self.jury.problem)?;
         if let Some((_, found)) = opening::run(&search, strongest.iter())?.failure {

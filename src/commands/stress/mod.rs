@@ -2,6 +2,7 @@
 
 pub(super) mod hunt;
 mod opening;
+mod questions;
 mod search;
 mod slowest;
 
@@ -16,9 +17,10 @@ use crate::exec::{Built, Exec};
 use crate::findings::ShrinkPlan;
 use crate::grid::geometry::Size;
 use crate::jury::subject::{ProgramSubject, SolverSubject};
+use crate::problem::doubt::Guesses;
 use crate::problem::pace::Pace;
 use crate::problem::solver::Role;
-use crate::problem::{Problem, Verdict};
+use crate::problem::{Problem, Verdict, file};
 use crate::report::{Failure, Shard, Stress, StressedPuzzle};
 use crate::runner::time_budget::TimeBudget;
 use crate::system::interrupt;
@@ -92,7 +94,7 @@ pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<Stress> {
 }
 
 enum Prepared<'a> {
-    Ready(Search<'a>),
+    Ready(Box<Search<'a>>),
     Failed(Box<Failure>),
 }
 
@@ -111,22 +113,39 @@ fn prepare<'a>(
         let subject =
             Arc::new(SolverSubject::new(problem, chosen, kernels.cloned().collect(), patience)?);
         let jury = Arc::new(setup.jury_of_solvers(problem));
-        return Ok(Prepared::Ready(Search { setup, request, jury, subject, program: None }));
+        return Ok(Prepared::Ready(Box::new(Search {
+            setup,
+            request,
+            jury,
+            subject,
+            program: None,
+            guesses: None,
+        })));
     };
-    let jury = Arc::new(setup.jury(problem)?);
+    let samples = setup.sample_cases(&**problem)?;
+    let guesses = problem.guesses(&samples).filter(|_| !request.slowest);
+    let jury = Arc::new(match &guesses {
+        Some(Guesses { sure, doubt, .. }) => {
+            let scrutiny =
+                samples.first().and_then(|case| setup.scrutiny(file::write_one(&**sure, case)));
+            setup.wary_jury(sure, doubt.as_ref().map(|(_, doubt)| *doubt), &scrutiny)?
+        }
+        None => setup.jury(problem)?,
+    });
     if jury.oracle.is_none() && !request.slowest {
         setup.observer.warn("there is no reference, so only crashes and limits can be found");
     }
     Ok(match setup.build(exec)? {
         Built::Ready(program) => {
             let program = Arc::new(ProgramSubject::new(*program, Arc::clone(&jury)));
-            Prepared::Ready(Search {
+            Prepared::Ready(Box::new(Search {
                 setup,
                 request,
                 jury,
                 subject: program.clone(),
                 program: Some(program),
-            })
+                guesses,
+            }))
         }
         Built::CompileError(said) => {
             Prepared::Failed(Box::new(Failure::of_compiling(&exec.name(), said)))

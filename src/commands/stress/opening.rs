@@ -8,8 +8,8 @@ use anyhow::{Result, bail};
 use super::Request;
 use super::search::Search;
 use crate::config::Setup;
-use crate::config::draft::find_samples;
 use crate::config::inputs::located;
+use crate::config::samples::find_samples;
 use crate::findings::saved::{Origin, Record, SavedFailure};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{BatchResult, Outcome, Watch};
@@ -38,6 +38,7 @@ pub(super) struct OpeningFile {
     pub cases: Vec<Case>,
     /// Such as "the sample".
     pub title: String,
+    pub is_sample: bool,
     /// Present for an input that an earlier run saved.
     pub saved: Option<SavedInput>,
 }
@@ -51,7 +52,7 @@ pub(super) struct SavedInput {
 
 impl OpeningFile {
     fn new(cases: Vec<Case>, title: &str) -> Self {
-        Self { cases, title: title.to_owned(), saved: None }
+        Self { cases, title: title.to_owned(), is_sample: false, saved: None }
     }
 }
 
@@ -79,6 +80,7 @@ pub(super) fn saved_inputs(
             files.push(OpeningFile {
                 cases,
                 title: format!("the saved input {}", path.shown()),
+                is_sample: false,
                 saved,
             });
         }
@@ -102,7 +104,7 @@ pub(super) fn strongest_tests(problem: &dyn Problem) -> Result<Vec<OpeningFile>>
 /// an error: nothing that the jury says could then be trusted.
 pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
     let problem = &*jury.problem;
-    let tests = find_samples(&setup.settings.samples)?;
+    let tests = find_samples(&setup.settings)?;
     let load = |test: &Test| {
         let name = &test.input.name;
         let text = setup.load_input(&test.input)?.into_clean_text()?;
@@ -119,7 +121,10 @@ pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
         {
             bail!("JE: on the sample {name}, {why}");
         }
-        Ok(OpeningFile::new(cases, &format!("the sample {name}")))
+        Ok(OpeningFile {
+            is_sample: true,
+            ..OpeningFile::new(cases, &format!("the sample {name}"))
+        })
     };
     runner::collect(&tests, load)
 }

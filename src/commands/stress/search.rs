@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::opening::{Opened, OpeningFile};
-use super::{Request, opening, slowest};
+use super::{Request, opening, questions, slowest};
 use crate::config::{Replay, Setup};
 use crate::findings::saved::{Origin, Record};
 use crate::findings::shrinker::FreshFiles;
@@ -15,6 +15,7 @@ use crate::findings::{Found, Reduced, Reducer};
 use crate::jury::Jury;
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{ProgramSubject, Subject};
+use crate::problem::doubt::Guesses;
 use crate::problem::generator::Options;
 use crate::problem::pace::{Pace, SMALL_CELLS};
 use crate::problem::steering::Corpus;
@@ -38,6 +39,8 @@ pub(super) struct Search<'a> {
     pub subject: Arc<dyn Subject>,
     /// The same subject, if it is a user's program.
     pub program: Option<Arc<ProgramSubject>>,
+    /// Present if the problem has guesses, which the jury then holds to.
+    pub guesses: Option<Guesses>,
 }
 
 impl Search<'_> {
@@ -73,13 +76,25 @@ impl Search<'_> {
         let campaign = Arc::new(self.campaign(&options)?);
         let started = Instant::now();
         let sample_cases: Vec<Case> = samples.into_iter().flat_map(|file| file.cases).collect();
+        let is_first_shard = self.request.shard.is_none_or(|shard| shard.index == 1);
+        let guesses =
+            self.guesses.as_ref().filter(|_| is_first_shard && self.request.family.is_none());
+        let for_questions =
+            time.map(|time| if guesses.is_some() { time / 2 } else { Duration::ZERO });
+        let time = time.zip(for_questions).map(|(time, for_questions)| time - for_questions);
         let mut tally = self.run_campaign(&campaign, Corpus::new(&sample_cases), time)?;
         let seconds = started.elapsed().as_secs_f64();
-        let failure = match tally.failure.take() {
+        let mut failure = match tally.failure.take() {
             Some(found) => Some(self.campaign_failure(found, &campaign, pace)),
             None if interrupt::requested() => None,
             None => tally.jury_fault(&campaign)?.map(|fault| self.jury_failure(fault, &tally)),
         };
+        if let Some(guesses) = guesses.filter(|_| failure.is_none()) {
+            let asked = questions::ask(self, guesses, &sample_cases, options.pace, for_questions);
+            let asked = unless_cancelled(asked)?.unwrap_or_default();
+            failure = asked.failure.map(|found| self.failure_to_judge(found, 0)).transpose()?;
+            opened.questions = if failure.is_none() { asked.questions } else { Vec::new() };
+        }
         opened.absorb(tally.totals);
         Ok(StressedPuzzle {
             discarded: tally.discards.total(),
@@ -242,11 +257,17 @@ impl Search<'_> {
         let index = record
             .filter(|record| record.seed == Some(self.request.seed))
             .map_or(0, |record| record.index);
+        let input = found.input(&*self.jury.problem);
+        let as_found =
+            Evidence::new(&input, found.expected.as_deref().unwrap_or_default(), &found.output);
         let reduced = self.reduce(found, index, campaign);
+        let sample = Some(as_found)
+            .filter(|sample| file.is_sample && sample.input != reduced.failure.evidence.input);
         let mut replay = self.replay(1, campaign, None, &reduced);
         replay.named("--failures", record.map(|_| &self.request.shrinking.failures));
         Failure {
             origin: Some(file.title.clone()),
+            sample,
             replay: replay.command_line(),
             ..reduced.failure
         }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::draft::{Aim, Answered, Draft, MAX_FILES, SuiteFile, SuiteTest, answer};
+use crate::commands::survey::{self, KINDS_SEED, KnownKind, Surveyed};
 use crate::config::Setup;
 use crate::grid::rng::Rng;
 use crate::jury::Jury;
@@ -17,7 +18,6 @@ use crate::problem::pace::Pace;
 use crate::problem::steering::Signature;
 use crate::problem::{Case, total_cells};
 use crate::runner;
-use crate::runner::survey::{self, KINDS_SEED, KnownKind, Surveyed};
 use crate::system::observer::Stage;
 
 const MAX_SAMPLES: usize = 4;

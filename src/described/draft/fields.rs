@@ -1,239 +1,215 @@
-//! Guesses what each field of a layout is, and its limits.
+//! Guesses what each field of a layout is, and names it.
 
 use std::collections::BTreeSet;
 
-use super::Draft;
-use super::layout::{Layout, Observed, Part, Rows, Side, fields_by_part, lone_fields};
-use crate::grid::geometry::Cell;
+use anyhow::Result;
 
-/// Hardly any problem allows less, so sides are taken to go up to this at least.
-const SAFE_SIDE: i64 = 8;
+use super::layout::{GridPart, Layout, Observed, Part, Side, fields_by_part, is_number};
+use super::positions::{self, Position};
+use super::stated::Stated;
+use super::symbols::Symbols;
+use super::{Draft, quote};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Side,
+    Count,
+    Position,
+    /// Of the string at this place.
+    Length(usize),
+    Number,
+    Word,
+    Text,
+}
 
 pub(super) struct Fields<'a> {
-    layout: &'a Layout<'a>,
+    pub layout: &'a Layout<'a>,
     pub names: Vec<String>,
+    pub roles: Vec<Role>,
     pub positions: Vec<Position>,
-    sides: Vec<usize>,
-    counts: Vec<usize>,
+    /// The fields that are the rows and the columns of a grid that is not printed.
+    pub board: Option<[usize; 2]>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Position {
-    pub row: usize,
-    pub col: usize,
-    pub from: i64,
-    pub is_in_list: bool,
-}
-
-impl Position {
-    /// None if one of them is off the grid.
-    pub fn cells(self, case: &Observed) -> Option<Vec<Cell>> {
-        let coordinate = |word: &str, length: usize| {
-            usize::try_from(word.parse::<i64>().ok()?.checked_sub(self.from)?)
-                .ok()
-                .filter(|&at| at < length)
-        };
-        let cell = |(row, col): (&&str, &&str)| {
-            Some(Cell::new(
-                coordinate(row, case.grid.len())?,
-                coordinate(col, case.grid.first()?.len())?,
-            ))
-        };
-        case.fields[self.row].iter().zip(&case.fields[self.col]).map(cell).collect()
-    }
+/// Such as `2103312`: long, and of a few low digits, as moves are and round numbers are not.
+fn is_digit_string(word: &str) -> bool {
+    word.len() >= 5
+        && word.bytes().all(|digit| (b'0'..=b'4').contains(&digit))
+        && !word.ends_with("00")
+        && !word.contains("0000")
 }
 
 impl<'a> Fields<'a> {
-    pub fn new(layout: &'a Layout<'a>) -> Self {
+    pub fn new(layout: &'a Layout<'a>, symbols: Option<&Symbols>, stated: &Stated) -> Result<Self> {
         let total = layout.samples[0][0].fields.len();
         let mut fields = Self {
             layout,
-            names: vec![String::new(); total],
+            names: Vec::new(),
+            roles: vec![Role::Number; total],
             positions: Vec::new(),
-            sides: Vec::new(),
-            counts: Vec::new(),
+            board: None,
         };
         for part in &layout.parts {
-            match *part {
-                Part::Grid { rows, cols, .. } => {
-                    let names = if rows == cols { ["N", "N"] } else { ["H", "W"] };
-                    for (side, name) in [rows, cols].into_iter().zip(names) {
-                        if let Side::Field(field) = side {
-                            fields.names[field] = name.to_owned();
-                            fields.sides.push(field);
-                        }
-                    }
+            if let Part::List { count, .. } = *part {
+                fields.roles[count] = Role::Count;
+            }
+        }
+        layout
+            .grid_parts()
+            .flat_map(GridPart::fields)
+            .for_each(|side| fields.roles[side] = Role::Side);
+        (0..total).for_each(|field| fields.find_text(field));
+        (fields.board, fields.positions) = positions::find(&fields, symbols, stated)?;
+        for position in &fields.positions {
+            fields.roles[position.row] = Role::Position;
+            fields.roles[position.col] = Role::Position;
+        }
+        fields.name_all(stated);
+        Ok(fields)
+    }
+
+    /// The list that a field is in, by its place among the parts.
+    pub fn list_of(&self, field: usize) -> Option<usize> {
+        let place =
+            fields_by_part(&self.layout.parts).iter().position(|own| own.contains(&field))?;
+        matches!(self.layout.parts[place], Part::List { .. }).then_some(place)
+    }
+
+    /// A number, or the length of a string. A field outside lists has its value on every `line`.
+    pub fn value(&self, case: &Observed, field: usize, line: usize) -> Option<i128> {
+        let word = case.fields[field].get(if self.list_of(field).is_some() { line } else { 0 })?;
+        if self.roles[field] == Role::Text {
+            Some(word.chars().count() as i128)
+        } else {
+            word.parse().ok()
+        }
+    }
+
+    /// Whether `holds` on each line of every case on which these fields have values.
+    pub fn always(&self, involved: &[usize], holds: impl Fn(&Observed, usize) -> bool) -> bool {
+        let lists: BTreeSet<usize> =
+            involved.iter().filter_map(|&field| self.list_of(field)).collect();
+        let lines = |case: &Observed| lists.first().map_or(1, |&list| case.lines[list].len());
+        lists.len() <= 1
+            && self.layout.cases().all(|case| (0..lines(case)).all(|line| holds(case, line)))
+    }
+
+    fn find_text(&mut self, field: usize) {
+        const MOVES: &str = "UDLRNSEWFB^v<>";
+        let words = || self.layout.words(field);
+        let is_alone = fields_by_part(&self.layout.parts).contains(&(field..field + 1));
+        let is_long = words().any(|word| word.chars().count() > 1);
+        let gives_length = |&other: &usize| {
+            let is_length = |case: &Observed, line: usize| {
+                self.value(case, other, line)
+                    == Some(case.fields[field][line].chars().count() as i128)
+            };
+            self.roles[other] == Role::Number
+                && self.list_of(other) == self.list_of(field)
+                && self.always(&[field], is_length)
+        };
+        let is_numbers = words().all(is_number);
+        let may_have_length =
+            is_long && (!is_numbers || is_alone && words().all(|word| word.len() > 3));
+        let length = (0..field).rev().find(gives_length).filter(|_| may_have_length);
+        let is_moves = is_long
+            && words().all(|word| {
+                word.chars()
+                    .all(|letter| MOVES.contains(letter.to_ascii_uppercase()) || letter == 'v')
+            });
+        let is_digits = words().all(|word| word.bytes().all(|digit| digit.is_ascii_digit()));
+        let is_digit_text = is_alone && is_digits && (!is_numbers || words().all(is_digit_string));
+        if self.roles[field] == Role::Number && (length.is_some() || is_moves || is_digit_text) {
+            self.roles[field] = Role::Text;
+            length.into_iter().for_each(|length| self.roles[length] = Role::Length(field));
+        } else if !is_numbers {
+            self.roles[field] = Role::Word;
+        }
+    }
+
+    fn name_all(&mut self, stated: &Stated) {
+        let mut usual = vec![String::new(); self.roles.len()];
+        let numbered = |name: &str, rank: usize| {
+            if rank == 0 { name.to_owned() } else { format!("{name}{}", rank + 1) }
+        };
+        for (rank, grid) in
+            self.layout.grid_parts().enumerate().collect::<Vec<_>>().into_iter().rev()
+        {
+            let names = if grid.rows == grid.cols { ["L", "N", "N"] } else { ["L", "H", "W"] };
+            for (side, name) in
+                [grid.layers, Some(grid.rows), Some(grid.cols)].into_iter().zip(names)
+            {
+                if let Some(Side::Field(field)) = side {
+                    usual[field] = numbered(name, rank);
                 }
-                Part::List { count, .. } => fields.counts.push(count),
-                Part::Fields { .. } => {}
             }
         }
-        for (number, count) in (1..).zip(fields.counts.clone()) {
-            if fields.names[count].is_empty() {
-                fields.names[count] =
-                    if fields.counts.len() == 1 { "K".to_owned() } else { format!("K{number}") };
-            }
+        for (field, name) in self.board.into_iter().flatten().zip(["H", "W"]) {
+            usual[field] = name.to_owned();
         }
-        fields.find_positions();
-        for (number, name) in (1..).zip(fields.names.iter_mut().filter(|name| name.is_empty())) {
+        for (number, position) in (1..).zip(&self.positions) {
+            usual[position.row] = format!("r{number}");
+            usual[position.col] = format!("c{number}");
+        }
+        for (role, name) in [(Role::Count, "K"), (Role::Text, "S")] {
+            let own = usual.iter_mut().zip(&self.roles).filter(|(_, own)| **own == role);
+            own.enumerate().for_each(|(rank, (usual, _))| *usual = numbered(name, rank));
+        }
+        for (number, name) in (1..).zip(usual.iter_mut().filter(|name| name.is_empty())) {
             *name = format!("p{number}");
         }
-        fields
-    }
-
-    /// Two spare numbers side by side that always lie in the grid. On the line of the grid's size
-    /// they are as likely to be parameters, so there it takes four.
-    fn find_positions(&mut self) {
-        let layout = self.layout;
-        for (part, own) in layout.parts.iter().zip(fields_by_part(&layout.parts)) {
-            let spare: Vec<usize> =
-                own.clone().filter(|&field| self.names[field].is_empty()).collect();
-            if spare.len() < 4 && own.clone().any(|field| self.sides.contains(&field)) {
-                continue;
+        let name = |(field, mut usual): (usize, String)| {
+            while stated.field_named(&usual).is_some() {
+                usual.push('_');
             }
-            let is_in_list = matches!(part, Part::List { .. });
-            let pairs: Vec<[usize; 2]> = spare.as_chunks().0.to_vec();
-            let has_zero =
-                |field: &usize| layout.cases().any(|case| case.fields[*field].contains(&"0"));
-            let from = i64::from(!pairs.iter().flatten().any(has_zero));
-            for [first, second] in pairs {
-                let readings = [(first, second), (second, first)].map(|(row, col)| Position {
-                    row,
-                    col,
-                    from,
-                    is_in_list,
-                });
-                let fits =
-                    |position: &Position| layout.cases().all(|case| position.cells(case).is_some());
-                if let Some(position) = readings
-                    .into_iter()
-                    .find(fits)
-                    .filter(|_| !layout.samples[0][0].grid.is_empty())
-                {
-                    self.positions.push(position);
-                    self.names[position.row] = format!("r{}", self.positions.len());
-                    self.names[position.col] = format!("c{}", self.positions.len());
-                }
-            }
-        }
-    }
-
-    fn side_name(&self, side: Side, unprinted: &str) -> String {
-        match side {
-            Side::Field(field) => self.names[field].clone(),
-            Side::One => "1".to_owned(),
-            Side::Unprinted => unprinted.to_owned(),
-        }
-    }
-
-    /// The names of the numbers of rows and of columns.
-    pub fn grid_sides(&self) -> Option<[String; 2]> {
-        self.layout.parts.iter().find_map(|part| match *part {
-            Part::Grid { rows, cols, .. } => {
-                Some([self.side_name(rows, "H"), self.side_name(cols, "W")])
-            }
-            _ => None,
-        })
-    }
-
-    pub fn write_input(&self, draft: &mut Draft) {
-        let mut text = String::new();
-        for (part, own) in self.layout.parts.iter().zip(fields_by_part(&self.layout.parts)) {
-            let names = self.names[own].join(" ");
-            text += &match *part {
-                Part::Fields { .. } => names,
-                Part::List { count, .. } => format!("{} times: {names}", self.names[count]),
-                Part::Grid { kind, .. } => {
-                    let spaced = if kind == Rows::Spaced { " spaced" } else { "" };
-                    format!("grid {}{spaced}", self.grid_sides().unwrap_or_default().join(" "))
-                }
-            };
-            text += "\n";
-        }
-        draft.line(&format!("input = \"\"\"\n{text}\"\"\""));
-    }
-
-    fn words(&self, field: usize) -> impl Iterator<Item = &str> {
-        self.layout.cases().flat_map(move |case| case.fields[field].iter().copied())
-    }
-
-    /// The least and the greatest value seen, unless the field is a word.
-    fn range_seen(&self, field: usize) -> Option<(i64, i64)> {
-        let values: Vec<i64> =
-            self.words(field).map(|word| word.parse().ok()).collect::<Option<_>>()?;
-        Some((values.iter().copied().min().unwrap_or(1), values.iter().copied().max().unwrap_or(1)))
-    }
-
-    /// `least_side` is what the rules about the grid's edge need.
-    pub fn write_limits(&self, draft: &mut Draft, least_side: i64) {
-        let mut limits = self.side_limits(draft, least_side);
-        let mut words = Vec::new();
-        let is_position = |field: usize| {
-            self.positions.iter().any(|position| position.row == field || position.col == field)
+            stated.name_of(field).map_or(usual, str::to_owned)
         };
-        for (field, name) in self
-            .names
-            .iter()
-            .enumerate()
-            .filter(|(field, _)| !self.sides.contains(field) && !is_position(*field))
-        {
-            match self.range_seen(field) {
-                Some((least, most)) => limits.push(format!("{} <= {name} <= {most}", least.min(1))),
-                None => {
-                    let seen: BTreeSet<&str> = self.words(field).collect();
-                    words.push(format!(
-                        "{name} = {}",
-                        super::quote(&seen.into_iter().collect::<Vec<_>>().join(" "))
-                    ));
-                }
-            }
-        }
-        let has_others = !words.is_empty()
-            || lone_fields(&self.layout.parts)
-                .iter()
-                .any(|field| !self.sides.contains(field) && !is_position(*field));
-        if has_others {
-            draft.guess("a number that is no side or position is at least 1, and no larger than in the samples.");
-        }
-        if !limits.is_empty() {
-            let quoted: Vec<String> = limits.iter().map(|limit| super::quote(limit)).collect();
-            draft.line(&format!("limits = [{}]", quoted.join(", ")));
-        }
-        if !words.is_empty() {
-            draft.guess("the words in the samples are all that there are.");
-            draft.line(&format!("words = {{ {} }}", words.join(", ")));
-        }
+        self.names = usual.into_iter().enumerate().map(name).collect();
     }
 
-    fn side_limits(&self, draft: &mut Draft, least_side: i64) -> Vec<String> {
-        let Some([rows, cols]) = self.grid_sides() else { return Vec::new() };
-        let sizes: Vec<[i64; 2]> = self
-            .layout
-            .cases()
-            .map(|case| [case.grid.len() as i64, case.grid[0].len() as i64])
-            .collect();
-        let mut limits = Vec::new();
-        for (axis, name) in [&rows, &cols].into_iter().enumerate().filter(|(_, name)| *name != "1")
-        {
-            let seen = || sizes.iter().map(|size| size[axis]);
-            let is_printed = self.names.contains(name);
-            let (least, most) = (seen().min().unwrap_or(1), seen().max().unwrap_or(1));
-            // A program that is told no size may rely on the one that it has been promised.
-            let (least, most) = if is_printed {
-                (least.min(least_side), most.max(SAFE_SIDE))
-            } else {
-                (least, most)
-            };
-            limits.push(format!("{least} <= {name} <= {most}"));
+    /// A later grid that is like the first shares its unprinted sides.
+    pub fn unprinted_name(&self, usual: &str, rank: usize, grid: GridPart) -> String {
+        let is_like_first = self.layout.grid_parts().next() == Some(grid);
+        let mut name =
+            if is_like_first { usual.to_owned() } else { format!("{usual}{}", rank + 1) };
+        while self.names.contains(&name) {
+            name.push('_');
         }
-        limits.dedup();
-        draft.guess("the sides stay near those of the samples. A sample cannot show the real limits, so put the statement's here.");
-        let are_both_printed =
-            rows != cols && [&rows, &cols].iter().all(|name| self.names.contains(name));
-        if are_both_printed && sizes.iter().all(|[rows, cols]| rows == cols) {
-            draft.guess("grids are square, since square samples do not show whether rows or columns come first.");
-            limits.push(format!("{rows} == {cols}"));
+        name
+    }
+
+    /// As it stands in a limit.
+    pub fn term(&self, field: usize) -> String {
+        let name = &self.names[field];
+        if self.roles[field] == Role::Text { format!("len({name})") } else { name.clone() }
+    }
+
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = usize> {
+        (0..self.roles.len()).filter(move |&field| self.roles[field] == role)
+    }
+
+    pub fn write_texts(&self, draft: &mut Draft) {
+        let entry = |field: usize, seen: BTreeSet<String>| {
+            format!(
+                "{} = {}",
+                self.names[field],
+                quote(&seen.into_iter().collect::<Vec<_>>().join(" "))
+            )
+        };
+        let words =
+            |field: usize| entry(field, self.layout.words(field).map(str::to_owned).collect());
+        let letters = |field: usize| {
+            entry(field, self.layout.words(field).flat_map(str::chars).map(String::from).collect())
+        };
+        let keys = [
+            ("words", "words", self.with_role(Role::Word).map(words).collect::<Vec<_>>()),
+            ("strings", "letters", self.with_role(Role::Text).map(letters).collect()),
+        ];
+        for (key, what, entries) in keys.into_iter().filter(|(_, _, entries)| !entries.is_empty()) {
+            draft.guess(
+                &format!("the {what} in the samples are all that there are."),
+                &format!("{key} = {{ {} }}", entries.join(", ")),
+            );
         }
-        limits
     }
 }

@@ -1,40 +1,87 @@
-//! Finds the layout that explains some samples best: their framing, and the lines of a case.
-//!
-//! Every way to read the first case of a sample is tried on all the samples in full. Of those
-//! that fit, the likeliest wins.
+//! A way to read some samples: their framing, and the parts of a case.
 
-use super::likelihood::likelihood;
 use crate::described::spec::Cases;
+use crate::grid::geometry::{Cell, Size};
 
-const MAX_PARTS: usize = 7;
-const MAX_FIELDS_PER_LINE: usize = 12;
-const MAX_LAYOUTS_TRIED: usize = 20_000;
-/// Layouts are proposed by so many samples, since a list may be empty in one.
-const PROPOSERS: usize = 4;
+/// A line that is not blank.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct DataLine<'a> {
+    pub text: &'a str,
+    pub follows_blank: bool,
+}
 
-pub(super) type Lines<'a> = &'a [&'a str];
+pub(super) type Lines<'a> = &'a [DataLine<'a>];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
     /// The field at this place among all the fields of a case.
     Field(usize),
-    One,
+    Fixed(usize),
     Unprinted,
+    /// As many rows as the first has cells.
+    AsWide,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Rows {
+pub(super) enum Spacing {
     Packed,
     Spaced,
     /// The space is a symbol.
     WithSpaces,
 }
 
+/// A side of the grid is `times` its field, `plus` this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Scale {
+    pub times: usize,
+    pub plus: isize,
+}
+
+impl Scale {
+    pub const PLAIN: Self = Self { times: 1, plus: 0 };
+    pub const LATTICE: Self = Self { times: 2, plus: 1 };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct GridPart {
+    pub layers: Option<Side>,
+    pub rows: Side,
+    pub cols: Side,
+    pub spacing: Spacing,
+    pub scale: Scale,
+}
+
+impl GridPart {
+    pub fn fields(self) -> impl Iterator<Item = usize> {
+        let sides = [self.layers, Some(self.rows), Some(self.cols)].into_iter();
+        sides
+            .filter_map(|side| if let Some(Side::Field(field)) = side { Some(field) } else { None })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Part {
     Fields { width: usize },
-    Grid { rows: Side, cols: Side, kind: Rows },
+    Grid(GridPart),
     List { count: usize, width: usize },
+}
+
+/// One grid of a sample, with any layers one below the other.
+#[derive(Clone, Debug)]
+pub(super) struct SampleGrid<'a> {
+    pub size: Size,
+    pub layer_height: usize,
+    pub cells: Vec<&'a str>,
+}
+
+impl<'a> SampleGrid<'a> {
+    pub fn at(&self, cell: Cell) -> &'a str {
+        self.cells[self.size.index(cell)]
+    }
+
+    pub fn cells_of(&self, symbols: &[&str]) -> Vec<Cell> {
+        self.size.cells().filter(|&cell| symbols.contains(&self.at(cell))).collect()
+    }
 }
 
 /// One case of a sample.
@@ -42,9 +89,12 @@ pub(super) enum Part {
 pub(super) struct Observed<'a> {
     /// For each field, its one word, or its word on each line of its list.
     pub fields: Vec<Vec<&'a str>>,
-    pub grid: Vec<Vec<&'a str>>,
+    pub grids: Vec<SampleGrid<'a>>,
+    /// The lines of each part.
+    pub lines: Vec<Lines<'a>>,
 }
 
+#[derive(Clone)]
 pub(super) struct Layout<'a> {
     pub framing: Cases,
     pub parts: Vec<Part>,
@@ -52,11 +102,26 @@ pub(super) struct Layout<'a> {
     pub samples: Vec<Vec<Observed<'a>>>,
 }
 
-fn cells(line: &str, kind: Rows) -> Option<Vec<&str>> {
-    let text = if kind == Rows::WithSpaces { line } else { line.trim() };
-    match kind {
-        Rows::Spaced => Some(text.split_whitespace().collect()),
-        Rows::Packed if text.contains(char::is_whitespace) => None,
+pub(super) fn is_number(word: &str) -> bool {
+    // With a leading zero, it is a row of digits.
+    word.parse::<i64>().is_ok_and(|number| number.to_string() == word)
+}
+
+pub(super) fn is_field(word: &str) -> bool {
+    is_number(word) || word.chars().all(char::is_alphabetic)
+}
+
+/// What may stand alone on a line besides: a string of digits or of arrows.
+fn is_string(word: &str) -> bool {
+    word.chars().all(|letter| letter.is_ascii_digit())
+        || word.chars().all(|letter| "^v<>".contains(letter))
+}
+
+fn cells(line: &str, spacing: Spacing) -> Option<Vec<&str>> {
+    let text = if spacing == Spacing::WithSpaces { line } else { line.trim() };
+    match spacing {
+        Spacing::Spaced => Some(text.split_whitespace().collect()),
+        Spacing::Packed if text.contains(char::is_whitespace) => None,
         _ => Some(
             text.char_indices()
                 .map(|(at, character)| &text[at..at + character.len_utf8()])
@@ -65,36 +130,52 @@ fn cells(line: &str, kind: Rows) -> Option<Vec<&str>> {
     }
 }
 
-fn is_field(word: &str) -> bool {
-    // With a leading zero, it is a row of digits.
-    let is_number = word.parse::<i64>().is_ok_and(|number| number.to_string() == word);
-    is_number || word.chars().all(char::is_alphabetic)
-}
-
 impl<'a> Observed<'a> {
     pub fn number(&self, field: usize) -> Option<usize> {
         self.fields[field].first()?.parse().ok()
     }
 
-    /// Reads the lines of one part from the start of `rest`, and gives those that are left.
-    fn read(&mut self, part: Part, rest: Lines<'a>) -> Option<Lines<'a>> {
-        match part {
-            Part::Fields { width } => self.read_fields(1, width, rest),
-            Part::List { count, width } => self.read_fields(self.number(count)?, width, rest),
-            Part::Grid { rows, cols, kind } => {
-                let length = |side: Side, unprinted: usize| match side {
-                    Side::Field(field) => self.number(field),
-                    Side::One => Some(1),
-                    Side::Unprinted => Some(unprinted),
-                };
-                let width = length(cols, cells(rest.first()?, kind)?.len())?;
-                let (lines, rest) =
-                    rest.split_at_checked(length(rows, rest.len()).filter(|&height| height > 0)?)?;
-                let row = |line: &&'a str| cells(line, kind).filter(|row| row.len() == width);
-                self.grid = lines.iter().map(row).collect::<Option<_>>()?;
-                Some(rest)
+    /// Reads the lines of one part from the start of `lines`, and gives those that are left.
+    pub fn read(&mut self, part: Part, lines: Lines<'a>) -> Option<Lines<'a>> {
+        let rest = match part {
+            Part::Fields { width } => self.read_fields(1, width, lines)?,
+            Part::List { count, width } => self.read_fields(self.number(count)?, width, lines)?,
+            Part::Grid(grid) => self.read_grid(grid, lines)?,
+        };
+        self.lines.push(&lines[..lines.len() - rest.len()]);
+        Some(rest)
+    }
+
+    fn read_grid(&mut self, part: GridPart, rest: Lines<'a>) -> Option<Lines<'a>> {
+        let GridPart { layers, rows, cols, spacing, scale } = part;
+        let first_width = cells(rest.first()?.text, spacing)?.len();
+        let length = |side: Side, unprinted: usize| match side {
+            Side::Field(field) => {
+                self.number(field)?.checked_mul(scale.times)?.checked_add_signed(scale.plus)
             }
+            Side::Fixed(length) => Some(length),
+            Side::Unprinted => Some(unprinted),
+            Side::AsWide => Some(first_width),
+        };
+        let (height, width) = (length(rows, rest.len())?, length(cols, first_width)?);
+        let rows = height.checked_mul(layers.map_or(Some(1), |layers| length(layers, 1))?)?;
+        let (lines, rest) =
+            rest.split_at_checked(rows).filter(|_| rows > 0 && width == first_width)?;
+        let mut all = Vec::new();
+        for line in lines {
+            let mut row = cells(line.text, spacing)?;
+            // Editors drop the spaces at the end of a lattice's row.
+            if spacing == Spacing::WithSpaces && scale == Scale::LATTICE && row.len() < width {
+                row.resize(width, " ");
+            }
+            all.extend(Some(row).filter(|row| row.len() == width)?);
         }
+        self.grids.push(SampleGrid {
+            size: Size::new(rows, width),
+            layer_height: height,
+            cells: all,
+        });
+        Some(rest)
     }
 
     fn read_fields(&mut self, count: usize, width: usize, rest: Lines<'a>) -> Option<Lines<'a>> {
@@ -102,8 +183,10 @@ impl<'a> Observed<'a> {
         let first = self.fields.len();
         self.fields.resize(first + width, Vec::new());
         for line in lines {
-            let words: Vec<&str> = line.split_whitespace().collect();
-            if words.len() != width || !words.iter().all(|word| is_field(word)) {
+            let words: Vec<&str> = line.text.split_whitespace().collect();
+            if words.len() != width
+                || !words.iter().all(|word| is_field(word) || width == 1 && is_string(word))
+            {
                 return None;
             }
             self.fields[first..].iter_mut().zip(words).for_each(|(field, word)| field.push(word));
@@ -112,7 +195,11 @@ impl<'a> Observed<'a> {
     }
 }
 
-fn read_sample<'a>(
+pub(super) fn one_spaced(line: &str) -> String {
+    line.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn read_sample<'a>(
     framing: &Cases,
     parts: &[Part],
     mut rest: Lines<'a>,
@@ -121,11 +208,11 @@ fn read_sample<'a>(
     match framing {
         Cases::Single => count = Some(1),
         Cases::Counted => {
-            count = Some(rest.first()?.trim().parse().ok()?);
+            count = Some(rest.first()?.text.trim().parse().ok()?);
             rest = &rest[1..];
         }
         Cases::Until(terminator) => {
-            rest = rest.split_last().filter(|(last, _)| one_spaced(last) == *terminator)?.1
+            rest = rest.split_last().filter(|(last, _)| one_spaced(last.text) == *terminator)?.1
         }
         Cases::UntilEof => {}
     }
@@ -141,114 +228,31 @@ fn read_sample<'a>(
         .then_some(cases)
 }
 
-fn one_spaced(line: &str) -> String {
-    line.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn is_terminator(line: &str) -> bool {
-    line.split_whitespace().all(|word| ["0", "-1", "END", "end", "End", "#", "*"].contains(&word))
-}
-
-impl Layout<'_> {
-    pub fn cases(&self) -> impl Iterator<Item = &Observed<'_>> + Clone {
+impl<'a> Layout<'a> {
+    pub fn cases(&self) -> impl Iterator<Item = &Observed<'a>> + Clone {
         self.samples.iter().flatten()
     }
-}
 
-struct Search<'a> {
-    samples: &'a [Lines<'a>],
-    framing: Cases,
-    parts: Vec<Part>,
-    tried: usize,
-    best: Option<Layout<'a>>,
-}
-
-/// `samples` have no blank lines.
-pub(super) fn find<'a>(samples: &'a [Lines<'a>]) -> Option<Layout<'a>> {
-    let mut search =
-        Search { samples, framing: Cases::Single, parts: Vec::new(), tried: 0, best: None };
-    for &sample in samples.iter().take(PROPOSERS) {
-        let (&last, before_last) = sample.split_last()?;
-        let mut framings = vec![
-            (Cases::Single, sample),
-            (Cases::Counted, &sample[1..]),
-            (Cases::UntilEof, sample),
-        ];
-        if is_terminator(last) {
-            framings.push((Cases::Until(one_spaced(last)), before_last));
-        }
-        for (framing, lines) in framings {
-            search.framing = framing;
-            search.tried = 0;
-            search.extend(&Observed::default(), lines);
-        }
-    }
-    search.best
-}
-
-impl<'a> Search<'a> {
-    /// `case` is what the parts so far make of the proposing sample, and `rest` what follows.
-    fn extend(&mut self, case: &Observed<'a>, rest: Lines<'a>) {
-        if !self.parts.is_empty() {
-            self.consider();
-        }
-        if self.parts.len() == MAX_PARTS || self.tried > MAX_LAYOUTS_TRIED {
-            return;
-        }
-        for part in self.next_parts(case, rest) {
-            let mut longer = case.clone();
-            if let Some(rest) = longer.read(part, rest) {
-                self.parts.push(part);
-                self.extend(&longer, rest);
-                self.parts.pop();
-            }
-        }
+    pub fn grid_parts(&self) -> impl Iterator<Item = GridPart> {
+        self.parts
+            .iter()
+            .filter_map(|part| if let Part::Grid(grid) = part { Some(*grid) } else { None })
     }
 
-    fn consider(&mut self) {
-        self.tried += 1;
-        let samples =
-            self.samples.iter().map(|lines| read_sample(&self.framing, &self.parts, lines));
-        let Some(samples) = samples.collect() else { return };
-        let layout = Layout { framing: self.framing.clone(), parts: self.parts.clone(), samples };
-        if self.best.as_ref().is_none_or(|best| likelihood(&layout) > likelihood(best)) {
-            self.best = Some(layout);
-        }
+    pub fn words(&self, field: usize) -> impl Iterator<Item = &'a str> + Clone {
+        self.cases().flat_map(move |case| case.fields[field].iter().copied())
     }
 
-    fn next_parts(&self, case: &Observed, rest: Lines) -> Vec<Part> {
-        let Some(line) = rest.first() else { return Vec::new() };
-        let width = line.split_whitespace().count();
-        let counts: Vec<usize> = lone_fields(&self.parts)
-            .into_iter()
-            .filter(|&field| case.number(field) > Some(0))
-            .collect();
-        let mut parts = Vec::new();
-        if case.grid.is_empty() {
-            let sides = || counts.iter().map(|&field| Side::Field(field));
-            let unprinted_height = Some(Side::Unprinted).filter(|_| self.framing == Cases::Single);
-            for kind in [Rows::Packed, Rows::Spaced, Rows::WithSpaces] {
-                for cols in sides().chain([Side::Unprinted]) {
-                    let one_row = Some(Side::One).filter(|_| cols != Side::Unprinted);
-                    parts.extend(
-                        sides().chain(unprinted_height).chain(one_row).map(|rows| Part::Grid {
-                            rows,
-                            cols,
-                            kind,
-                        }),
-                    );
-                }
-            }
-            let is_numbers = line.split_whitespace().all(|word| word.parse::<i64>().is_ok());
-            parts.retain(|part| {
-                !(is_numbers && matches!(part, Part::Grid { kind: Rows::WithSpaces, .. }))
-            });
-        }
-        if width <= MAX_FIELDS_PER_LINE {
-            parts.extend(counts.iter().map(|&count| Part::List { count, width }));
-            parts.push(Part::Fields { width });
-        }
-        parts
+    /// Whether the two give each line to the same kind of part, whatever its sides and counts are.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let outline = |layout: &Self| -> Vec<_> {
+            let of_case = |case: &Observed| -> Vec<_> {
+                let kinds = layout.parts.iter().map(|part| matches!(part, Part::Grid(_)));
+                kinds.zip(case.lines.iter().map(|lines| lines.len())).collect()
+            };
+            layout.cases().map(of_case).collect()
+        };
+        self.framing == other.framing && outline(self) == outline(other)
     }
 }
 
@@ -258,7 +262,7 @@ pub(super) fn fields_by_part(parts: &[Part]) -> Vec<std::ops::Range<usize>> {
     let own = |part: &Part| {
         let width = match *part {
             Part::Fields { width } | Part::List { width, .. } => width,
-            Part::Grid { .. } => 0,
+            Part::Grid(_) => 0,
         };
         first += width;
         first - width..first

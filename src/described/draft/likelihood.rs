@@ -4,86 +4,159 @@
 //! list. A layout therefore pays for each line and field that it needs, and gains for a number
 //! that explains the lines right after it.
 
-use super::layout::{Layout, Part, Rows, Side, fields_by_part};
+use super::layout::{
+    GridPart, Layout, Observed, Part, Scale, Side, Spacing, fields_by_part, is_number, lone_fields,
+};
 use crate::described::spec::Cases;
 
-pub(super) fn likelihood(layout: &Layout) -> i32 {
+/// None if it fits only by an accident.
+pub(super) fn likelihood(layout: &Layout) -> Option<i32> {
     let framing = match layout.framing {
         Cases::Single => 0,
+        Cases::UntilEof if layout.samples.iter().all(|cases| cases.len() == 1) => return None,
         // Any lines of one width fit this.
         Cases::UntilEof if layout.parts.len() == 1 => -4,
         Cases::UntilEof => -1,
         Cases::Counted | Cases::Until(_) => 1,
     };
-    let first = &layout.samples[0][0];
-    let is_word =
-        |field: &&Vec<&str>| field.first().is_some_and(|word| word.parse::<i64>().is_err());
-    let words = first.fields.iter().filter(is_word).count() as i32;
-    let parts: i32 = (0..layout.parts.len()).map(|place| of_part(layout, place)).sum();
-    framing + parts - 2 * words
+    let fields = 0..layout.samples[0][0].fields.len();
+    let words = fields.filter(|&field| !layout.words(field).all(is_number)).count() as i32;
+    let parts: Option<i32> = (0..layout.parts.len()).map(|place| of_part(layout, place)).sum();
+    Some(framing + parts? - 2 * words)
 }
 
-fn of_part(layout: &Layout, place: usize) -> i32 {
-    match layout.parts[place] {
-        Part::Fields { width } => -2 - width as i32,
-        Part::List { count, width } => -2 - width as i32 + of_count(layout, place, count),
-        Part::Grid { rows, cols, kind } => of_grid(layout, rows, cols, kind),
-    }
+fn of_part(layout: &Layout, place: usize) -> Option<i32> {
+    let (score, height) = match layout.parts[place] {
+        Part::Fields { width } => (-2 - width as i32, None),
+        Part::List { count, width } => (-2 - width as i32 + of_count(layout, place, count), None),
+        Part::Grid(grid) => (of_grid(layout, place, grid)?, grid.layers.map(|_| 0)),
+    };
+    let has_blank_inside = |case: &Observed| {
+        let height = height.map_or(usize::MAX, |grid: usize| case.grids[grid].layer_height);
+        case.lines[place]
+            .iter()
+            .enumerate()
+            .any(|(row, line)| line.follows_blank && row % height > 0)
+    };
+    Some(if layout.cases().any(has_blank_inside) { score - 8 } else { score })
 }
 
 fn is_always_one(layout: &Layout, field: usize) -> bool {
     layout.cases().all(|case| case.number(field) <= Some(1))
 }
 
-fn of_count(layout: &Layout, place: usize, count: usize) -> i32 {
-    let line_above = &fields_by_part(&layout.parts)[place - 1];
-    let has_other_use = layout.parts.iter().enumerate().any(|(other, part)| match *part {
-        Part::Grid { rows, cols, .. } => [rows, cols].contains(&Side::Field(count)),
-        Part::List { count: theirs, .. } => other != place && theirs == count,
+fn is_used_beside(layout: &Layout, place: usize, field: usize) -> bool {
+    layout.parts.iter().enumerate().any(|(other, part)| match *part {
+        Part::Grid(grid) => grid.fields().any(|side| side == field),
+        Part::List { count, .. } => other != place && count == field,
         Part::Fields { .. } => false,
-    });
-    if has_other_use {
+    })
+}
+
+fn of_count(layout: &Layout, place: usize, count: usize) -> i32 {
+    let fields = fields_by_part(&layout.parts);
+    let line_above = &fields[place - 1];
+    let ends_header = fields[0].len() >= 3 && count + 1 == fields[0].end;
+    if is_used_beside(layout, place, count) {
         -5
     } else if *line_above == (count..count + 1) {
         2
     } else if is_always_one(layout, count) {
-        -3
+        if ends_header && place + 1 == layout.parts.len() { 1 } else { -3 }
     } else {
         i32::from(line_above.contains(&count))
     }
 }
 
-fn of_grid(layout: &Layout, rows: Side, cols: Side, kind: Rows) -> i32 {
+fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
+    let GridPart { rows, cols, spacing, scale, .. } = grid;
+    let rank = layout.parts[..place].iter().filter(|part| matches!(part, Part::Grid(_))).count();
+    let grids = || layout.cases().map(|case| &case.grids[rank]);
+    let is_all_there_is = layout.parts.len() == 1 && layout.framing == Cases::Single;
     let sides = match (rows, cols) {
         (Side::Field(rows), Side::Field(cols)) if rows + 1 == cols => 14,
         (Side::Field(rows), Side::Field(cols)) if rows == cols + 1 => 13,
         (Side::Field(rows), Side::Field(cols)) if rows == cols => 11,
         (Side::Field(_), Side::Field(_)) => 8,
-        (Side::Field(_), Side::Unprinted) | (Side::Unprinted, Side::Field(_)) => 5,
-        (Side::One, _) => 4,
+        (Side::Unprinted, _) if hides_its_height(layout, place, rank) => return None,
+        (Side::Field(_), _) | (Side::Unprinted, Side::Field(_)) => 5,
+        (Side::Fixed(_), _) => 4,
+        (Side::AsWide, _) if grids().any(|grid| grid.size.cols < 3) => return None,
+        (Side::AsWide, _) => 2,
         _ => 1,
     };
+    // The first fields that fit a grid are its sides.
+    let last_side = grid.fields().max().unwrap_or(0);
+    let is_passed_over = |field: &usize| {
+        *field < last_side
+            && grid.fields().all(|side| side != *field)
+            && !is_used_beside(layout, place, *field)
+    };
+    let lateness =
+        lone_fields(&layout.parts).into_iter().filter(is_passed_over).count().min(1) as i32;
     let is_thin = [rows, cols]
         .iter()
         .any(|side| matches!(*side, Side::Field(field) if is_always_one(layout, field)));
-    let is_sized = matches!((rows, cols), (Side::Field(_) | Side::One, Side::Field(_)));
-    let has_many_cells = layout.cases().any(|case| case.grid.iter().flatten().count() > 4);
+    let is_sized = matches!((rows, cols), (Side::Field(_) | Side::Fixed(_), Side::Field(_)));
+    let has_many_cells = grids().any(|grid| grid.cells.len() > 4);
     // Lines of numbers may as well be a list.
-    let form = match kind {
-        Rows::Packed => 0,
-        Rows::WithSpaces => -2,
-        Rows::Spaced if is_sized && has_many_cells => -8,
-        Rows::Spaced if is_sized => -13,
-        Rows::Spaced => -14,
+    let form = match spacing {
+        Spacing::Packed => 0,
+        Spacing::WithSpaces if grids().all(|grid| !grid.cells.contains(&" ")) => return None,
+        Spacing::WithSpaces => -2,
+        Spacing::Spaced if is_sized && has_many_cells => -8,
+        Spacing::Spaced if is_sized => -13,
+        Spacing::Spaced
+            if is_all_there_is && grids().all(|grid| grid.size.rows.min(grid.size.cols) >= 3) =>
+        {
+            -6
+        }
+        Spacing::Spaced => -14,
     };
     // A lone number is no grid, but a row of other symbols is nothing else.
-    let is_digits = layout
-        .cases()
-        .all(|case| case.grid.iter().flatten().all(|cell| cell.parse::<i64>().is_ok()));
+    let is_digits = grids().all(|grid| grid.cells.iter().all(|cell| is_number(cell)));
     let thinness = match (is_thin, is_digits) {
         (false, _) => 0,
         (true, false) => -8,
         (true, true) => -16,
     };
-    sides + form + thinness
+    let shares_a_symbol = |case: &Observed| {
+        case.grids[rank].cells.iter().take(64).any(|cell| case.grids[0].cells.contains(cell))
+    };
+    if rank > 0 && spacing != Spacing::Spaced && !layout.cases().any(shares_a_symbol) {
+        return None;
+    }
+    let scaling = if scale == Scale::PLAIN { 0 } else { -6 };
+    Some(sides + form + thinness + scaling + of_layers(layout, grid)? - 2 * lateness)
+}
+
+/// A spare number that divides the height is likely to give it in a way that was not tried.
+fn hides_its_height(layout: &Layout, place: usize, rank: usize) -> bool {
+    let divides = |field: usize, case: &Observed| {
+        case.number(field)
+            .is_some_and(|number| number > 1 && case.grids[rank].size.rows.is_multiple_of(number))
+    };
+    let mut spare = lone_fields(&layout.parts)
+        .into_iter()
+        .filter(|&field| !is_used_beside(layout, place, field));
+    spare.any(|field| layout.cases().all(|case| divides(field, case)))
+}
+
+fn of_layers(layout: &Layout, grid: GridPart) -> Option<i32> {
+    match grid.layers {
+        None => Some(0),
+        Some(Side::Field(count)) => (!is_always_one(layout, count)).then_some(1),
+        // Two grids that share one start and one goal between them are one maze.
+        Some(_) => {
+            let count = |case: &Observed, symbol: &str| {
+                case.grids[0].cells.iter().filter(|&&cell| cell == symbol).count()
+            };
+            let is_lone = |symbol: &&str| {
+                !is_number(symbol) && layout.cases().all(|case| count(case, symbol) == 1)
+            };
+            let symbols: std::collections::BTreeSet<&str> =
+                layout.samples[0][0].grids[0].cells.iter().copied().collect();
+            (symbols.len() > 2 && symbols.iter().take(64).any(is_lone)).then_some(16)
+        }
+    }
 }

@@ -1,36 +1,61 @@
-//! Drafts a description from samples. A sample shows the layout and never the limits, so the draft
-//! is strict, and marks each thing that it guesses.
+//! Drafts a description from samples, and from a statement if there is one.
+//!
+//! A draft must never accuse a right program. So it keeps all that every sample shows, marks each
+//! thing that it guesses, and refuses a layout that it cannot account for.
 
+mod comparison;
 mod fields;
-mod grid;
+mod input;
 mod layout;
 mod likelihood;
-mod walk;
+mod limits;
+mod places;
+mod positions;
+mod search;
+mod stated;
+mod symbols;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 
+pub(crate) use self::comparison::comparison;
 use self::fields::Fields;
-use self::grid::GridRules;
-use self::layout::Layout;
-use self::walk::SampleWalk;
+use self::layout::{DataLine, Layout, Lines};
+use self::limits::Limits;
+use self::places::{Places, write_positions};
+use self::stated::Stated;
+use self::symbols::Symbols;
 use super::Description;
-use super::load::GUESS;
+use super::guesses::GUESS;
 use super::spec::Cases;
 use crate::problem::file;
 use crate::settings::Settings;
-use crate::text::Input;
+use crate::statement::Statement;
 use crate::text::shapes::MAX_TITLES;
+use crate::text::{Input, quoted};
 
 /// Hardly any problem allows fewer cases in a file.
 const SAFE_CASES: usize = 5;
+/// A comment that starts so has a bound of the statement that no field or no sample fits.
+pub(crate) const UNUSED: &str = "# Not used from the statement: ";
+pub(crate) const WAYS_OUT: &str =
+    "give a --statement or a second --sample, or write a problem.toml or a --generator";
 
 pub(crate) struct Sample {
     pub name: String,
     /// Decoded, with LF after every line.
     pub input: String,
     pub answer: Option<String>,
+}
+
+/// One way to read the samples.
+pub(crate) struct Reading {
+    pub likelihood: i32,
+    /// Its framing and its lines, for a message.
+    pub outline: String,
+    /// The keys that say what the input is, or why it cannot be described.
+    pub keys: Result<String>,
 }
 
 #[derive(Default)]
@@ -42,8 +67,17 @@ impl Draft {
         self.0 += "\n";
     }
 
-    fn guess(&mut self, text: &str) {
-        self.line(&format!("{GUESS}{text}"));
+    fn guess(&mut self, guess: &str, line: &str) {
+        self.line(&format!("{GUESS}{guess}\n{line}"));
+    }
+
+    fn guess_inside(&mut self, guess: &str, line: &str) {
+        self.line(&format!("    {GUESS}{guess}\n    {line}"));
+    }
+
+    /// A guess that no key states. The blank line keeps it apart from the next key.
+    fn remark(&mut self, guess: &str) {
+        self.guess(guess, "");
     }
 }
 
@@ -52,118 +86,132 @@ pub(crate) fn quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// The lines that are not blank, without a title above them or an answer pasted below.
-fn data_lines(text: &str) -> Vec<&str> {
-    let mentions =
-        |line: &&str, words: &[&str]| words.iter().any(|word| line.to_lowercase().contains(word));
-    let mut lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-    let titles = lines
-        .iter()
-        .take(MAX_TITLES)
-        .rposition(|line| mentions(line, &["input", "sample", "example", "输入"]));
+/// The lines that are not blank, without a title above them.
+fn data_lines(text: &str) -> Vec<DataLine<'_>> {
+    let mut lines = Vec::new();
+    let mut follows_blank = false;
+    for text in text.lines() {
+        let is_blank = text.trim().is_empty();
+        lines.extend((!is_blank).then_some(DataLine { text, follows_blank }));
+        follows_blank = is_blank;
+    }
+    let is_title = |line: &DataLine| {
+        ["input", "sample", "example"].iter().any(|word| line.text.to_lowercase().contains(word))
+    };
+    let titles = lines.iter().take(MAX_TITLES).rposition(is_title);
     lines.drain(..titles.map_or(0, |last| last + 1));
-    lines.truncate(
-        lines.iter().position(|line| mentions(line, &["output", "输出"])).unwrap_or(lines.len()),
-    );
+    lines.first_mut().into_iter().for_each(|first| first.follows_blank = false);
     lines
 }
 
-/// The keys that say what the input is, and how answers are compared.
-pub(crate) fn draft(samples: &[Sample]) -> Result<String> {
-    let lines: Vec<Vec<&str>> = samples.iter().map(|sample| data_lines(&sample.input)).collect();
+/// The likeliest first. There is at least one.
+pub(crate) fn readings(samples: &[Sample], statement: &Statement) -> Result<Vec<Reading>> {
+    const LINES_SHOWN: usize = 3;
+    let lines: Vec<Vec<DataLine>> =
+        samples.iter().map(|sample| data_lines(&sample.input)).collect();
     for (sample, lines) in samples.iter().zip(&lines) {
         ensure!(!lines.is_empty(), "the sample {} is empty", sample.name);
     }
-    let lines: Vec<&[&str]> = lines.iter().map(Vec::as_slice).collect();
-    let layout = layout::find(&lines).context(
-        "found no layout that fits every sample. mazebench can draft lines of numbers, one grid and counted lists; \
-         check that no row is cut short, or write a problem.toml or a --generator by hand",
-    )?;
+    let lines: Vec<Lines> = lines.iter().map(Vec::as_slice).collect();
+    let layouts = search::find(&lines).map_err(|left| {
+        let shown: Vec<String> = left.iter().take(LINES_SHOWN).map(|line| quoted(line.text.as_bytes())).collect();
+        anyhow!(
+            "found no layout that accounts for every line of the samples, from {} on; check that no row is cut short, or {WAYS_OUT}",
+            shown.join(", ")
+        )
+    })?;
+    let ends_with_blank = lines.iter().all(|lines| lines[lines.len() - 1].follows_blank);
+    let reading = |(likelihood, layout): &(i32, Layout)| {
+        let mut outline = String::new();
+        let keys = write(layout, statement, ends_with_blank, &mut outline);
+        let keys = keys.and_then(|keys| check_accepts(&keys, samples).map(|()| keys));
+        Reading { likelihood: *likelihood, outline, keys }
+    };
+    Ok(layouts.iter().map(reading).collect())
+}
 
+fn write(
+    layout: &Layout,
+    statement: &Statement,
+    ends_with_blank: bool,
+    outline: &mut String,
+) -> Result<String> {
+    let stated = Stated::new(statement, layout);
+    let symbols = Symbols::new(layout, &stated)?;
+    let fields = Fields::new(layout, symbols.as_ref(), &stated)?;
     let mut draft = Draft::default();
-    draft.line(
-        "# Drafted from samples. Check each guess against the statement, then delete its comment, or reports will list it.",
+    draft.line("# Drafted from samples. Check each guess against the statement, then delete its comment, or reports will list it.");
+    let framing = write_framing(&mut draft, layout, &stated);
+    let lines = input::lines(layout, &fields, ends_with_blank);
+    *outline = format!("`{}` ({framing})", lines.join(" / "));
+    draft.line(&format!("input = \"\"\"\n{}\n\"\"\"", lines.join("\n")));
+    let places = symbols.as_ref().map(|symbols| Places { fields: &fields, symbols });
+    let mut limits = Limits::new(&fields, &stated);
+    places.iter().for_each(|places| places.add_limits(&mut limits));
+    let cells = stated
+        .cells
+        .iter()
+        .filter(|_| symbols.as_ref().is_some_and(|symbols| symbols.amounts.is_some()));
+    limits.write(
+        &mut draft,
+        &stated.case_count.iter().chain(cells).map(String::as_str).collect::<Vec<_>>(),
     );
-    write_framing(&mut draft, &layout);
-    let fields = Fields::new(&layout);
-    fields.write_input(&mut draft);
-    let grid = fields.grid_sides().map(|_| GridRules::new(&layout));
-    let has_border = grid.as_ref().is_some_and(|grid| grid.border().is_some());
-    fields.write_limits(&mut draft, if has_border { 3 } else { 2 });
-    if let Some(grid) = &grid {
-        grid.write(&mut draft, &fields);
+    fields.write_texts(&mut draft);
+    symbols.iter().for_each(|symbols| symbols.write(&mut draft));
+    write_positions(&mut draft, &fields, symbols.as_ref());
+    places.iter().for_each(|places| places.write(&mut draft));
+    if let Some(time) = statement.time_limit {
+        draft.line(&format!("time_limit = \"{}ms\"", time.as_millis()));
     }
-    write_comparison(&mut draft, samples, &layout, grid.as_ref());
-    check_accepts(&draft.0, samples)?;
+    if let Some(bytes) = statement.memory_limit {
+        draft.line(&format!("memory_limit = \"{}M\"", bytes.div_ceil(1 << 20)));
+    }
     Ok(draft.0)
 }
 
-fn write_framing(draft: &mut Draft, layout: &Layout) {
+/// Gives the value of `cases`.
+fn write_framing(draft: &mut Draft, layout: &Layout, stated: &Stated) -> String {
     let (guess, value) = match &layout.framing {
-        Cases::Single => return draft.guess("a file holds one case."),
+        Cases::Single => {
+            draft.remark("a file holds one case.");
+            return "single".to_owned();
+        }
         Cases::Counted => {
-            ("the first line is the number of cases".to_owned(), "counted".to_owned())
+            ("the first line is the number of cases.".to_owned(), "counted".to_owned())
         }
         Cases::UntilEof => {
-            ("cases go on to the end of the file".to_owned(), "until eof".to_owned())
+            ("cases go on to the end of the file.".to_owned(), "until eof".to_owned())
         }
         Cases::Until(line) => {
-            (format!("the line `{line}` ends the cases"), format!("until {line}"))
+            (format!("the line `{line}` ends the cases."), format!("until {line}"))
         }
     };
-    let most = layout.samples.iter().map(Vec::len).fold(SAFE_CASES, usize::max);
-    draft.guess(&format!("{guess}, and there are at most {most}."));
-    draft.line(&format!("cases = {}", quote(&value)));
-    draft.line(&format!("max_cases = {most}"));
-}
-
-fn write_comparison<'a>(
-    draft: &mut Draft,
-    samples: &[Sample],
-    layout: &Layout<'a>,
-    grid: Option<&GridRules<'a>>,
-) {
-    let words = || {
-        samples.iter().filter_map(|sample| sample.answer.as_deref()).flat_map(str::split_whitespace)
-    };
-    let mut answered =
-        samples.iter().zip(&layout.samples).filter(|_| layout.framing == Cases::Single);
-    let walk = answered
-        .find_map(|(sample, cases)| SampleWalk::find(grid?, &cases[0], sample.answer.as_deref()?));
-    match walk {
-        Some(walk) => walk.write(draft),
-        None => draft
-            .guess("each input has just one right answer. If it may have more, add a `checker`."),
+    draft.guess(&guess, &format!("cases = {}", quote(&value)));
+    let seen = layout.samples.iter().map(Vec::len).max().unwrap_or(1);
+    let most =
+        stated.case_count.as_ref().and_then(|name| usize::try_from(stated.range_of(name)[1]?).ok());
+    match most.filter(|&most| most >= seen) {
+        Some(most) => draft.line(&format!("max_cases = {most}")),
+        None => {
+            let most = seen.max(SAFE_CASES);
+            draft.guess(
+                &format!("a file has at most {most} cases."),
+                &format!("max_cases = {most}"),
+            );
+        }
     }
-    if words().any(|word| ["yes", "no"].contains(&&*word.to_ascii_lowercase())) {
-        draft.guess("letter case does not matter in an answer.");
-        draft.line("ignore_case = true");
-    }
-    let decimals = words()
-        .filter(|word| word.parse::<f64>().is_ok())
-        .filter_map(|word| Some(word.split_once('.')?.1.len()))
-        .max();
-    if let Some(decimals) = decimals {
-        draft.guess("numbers may differ in their last digits.");
-        draft.line(&format!("tolerance = 1e-{}", decimals.clamp(1, 6)));
-    }
+    value
 }
 
 fn check_accepts(text: &str, samples: &[Sample]) -> Result<()> {
-    let failed = |why: String| {
-        anyhow!("cannot draft a description of these samples ({why}); write a problem.toml by hand")
-    };
-    let description = Description::parse(text, Path::new(""))
-        .map_err(|mistake| failed(format!("line {mistake}")))?;
+    let description =
+        Description::parse(text, Path::new("")).map_err(|mistake| anyhow!("in line {mistake}"))?;
     let problem = description.into_problem("draft", &Settings::default());
-    for sample in samples {
-        let cases = file::read(&*problem, Input::from_text(sample.input.as_bytes()));
-        let cases = cases.map_err(|error| {
-            failed(format!("{}:{}: {}", sample.name, error.line(), error.message()))
-        })?;
-        if !problem.is_valid(&cases) {
-            return Err(failed(format!("{} breaks a rule that was guessed", sample.name)));
-        }
+    for Sample { name, input, .. } in samples {
+        let cases = file::read(&*problem, Input::from_text(input.as_bytes()));
+        let cases =
+            cases.map_err(|error| anyhow!("{name}:{}: {}", error.line(), error.message()))?;
+        ensure!(problem.is_valid(&cases), "{name} breaks a rule that was guessed");
     }
     Ok(())
 }

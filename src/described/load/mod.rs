@@ -9,9 +9,11 @@ mod value;
 
 use std::path::{Path, PathBuf};
 
+pub(super) use self::limits::narrow_bounds;
 pub(crate) use self::value::Mistake;
 use self::value::{Table, Value};
 use super::generate::smallest_case;
+use super::guesses::Guess;
 use super::instance::Instance;
 use super::spec::{SourceLine, Spec};
 use crate::exec::Exec;
@@ -27,22 +29,31 @@ const KEYS: &[&str] = &[
     "statement",
 ];
 
-/// A comment that starts so marks a rule that `init` guessed and nobody has confirmed.
-pub(super) const GUESS: &str = "# Guess: ";
-
 pub(crate) struct Description {
     pub name: Option<String>,
     pub settings: Settings,
-    pub guesses: Vec<String>,
+    pub(super) guesses: Vec<Guess>,
     /// With one of its smallest cases. None if it has only a generator.
     pub(super) input: Option<(Spec, Instance)>,
 }
 
 impl Description {
+    /// The text of each guess that is still marked as one.
+    pub fn guesses(&self) -> Vec<String> {
+        self.guesses.iter().map(|guess| guess.text.clone()).collect()
+    }
+
     /// A description that parses, without the keys that name other files.
     pub fn without_files(text: &str) -> String {
-        const FILE_KEYS: [&str; 6] =
-            ["reference", "generator", "validator", "checker", "kattis_checker", "samples"];
+        const FILE_KEYS: [&str; 7] = [
+            "reference",
+            "generator",
+            "validator",
+            "checker",
+            "kattis_checker",
+            "samples",
+            "statement",
+        ];
         value::without_keys(text, &FILE_KEYS)
     }
 
@@ -75,11 +86,7 @@ impl Description {
             let needed = if input.is_some() { "a `grid` line in `input`" } else { "`input`" };
             return Err(unused.line.mistake(format!("`{}` needs {needed}", unused.key)));
         }
-        let guesses = text
-            .lines()
-            .filter_map(|line| line.trim().strip_prefix(GUESS))
-            .map(str::to_owned)
-            .collect();
+        let guesses = Guess::all_in(text);
         Ok(Self { name: name.filter(|name| !name.trim().is_empty()), settings, guesses, input })
     }
 }
@@ -184,6 +191,9 @@ fn read_settings(table: &mut Table, folder: &Path) -> Result<Settings, Mistake> 
         ignore_case: table.take("ignore_case").map_or(Ok(false), |value| value.boolean())?,
         ..Settings::default()
     };
+    if let Some(statement) = table.take("statement") {
+        settings.statement = Some(folder.join(statement.text("page.html")?));
+    }
     if let Some(samples) = table.take("samples") {
         let path = |item: &Value| Ok(folder.join(item.text("sample.in")?));
         settings.samples =

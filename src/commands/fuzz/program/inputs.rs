@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::kinds::{Form, Respelling, Skip};
 use crate::config::Setup;
-use crate::config::draft::find_samples;
+use crate::config::samples::find_samples;
 use crate::described::bare;
 use crate::fuzzing::damage::overstretch;
 use crate::grid::rng::Rng;
@@ -172,7 +172,7 @@ pub(super) fn keeps_its_meaning(jury: &Jury, input: &Input) -> bool {
 /// Those that are valid, and small enough to run often.
 fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<Vec<u8>>> {
     let mut samples = Vec::new();
-    for test in find_samples(&setup.settings.samples)? {
+    for test in find_samples(&setup.settings)? {
         let text = setup.load_input(&test.input)?.into_clean_text()?;
         if text.len() <= MAX_SAMPLE_BYTES
             && jury.is_valid(&file::read_in_order(&*jury.problem, &text)?, StopToken::INTERRUPT)?

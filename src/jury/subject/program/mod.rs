@@ -21,7 +21,7 @@ use crate::system::interrupt::StopToken;
 const SHORT_TIME: Duration = Duration::from_millis(200);
 
 pub(crate) struct ProgramSubject {
-    pub program: Program,
+    pub program: Arc<Program>,
     jury: Arc<Jury>,
     /// The CPU time of the quickest run so far, in microseconds: about what starting costs.
     quickest: AtomicU64,
@@ -37,7 +37,18 @@ struct File<'a> {
 
 impl ProgramSubject {
     pub fn new(program: Program, jury: Arc<Jury>) -> Self {
-        Self { program, jury, quickest: AtomicU64::new(u64::MAX), pace: OnceLock::new() }
+        Self {
+            program: Arc::new(program),
+            jury,
+            quickest: AtomicU64::new(u64::MAX),
+            pace: OnceLock::new(),
+        }
+    }
+
+    /// The same program before another jury.
+    pub fn before(&self, jury: Arc<Jury>) -> Self {
+        let quickest = AtomicU64::new(self.quickest.load(Relaxed));
+        Self { program: Arc::clone(&self.program), jury, quickest, pace: self.pace.clone() }
     }
 
     pub fn start_time(&self) -> Duration {

@@ -2,7 +2,7 @@
 
 use super::{evidence, line};
 use crate::report::render::document::{Block, Illustrate, Tone, grouped};
-use crate::report::{Failure, Verdict};
+use crate::report::{Failure, Question, Verdict};
 use crate::text::Name;
 
 /// The name of a problem that is known only by its programs. Its sizes are in bytes.
@@ -41,6 +41,9 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
     if let Some(origin) = &failure.origin {
         blocks.push(line(format!("It failed on {origin}."), Tone::Plain));
     }
+    if let Some(sample) = &failure.sample {
+        blocks.extend(evidence(puzzle, *verdict, sample, &|_, _| None));
+    }
     if failure.minimal_cells < failure.original_cells {
         let before = grouped(failure.original_cells as u64);
         let after = grouped(failure.minimal_cells as u64);
@@ -64,5 +67,30 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
             blocks.push(Block::Command(label, text.clone()));
         }
     }
+    blocks
+}
+
+pub(super) fn question(puzzle: &str, question: &Question) -> Vec<Block> {
+    let Question { guess, breach, verdict, reason, .. } = question;
+    let what = if verdict.is_limit() || *verdict == Verdict::RuntimeError {
+        "Your program fails"
+    } else {
+        "The programs differ"
+    };
+    let text = match breach {
+        Some(breach) => format!(
+            "{what} on this input, which {breach}. If the statement allows that, this is your bug."
+        ),
+        None => format!(
+            "{what} on this input, and both outputs may be right. If the statement does not allow yours, this is your bug."
+        ),
+    };
+    let mut blocks = vec![
+        Block::Heading("A question".to_owned()),
+        line(text, Tone::Bad),
+        line(format!("The guess: {guess}"), Tone::Plain),
+        line(format!("It would be {verdict}: {reason}"), Tone::Plain),
+    ];
+    blocks.extend(evidence(puzzle, *verdict, &question.evidence, &|_, _| None));
     blocks
 }

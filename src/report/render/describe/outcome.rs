@@ -104,8 +104,7 @@ fn of_stress(stress: &Stress) -> String {
     if let Some(failure) = stress.puzzles.iter().find_map(|each| each.failure.as_ref()) {
         return of_failure(failure);
     }
-    let cases = stress.puzzles.iter().map(|each| each.cases).fold(0, u64::saturating_add);
-    format!("No failure in {}.", counted(grouped(cases), "case"))
+    super::stress::pass(stress)
 }
 
 fn of_one_program(judge: &Judge) -> String {

@@ -30,6 +30,9 @@ pub(super) fn describe(
     }
     for each in &stress.puzzles {
         blocks.extend(saved_inputs(each));
+        for question in &each.questions {
+            blocks.extend(failure::question(&each.puzzle, question));
+        }
         if let Some(found) = &each.failure {
             blocks.extend(failure::describe(&each.puzzle, found, illustrate));
         }
@@ -189,6 +192,16 @@ fn summary_of_pass(stress: &Stress) -> Vec<Block> {
         );
         blocks.push(line(warning, Tone::Bad));
     }
-    blocks.push(line(format!("No failure in {}.", counted(grouped(cases), "case")), Tone::Good));
+    let has_questions = stress.puzzles.iter().any(|each| !each.questions.is_empty());
+    blocks.push(line(pass(stress), if has_questions { Tone::Plain } else { Tone::Good }));
     blocks
+}
+
+pub(super) fn pass(stress: &Stress) -> String {
+    let cases = stress.puzzles.iter().map(|each| each.cases).fold(0, u64::saturating_add);
+    let questions = match stress.puzzles.iter().map(|each| each.questions.len()).sum::<usize>() {
+        0 => String::new(),
+        count => format!(" But {} may show a bug.", counted(count, "question")),
+    };
+    format!("No failure in {}.{questions}", counted(grouped(cases), "case"))
 }

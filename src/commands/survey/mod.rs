@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::campaign::{Campaign, Drawing};
-use super::{in_order, until};
 use crate::config::Setup;
 use crate::jury::{Discards, Jury, Truth};
 use crate::problem::answer_kind::AnswerKind;
@@ -14,6 +12,8 @@ use crate::problem::generator::Options;
 use crate::problem::pace::{Pace, SMALL_CELLS};
 use crate::problem::steering::{Corpus, Signature, is_worth_keeping};
 use crate::problem::{Case, file};
+use crate::runner::campaign::{Campaign, Drawing};
+use crate::runner::{in_order, until};
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
 use crate::text::quoted;

@@ -1,0 +1,207 @@
+//! Finds the layouts that account for every line of some samples.
+//!
+//! Every way to read the first case of a sample is tried on all the samples in full.
+
+use super::layout::{
+    GridPart, Layout, Lines, Observed, Part, Scale, Side, Spacing, is_field, lone_fields,
+    one_spaced, read_sample,
+};
+use super::likelihood::likelihood;
+use crate::described::spec::Cases;
+
+const MAX_PARTS: usize = 8;
+const MAX_GRIDS: usize = 3;
+const MAX_FIELDS_PER_LINE: usize = 12;
+/// More lines of one width in a row are a list whose count has not been found.
+const MAX_LINES_ALIKE: usize = 3;
+/// The sides of a grid are among so many of the last numbers before it.
+const MAX_SIDE_FIELDS: usize = 10;
+/// The search ends when it has tried parts on this many bytes.
+const MAX_WORK: usize = 200_000_000;
+const WORK_OF_A_TRY: usize = 1000;
+/// Layouts are proposed by so many samples, since a list may be empty in one.
+const PROPOSERS: usize = 4;
+const KEPT: usize = 3;
+const SCALES: [Scale; 6] = [
+    Scale::LATTICE,
+    Scale { times: 2, plus: -1 },
+    Scale { times: 2, plus: 0 },
+    Scale { times: 1, plus: 1 },
+    Scale { times: 1, plus: 2 },
+    Scale { times: 3, plus: 0 },
+];
+
+struct Search<'a> {
+    samples: &'a [Lines<'a>],
+    framing: Cases,
+    parts: Vec<Part>,
+    work: usize,
+    best: Vec<(i32, Layout<'a>)>,
+    /// The fewest lines that a layout with a grid or a list has left unread.
+    least_left: Option<Lines<'a>>,
+}
+
+fn is_terminator(line: &str, first_line: &str) -> bool {
+    let words = || line.split_whitespace();
+    words().all(|word| ["0", "-1", "END", "end", "End", "#", "*"].contains(&word))
+        && (words().count() == 1 || words().count() == first_line.split_whitespace().count())
+}
+
+/// A few that are quite different, each with its likelihood and the likeliest first. The error has
+/// the lines from where on nothing fits. No sample is empty.
+pub(super) fn find<'a>(samples: &'a [Lines<'a>]) -> Result<Vec<(i32, Layout<'a>)>, Lines<'a>> {
+    let mut search = Search {
+        samples,
+        framing: Cases::Single,
+        parts: Vec::new(),
+        work: 0,
+        best: Vec::new(),
+        least_left: None,
+    };
+    for &sample in samples.iter().take(PROPOSERS) {
+        let (last, before_last) = sample.split_last().expect("no sample is empty");
+        let mut framings = vec![
+            (Cases::Single, sample),
+            (Cases::Counted, &sample[1..]),
+            (Cases::UntilEof, sample),
+        ];
+        if is_terminator(last.text, sample[0].text) {
+            framings.push((Cases::Until(one_spaced(last.text)), before_last));
+        }
+        for (framing, lines) in framings {
+            search.framing = framing;
+            search.work = 0;
+            search.extend(&Observed::default(), lines);
+        }
+    }
+    match search.best.is_empty() {
+        true => Err(search.least_left.unwrap_or(samples[0])),
+        false => Ok(search.best),
+    }
+}
+
+impl<'a> Search<'a> {
+    /// `case` is what the parts so far make of the proposing sample, and `rest` what follows.
+    fn extend(&mut self, case: &Observed<'a>, rest: Lines<'a>) {
+        if !self.parts.is_empty() && (rest.is_empty() || self.framing != Cases::Single) {
+            self.consider();
+        }
+        if !case.grids.is_empty()
+            && !rest.is_empty()
+            && self.least_left.is_none_or(|least| rest.len() < least.len())
+        {
+            self.least_left = Some(rest);
+        }
+        if self.parts.len() == MAX_PARTS {
+            return;
+        }
+        let mut longer = case.clone();
+        for part in self.next_parts(case, rest) {
+            self.work += WORK_OF_A_TRY + rest[0].text.len();
+            if self.work > MAX_WORK {
+                return;
+            }
+            if let Some(left) = longer.read(part, rest) {
+                self.parts.push(part);
+                self.extend(&longer, left);
+                self.parts.pop();
+                self.work += longer
+                    .lines
+                    .iter()
+                    .flat_map(|lines| *lines)
+                    .map(|line| line.text.len())
+                    .sum::<usize>();
+                longer = case.clone();
+            }
+            longer.fields.truncate(case.fields.len());
+        }
+    }
+
+    fn consider(&mut self) {
+        let samples =
+            self.samples.iter().map(|lines| read_sample(&self.framing, &self.parts, lines));
+        let Some(samples) = samples.collect() else { return };
+        let layout = Layout { framing: self.framing.clone(), parts: self.parts.clone(), samples };
+        let Some(score) = likelihood(&layout) else { return };
+        self.work +=
+            self.samples.iter().flat_map(|lines| *lines).map(|line| line.text.len()).sum::<usize>();
+        match self.best.iter_mut().find(|(_, other)| other.is_like(&layout)) {
+            Some(alike) if alike.0 >= score => {}
+            Some(alike) => *alike = (score, layout),
+            None => self.best.push((score, layout)),
+        }
+        self.best.sort_by_key(|(score, _)| -score);
+        self.best.truncate(KEPT);
+    }
+
+    fn next_parts(&self, case: &Observed, rest: Lines) -> Vec<Part> {
+        let Some(line) = rest.first() else { return Vec::new() };
+        let width = line.text.split_whitespace().count();
+        let mut counts = lone_fields(&self.parts);
+        counts.retain(|&field| case.number(field) > Some(0));
+        let sides = &counts[counts.len().saturating_sub(MAX_SIDE_FIELDS)..];
+        let mut parts: Vec<Part> =
+            self.next_grids(sides, rest).into_iter().map(Part::Grid).collect();
+        if width <= MAX_FIELDS_PER_LINE {
+            parts.extend(counts.iter().map(|&count| Part::List { count, width }));
+            let alike = self.parts.iter().rev().take_while(|&&part| part == Part::Fields { width });
+            parts.extend((alike.count() < MAX_LINES_ALIKE).then_some(Part::Fields { width }));
+        }
+        parts
+    }
+
+    fn next_grids(&self, fields: &[usize], rest: Lines) -> Vec<GridPart> {
+        let earlier: Vec<GridPart> = self
+            .parts
+            .iter()
+            .filter_map(|part| if let Part::Grid(grid) = part { Some(*grid) } else { None })
+            .collect();
+        let words = || rest[0].text.split_whitespace();
+        let spacings = match words().count() {
+            1 => &[Spacing::Packed, Spacing::Spaced, Spacing::WithSpaces][..],
+            _ if words().all(is_field) => &[Spacing::Spaced],
+            _ => &[Spacing::Spaced, Spacing::WithSpaces],
+        };
+        let sides = || fields.iter().map(|&field| Side::Field(field));
+        let mut grids = Vec::new();
+        for &spacing in spacings {
+            let grid = |rows: Side, cols: Side| GridPart {
+                layers: None,
+                rows,
+                cols,
+                spacing,
+                scale: Scale::PLAIN,
+            };
+            for (rows, cols) in sides().flat_map(|rows| sides().map(move |cols| (rows, cols))) {
+                grids.push(grid(rows, cols));
+                grids.extend(SCALES.map(|scale| GridPart { scale, ..grid(rows, cols) }));
+                let counts =
+                    sides().filter(|&count| count != rows && count != cols || rows == cols);
+                let layered = |count: Side| GridPart { layers: Some(count), ..grid(rows, cols) };
+                grids.extend(counts.chain([Side::Fixed(2)]).map(layered));
+            }
+            grids.extend(
+                sides().flat_map(|side| [grid(side, Side::Unprinted), grid(Side::Fixed(1), side)]),
+            );
+            grids.push(grid(Side::AsWide, Side::Unprinted));
+            if self.framing == Cases::Single {
+                grids.extend(
+                    sides().chain([Side::Unprinted]).map(|cols| grid(Side::Unprinted, cols)),
+                );
+            }
+        }
+        if let Some(first) = earlier.first() {
+            let has_own_sides = |grid: &GridPart| {
+                grid.fields().count() == 2
+                    && grid.scale == first.scale
+                    && grid.fields().all(|field| first.fields().all(|other| other != field))
+            };
+            let may_follow = |grid: &GridPart| {
+                grid.spacing == first.spacing && grid.layers.is_none() && has_own_sides(grid)
+            };
+            grids.retain(|grid| grid == first && grid.rows != Side::Unprinted || may_follow(grid));
+            grids.retain(|_| first.layers.is_none() && earlier.len() < MAX_GRIDS);
+        }
+        grids
+    }
+}

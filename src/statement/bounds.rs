@@ -1,0 +1,422 @@
+//! Chains of bounds, such as `1 <= H, W <= 10^3`, wherever they stand in normalised prose.
+//!
+//! ```text
+//! chain   = terms (relation terms)+        terms   = term ("," term)*
+//! term    = product (("+" | "-") product)* product = power ("*" power)*
+//! power   = atom ("^" number)?
+//! atom    = number name? | name | "|" name "|" | "-" power | "(" term ")" | "sum" product
+//!         | ("min" | "max") "(" terms ")"
+//! ```
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::prose::regex;
+
+/// This bounds the size of a term, and so the recursion over it.
+const MAX_ATOMS: usize = 40;
+const MAX_BOUNDS: usize = 200;
+const MAX_NUMBER: i128 = 1 << 100;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Term {
+    Number(i128),
+    Name(String),
+    Length(String),
+    /// Over the cases of a file.
+    Sum(Box<Term>),
+    /// By `+`, `-`, `*`, `min` or `max`.
+    Operation(Box<Term>, &'static str, Box<Term>),
+}
+
+/// `left <= right`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Bound {
+    pub left: Term,
+    pub is_strict: bool,
+    pub right: Term,
+}
+
+impl Term {
+    fn combined(self, operator: &'static str, other: Self) -> Self {
+        let both = Self::Operation(Box::new(self), operator, Box::new(other));
+        both.value(&|_| None).map_or(both, Self::Number)
+    }
+
+    /// `of` gives the value of a name, or the length of a string. A sum is taken over one case.
+    pub fn value(&self, of: &dyn Fn(&str) -> Option<i128>) -> Option<i128> {
+        let value = match self {
+            Self::Number(number) => *number,
+            Self::Name(name) | Self::Length(name) => of(name)?,
+            Self::Sum(term) => term.value(of)?,
+            Self::Operation(left, operator, right) => {
+                let (left, right) = (left.value(of)?, right.value(of)?);
+                match *operator {
+                    "+" => left + right,
+                    "-" => left - right,
+                    "*" => left.checked_mul(right)?,
+                    "min" => left.min(right),
+                    _ => left.max(right),
+                }
+            }
+        };
+        (value.abs() <= MAX_NUMBER).then_some(value)
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        match self {
+            Self::Number(_) => Vec::new(),
+            Self::Name(name) | Self::Length(name) => vec![name],
+            Self::Sum(term) => term.names(),
+            Self::Operation(left, _, right) => [left.names(), right.names()].concat(),
+        }
+    }
+
+    /// As a description writes it, with each name as `spell` gives it.
+    pub fn spelled(&self, spell: &dyn Fn(&str) -> String) -> String {
+        let part = |term: &Self| match term {
+            Self::Operation(_, "+" | "-", _) => format!("({})", term.spelled(spell)),
+            _ => term.spelled(spell),
+        };
+        match self {
+            Self::Number(number) => number.to_string(),
+            Self::Name(name) | Self::Length(name) => spell(name),
+            Self::Sum(term) => format!("sum({})", term.spelled(spell)),
+            Self::Operation(left, call @ ("min" | "max"), right) => {
+                format!("{call}({},{})", left.spelled(spell), right.spelled(spell))
+            }
+            Self::Operation(left, operator, right) => {
+                format!("{}{operator}{}", part(left), part(right))
+            }
+        }
+    }
+}
+
+impl Bound {
+    /// A strict bound by a number becomes one that is not.
+    fn new(left: Term, is_strict: bool, right: Term) -> Self {
+        let gap = i128::from(is_strict);
+        match (left, right) {
+            (Term::Number(low), right) => {
+                Self { left: Term::Number(low + gap), is_strict: false, right }
+            }
+            (left, Term::Number(high)) => {
+                Self { left, is_strict: false, right: Term::Number(high - gap) }
+            }
+            (left, right) => Self { left, is_strict, right },
+        }
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        [self.left.names(), self.right.names()].concat()
+    }
+
+    pub fn spelled(&self, spell: &dyn Fn(&str) -> String) -> String {
+        let sign = if self.is_strict { "<" } else { "<=" };
+        format!("{} {sign} {}", self.left.spelled(spell), self.right.spelled(spell))
+    }
+
+    /// Whether it bounds the same thing by a number too, and allows more.
+    fn is_wider_than(&self, other: &Self) -> bool {
+        match [&self.left, &self.right, &other.left, &other.right] {
+            [own, Term::Number(high), theirs, Term::Number(their_high)] => {
+                own == theirs && high > their_high
+            }
+            [Term::Number(low), own, Term::Number(their_low), theirs] => {
+                own == theirs && low < their_low
+            }
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Token<'a> {
+    text: &'a str,
+    /// No space parts it from the token before.
+    is_attached: bool,
+    /// Its line is about a part of the tests only.
+    is_of_subtask: bool,
+}
+
+fn tokens(prose: &str) -> Vec<Token<'_>> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"\d{1,3}(?:(?:, ?| +)000|,\d{3})+\b|\d+(?:\.\d+)?(?:[eE]\d+)?|[A-Za-z]+(?:_[A-Za-z0-9]+|\d+)?|<=|>=|\S",
+        )
+    });
+    static SUBTASK: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?:^|\D)\d\d? *%|[Ss]ubtask|子任务|[Пп]одзадач"));
+    let mut tokens = Vec::new();
+    for line in prose.split(['\n', ';', '。']) {
+        let is_of_subtask = SUBTASK.is_match(line);
+        let mut end = usize::MAX;
+        for found in TOKEN.find_iter(line) {
+            tokens.push(Token {
+                text: found.as_str(),
+                is_attached: found.start() == end,
+                is_of_subtask,
+            });
+            end = found.end();
+        }
+    }
+    tokens
+}
+
+/// `r_1` becomes `r1`, and any letter as an index becomes `i`. None for a word of prose.
+fn name_of(word: &str) -> Option<String> {
+    const WORDS: &str = "an as at be by do if in is it no of on or so to we";
+    let (base, index) =
+        word.split_at(word.find(|each: char| !each.is_ascii_alphabetic()).unwrap_or(word.len()));
+    let is_prose = base.len() > 2 || WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    let index = match index.trim_start_matches('_') {
+        _ if base.is_empty() || is_prose && index.is_empty() => return None,
+        "ij" => "_ij",
+        "i" | "j" | "k" | "N" | "n" | "M" | "m" | "Q" | "q" | "K" | "H" => "_i",
+        other => other,
+    };
+    Some(format!("{base}{index}"))
+}
+
+fn number_of(word: &str) -> Option<i128> {
+    let plain = word.replace([' ', ','], "");
+    let real = plain.parse::<f64>().ok().filter(|real| real.fract() == 0.0 && *real < 1e30);
+    plain.parse().ok().or(real.map(|real| real as i128)).filter(|&number| number <= MAX_NUMBER)
+}
+
+struct Parser<'a> {
+    rest: &'a [Token<'a>],
+    atoms: usize,
+}
+
+impl Parser<'_> {
+    fn peek(&self) -> &str {
+        self.rest.first().map_or("", |token| token.text)
+    }
+
+    fn take(&mut self, text: &str) -> Option<()> {
+        (self.peek() == text).then(|| self.rest = &self.rest[1..])
+    }
+
+    /// Leaves the place as it was if `read` fails.
+    fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let before = self.rest;
+        read(self).or_else(|| {
+            self.rest = before;
+            None
+        })
+    }
+
+    fn chain(&mut self) -> Option<Vec<Bound>> {
+        let mut bounds = Vec::new();
+        let mut lefts = self.terms()?;
+        while let Some(sign) =
+            ["<=", "<", ">=", ">"].into_iter().find(|sign| self.take(sign).is_some())
+        {
+            let Some(rights) = self.terms() else { break };
+            for (left, right) in
+                lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)))
+            {
+                let (low, high) = if sign.starts_with('<') { (left, right) } else { (right, left) };
+                bounds.push(Bound::new(low.clone(), sign.len() == 1, high.clone()));
+            }
+            lefts = rights;
+        }
+        bounds.retain(|bound| !bound.names().is_empty());
+        (!bounds.is_empty()).then_some(bounds)
+    }
+
+    /// A comma before or after a number parts two chains.
+    fn terms(&mut self) -> Option<Vec<Term>> {
+        let is_named = |term: &Term| !term.names().is_empty();
+        let mut terms = vec![self.term()?];
+        while is_named(&terms[0])
+            && let Some(term) = self
+                .attempt(|parser| parser.take(",").and_then(|()| parser.term()).filter(is_named))
+        {
+            terms.push(term);
+        }
+        Some(terms)
+    }
+
+    fn term(&mut self) -> Option<Term> {
+        let mut sum = self.product()?;
+        loop {
+            let next = |parser: &mut Self| {
+                let operator = ["+", "-"].into_iter().find(|sign| parser.take(sign).is_some())?;
+                // At the start of a line, a dash opens an item of a list.
+                Some((operator, parser.product()?)).filter(|_| {
+                    !matches!(sum, Term::Number(_)) || !["<=", "<"].contains(&parser.peek())
+                })
+            };
+            match self.attempt(next) {
+                Some((operator, other)) => sum = sum.combined(operator, other),
+                None => return Some(sum),
+            }
+        }
+    }
+
+    fn product(&mut self) -> Option<Term> {
+        if let Some(number) = self.attempt(Self::fraction_times_power) {
+            return Some(number);
+        }
+        let mut product = self.power()?;
+        while let Some(other) =
+            self.attempt(|parser| parser.take("*").and_then(|()| parser.power()))
+        {
+            product = product.combined("*", other);
+        }
+        Some(product)
+    }
+
+    /// Such as `1.5 * 10^5`.
+    fn fraction_times_power(&mut self) -> Option<Term> {
+        let fraction: f64 = Some(self.peek()).filter(|word| word.contains('.'))?.parse().ok()?;
+        self.rest = &self.rest[1..];
+        self.take("*")?;
+        Some(Term::Number(
+            (fraction * self.power()?.value(&|_| None)? as f64).round().min(1e30) as i128
+        ))
+    }
+
+    fn power(&mut self) -> Option<Term> {
+        let base = self.atom()?;
+        if self.take("^").is_none() {
+            return Some(base);
+        }
+        let exponent =
+            self.atom()?.value(&|_| None).filter(|exponent| (1..=100).contains(exponent))?;
+        let is_too_long = !base.names().is_empty() && exponent > 3;
+        let power = (1..exponent)
+            .filter(|_| !is_too_long)
+            .fold(base.clone(), |power, _| power.combined("*", base.clone()));
+        Some(power).filter(|power| {
+            !is_too_long && (matches!(power, Term::Number(_)) || !power.names().is_empty())
+        })
+    }
+
+    fn atom(&mut self) -> Option<Term> {
+        self.atoms += 1;
+        let (token, rest) = self.rest.split_first().filter(|_| self.atoms <= MAX_ATOMS)?;
+        self.rest = rest;
+        match token.text {
+            "-" if rest.first()?.is_attached => Some(Term::Number(0).combined("-", self.power()?)),
+            "(" => self.term().filter(|_| self.take(")").is_some()),
+            "|" => {
+                let name = name_of(self.peek())?;
+                self.rest = &rest[1..];
+                self.take("|").map(|()| Term::Length(name))
+            }
+            "sum" => Some(Term::Sum(Box::new(self.product()?))),
+            call @ ("min" | "max") => {
+                self.take("(")?;
+                let mut all = self.term()?;
+                while self.take(",").is_some() {
+                    all = all.combined(if call == "min" { "min" } else { "max" }, self.term()?);
+                }
+                self.take(")").map(|()| all)
+            }
+            word if word.starts_with(|first: char| first.is_ascii_digit()) => {
+                let number = Term::Number(number_of(word)?);
+                let has_factor = rest
+                    .first()
+                    .is_some_and(|next| next.is_attached && name_of(next.text).is_some());
+                Some(if has_factor { number.combined("*", self.atom()?) } else { number })
+            }
+            word => name_of(word).map(Term::Name),
+        }
+    }
+}
+
+/// Where a statement bounds one thing several times, as it does for subtasks, the widest counts.
+pub(super) fn find(prose: &str) -> Vec<Bound> {
+    let tokens = tokens(prose);
+    let mut rest = &tokens[..];
+    let mut found: Vec<(Bound, bool)> = Vec::new();
+    while let Some(first) = rest.first().filter(|_| found.len() < MAX_BOUNDS) {
+        let mut parser = Parser { rest, atoms: 0 };
+        // What follows a power's or a fraction's sign is only a part of a term.
+        let is_inside_term =
+            ["^", "/"].contains(&tokens[(tokens.len() - rest.len()).saturating_sub(1)].text);
+        match parser.chain().filter(|_| !is_inside_term) {
+            Some(mut bounds) => {
+                // `n <= m / 2` is not `n <= m`.
+                if parser.peek() == "/" {
+                    bounds.pop();
+                }
+                found.extend(bounds.into_iter().map(|bound| (bound, first.is_of_subtask)));
+                rest = parser.rest;
+            }
+            None => rest = &rest[1..],
+        }
+    }
+    let singles: Vec<String> = found
+        .iter()
+        .flat_map(|(bound, _)| bound.names())
+        .filter(|name| name.len() == 1)
+        .map(str::to_owned)
+        .collect();
+    let mut bounds: Vec<Bound> = Vec::new();
+    for (bound, is_of_subtask) in &found {
+        let is_by_number =
+            [&bound.left, &bound.right].iter().any(|term| matches!(term, Term::Number(_)));
+        let is_narrower = found.iter().any(|(other, _)| other.is_wider_than(bound));
+        let bound = Bound {
+            left: as_product(&bound.left, &singles),
+            right: as_product(&bound.right, &singles),
+            ..*bound
+        };
+        if (is_by_number || !is_of_subtask) && !is_narrower && !bounds.contains(&bound) {
+            bounds.push(bound);
+        }
+    }
+    bounds
+}
+
+/// Reads `HW` as `H*W` if both are among the `singles`.
+fn as_product(term: &Term, singles: &[String]) -> Term {
+    let is_single = |letter: &str| singles.iter().any(|single| single == letter);
+    match term {
+        Term::Name(name) if name.len() == 2 && is_single(&name[..1]) && is_single(&name[1..]) => {
+            Term::Name(name[..1].to_owned()).combined("*", Term::Name(name[1..].to_owned()))
+        }
+        Term::Sum(term) => Term::Sum(Box::new(as_product(term, singles))),
+        Term::Operation(left, operator, right) => {
+            as_product(left, singles).combined(operator, as_product(right, singles))
+        }
+        other => other.clone(),
+    }
+}
+
+/// The names in `section`, each where it first stands. A letter in quotes is a symbol.
+pub(super) fn names(section: &str, bounds: &[Bound]) -> Vec<String> {
+    const QUOTES: &str = "\"'`‘’“”«»「」";
+    const NO_NAMES: [&str; 6] = ["a", "A", "I", "i", "j", "s"];
+    let bounded: Vec<&str> = bounds.iter().flat_map(Bound::names).collect();
+    let tokens = tokens(section);
+    let mut names: Vec<String> = Vec::new();
+    for (place, token) in tokens.iter().enumerate() {
+        let Some(mut name) = name_of(token.text) else { continue };
+        // A block shows a list by its first lines, as `x_1` and `x_2`, and its last.
+        let of_list = format!("{}_i", name.trim_end_matches(|last: char| last.is_ascii_digit()));
+        let is_listed = bounded.contains(&&*of_list)
+            || tokens.iter().any(|other| name_of(other.text).as_ref() == Some(&of_list));
+        if is_listed
+            && name.ends_with(|last: char| last.is_ascii_digit())
+            && !bounded.contains(&&*name)
+        {
+            name = of_list;
+        }
+        let is_quoted = token.is_attached && QUOTES.contains(tokens[place - 1].text);
+        let is_likely = !NO_NAMES.contains(&&*name)
+            && (name.len() == 1 || name.contains(|each: char| !each.is_ascii_alphabetic()));
+        if !is_quoted && (is_likely || bounded.contains(&&*name)) && !names.contains(&name) {
+            names.push(name);
+        }
+        if names.len() >= MAX_BOUNDS {
+            break;
+        }
+    }
+    names
+}
