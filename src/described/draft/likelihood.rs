@@ -62,9 +62,9 @@ fn of_count(layout: &Layout, place: usize, count: usize) -> i32 {
     } else if *line_above == (count..count + 1) {
         2
     } else if is_always_one(layout, count) {
-        if ends_header && place + 1 == layout.parts.len() { 1 } else { -3 }
+        if ends_header && place + 1 == layout.parts.len() { 1 } else { -5 }
     } else {
-        i32::from(line_above.contains(&count))
+        1 + i32::from(line_above.contains(&count))
     }
 }
 
@@ -77,9 +77,11 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
         (Side::Field(rows), Side::Field(cols)) if rows + 1 == cols => 14,
         (Side::Field(rows), Side::Field(cols)) if rows == cols + 1 => 13,
         (Side::Field(rows), Side::Field(cols)) if rows == cols => 11,
+        (Side::Field(_), Side::Field(_)) if spacing == Spacing::Spaced => 1,
         (Side::Field(_), Side::Field(_)) => 8,
         (Side::Unprinted, _) if hides_its_height(layout, place, rank) => return None,
         (Side::Field(_), _) | (Side::Unprinted, Side::Field(_)) => 5,
+        (Side::Fixed(_), _) if layout.grid_parts().count() > 1 => 2,
         (Side::Fixed(_), _) => 4,
         (Side::AsWide, _) if grids().any(|grid| grid.size.cols < 3) => return None,
         (Side::AsWide, _) => 2,
@@ -126,6 +128,11 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
     if rank > 0 && spacing != Spacing::Spaced && !layout.cases().any(shares_a_symbol) {
         return None;
     }
+    // A later grid explains no more than the next case, or the next layer, would.
+    if rank > 0 {
+        let is_like_first = layout.grid_parts().next() == Some(grid);
+        return Some(if is_like_first { 0 } else { thinness - 6 });
+    }
     let scaling = if scale == Scale::PLAIN { 0 } else { -6 };
     Some(sides + form + thinness + scaling + of_layers(layout, grid)? - 2 * lateness)
 }
@@ -145,7 +152,8 @@ fn hides_its_height(layout: &Layout, place: usize, rank: usize) -> bool {
 fn of_layers(layout: &Layout, grid: GridPart) -> Option<i32> {
     match grid.layers {
         None => Some(0),
-        Some(Side::Field(count)) => (!is_always_one(layout, count)).then_some(1),
+        Some(Side::Field(count)) if is_always_one(layout, count) => None,
+        Some(count @ Side::Field(_)) => Some(if count == grid.rows { -6 } else { 1 }),
         // Two grids that share one start and one goal between them are one maze.
         Some(_) => {
             let count = |case: &Observed, symbol: &str| {
@@ -156,7 +164,7 @@ fn of_layers(layout: &Layout, grid: GridPart) -> Option<i32> {
             };
             let symbols: std::collections::BTreeSet<&str> =
                 layout.samples[0][0].grids[0].cells.iter().copied().collect();
-            (symbols.len() > 2 && symbols.iter().take(64).any(is_lone)).then_some(16)
+            (symbols.len() > 2 && symbols.iter().take(64).any(is_lone)).then_some(3)
         }
     }
 }

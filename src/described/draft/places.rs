@@ -105,7 +105,10 @@ impl<'a> Places<'a> {
             4 * edge(grid).filter(|symbol| symbol == floor).count() <= edge(grid).count()
         };
         if let Some((least, most)) = gaps.filter(|_| {
-            self.has_edge() && self.border().is_none() && self.grids().all(is_mostly_wall)
+            self.has_edge()
+                && !self.symbols.is_swapped
+                && self.border().is_none()
+                && self.grids().all(is_mostly_wall)
         }) {
             let term = format!("edge({})", set(&[floor]));
             let chain = if least == most {

@@ -88,11 +88,10 @@ pub(super) fn find(
         !is_ambiguous,
         "on a line with an odd count of numbers, it is not clear which of them are rows and columns"
     );
-    let with_doubt = |position: &Position| {
-        let other = Position { from: 1 - position.from, ..*position };
-        Position { has_unclear_origin: finder.fits(other), ..*position }
-    };
-    let positions: Vec<Position> = best.iter().map(with_doubt).collect();
+    let has_unclear_origin =
+        best.iter().all(|&position| finder.fits(Position { from: 1 - position.from, ..position }));
+    let positions: Vec<Position> =
+        best.iter().map(|&position| Position { has_unclear_origin, ..position }).collect();
     Ok((board.filter(|_| !positions.is_empty()), positions))
 }
 

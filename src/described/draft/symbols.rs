@@ -32,6 +32,8 @@ pub(super) struct Symbols<'a> {
     pub walls: Vec<&'a str>,
     /// The walls are a lattice's post, across and down.
     pub is_lattice: bool,
+    /// The floor is a shape or a route, and the wall is the usual background.
+    pub is_swapped: bool,
     pub groups: Vec<Group<'a>>,
 }
 
@@ -79,6 +81,7 @@ impl<'a> Symbols<'a> {
             amounts: None,
             walls: Vec::new(),
             is_lattice: false,
+            is_swapped: false,
             groups: Vec::new(),
         };
         if part.spacing == Spacing::Spaced && symbols.counts.keys().all(|symbol| is_number(symbol))
@@ -211,6 +214,7 @@ impl<'a> Symbols<'a> {
             self.grids.iter().all(links_corners) || self.grids.iter().all(is_one_shape);
         if self.counts.len() == 2 && is_walked_on && !self.grids.iter().all(is_border) {
             std::mem::swap(&mut self.floor, &mut self.walls);
+            self.is_swapped = true;
         }
     }
 
