@@ -54,6 +54,8 @@ pub(crate) struct Jury {
     pub validity: Validity,
     /// How long a user's solver may stay on one case.
     pub time_per_case: Duration,
+    /// It shortens the time limit of a reference program.
+    pub patience: Option<Duration>,
     /// Outputs that it excuses pass.
     pub doubt: Option<Doubt>,
     /// Present where the rules of the input are guesses.
@@ -84,6 +86,7 @@ impl Jury {
             lenient: false,
             validity: Validity::default(),
             time_per_case,
+            patience: None,
             doubt: None,
             scrutiny: None,
             confirmations: Confirmations::default(),

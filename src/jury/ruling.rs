@@ -11,6 +11,9 @@ use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict};
 use crate::system::interrupt::StopToken;
 
+/// In bytes.
+const SMALL_INPUT: usize = 200;
+
 pub(crate) enum Ruling {
     Passed,
     /// The program ended well, and nothing can say whether it is right.
@@ -64,6 +67,12 @@ impl Jury {
             Truth::Failed(why) => return Ok(Ruling::Unjudged(why.clone())),
         };
         let rejection = match (&run.rejection, answers) {
+            // An illegal input may send both programs round in circles.
+            (Some(_), None)
+                if self.scrutiny.is_some() && run.timed_out() && input.len() <= SMALL_INPUT =>
+            {
+                return Ok(Ruling::Unchecked);
+            }
             (Some(rejection), _) => rejection.clone(),
             (None, None) => return Ok(Ruling::Unchecked),
             (None, Some(answers)) => {

@@ -88,7 +88,7 @@ impl Jury {
         let Some(oracle) = &self.oracle else {
             return Ok(Truth::Missing("there is no reference".to_owned()));
         };
-        Ok(self.unless_blank(oracle.answer(input, patience, stop)?))
+        Ok(self.unless_blank(oracle.answer(input, patience.or(self.patience), stop)?))
     }
 
     /// Replaces an answer from a warm start by that of a new process.

@@ -22,6 +22,8 @@ use crate::system::interrupt;
 
 /// More would bury the one that matters.
 const MAX_QUESTIONS: usize = 5;
+/// A reference may never end on an input that breaks a true guess.
+const PATIENCE: Duration = Duration::from_secs(1);
 const SHRINK_TIME: Duration = Duration::from_secs(1);
 /// What each relaxed guess gets where the run is bounded by its cases alone.
 const LEAST_CASES: u64 = 50;
@@ -58,8 +60,9 @@ pub(super) fn ask(
             continue;
         }
         let doubt = search.jury.doubt.filter(|_| !is_about_answer);
-        let jury =
-            Arc::new(search.setup.wary_jury(&relaxed.problem, doubt, &search.jury.scrutiny)?);
+        let mut jury = search.setup.wary_jury(&relaxed.problem, doubt, &search.jury.scrutiny)?;
+        jury.patience = Some(PATIENCE);
+        let jury = Arc::new(jury);
         let Some(program) =
             search.program.as_ref().map(|program| Arc::new(program.before(Arc::clone(&jury))))
         else {

@@ -22,7 +22,29 @@ pub(super) fn likelihood(layout: &Layout) -> Option<i32> {
     let fields = 0..layout.samples[0][0].fields.len();
     let words = fields.filter(|&field| !layout.words(field).all(is_number)).count() as i32;
     let parts: Option<i32> = (0..layout.parts.len()).map(|place| of_part(layout, place)).sum();
-    Some(framing + parts? - 2 * words)
+    Some(framing + parts? - 2 * words + if has_board(layout) { 6 } else { 0 })
+}
+
+/// Whether the first two numbers, which nothing else explains, hold the cells of every list.
+fn has_board(layout: &Layout) -> bool {
+    let parts = layout.parts.iter().zip(fields_by_part(&layout.parts));
+    let mut lists =
+        parts.filter(|(part, _)| matches!(part, Part::List { .. })).map(|(_, own)| own).peekable();
+    let is_inside = |case: &Observed, field: usize, side: usize| {
+        case.fields[field]
+            .iter()
+            .all(|word| word.parse().is_ok_and(|at: usize| Some(at) <= case.number(side)))
+    };
+    matches!(layout.parts[0], Part::Fields { width: 2.. })
+        && layout.grid_parts().next().is_none()
+        && (0..2).all(|side| !is_used_beside(layout, 0, side))
+        && lists.peek().is_some()
+        && lists.all(|own| {
+            own.len() >= 2
+                && layout
+                    .cases()
+                    .all(|case| (0..2).all(|side| is_inside(case, own.start + side, side)))
+        })
 }
 
 fn of_part(layout: &Layout, place: usize) -> Option<i32> {
