@@ -1,13 +1,17 @@
 //! The limits of a description, and how near a file comes to each.
 
+use std::ops::RangeInclusive;
+
 use super::expr::{Expr, Operator, Variable};
 use super::instance::Instance;
 use super::spec::{Constraint, Count, Spec};
 use super::symbols::{Symbol, SymbolSet};
+use crate::grid::geometry::{Cell, Heading};
 use crate::problem::extremes::Gauge;
 
 /// Of a field with more words, only so many are looked for.
 const MAX_WORDS: usize = 12;
+pub(super) const SEVERAL: RangeInclusive<usize> = 2..=6;
 
 #[derive(Clone)]
 pub(super) struct Limit {
@@ -30,6 +34,10 @@ pub(super) enum Target {
         cells: usize,
     },
     Symbol(Symbol),
+    /// A few cells hold a symbol of the group at this place, in a grid that is mostly others.
+    Several(usize),
+    /// A symbol of that group is on the edge that lies this way.
+    OnEdge(usize, Heading),
     Cases(usize),
     /// The sum at this place.
     Sum(usize),
@@ -131,7 +139,26 @@ fn of_group(spec: &Spec, group: usize) -> Vec<Limit> {
         name: format!("count({}) = {cells}", spec.spelling.set_name(set)),
         target: Target::Count { group, cells },
     };
-    counts.into_iter().map(limit).collect()
+    let mut limits: Vec<Limit> = counts.into_iter().map(limit).collect();
+    let name = spec.spelling.set_name(set);
+    if matches!(spec.groups[group].count, Count::Between { least, most } if least < *SEVERAL.start() && most > *SEVERAL.start())
+    {
+        limits.push(Limit { name: format!("several of `{name}`"), target: Target::Several(group) });
+    }
+    let may_be_on_edge =
+        spec.border.as_ref().is_none_or(|(border, _)| !border.intersection(set).is_empty());
+    let is_fixed = spec.fixed.iter().any(|fixed| !fixed.set.intersection(set).is_empty());
+    let may_occur = !matches!(spec.groups[group].count, Count::Between { most: 0, .. });
+    if may_be_on_edge && may_occur && !is_fixed && spec.lattice.is_none() && spec.layers().is_none()
+    {
+        let sides = Heading::ALL.into_iter().zip(["top", "right", "bottom", "left"]);
+        let on_edge = |(heading, side)| Limit {
+            name: format!("`{name}` on the {side} edge"),
+            target: Target::OnEdge(group, heading),
+        };
+        limits.extend(sides.map(on_edge));
+    }
+    limits
 }
 
 /// All of a small set, and the two ends of a large one.
@@ -189,6 +216,26 @@ impl Limit {
             }
             Target::Symbol(symbol) => {
                 Gauge::whether(name, file.iter().any(|case| case.cells.contains(symbol)))
+            }
+            Target::Several(group) => {
+                let set = &spec.groups[*group].set;
+                let has_several = |case: &&Instance| {
+                    let count = case.cells.iter().filter(|&&symbol| set.contains(symbol)).count();
+                    SEVERAL.contains(&count) && 3 * count <= case.cells.len()
+                };
+                Gauge::whether(name, file.iter().any(has_several))
+            }
+            Target::OnEdge(group, heading) => {
+                // In a single row or column, it would be on two edges and test neither.
+                let is_there = |case: &&Instance| {
+                    let is_inside =
+                        |cell: Cell, heading: Heading| case.size.contains(cell.step(heading));
+                    let cells = case.cells_where(|symbol| spec.groups[*group].set.contains(symbol));
+                    cells
+                        .into_iter()
+                        .any(|cell| !is_inside(cell, *heading) && is_inside(cell, heading.back()))
+                };
+                Gauge::whether(name, file.iter().any(is_there))
             }
             Target::Cases(most) => Gauge::new(name, file.len(), *most),
             Target::Sum(place) => {

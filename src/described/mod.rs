@@ -45,6 +45,7 @@ use crate::problem::file::{FileLimits, Origin};
 use crate::problem::generator::{FamilyInfo, Generator, Options};
 use crate::problem::mutation::Mutation;
 use crate::problem::reader::Format;
+use crate::problem::turning::Turning;
 use crate::problem::words::WordRules;
 use crate::problem::{Case, Problem, Rejection, Warnings};
 use crate::settings::Settings;
@@ -222,6 +223,12 @@ impl Problem for Described {
 
     fn guesses(&self, samples: &[Case]) -> Option<Guesses> {
         self.examine_guesses(samples)
+    }
+
+    fn turning(&self) -> Option<&dyn Turning> {
+        Some(self)
+            .filter(|_| self.spec.grid.is_some() || self.spec.board.is_some())
+            .map(|own| own as _)
     }
 
     fn mutation(&self) -> Option<&dyn Mutation> {

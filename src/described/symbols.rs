@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::expr::Interval;
+
 /// What a cell holds. In a spaced grid a whole number stands for itself, so that a range of a
 /// billion heights needs no table. Characters and other words are numbered below all of those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,6 +22,11 @@ impl Symbol {
 
     pub fn as_character(self) -> Option<char> {
         char::from_u32(self.0.abs_diff(FIRST_CHARACTER))
+    }
+
+    /// For a value from [`SymbolSet::numbers`].
+    pub fn of_number(value: i128) -> Self {
+        Self(value as i32)
     }
 
     /// Only a number in its plain decimal form is one.
@@ -186,6 +193,13 @@ impl SymbolSet {
     #[inline]
     pub fn contains(&self, symbol: Symbol) -> bool {
         self.ranges.iter().any(|range| range.contains(&symbol))
+    }
+
+    /// Its range, if it is one range of the numbers of a spaced grid.
+    pub fn numbers(&self) -> Option<Interval> {
+        let [range] = &self.ranges[..] else { return None };
+        (range.start().0 >= -MAX_NUMBER)
+            .then(|| Interval::new(range.start().0.into(), range.end().0.into()))
     }
 
     pub fn first(&self) -> Option<Symbol> {

@@ -3,7 +3,43 @@
 use super::instance::Instance;
 use super::spec::{Grid, Spec, Walk};
 use super::symbols::Symbol;
+use super::{Described, rules};
 use crate::grid::geometry::{Cell, Size, Symmetry};
+use crate::problem::Case;
+use crate::problem::turning::Turning;
+
+impl Turning for Described {
+    fn stated(&self) -> &[Symmetry] {
+        &self.spec.symmetries
+    }
+
+    fn turned(&self, case: &Case, symmetry: Symmetry) -> Option<Case> {
+        let spec = &self.spec;
+        let case: &Instance = case.content();
+        let turned = case.turned(spec, symmetry);
+        let is_valid = |case: &Instance| rules::check(spec, case).is_ok();
+        // Sides that share a field cannot follow every turn, and then the way back differs.
+        let comes_back = || {
+            Symmetry::all()
+                .any(|back| symmetry.is_undone_by(back) && turned.turned(spec, back) == *case)
+        };
+        (is_valid(&turned) && comes_back()).then(|| turned.into_case(spec))
+    }
+
+    fn invariant(&self, output: &[u8]) -> Vec<u8> {
+        let output = output.trim_ascii_end();
+        let start = output.iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1);
+        let (before, last) = (&output[..start], String::from_utf8_lossy(&output[start..]));
+        let is_walk = |walk: &Walk| {
+            last.chars()
+                .all(|letter| walk.moves.iter().any(|known| known.eq_ignore_ascii_case(&letter)))
+        };
+        match self.spec.walk.as_ref().is_some_and(is_walk) {
+            true => [before, last.chars().count().to_string().as_bytes()].concat(),
+            false => output.to_vec(),
+        }
+    }
+}
 
 impl Instance {
     /// It may break a rule.

@@ -93,6 +93,9 @@ impl Reducer<'_> {
             }
             folder.save("expected.out", expected);
         }
+        if let Some(twin) = &minimal.twin {
+            folder.save("twin.txt", &twin.input);
+        }
         folder.save("actual.out", &minimal.output);
         folder.save("stderr.txt", &minimal.stderr.text);
         if let Some(scene) = illustration::of_evidence(&self.jury.problem, &evidence) {
@@ -111,7 +114,12 @@ impl Reducer<'_> {
             minimal_cells: total_cells(&minimal.cases),
             evidence,
             folder: folder.as_ref().map(Name::spelled).unwrap_or_default(),
+            twin: minimal
+                .twin
+                .as_ref()
+                .map(|twin| Box::new(Evidence::new(&twin.input, &[], &twin.output))),
             unconfirmed: minimal.rejection.verdict == Verdict::WrongAnswer
+                && self.jury.oracle.is_some()
                 && !self.jury.has_second_opinion(),
             stderr: minimal.stderr.telling_lines(),
             sanitizer: sanitizer.as_ref().map(Stderr::telling_lines),

@@ -255,6 +255,20 @@ impl Symmetry {
         (0..8).map(|n| Self { flip_rows: n & 1 != 0, flip_cols: n & 2 != 0, transpose: n & 4 != 0 })
     }
 
+    pub(crate) fn is_undone_by(self, other: Self) -> bool {
+        Heading::ALL.into_iter().all(|heading| other.heading(self.heading(heading)) == heading)
+    }
+
+    /// As in "the same case mirrored".
+    pub(crate) fn name(self) -> String {
+        let steps = [
+            (self.flip_rows, "flipped top to bottom"),
+            (self.flip_cols, "mirrored"),
+            (self.transpose, "transposed"),
+        ];
+        steps.iter().filter(|step| step.0).map(|step| step.1).collect::<Vec<_>>().join(" and ")
+    }
+
     pub(crate) fn size(self, size: Size) -> Size {
         if self.transpose { size.transposed() } else { size }
     }

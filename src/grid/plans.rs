@@ -1,6 +1,6 @@
 //! Floor plans beyond those of the built-in puzzles, for problems whose rules are not known.
 
-use super::geometry::{Axis, Cell, Size};
+use super::geometry::{Axis, Cell, Heading, Size};
 use super::rng::Rng;
 use super::{BitGrid, low_bits};
 
@@ -89,4 +89,37 @@ pub(crate) fn specks(rng: &mut Rng, mut ground: BitGrid) -> BitGrid {
         ground.set(rng.cell(size), is_open);
     }
     ground
+}
+
+/// Corridors that fork evenly again and again from the middle, so that a search meets all their
+/// ends at once.
+pub(crate) fn even_tree(size: Size) -> BitGrid {
+    fn fork(floor: &mut BitGrid, from: Cell, reach: [usize; 2]) {
+        let axis = usize::from(reach[1] >= reach[0]);
+        if reach[axis] < 2 {
+            return;
+        }
+        let mut shorter = reach;
+        shorter[axis] /= 2;
+        for heading in [[Heading::North, Heading::South], [Heading::West, Heading::East]][axis] {
+            let mut end = from;
+            for cell in from.ray(heading).take(reach[axis]) {
+                floor.set(cell, true);
+                end = cell;
+            }
+            fork(floor, end, shorter);
+        }
+    }
+    // Each arm is half of the one before, so all together are under twice the first.
+    let reach = [size.rows, size.cols].map(|side| side.div_ceil(4));
+    let middle = Cell::new((size.rows - 1) / 2, (size.cols - 1) / 2);
+    let mut floor = BitGrid::closed(size);
+    floor.set(middle, true);
+    fork(&mut floor, middle, reach);
+    floor
+}
+
+/// A wall right across the grid on every other row, with no gap.
+pub(crate) fn stripes(size: Size) -> BitGrid {
+    BitGrid::from_words(size, |row, _| if row % 2 == 0 { !0 } else { 0 })
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::subject::Relation;
 use crate::exec::Stderr;
 use crate::problem::{Case, Problem, Rejection, Verdict, file};
 
@@ -20,6 +21,17 @@ pub(crate) struct Counterexample {
     pub took: Duration,
     /// A solver is still at it, so trying it again would only hang another thread.
     pub is_hung: bool,
+    /// Present if the program contradicts itself, and not an expected answer.
+    pub twin: Option<Twin>,
+}
+
+/// The file whose answer should have agreed. It is empty for a relation that needs none.
+#[derive(Clone, Debug)]
+pub(crate) struct Twin {
+    pub relation: Relation,
+    pub cases: Vec<Case>,
+    pub input: Vec<u8>,
+    pub output: Vec<u8>,
 }
 
 impl Counterexample {
@@ -34,6 +46,7 @@ impl Counterexample {
             raw_input: None,
             took: Duration::ZERO,
             is_hung: false,
+            twin: None,
         }
     }
 

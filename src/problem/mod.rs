@@ -25,6 +25,7 @@ pub(crate) mod reader;
 pub(crate) mod scene;
 pub(crate) mod solver;
 pub(crate) mod steering;
+pub(crate) mod turning;
 pub(crate) mod typed;
 pub(crate) mod verdict;
 pub(crate) mod words;
@@ -52,6 +53,7 @@ use self::mutation::Mutation;
 pub use self::puzzle::{Puzzle, Solver};
 use self::reader::Format;
 use self::solver::SolverEntry;
+use self::turning::Turning;
 pub(crate) use self::typed::user::parse;
 pub(crate) use self::verdict::{Rejection, Verdict};
 use crate::grid::edits::Edit;
@@ -143,6 +145,10 @@ pub(crate) trait Problem: Any + Send + Sync {
 
     /// None if none of its rules is a guess. `samples` are cases that are known to be legal.
     fn guesses(&self, _samples: &[Case]) -> Option<Guesses> {
+        None
+    }
+
+    fn turning(&self) -> Option<&dyn Turning> {
         None
     }
 

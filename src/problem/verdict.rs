@@ -54,6 +54,11 @@ impl Verdict {
         }
     }
 
+    /// Whether it is a TLE or an MLE, which a right method that is too costly gets.
+    pub fn is_about_resources(self) -> bool {
+        matches!(self, Self::TimeLimit | Self::MemoryLimit)
+    }
+
     pub fn is_limit(self) -> bool {
         matches!(self, Self::TimeLimit | Self::MemoryLimit | Self::OutputLimit)
     }

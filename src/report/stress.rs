@@ -92,6 +92,8 @@ pub(crate) struct StressedPuzzle {
     /// The cases that ran before the seeded campaign. They are in no other count.
     pub opening_cases: u64,
     pub failure: Option<Failure>,
+    /// Those of other kinds that were met after it.
+    pub other_failures: Vec<Failure>,
     pub questions: Vec<Question>,
 }
 
@@ -102,6 +104,9 @@ pub(crate) struct Question {
     pub guess: String,
     /// How the input breaks the guess, as in "has no wall around it". None if that is about answers.
     pub breach: Option<String>,
+    /// The input whose answer should have agreed, if the program contradicts itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub twin: Option<Evidence>,
     /// What it would be.
     pub verdict: Verdict,
     pub reason: String,
@@ -197,6 +202,7 @@ impl StressedPuzzle {
                 None => self.solvers.push(time),
             }
         }
+        self.other_failures.extend(other.other_failures);
         self.questions.extend(other.questions);
         self.failure = self
             .failure
@@ -243,7 +249,10 @@ pub(crate) struct Failure {
     pub origin: Option<String>,
     /// The sample on which it failed, as it is, if `input` is a shrunk form of one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sample: Option<Evidence>,
+    pub sample: Option<Box<Evidence>>,
+    /// The input whose answer should have agreed, if the program contradicts itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub twin: Option<Box<Evidence>>,
     /// The telling lines of it.
     #[serde(default)]
     pub stderr: String,
@@ -274,6 +283,7 @@ impl Failure {
             unconfirmed: false,
             origin: None,
             sample: None,
+            twin: None,
             stderr: String::new(),
             sanitizer: None,
             flaky: false,

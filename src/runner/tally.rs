@@ -1,6 +1,6 @@
 //! The running totals of a campaign.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
@@ -38,7 +38,24 @@ pub(crate) struct Tally {
     /// Cases to steer by.
     pub kept: Vec<(Signature, Case)>,
     pub generated: Generated,
+    pub unchecked: Unchecked,
     pub failure: Option<Located>,
+}
+
+/// The first few cases of each size that no reference has answered, with their indices.
+#[derive(Default)]
+pub(crate) struct Unchecked(pub BTreeMap<u32, Vec<(u64, Case)>>);
+
+impl Unchecked {
+    const PER_SIZE: usize = 8;
+
+    /// Cases are of one size if their cells are within a factor of four.
+    fn add(&mut self, index: u64, case: &Case) {
+        let own = self.0.entry(case.cells().max(1).ilog(4)).or_default();
+        if own.len() < Self::PER_SIZE {
+            own.push((index, case.clone()));
+        }
+    }
 }
 
 /// The files that a generator program made, by their hashes.
@@ -86,6 +103,9 @@ impl Tally {
             self.totals.absorb(later.totals);
             self.discards.absorb(later.discards);
             self.generated.absorb(later.generated);
+            for (index, case) in later.unchecked.0.values().flatten() {
+                self.unchecked.add(*index, case);
+            }
             self.failure = later.failure;
         }
     }
@@ -103,7 +123,10 @@ impl Tally {
         for (place, outcome) in result.outcomes.iter().enumerate() {
             match *outcome {
                 Outcome::Discarded => continue,
-                Outcome::Unchecked => totals.unchecked += 1,
+                Outcome::Unchecked => {
+                    totals.unchecked += 1;
+                    self.unchecked.add(batch.indices[place], &batch.cases[place]);
+                }
                 Outcome::Checked { length } => {
                     totals.solvable += u64::from(length.is_some());
                     totals.longest_answer = totals.longest_answer.max(length.unwrap_or(0));

@@ -8,7 +8,7 @@ use crate::described::Description;
 use crate::described::draft::{Sample, readings};
 use crate::findings::shrinker::Shrinker;
 use crate::fuzzing::properties::check_input;
-use crate::grid::geometry::Size;
+use crate::grid::geometry::{Size, Symmetry};
 use crate::jury::Jury;
 use crate::problem::generator::Options;
 use crate::problem::steering::{Corpus, Guide};
@@ -211,6 +211,29 @@ fn files_that_lack_blank_lines_or_the_spaces_that_end_a_lattice_are_read() {
         let problem = described(description);
         assert_eq!(text_of(&problem, &parse(&problem, saved.as_bytes())), clean);
     }
+}
+
+#[test]
+fn every_turn_keeps_a_case_valid_and_turns_its_directions() {
+    for problem in [TOWER, ORDERS, STAMPS, QUEENS, HEDGES].map(described) {
+        let turning = problem.turning().unwrap();
+        for case in small_cases(&problem, 60) {
+            for &symmetry in turning.stated() {
+                assert!(
+                    turning.turned(&case, symmetry).is_some(),
+                    "{symmetry:?}\n{}",
+                    text_of(&problem, &[case])
+                );
+            }
+        }
+    }
+    let problem = described(ORDERS);
+    let case = &parse(&problem, b"1\n1 2 3\nULF\n>#\n1\nab south\n")[0];
+    let turned = problem
+        .turning()
+        .unwrap()
+        .turned(case, Symmetry { transpose: true, ..Symmetry::default() });
+    assert_eq!(text_of(&problem, &[turned.unwrap()]), "1\n\n2 1 3\nLUF\nv\n#\n1\nab east\n");
 }
 
 #[test]

@@ -27,7 +27,7 @@ struct Maze {
 
 type Shape = fn(&Maze) -> bool;
 
-const LAYOUTS: [(&str, Shape); 17] = [
+const LAYOUTS: [(&str, Shape); 19] = [
     ("random", |maze| maze.is_noise() && (2..=40).contains(&maze.wall_percent())),
     ("open", |maze| maze.walls().is_empty()),
     ("dense", |maze| maze.is_noise() && (41..=82).contains(&maze.wall_percent())),
@@ -41,12 +41,16 @@ const LAYOUTS: [(&str, Shape); 17] = [
     ("comb", is_comb),
     ("staircase", is_staircase),
     ("chessboard", |maze| maze.agreement(0, 1) == 0.0 && maze.agreement(1, 0) == 0.0),
-    ("barriers", |maze| maze.has_only_barriers() && maze.corridor().is_none() && !is_comb(maze)),
+    ("barriers", |maze| {
+        maze.has_only_barriers() && maze.corridor().is_none() && !is_comb(maze) && !is_striped(maze)
+    }),
     ("rooms", has_rooms),
     ("diagonal", is_diagonal),
     ("sealed", is_sealed),
     ("specks", |maze| are_few_and_far_apart(&maze.walls())),
     ("pinholes", |maze| are_few_and_far_apart(&maze.floor.open_cells().collect::<Vec<_>>())),
+    ("tree", |maze| maze.is_tree() && maze.wall_percent() > 60 && maze.dead_ends().len() == 64),
+    ("stripes", is_striped),
 ];
 
 impl Maze {
@@ -164,6 +168,10 @@ fn is_comb(maze: &Maze) -> bool {
     let are_in_line =
         |axis: Axis| tips.iter().all(|&tip| axis.locate(tip).0 == axis.locate(tips[0]).0);
     maze.is_tree() && tips.len() == SIDE.div_ceil(2) && Axis::BOTH.into_iter().any(are_in_line)
+}
+
+fn is_striped(maze: &Maze) -> bool {
+    maze.agreement(1, 1) == 0.0
 }
 
 fn has_rooms(maze: &Maze) -> bool {

@@ -25,6 +25,7 @@ mod programs;
 mod questions;
 mod reports;
 mod scoring;
+mod self_checks;
 mod solving;
 mod stressing;
 mod suites;

@@ -1,6 +1,7 @@
 //! `stress`: generates cases, checks a program or the solvers on them, and shrinks what fails.
 
 pub(super) mod hunt;
+mod large;
 mod opening;
 mod questions;
 mod search;
@@ -16,14 +17,15 @@ use crate::config::Setup;
 use crate::exec::{Built, Exec};
 use crate::findings::ShrinkPlan;
 use crate::grid::geometry::Size;
-use crate::jury::subject::{ProgramSubject, SolverSubject};
-use crate::problem::doubt::Guesses;
+use crate::jury::subject::{ProgramSubject, Relation, SelfCheck, SolverSubject, Subject};
+use crate::jury::{Care, Comparison, Jury};
+use crate::problem::doubt::{Doubt, Guesses};
 use crate::problem::pace::Pace;
 use crate::problem::solver::Role;
-use crate::problem::{Problem, Verdict, file};
+use crate::problem::{Case, Problem, Verdict, file};
 use crate::report::{Failure, Shard, Stress, StressedPuzzle};
 use crate::runner::time_budget::TimeBudget;
-use crate::system::interrupt;
+use crate::system::interrupt::{self, StopToken};
 
 #[derive(Default)]
 pub(crate) struct Request {
@@ -132,17 +134,18 @@ fn prepare<'a>(
         }
         None => setup.jury(problem)?,
     });
-    if jury.oracle.is_none() && !request.slowest {
-        setup.observer.warn("there is no reference, so only crashes and limits can be found");
-    }
     Ok(match setup.build(exec)? {
         Built::Ready(program) => {
             let program = Arc::new(ProgramSubject::new(*program, Arc::clone(&jury)));
+            let subject = match jury.oracle.is_none() && !request.slowest {
+                true => without_reference(setup, &jury, &program, &samples)?,
+                false => program.clone(),
+            };
             Prepared::Ready(Box::new(Search {
                 setup,
                 request,
                 jury,
-                subject: program.clone(),
+                subject,
                 program: Some(program),
                 guesses,
             }))
@@ -151,4 +154,49 @@ fn prepare<'a>(
             Prepared::Failed(Box::new(Failure::of_compiling(&exec.name(), said)))
         }
     })
+}
+
+/// Checks the program against itself, by all that needs no guess.
+fn without_reference(
+    setup: &Setup,
+    jury: &Arc<Jury>,
+    program: &Arc<ProgramSubject>,
+    samples: &[Case],
+) -> Result<Arc<dyn Subject>> {
+    let turning = jury.problem.turning();
+    let turns = turning.map(|turning| turning.stated()).unwrap_or_default();
+    let has_one_answer = !matches!(jury.comparison, Comparison::Program(_))
+        && jury.doubt != Some(Doubt::AnyConstruction);
+    ensure!(
+        has_one_answer || turns.is_empty(),
+        "`symmetry` is not for a problem with several right answers"
+    );
+    let mut itself = SelfCheck {
+        subject: Arc::clone(program),
+        jury: Arc::clone(jury),
+        relations: turns.iter().copied().map(Relation::Turn).collect(),
+    };
+    // A format may sum its cases up at the end, which the samples then show.
+    if has_one_answer
+        && jury.problem.framing().holds_many()
+        && (samples.is_empty()
+            || itself
+                .check(samples, &[Relation::Alone], Care::Full, StopToken::INTERRUPT)?
+                .is_none())
+    {
+        itself.relations.push(Relation::Alone);
+    }
+    let advice = match turning.is_some() && turns.is_empty() && has_one_answer {
+        true => {
+            "; if the answer stays the same when the grid is turned, a description with `symmetry = \"transpose mirror flip\"` finds more"
+        }
+        false => "",
+    };
+    let found = if itself.relations.is_empty() {
+        "crashes and limits"
+    } else {
+        "crashes, limits and answers that contradict each other"
+    };
+    setup.observer.warn(&format!("there is no reference, so only {found} can be found{advice}"));
+    Ok(if itself.relations.is_empty() { program.clone() } else { Arc::new(itself) })
 }

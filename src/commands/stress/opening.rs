@@ -13,7 +13,7 @@ use crate::config::samples::find_samples;
 use crate::findings::saved::{Origin, Record, SavedFailure};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{BatchResult, Outcome, Watch};
-use crate::jury::{Inquiry, Jury, Truth};
+use crate::jury::{Inquiry, Jury, Truth, Witness};
 use crate::problem::file::{self, Written};
 use crate::problem::generator::Options;
 use crate::problem::pace::Pace;
@@ -39,6 +39,8 @@ pub(super) struct OpeningFile {
     /// Such as "the sample".
     pub title: String,
     pub is_sample: bool,
+    /// A sample's, where there is no reference to give it.
+    answer: Option<Vec<u8>>,
     /// Present for an input that an earlier run saved.
     pub saved: Option<SavedInput>,
 }
@@ -52,7 +54,7 @@ pub(super) struct SavedInput {
 
 impl OpeningFile {
     fn new(cases: Vec<Case>, title: &str) -> Self {
-        Self { cases, title: title.to_owned(), is_sample: false, saved: None }
+        Self { cases, title: title.to_owned(), is_sample: false, answer: None, saved: None }
     }
 }
 
@@ -81,6 +83,7 @@ pub(super) fn saved_inputs(
                 cases,
                 title: format!("the saved input {}", path.shown()),
                 is_sample: false,
+                answer: None,
                 saved,
             });
         }
@@ -115,14 +118,19 @@ pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
         if let Some(why) = jury.objection_to_file(&cases, StopToken::INTERRUPT)? {
             bail!("the sample {name} is not valid: {why}");
         }
-        if test.answer.is_some()
-            && let Truth::Failed(why) =
-                jury.truth(Inquiry::in_full(&text, test.answer.as_ref()), setup.observer)?
-        {
-            bail!("JE: on the sample {name}, {why}");
+        let mut answer = None;
+        if test.answer.is_some() {
+            match jury.truth(Inquiry::in_full(&text, test.answer.as_ref()), setup.observer)? {
+                Truth::Failed(why) => bail!("JE: on the sample {name}, {why}"),
+                Truth::Known(known) if known.witness == Witness::AnswerFile => {
+                    answer = Some(known.text)
+                }
+                _ => {}
+            }
         }
         Ok(OpeningFile {
             is_sample: true,
+            answer,
             ..OpeningFile::new(cases, &format!("the sample {name}"))
         })
     };
@@ -227,7 +235,13 @@ impl<'a, Files: Iterator<Item = &'a OpeningFile> + Send> Goal for Opening<'a, '_
 }
 
 fn examine(search: &Search, file: &OpeningFile, stop: StopToken) -> Result<BatchResult> {
-    let skips_reference = file.saved.as_ref().is_some_and(|saved| saved.is_unchecked);
+    if let Some((program, answer)) = search.program.as_ref().zip(file.answer.as_ref())
+        && let (_, Some(found)) = program.try_against(&file.cases, Some(answer), stop)?
+    {
+        return Ok(BatchResult { failure: Some((0, found)), ..BatchResult::default() });
+    }
+    let skips_reference =
+        file.answer.is_some() || file.saved.as_ref().is_some_and(|saved| saved.is_unchecked);
     let subject = Arc::clone(&search.subject);
     let written = Written::new(&*search.jury.problem, &file.cases);
     let cases = file.cases.clone();

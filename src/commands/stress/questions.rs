@@ -114,15 +114,22 @@ pub(super) fn ask(
             asked.failure = Some(small);
             break;
         }
-        asked.questions.push(question(&*relaxed.problem, relaxed, small));
+        let breach = Some(relaxed.breach.clone()).filter(|_| !is_about_answer);
+        asked.questions.push(question(&*relaxed.problem, &relaxed.guess, breach, small));
     }
     Ok(asked)
 }
 
-fn question(problem: &dyn Problem, relaxed: &Relaxed, found: Counterexample) -> Question {
+pub(super) fn question(
+    problem: &dyn Problem,
+    guess: &str,
+    breach: Option<String>,
+    found: Counterexample,
+) -> Question {
     Question {
-        guess: relaxed.guess.clone(),
-        breach: Some(relaxed.breach.clone()).filter(|breach| !breach.is_empty()),
+        guess: guess.to_owned(),
+        breach,
+        twin: found.twin.as_ref().map(|twin| Evidence::new(&twin.input, &[], &twin.output)),
         evidence: Evidence::new(
             &found.input(problem),
             found.expected.as_deref().unwrap_or_default(),

@@ -2,24 +2,25 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::opening::{Opened, OpeningFile};
-use super::{Request, opening, questions, slowest};
+use super::{Request, large, opening, questions, slowest};
 use crate::config::{Replay, Setup};
 use crate::findings::saved::{Origin, Record};
 use crate::findings::shrinker::FreshFiles;
 use crate::findings::{Found, Reduced, Reducer};
-use crate::jury::Jury;
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{ProgramSubject, Subject};
+use crate::jury::{Jury, Truth};
 use crate::problem::doubt::Guesses;
 use crate::problem::generator::Options;
 use crate::problem::pace::{Pace, SMALL_CELLS};
 use crate::problem::steering::Corpus;
-use crate::problem::{Case, Rejection, file};
+use crate::problem::{Case, Rejection, Verdict, file};
 use crate::report::{Evidence, Failure, StressedPuzzle};
 use crate::runner::calibration;
 use crate::runner::campaign::{Campaign, Drawing};
@@ -79,22 +80,57 @@ impl Search<'_> {
         let is_first_shard = self.request.shard.is_none_or(|shard| shard.index == 1);
         let guesses =
             self.guesses.as_ref().filter(|_| is_first_shard && self.request.family.is_none());
-        let for_questions =
-            time.map(|time| if guesses.is_some() { time / 2 } else { Duration::ZERO });
-        let time = time.zip(for_questions).map(|(time, for_questions)| time - for_questions);
-        let mut tally = self.run_campaign(&campaign, Corpus::new(&sample_cases), time)?;
+        let share = |is_wanted: bool, parts: u32| {
+            time.map(|time| if is_wanted { time / parts } else { Duration::ZERO })
+        };
+        let for_questions = share(guesses.is_some(), 2);
+        let is_beyond_reach = options.pace.reach_cells < campaign.largest().area()
+            || options.pace.reach_magnitude < u64::MAX;
+        // Unless the user has set a time, the reference gets its whole limit after the search.
+        let for_large = share(is_beyond_reach, 4).filter(|_| self.request.time.is_some());
+        let others = for_questions.unwrap_or_default() + for_large.unwrap_or_default();
+        let mut tally = self.run_campaign(
+            &campaign,
+            Corpus::new(&sample_cases),
+            time.map(|time| time - others),
+        )?;
         let seconds = started.elapsed().as_secs_f64();
         let mut failure = match tally.failure.take() {
             Some(found) => Some(self.campaign_failure(found, &campaign, pace)),
             None if interrupt::requested() => None,
             None => tally.jury_fault(&campaign)?.map(|fault| self.jury_failure(fault, &tally)),
         };
+        let program = self.program.as_ref().filter(|_| self.jury.oracle.is_some());
+        if let Some((failure, program)) =
+            failure.as_mut().filter(|failure| failure.verdict.is_about_resources()).zip(program)
+        {
+            let left = time.map(|time| time.saturating_sub(Duration::from_secs_f64(seconds)) / 2);
+            let other = self.look_past_limit(program, failure, &options, &sample_cases, left);
+            opened.other_failures.extend(unless_cancelled(other)?.flatten());
+        } else if let Some(program) = program.filter(|_| failure.is_none() && is_beyond_reach) {
+            let stop = StopToken::INTERRUPT.or_after(for_large);
+            let revisited = unless_cancelled(large::revisit(
+                self,
+                program,
+                &tally.unchecked,
+                options.pace,
+                stop,
+            ))?
+            .unwrap_or_default();
+            tally.totals.unchecked -= revisited.checked;
+            opened.questions.extend(revisited.question);
+            failure = revisited
+                .failure
+                .map(|(index, found)| self.failure_to_judge(found, index))
+                .transpose()?;
+        }
         if let Some(guesses) = guesses.filter(|_| failure.is_none()) {
             let asked = questions::ask(self, guesses, &sample_cases, options.pace, for_questions);
             let asked = unless_cancelled(asked)?.unwrap_or_default();
             failure = asked.failure.map(|found| self.failure_to_judge(found, 0)).transpose()?;
-            opened.questions = if failure.is_none() { asked.questions } else { Vec::new() };
+            opened.questions.extend(asked.questions);
         }
+        opened.questions.retain(|_| failure.is_none());
         opened.absorb(tally.totals);
         Ok(StressedPuzzle {
             discarded: tally.discards.total(),
@@ -105,6 +141,41 @@ impl Search<'_> {
             failure,
             ..opened
         })
+    }
+
+    /// After a TLE or an MLE, looks among smaller cases for a failure of another kind. Also says in
+    /// `failure` whether the reference is as slow.
+    fn look_past_limit(
+        &self,
+        program: &Arc<ProgramSubject>,
+        failure: &mut Failure,
+        options: &Options,
+        samples: &[Case],
+        time: Option<Duration>,
+    ) -> Result<Option<Failure>> {
+        /// Each costs the whole limit, so a program that passes it often is not searched for long.
+        const PARDONS: u64 = 2;
+        let saved = std::fs::read(Path::new(&failure.folder).join("minimal.in"));
+        if let Some(input) = saved
+            .ok()
+            .filter(|_| failure.verdict == Verdict::TimeLimit && self.jury.runs_programs())
+            && let Truth::Missing(_) =
+                self.jury.ask(&input, Some(program.program.limits.time), StopToken::INTERRUPT)?
+        {
+            failure.reason += " (the reference is as slow on it)";
+        }
+        let options = Options {
+            max_cells: Some((failure.minimal_cells / 16).clamp(SMALL_CELLS / 4, 8 * SMALL_CELLS)),
+            ..options.clone()
+        };
+        let campaign = Arc::new(self.campaign(&options)?);
+        program.pardons.store(PARDONS, Relaxed);
+        let found = self.run_campaign(&campaign, Corpus::new(samples), time);
+        program.pardons.store(0, Relaxed);
+        let found = found?
+            .failure
+            .filter(|found| !found.counterexample.rejection.verdict.is_about_resources());
+        found.map(|found| self.failure_to_judge(found.counterexample, found.index)).transpose()
     }
 
     fn campaign(&self, options: &Options) -> Result<Campaign> {
@@ -261,7 +332,7 @@ impl Search<'_> {
         let as_found =
             Evidence::new(&input, found.expected.as_deref().unwrap_or_default(), &found.output);
         let reduced = self.reduce(found, index, campaign);
-        let sample = Some(as_found)
+        let sample = Some(Box::new(as_found))
             .filter(|sample| file.is_sample && sample.input != reduced.failure.evidence.input);
         let mut replay = self.replay(1, campaign, None, &reduced);
         replay.named("--failures", record.map(|_| &self.request.shrinking.failures));

@@ -53,6 +53,16 @@ impl Builder<'_> {
             filler.add_hard_cases(extremes)?;
             filler.add_crowd(extremes)?;
         }
+        let answered = small
+            .iter()
+            .filter(|each| each.cases.len() == 1)
+            .map(|each| (&each.cases[0], &each.answer[..]));
+        if let Some(case) = super::climb::greatest_answer(self, answered)? {
+            let purpose = "the greatest answer that a climb from smaller cases reached";
+            filler.add(
+                SuiteFile::new("greatest", purpose, vec![case]).meeting(Aim::Sort("greatest")),
+            )?;
+        }
         filler.add_from_program()?;
         filler.add_kinds()?;
         if let Some(extremes) = self.jury.problem.extremes() {

@@ -2,6 +2,7 @@
 
 mod built_in;
 mod by_reference;
+mod climb;
 mod draft;
 mod kattis;
 mod wrong;

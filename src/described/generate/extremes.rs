@@ -7,7 +7,7 @@ use super::plan::Plan;
 use super::recipe::{Amount, Recipe, Spread};
 use super::sizes::{Room, Shape, Sizes};
 use crate::described::expr::{Expr, Interval};
-use crate::described::gauges::Target;
+use crate::described::gauges::{SEVERAL, Target};
 use crate::described::instance::Instance;
 use crate::described::spec::{Constraint, Count, SourceLine, Spec};
 use crate::grid::geometry::Size;
@@ -99,6 +99,13 @@ pub(in crate::described) fn file_at_limit(
             count => *count = Count::Between { least: *cells, most: *cells },
         },
         Target::Symbol(_) => recipe.symbols = Amount::Many,
+        Target::Several(group) => {
+            stricter.groups[*group].count =
+                Count::Between { least: *SEVERAL.start(), most: *SEVERAL.start() }
+        }
+        Target::OnEdge(..) => {
+            recipe = Recipe { spread: Spread::Edges, symbols: Amount::Many, ..recipe }
+        }
         Target::Sum(place) => return file_at_sum(spec, *place, rng),
         Target::Cases(_) => return None,
     }

@@ -3,6 +3,7 @@
 use super::build::{Builder, can_take};
 use super::numbers::uniform;
 use super::recipe::Amount;
+use super::sequence::Sequence;
 use crate::described::expr::{Interval, Variable};
 use crate::described::instance::Spot;
 use crate::described::ranges::Ranges;
@@ -137,6 +138,20 @@ impl Builder<'_> {
         }
     }
 
+    /// Now and then a field of a list follows a sequence, within the range that is given with it.
+    fn sequence_for(
+        &mut self,
+        ranges: &mut Ranges,
+        field: Variable,
+        lines: usize,
+    ) -> Option<(Sequence, Interval)> {
+        if self.spec.is_length(field) || lines < 3 || !self.rng.percent(25) {
+            return None;
+        }
+        let range = self.chooser.affordable(ranges.of(field)?, self.spec.bounds[field.0]);
+        Some((Sequence::pick(self.rng, range, lines), range))
+    }
+
     fn fill_list(&mut self, ranges: &mut Ranges, index: usize) {
         let spec = self.spec;
         let list = &spec.lists[index];
@@ -151,6 +166,8 @@ impl Builder<'_> {
         let others: Vec<Variable> = list.fields.iter().copied().filter(is_other).collect();
         // Every line at its bound tests sums, and lines that differ test all else.
         let amount = if self.rng.percent(30) { self.recipe.numbers } else { Amount::Varied };
+        let sequences: Vec<_> =
+            others.iter().map(|&field| self.sequence_for(ranges, field, lines)).collect();
         for line in 0..lines {
             list.fields.iter().for_each(|&field| ranges.unset(field));
             for &position in positions.iter().filter(|_| spec.grid.is_some()) {
@@ -162,8 +179,17 @@ impl Builder<'_> {
             for &position in positions.iter().filter(|_| spec.board.is_some()) {
                 self.place_on_board(ranges, position, line);
             }
-            for &field in &others {
-                self.case.values[field.0][line] = self.choose(ranges, field, amount);
+            for (&field, &sequence) in others.iter().zip(&sequences) {
+                let value =
+                    sequence.map(|(sequence, range)| sequence.value(self.rng, range, line, lines));
+                value.into_iter().for_each(|value| ranges.set(field, value));
+                self.case.values[field.0][line] = match value.filter(|_| ranges.is_allowed(field)) {
+                    Some(value) => value as i64,
+                    None => {
+                        ranges.unset(field);
+                        self.choose(ranges, field, amount)
+                    }
+                };
             }
             let are_numbers = spec.grid.is_none() && spec.board.is_none();
             for &position in positions.iter().filter(|position| are_numbers && position.is_distinct)

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::build::{Builder, can_take};
-use super::recipe::Amount;
+use super::recipe::{Amount, Spread};
 use crate::described::ranges::Ranges;
 use crate::described::spec::{Count, Counted, Group};
 use crate::described::symbols::Symbol;
@@ -12,6 +12,7 @@ use crate::grid::rng::Rng;
 
 /// So many cells of one group are placed one by one, and any more as a crowd.
 const PLACED_WITH_CARE: usize = 12;
+const MOST_BY_TURNS: usize = 1000;
 
 /// Every group gets the cells that it must have before any gets more.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,7 +86,10 @@ impl Builder<'_> {
             }
         };
         let Some(&first) = symbols.first() else { return };
-        let careful = symbols.len().min(PLACED_WITH_CARE);
+        let is_each_placed =
+            self.recipe.spread == Spread::Alternating && symbols.len() <= MOST_BY_TURNS;
+        let careful =
+            if is_each_placed { symbols.len() } else { symbols.len().min(PLACED_WITH_CARE) };
         for &symbol in &symbols[..careful] {
             let fits = |cell: Cell| can_take(self.spec, &self.case, &self.locked, cell, symbol);
             if let Some(cell) = self.placer.pick(self.rng, &fits) {

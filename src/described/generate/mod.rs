@@ -17,6 +17,7 @@ mod place;
 mod plan;
 mod recipe;
 mod schedule;
+mod sequence;
 mod sizes;
 mod smallest;
 mod special;
@@ -168,6 +169,11 @@ impl Cases {
         }
     }
 
+    fn has_short_lists(&self) -> bool {
+        let counts = self.spec.lists.iter().map(|list| list.count).chain(self.spec.strings());
+        counts.into_iter().all(|count| self.spec.bounds[count.0].high <= MEDIUM_CELLS as i128 / 10)
+    }
+
     fn is_narrowed(&self) -> bool {
         self.plan.is_some() || self.shape.is_some() || self.size.is_some()
     }
@@ -189,7 +195,10 @@ impl Cases {
                 let cells =
                     rng.pick(&[SMALL_CELLS / 2, SMALL_CELLS, MEDIUM_CELLS / 2, MEDIUM_CELLS]);
                 let plan = self.plan.unwrap_or(rng.pick(&Plan::ALL).0);
-                let recipe = Recipe { lines: Amount::Varied, ..Recipe::for_large(rng, plan) };
+                let recipe = Recipe::for_large(rng, plan);
+                // Every count is at its limit at once only where that is cheap.
+                let lines = if self.has_short_lists() { recipe.lines } else { Amount::Varied };
+                let recipe = Recipe { lines, ..recipe };
                 (recipe, self.sizes(cells).roomy(rng))
             }
             Kind::Crowded => self.crowded(rng, slot, plan, attempt),
@@ -346,8 +355,11 @@ impl Generator for Cases {
         // The first cases are the smallest, and no mutant takes their place.
         let guide =
             guide.filter(|_| !self.is_narrowed() && self.sizes(0).among_least(index).is_none());
-        let mutant =
-            guide.filter(|_| rng.percent(50)).and_then(|guide| self.mutant(&mut rng, slot, guide));
+        // After a refusal, a case near one that passed is the likeliest to pass too.
+        let mutant_percent = if attempt == 0 { 50 } else { 90 };
+        let mutant = guide
+            .filter(|_| rng.percent(mutant_percent))
+            .and_then(|guide| self.mutant(&mut rng, slot, guide));
         let mut case = mutant
             .or_else(|| self.built(&mut rng, slot, attempt as usize / 2, guide))
             .unwrap_or_else(|| self.fallback.clone());

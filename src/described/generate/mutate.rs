@@ -8,7 +8,7 @@ use crate::described::ranges::Ranges;
 use crate::described::spec::{Count, Spec};
 use crate::described::{repair, rules};
 use crate::grid::edits::Band;
-use crate::grid::geometry::{Axis, Cell};
+use crate::grid::geometry::{Axis, Cell, Size};
 use crate::grid::rng::Rng;
 
 #[derive(Clone, Copy)]
@@ -29,6 +29,9 @@ enum Change {
     RemoveLine,
     Letters,
     LaterGrid,
+    SwapLines,
+    Stamp,
+    AddToAll,
 }
 
 #[rustfmt::skip]
@@ -38,7 +41,8 @@ const GRID_CHANGES: &[Change] = &[
     Change::RemoveSymbol, Change::Respell, Change::MovePosition, Change::MovePosition, Change::Grow,
     Change::Grow, Change::Cut, Change::Turn, Change::Number, Change::Number, Change::AddLine,
     Change::RemoveLine, Change::Letters, Change::Letters, Change::Letters, Change::LaterGrid,
-    Change::LaterGrid, Change::LaterGrid,
+    Change::LaterGrid, Change::LaterGrid, Change::SwapLines, Change::Stamp, Change::AddToAll,
+    Change::AddToAll,
 ];
 const FIELD_CHANGES: &[Change] =
     &[Change::Number, Change::Number, Change::AddLine, Change::RemoveLine, Change::Letters];
@@ -123,6 +127,22 @@ impl Mutator<'_> {
                 let symmetry = self.rng.symmetry(case.layer_size(spec));
                 *case = case.with_grid_turned(spec, symmetry);
             }
+            Change::SwapLines => {
+                let axis = self.rng.pick(&Axis::BOTH);
+                let (one, step) =
+                    (self.rng.below(case.size.lines(axis)), self.rng.pick(&[1, 1, 2, 3]));
+                let other = Some(one + step * spec.stride(axis))
+                    .filter(|&other| other < case.size.lines(axis))?;
+                let swapped = |cell: Cell| match axis.locate(cell) {
+                    (line, along) if line == one || line == other => {
+                        axis.cell(one + other - line, along)
+                    }
+                    _ => cell,
+                };
+                *case = case.remapped(spec, case.size, swapped, swapped);
+            }
+            Change::Stamp => self.stamp(case),
+            Change::AddToAll => self.add_to_all(case)?,
             Change::Letters => self.change_letters(case)?,
             Change::LaterGrid => {
                 let place = self.rng.below(spec.later.len());
@@ -169,6 +189,53 @@ impl Mutator<'_> {
             }
         }
         changed
+    }
+
+    /// Copies the floor and walls of a block to another place.
+    fn stamp(&mut self, case: &mut Instance) {
+        let size = case.size;
+        let block = Size::new(
+            self.rng.within(1..=size.rows.div_ceil(2)),
+            self.rng.within(1..=size.cols.div_ceil(2)),
+        );
+        let corners = Size::new(size.rows - block.rows + 1, size.cols - block.cols + 1);
+        let [from, to] = [self.rng.cell(corners), self.rng.cell(corners)];
+        let within =
+            |corner: Cell, cell: Cell| Cell::new(corner.row + cell.row, corner.col + cell.col);
+        let palette = repair::plentiful_symbols(self.spec);
+        let symbols: Vec<_> =
+            block.cells().map(|cell| (within(to, cell), case.at(within(from, cell)))).collect();
+        for (cell, symbol) in symbols {
+            if palette.contains(symbol) && palette.contains(case.at(cell)) {
+                case.put(cell, symbol);
+            }
+        }
+    }
+
+    /// Moves every floor symbol the same way along their order, round and round, or renames two.
+    fn add_to_all(&mut self, case: &mut Instance) -> Option<()> {
+        let floor = Some(&self.spec.floor).filter(|floor| floor.len() > 2)?;
+        let ranks = || case.cells.iter().filter_map(|&symbol| floor.rank(symbol));
+        let (least, most) = ranks().min().zip(ranks().max())?;
+        let (few, any) = (self.rng.within(1..=7), self.rng.below(floor.len()));
+        let step = self.rng.pick(&[
+            few,
+            floor.len() - few % floor.len(),
+            floor.len() - 1 - most,
+            floor.len() - least,
+            any,
+        ]);
+        let pair = self.rng.percent(25).then(|| [0; 2].map(|_| self.rng.within(least..=most)));
+        for symbol in &mut case.cells {
+            *symbol = match (floor.rank(*symbol), pair) {
+                (Some(rank), Some([one, other])) if rank == one || rank == other => {
+                    floor.nth(one + other - rank)
+                }
+                (Some(rank), None) => floor.nth(rank + step),
+                _ => *symbol,
+            };
+        }
+        Some(())
     }
 
     fn add_symbol(&mut self, case: &mut Instance) -> Option<()> {

@@ -30,7 +30,7 @@ fn any_scale(rng: &mut Rng, most: i128) -> i128 {
 
 impl Chooser {
     /// The part of `range` within the magnitude, or the end of it that is nearest.
-    fn affordable(&self, range: Interval, bounds: Interval) -> Interval {
+    pub fn affordable(&self, range: Interval, bounds: Interval) -> Interval {
         let reach = i128::from(self.magnitude);
         let origin = bounds.origin();
         Interval::new(range.clamp(origin - reach), range.clamp(origin + reach))

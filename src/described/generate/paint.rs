@@ -2,6 +2,8 @@
 
 use super::plan::Plan;
 use super::recipe::Recipe;
+use super::sequence::Sequence;
+use crate::described::expr::Interval;
 use crate::described::lattice::Lattice;
 use crate::described::spec::{Count, Spec};
 use crate::described::symbols::{Symbol, SymbolSet};
@@ -30,6 +32,13 @@ enum Brush<'a> {
     Any(&'a SymbolSet),
     /// The symbols in their order, one further with each step south or east.
     Slope(&'a SymbolSet),
+    /// Numbers in reading order, or to and fro.
+    Numbers {
+        sequence: Sequence,
+        range: Interval,
+        size: Size,
+        is_snake: bool,
+    },
 }
 
 impl<'a> Brush<'a> {
@@ -54,13 +63,42 @@ impl<'a> Brush<'a> {
             Self::AnyOf(symbols) => rng.pick(symbols),
             Self::Any(set) => set.nth(rng.below(set.len())),
             Self::Slope(set) => set.nth(cell.row + cell.col),
+            &Self::Numbers { sequence, range, size, is_snake } => {
+                let col =
+                    if is_snake && cell.row % 2 == 1 { size.cols - 1 - cell.col } else { cell.col };
+                Symbol::of_number(sequence.value(
+                    rng,
+                    range,
+                    cell.row * size.cols + col,
+                    size.area(),
+                ))
+            }
         }
     }
 }
 
 /// The brushes for the open and the closed cells of a plan.
-fn brushes<'a>(rng: &mut Rng, spec: &'a Spec, recipe: &Recipe) -> (Brush<'a>, Brush<'a>) {
+fn brushes<'a>(
+    rng: &mut Rng,
+    spec: &'a Spec,
+    recipe: &Recipe,
+    size: Size,
+) -> (Brush<'a>, Brush<'a>) {
     let floor = &spec.floor;
+    if let Some(range) = floor.numbers().filter(|_| floor.len() > 3) {
+        let rising = Sequence::Arithmetic { first: range.low, step: 1 };
+        let sequence = match recipe.plan {
+            Plan::Snake | Plan::Comb if recipe.is_pure => Some(rising),
+            _ if recipe.is_pure && recipe.plan == Plan::Open => None,
+            _ => rng.percent(30).then(|| Sequence::pick(rng, range, size.area())),
+        };
+        if let Some(sequence) = sequence {
+            let is_snake =
+                recipe.plan == Plan::Snake || recipe.plan != Plan::Comb && rng.percent(50);
+            let numbers = || Brush::Numbers { sequence, range, size, is_snake };
+            return (numbers(), spec.wall.first().map_or_else(numbers, Brush::One));
+        }
+    }
     let contrast = spec.wall.first().unwrap_or(floor.nth(floor.len() - 1));
     if recipe.is_pure {
         return (Brush::One(floor.nth(0)), Brush::One(contrast));
@@ -172,7 +210,7 @@ pub(super) fn paint(rng: &mut Rng, spec: &Spec, recipe: &Recipe, stack: Stack) -
     for cell in size.cells().take_while(|_| spec.lattice.is_some()) {
         open.set(cell, Lattice::is_always_open(cell).unwrap_or(open.is_open(cell)));
     }
-    let (open_brush, closed_brush) = brushes(rng, spec, recipe);
+    let (open_brush, closed_brush) = brushes(rng, spec, recipe, size);
     let mut symbol = |cell: Cell| match open.is_open(cell) {
         true => open_brush.symbol(rng, cell),
         false => closed_brush.symbol(rng, cell),

@@ -1,5 +1,7 @@
 //! Chooses the cells for symbols and positions.
 
+use std::collections::VecDeque;
+
 use super::recipe::Spread;
 use crate::grid::BitGrid;
 use crate::grid::flood::UNREACHED;
@@ -26,6 +28,8 @@ pub(super) struct Placer {
     pub spread: Spread,
     /// The cells chosen so far.
     pub anchors: Vec<Cell>,
+    /// The open cells in the order of the longest walk, once they have been needed.
+    along_walk: Option<VecDeque<Cell>>,
     searches: usize,
     scanned: usize,
     /// A scan has found no open cell that fits, so later ones do not look for one.
@@ -40,6 +44,7 @@ impl Placer {
             margin,
             spread,
             anchors: Vec::new(),
+            along_walk: None,
             searches: 0,
             scanned: 0,
             is_open_used_up: false,
@@ -67,7 +72,12 @@ impl Placer {
         let each_visits = self.size().area() + self.anchors.len();
         let can_search = self.searches < FEW_SEARCHES || self.searches * each_visits < SEARCH_CELLS;
         match spread {
-            Spread::Far if can_search => return self.farthest(rng, fits),
+            Spread::Alternating => return self.at_other_end(fits),
+            Spread::Central if self.anchors.is_empty() => {
+                let Size { rows, cols } = self.size();
+                return Some(Cell::new((rows - 1) / 2, (cols - 1) / 2)).filter(|&cell| fits(cell));
+            }
+            Spread::Far | Spread::Central if can_search => return self.farthest(rng, fits),
             Spread::DeadEnds if can_search => return self.dead_end(rng, fits),
             _ => {}
         }
@@ -137,6 +147,26 @@ impl Placer {
             }
             Some((_, cell)) => Some(cell),
         }
+    }
+
+    fn at_other_end(&mut self, fits: Fits) -> Option<Cell> {
+        let Self { open, layer_height, anchors, along_walk, .. } = self;
+        let cells = along_walk.get_or_insert_with(|| {
+            let stack = Stack { size: open.size(), height: *layer_height };
+            let by_distance = |start: Cell| {
+                let steps = stack.distances(open, &[start]);
+                let mut cells: Vec<Cell> = open
+                    .open_cells()
+                    .filter(|&cell| steps[stack.size.index(cell)] != UNREACHED)
+                    .collect();
+                cells.sort_by_key(|&cell| steps[stack.size.index(cell)]);
+                cells
+            };
+            let end = open.open_cells().next().and_then(|start| by_distance(start).pop());
+            end.map(by_distance).unwrap_or_default().into()
+        });
+        let next = || if anchors.len() % 2 == 0 { cells.pop_front() } else { cells.pop_back() };
+        std::iter::from_fn(next).find(|&cell| fits(cell))
     }
 
     fn dead_end(&mut self, rng: &mut Rng, fits: Fits) -> Option<Cell> {

@@ -23,11 +23,13 @@ pub(super) enum Plan {
     Sealed,
     Specks,
     Pinholes,
+    Tree,
+    Stripes,
 }
 
 impl Plan {
     /// Each with its family's name and description.
-    pub const ALL: [(Self, &str, &str); 17] = [
+    pub const ALL: [(Self, &str, &str); 19] = [
         (Self::Random, "random", "0% to 40% walls"),
         (Self::Open, "open", "no walls, or next to none"),
         (Self::Dense, "dense", "40% to 80% walls"),
@@ -45,6 +47,8 @@ impl Plan {
         (Self::Sealed, "sealed", "open ground with one symbol or position walled in"),
         (Self::Specks, "specks", "open ground with a few lone walls, far apart"),
         (Self::Pinholes, "pinholes", "solid wall with a few lone holes, far apart"),
+        (Self::Tree, "tree", "corridors that fork evenly from the middle: the widest front"),
+        (Self::Stripes, "stripes", "a wall on every other line: the most walls to cross"),
     ];
 
     /// Plain random grids find most bugs, so they get almost half of the cases.
@@ -78,6 +82,8 @@ impl Plan {
             Self::Loops => plans::pillars(size),
             Self::Snake => layouts::serpentine(size),
             Self::Spiral => layouts::spiral(size),
+            Self::Tree => plans::even_tree(size),
+            Self::Stripes => plans::stripes(size),
             Self::Comb => plans::comb(size),
             Self::Staircase => layouts::staircases(size),
             Self::Chessboard => plans::chessboard(size),

@@ -38,6 +38,10 @@ pub(super) enum Spread {
     DeadEnds,
     /// So far apart in reading order that an index of 8 or 16 bits takes them for the same.
     Aliased,
+    /// At the two ends of the longest walk, by turns.
+    Alternating,
+    /// The first in the middle, and the others far from it.
+    Central,
     /// Each in one of these ways.
     Varied,
 }
@@ -53,8 +57,20 @@ impl Spread {
     }
 
     pub fn pick_one(rng: &mut Rng) -> Self {
-        use Spread::{Adjacent, Aliased, Anywhere, Corners, DeadEnds, Edges, Equal, Far, InLine};
-        rng.pick(&[Anywhere, Far, Adjacent, Equal, InLine, Corners, Edges, DeadEnds, Aliased])
+        use Spread::*;
+        rng.pick(&[
+            Anywhere,
+            Far,
+            Adjacent,
+            Equal,
+            InLine,
+            Corners,
+            Edges,
+            DeadEnds,
+            Aliased,
+            Alternating,
+            Central,
+        ])
     }
 }
 
@@ -127,6 +143,12 @@ impl Recipe {
             (Self { symbols: Amount::Many, ..far(Plan::Open) }, Shape::Full),
             (far(Plan::Open), Shape::Row),
             (far(Plan::Open), Shape::Column),
+            (Self { spread: Spread::Central, ..far(Plan::Tree) }, Shape::Full),
+            (
+                Self { spread: Spread::Alternating, symbols: Amount::Most, ..far(Plan::Snake) },
+                Shape::Full,
+            ),
+            (Self { spread: Spread::Corners, ..far(Plan::Stripes) }, Shape::Full),
             (far(Plan::Sealed), Shape::Full),
             (Self { spread: Spread::Aliased, ..far(Plan::Chessboard) }, Shape::Full),
             (Self { is_pure: false, symbols: Amount::Varied, ..far(Plan::Random) }, Shape::Full),

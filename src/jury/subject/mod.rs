@@ -1,6 +1,7 @@
 //! What is tested: a user's program, or solvers in this process.
 
 mod program;
+mod self_check;
 mod solvers;
 
 use std::time::{Duration, Instant};
@@ -8,6 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 pub(crate) use self::program::ProgramSubject;
+pub(crate) use self::self_check::{Relation, SelfCheck, least_number};
 pub(crate) use self::solvers::SolverSubject;
 use super::counterexample::Counterexample;
 use super::{Care, Discards};

@@ -176,6 +176,10 @@ impl Examination<'_> {
                 result.outcomes.push(Outcome::Discarded);
                 return Ok(Next::GoOn);
             }
+            Ruling::Failed(rejection) if self.subject.pardons(&rejection) => {
+                result.outcomes.resize(part.end, Outcome::Unchecked);
+                return Ok(Next::GoOn);
+            }
             Ruling::Failed(rejection) => {
                 let cases = &self.cases[part.clone()];
                 let counterexample = self.subject.counterexample(cases, rejection, run, truth);

@@ -27,6 +27,8 @@ pub(crate) struct ProgramSubject {
     quickest: AtomicU64,
     /// Until it is set, the reference gets every file.
     pub pace: OnceLock<Pace>,
+    /// So many more files may pass the time or memory limit without that being a failure.
+    pub pardons: AtomicU64,
 }
 
 /// One file that the program is run on.
@@ -42,13 +44,20 @@ impl ProgramSubject {
             jury,
             quickest: AtomicU64::new(u64::MAX),
             pace: OnceLock::new(),
+            pardons: AtomicU64::new(0),
         }
     }
 
     /// The same program before another jury.
     pub fn before(&self, jury: Arc<Jury>) -> Self {
         let quickest = AtomicU64::new(self.quickest.load(Relaxed));
-        Self { program: Arc::clone(&self.program), jury, quickest, pace: self.pace.clone() }
+        Self {
+            program: Arc::clone(&self.program),
+            jury,
+            quickest,
+            pace: self.pace.clone(),
+            pardons: AtomicU64::new(0),
+        }
     }
 
     pub fn start_time(&self) -> Duration {
@@ -104,6 +113,50 @@ impl ProgramSubject {
             took: run.wall,
             ..Counterexample::new(cases, &self.program.name, rejection)
         }
+    }
+
+    fn pardons(&self, rejection: &Rejection) -> bool {
+        rejection.verdict.is_about_resources()
+            && self.pardons.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+    }
+
+    /// None unless it ends well. With full care it is in a new process.
+    pub(super) fn clean_run(
+        &self,
+        cases: &[Case],
+        care: Care,
+        stop: StopToken,
+    ) -> Result<Option<Run>> {
+        let text = file::write(&*self.jury.problem, cases);
+        let job = Job::new(&text, Timing::Trial(self.program.limits.time), stop);
+        let run =
+            if care == Care::Full { self.program.run_afresh(job) } else { self.program.run(job) }?;
+        Ok(run.rejection.is_none().then_some(run))
+    }
+
+    /// Runs the program on a file whose `answer` is known, or else asked of the reference with its
+    /// whole limit. Also says whether there was an answer to check.
+    pub fn try_against(
+        &self,
+        cases: &[Case],
+        answer: Option<&[u8]>,
+        stop: StopToken,
+    ) -> Result<(bool, Option<Counterexample>)> {
+        let file = File { cases, text: file::write(&*self.jury.problem, cases) };
+        let mut truth = match answer {
+            Some(answer) => Truth::Known(Answers::new(answer.to_vec(), Witness::AnswerFile)),
+            None => self.jury.ask(&file.text, None, stop)?,
+        };
+        if !matches!(truth, Truth::Known(_)) {
+            return Ok((false, None));
+        }
+        let mut run = self.run(&file, Timing::Fair, stop)?;
+        Ok(match self.rule(&file, &mut run, &mut truth, Care::Full, stop)? {
+            Ruling::Failed(rejection) => {
+                (true, Some(self.counterexample(cases, rejection, run, truth)))
+            }
+            ruling => (matches!(ruling, Ruling::Passed), None),
+        })
     }
 
     /// Runs the program on one file with all the time that it is allowed. An error says why the
@@ -184,8 +237,8 @@ impl Subject for ProgramSubject {
             return Ok(None);
         }
         let was_unchecked = original.expected.is_none() && care == Care::Quick;
-        let is_too_large =
-            self.checking(cases) == Checking::Never || was_unchecked && self.pace.get().is_none();
+        let is_too_large = self.checking(cases) == Checking::Never && !is_about_output
+            || was_unchecked && self.pace.get().is_none();
         let mut truth =
             if is_too_large { Truth::unasked() } else { self.jury.ask(&file.text, None, stop)? };
         Ok(match self.rule(&file, &mut run, &mut truth, care, stop)? {

@@ -2,7 +2,7 @@
 
 use super::{evidence, line};
 use crate::report::render::document::{Block, Illustrate, Tone, grouped};
-use crate::report::{Failure, Question, Verdict};
+use crate::report::{Evidence, Failure, Question, Verdict};
 use crate::text::Name;
 
 /// The name of a problem that is known only by its programs. Its sizes are in bytes.
@@ -54,7 +54,9 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
         let remark = "The expected answer comes from the reference alone, so check it by hand too.";
         blocks.push(line(remark, Tone::Plain));
     }
-    if !failure.evidence.input.is_empty() {
+    if let Some(twin) = &failure.twin {
+        blocks.push(side_by_side(&failure.evidence, twin));
+    } else if !failure.evidence.input.is_empty() {
         blocks.extend(evidence(puzzle, *verdict, &failure.evidence, illustrate));
     }
     let said = [("stderr", Some(&failure.stderr)), ("with sanitizers", failure.sanitizer.as_ref())];
@@ -81,6 +83,7 @@ pub(super) fn question(puzzle: &str, question: &Question) -> Vec<Block> {
         Some(breach) => format!(
             "{what} on this input, which {breach}. If the statement allows that, this is your bug."
         ),
+        None if question.twin.is_some() => "Your program is likely to be wrong on this input, which is too large for the reference to tell.".to_owned(),
         None => format!(
             "{what} on this input, and both outputs may be right. If the statement does not allow yours, this is your bug."
         ),
@@ -91,6 +94,17 @@ pub(super) fn question(puzzle: &str, question: &Question) -> Vec<Block> {
         line(format!("The guess: {guess}"), Tone::Plain),
         line(format!("It would be {verdict}: {reason}"), Tone::Plain),
     ];
-    blocks.extend(evidence(puzzle, *verdict, &question.evidence, &|_, _| None));
+    match &question.twin {
+        Some(twin) => blocks.push(side_by_side(&question.evidence, twin)),
+        None => blocks.extend(evidence(puzzle, *verdict, &question.evidence, &|_, _| None)),
+    }
     blocks
+}
+
+fn side_by_side(first: &Evidence, twin: &Evidence) -> Block {
+    let mut listings = vec![("input", first.input.clone()), ("output", first.actual.clone())];
+    if !twin.input.is_empty() {
+        listings.extend([("other input", twin.input.clone()), ("its output", twin.actual.clone())]);
+    }
+    Block::Listings(listings)
 }

@@ -33,11 +33,15 @@ pub(super) fn describe(
         for question in &each.questions {
             blocks.extend(failure::question(&each.puzzle, question));
         }
-        if let Some(found) = &each.failure {
+        for found in each.failure.iter().chain(&each.other_failures) {
             blocks.extend(failure::describe(&each.puzzle, found, illustrate));
         }
     }
     if stress.puzzles.iter().all(|each| each.failure.is_none()) {
+        if problem.is_some_and(|problem| problem.reference.is_none()) {
+            let remark = "With no reference, a pass shows little: a program that is wrong in the same way every time passes.";
+            blocks.push(line(remark, Tone::Bad));
+        }
         blocks.extend(summary_of_pass(stress));
     }
     blocks
@@ -179,7 +183,7 @@ fn summary_of_pass(stress: &Stress) -> Vec<Block> {
     if unchecked > 0 {
         let count = counted(grouped(unchecked), "case");
         let remark = format!(
-            "No reference checked the answers to {count}; those were run for crashes and limits only."
+            "No reference checked the answers to {count}; those could show only crashes, limits and contradictions."
         );
         blocks.push(line(remark, Tone::Plain));
     }
