@@ -227,9 +227,9 @@ impl Parser<'_> {
         (!bounds.is_empty()).then_some(bounds)
     }
 
-    /// A comma before or after a number parts two chains.
+    /// A comma before or after a number or a sum parts two chains.
     fn terms(&mut self) -> Option<Vec<Term>> {
-        let is_named = |term: &Term| !term.names().is_empty();
+        let is_named = |term: &Term| !term.names().is_empty() && !matches!(term, Term::Sum(_));
         let mut terms = vec![self.term()?];
         while is_named(&terms[0])
             && let Some(term) = self

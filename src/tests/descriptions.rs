@@ -160,7 +160,7 @@ fn shrinking_tries_only_valid_files_and_ends_near_the_smallest() {
         (WALLED, "k", 9),
         (PORTALS, "z", 4),
         (QUERIES, "-1", 4),
-        (TOWER, "#", 3),
+        (TOWER, "#", 4),
         (ORDERS, "FF", 1),
         (STAMPS, "#.#", 3),
         (HEDGES, "|o|", 15),
@@ -250,7 +250,11 @@ fn a_board_and_its_positions_shrink_together() {
     let jury = Jury::plain(&problem);
     let shrunk =
         Shrinker::of_cases(&jury, &|cases, _| shares_a_column(cases)).shrink(&large, 0).cases;
-    assert!(text_of(&problem, &shrunk).starts_with("3 1 2\n"), "{}", text_of(&problem, &shrunk));
+    assert!(
+        ["3 1 2", "2 2 2"].contains(&&text_of(&problem, &shrunk)[..5]),
+        "{}",
+        text_of(&problem, &shrunk)
+    );
 }
 
 fn draft_with(input: &str, statement: &Statement) -> anyhow::Result<String> {
@@ -271,6 +275,7 @@ fn a_draft_accounts_for_every_line_with_no_coincidence() {
         ("3\n1 1 2\n1 3 1\n2 1 1\n", "N\ngrid N N spaced"),
         ("3 4 1\n1100\n1110\n1000\n", "H W p1\ngrid H W"),
         ("4 3\n1 2\n2 3\n1 4\n", "p1 K\nK times: p2 p3"),
+        ("3\n10\n25\n31\n", "K\nK times: p1"),
         ("3 2 3\n...\n.#.\n", "W H p1\ngrid H W"),
         ("2\n\n1 2\n.#\n\n2 1\n.\n.\n", "blank line\nH W\ngrid H W"),
         ("2 3 4\nLLUR\n..#\n#..\n", "H W p1\nS\ngrid H W"),

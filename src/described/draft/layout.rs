@@ -40,6 +40,10 @@ pub(super) struct Scale {
 impl Scale {
     pub const PLAIN: Self = Self { times: 1, plus: 0 };
     pub const LATTICE: Self = Self { times: 2, plus: 1 };
+
+    pub fn of(self, value: usize) -> Option<usize> {
+        value.checked_mul(self.times)?.checked_add_signed(self.plus)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,7 +121,7 @@ fn is_string(word: &str) -> bool {
         || word.chars().all(|letter| "^v<>".contains(letter))
 }
 
-fn cells(line: &str, spacing: Spacing) -> Option<Vec<&str>> {
+pub(super) fn cells(line: &str, spacing: Spacing) -> Option<Vec<&str>> {
     let text = if spacing == Spacing::WithSpaces { line } else { line.trim() };
     match spacing {
         Spacing::Spaced => Some(text.split_whitespace().collect()),
@@ -150,9 +154,7 @@ impl<'a> Observed<'a> {
         let GridPart { layers, rows, cols, spacing, scale } = part;
         let first_width = cells(rest.first()?.text, spacing)?.len();
         let length = |side: Side, unprinted: usize| match side {
-            Side::Field(field) => {
-                self.number(field)?.checked_mul(scale.times)?.checked_add_signed(scale.plus)
-            }
+            Side::Field(field) => scale.of(self.number(field)?),
             Side::Fixed(length) => Some(length),
             Side::Unprinted => Some(unprinted),
             Side::AsWide => Some(first_width),

@@ -5,7 +5,8 @@
 //! that explains the lines right after it.
 
 use super::layout::{
-    GridPart, Layout, Observed, Part, Scale, Side, Spacing, fields_by_part, is_number, lone_fields,
+    DataLine, GridPart, Layout, Observed, Part, Scale, Side, Spacing, fields_by_part, is_number,
+    lone_fields,
 };
 use crate::described::spec::Cases;
 
@@ -118,9 +119,10 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
     };
     let lateness =
         lone_fields(&layout.parts).into_iter().filter(is_passed_over).count().min(1) as i32;
-    let is_thin = [rows, cols]
-        .iter()
-        .any(|side| matches!(*side, Side::Field(field) if is_always_one(layout, field)));
+    let is_thin = scale == Scale::PLAIN
+        && [rows, cols]
+            .iter()
+            .any(|side| matches!(*side, Side::Field(field) if is_always_one(layout, field)));
     let is_sized = matches!((rows, cols), (Side::Field(_) | Side::Fixed(_), Side::Field(_)));
     let has_many_cells = grids().any(|grid| grid.cells.len() > 4);
     // Lines of numbers may as well be a list.
@@ -128,6 +130,9 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
         Spacing::Packed => 0,
         Spacing::WithSpaces if grids().all(|grid| !grid.cells.contains(&" ")) => return None,
         Spacing::WithSpaces => -2,
+        Spacing::Spaced if grids().all(|grid| grid.size.cols == 1 && !is_number(grid.cells[0])) => {
+            return None;
+        }
         Spacing::Spaced if is_sized && has_many_cells => -8,
         Spacing::Spaced if is_sized => -13,
         Spacing::Spaced
@@ -148,6 +153,16 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
         case.grids[rank].cells.iter().take(64).any(|cell| case.grids[0].cells.contains(cell))
     };
     if rank > 0 && spacing != Spacing::Spaced && !layout.cases().any(shares_a_symbol) {
+        return None;
+    }
+    let is_amount = |line: &DataLine| {
+        is_number(line.text.trim())
+            && (line.text.trim().len() < 3 || line.text.contains(['5', '6', '7', '8', '9']))
+    };
+    if cols == Side::Unprinted
+        && rows != Side::AsWide
+        && layout.cases().all(|case| case.lines[place].iter().all(is_amount))
+    {
         return None;
     }
     // A later grid explains no more than the next case, or the next layer, would.

@@ -3,7 +3,7 @@
 //! Every way to read the first case of a sample is tried on all the samples in full.
 
 use super::layout::{
-    GridPart, Layout, Lines, Observed, Part, Scale, Side, Spacing, is_field, lone_fields,
+    GridPart, Layout, Lines, Observed, Part, Scale, Side, Spacing, cells, is_field, lone_fields,
     one_spaced, read_sample,
 };
 use super::likelihood::likelihood;
@@ -141,7 +141,7 @@ impl<'a> Search<'a> {
         counts.retain(|&field| case.number(field) > Some(0));
         let sides = &counts[counts.len().saturating_sub(MAX_SIDE_FIELDS)..];
         let mut parts: Vec<Part> =
-            self.next_grids(sides, rest).into_iter().map(Part::Grid).collect();
+            self.next_grids(case, sides, rest).into_iter().map(Part::Grid).collect();
         if width <= MAX_FIELDS_PER_LINE {
             parts.extend(counts.iter().map(|&count| Part::List { count, width }));
             let alike = self.parts.iter().rev().take_while(|&&part| part == Part::Fields { width });
@@ -150,7 +150,7 @@ impl<'a> Search<'a> {
         parts
     }
 
-    fn next_grids(&self, fields: &[usize], rest: Lines) -> Vec<GridPart> {
+    fn next_grids(&self, case: &Observed, fields: &[usize], rest: Lines) -> Vec<GridPart> {
         let earlier: Vec<GridPart> = self
             .parts
             .iter()
@@ -172,13 +172,23 @@ impl<'a> Search<'a> {
                 spacing,
                 scale: Scale::PLAIN,
             };
-            for (rows, cols) in sides().flat_map(|rows| sides().map(move |cols| (rows, cols))) {
-                grids.push(grid(rows, cols));
-                grids.extend(SCALES.map(|scale| GridPart { scale, ..grid(rows, cols) }));
-                let counts =
-                    sides().filter(|&count| count != rows && count != cols || rows == cols);
-                let layered = |count: Side| GridPart { layers: Some(count), ..grid(rows, cols) };
-                grids.extend(counts.chain([Side::Fixed(2)]).map(layered));
+            let width = cells(rest[0].text, spacing).map(|row| row.len());
+            for scale in SCALES.into_iter().chain([Scale::PLAIN]) {
+                let fitting = fields
+                    .iter()
+                    .filter(|&&cols| case.number(cols).and_then(|cols| scale.of(cols)) == width);
+                for (rows, cols) in
+                    fitting.flat_map(|&cols| sides().map(move |rows| (rows, Side::Field(cols))))
+                {
+                    let grid = GridPart { scale, ..grid(rows, cols) };
+                    let counts =
+                        sides().filter(|&count| count != rows && count != cols || rows == cols);
+                    let layered = counts
+                        .chain([Side::Fixed(2)])
+                        .map(|count| GridPart { layers: Some(count), ..grid });
+                    grids.push(grid);
+                    grids.extend(layered.filter(|_| scale == Scale::PLAIN));
+                }
             }
             grids.extend(
                 sides().flat_map(|side| [grid(side, Side::Unprinted), grid(Side::Fixed(1), side)]),
