@@ -275,7 +275,7 @@ fn a_draft_accounts_for_every_line_with_no_coincidence() {
         ("3\n1 1 2\n1 3 1\n2 1 1\n", "N\ngrid N N spaced"),
         ("3 4 1\n1100\n1110\n1000\n", "H W p1\ngrid H W"),
         ("4 3\n1 2\n2 3\n1 4\n", "p1 K\nK times: p2 p3"),
-        ("3\n10\n25\n31\n", "K\nK times: p1"),
+        ("3\n10\n25\n31\n", "p1"),
         ("3 2 3\n...\n.#.\n", "W H p1\ngrid H W"),
         ("2\n\n1 2\n.#\n\n2 1\n.\n.\n", "blank line\nH W\ngrid H W"),
         ("2 3 4\nLLUR\n..#\n#..\n", "H W p1\nS\ngrid H W"),

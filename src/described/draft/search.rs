@@ -9,7 +9,8 @@ use super::layout::{
 use super::likelihood::likelihood;
 use crate::described::spec::Cases;
 
-const MAX_PARTS: usize = 8;
+/// Short layouts are tried first, since the long ones may use up all the work.
+const MAX_PARTS: [usize; 3] = [4, 6, 8];
 const MAX_GRIDS: usize = 3;
 const MAX_FIELDS_PER_LINE: usize = 12;
 /// More lines of one width in a row are a list whose count has not been found.
@@ -35,6 +36,7 @@ struct Search<'a> {
     samples: &'a [Lines<'a>],
     framing: Cases,
     parts: Vec<Part>,
+    max_parts: usize,
     work: usize,
     best: Vec<(i32, Layout<'a>)>,
     /// The fewest lines that a layout with a grid or a list has left unread.
@@ -54,6 +56,7 @@ pub(super) fn find<'a>(samples: &'a [Lines<'a>]) -> Result<Vec<(i32, Layout<'a>)
         samples,
         framing: Cases::Single,
         parts: Vec::new(),
+        max_parts: 0,
         work: 0,
         best: Vec::new(),
         least_left: None,
@@ -70,8 +73,10 @@ pub(super) fn find<'a>(samples: &'a [Lines<'a>]) -> Result<Vec<(i32, Layout<'a>)
         }
         for (framing, lines) in framings {
             search.framing = framing;
-            search.work = 0;
-            search.extend(&Observed::default(), lines);
+            for max_parts in MAX_PARTS {
+                (search.max_parts, search.work) = (max_parts, 0);
+                search.extend(&Observed::default(), lines);
+            }
         }
     }
     match search.best.is_empty() {
@@ -92,7 +97,7 @@ impl<'a> Search<'a> {
         {
             self.least_left = Some(rest);
         }
-        if self.parts.len() == MAX_PARTS {
+        if self.parts.len() == self.max_parts {
             return;
         }
         let mut longer = case.clone();
