@@ -276,6 +276,11 @@ fn a_draft_accounts_for_every_line_with_no_coincidence() {
         ("3 4 1\n1100\n1110\n1000\n", "H W p1\ngrid H W"),
         ("4 3\n1 2\n2 3\n1 4\n", "p1 K\nK times: p2 p3"),
         ("3\n10\n25\n31\n", "p1"),
+        ("3 3\n010\n110\n001\n3 2\n1 3\n2 1\n", "N K\ngrid N N\nK times: r1 c1"),
+        (
+            "6 8 2 3\n6 3\n4 8\n2 6\n5 3\n4 1\n",
+            "H W K K2\nboard H W\nK times: r1 c1\nK2 times: r2 c2",
+        ),
         ("3 2 3\n...\n.#.\n", "W H p1\ngrid H W"),
         ("2\n\n1 2\n.#\n\n2 1\n.\n.\n", "blank line\nH W\ngrid H W"),
         ("2 3 4\nLLUR\n..#\n#..\n", "H W p1\nS\ngrid H W"),

@@ -84,10 +84,16 @@ fn of_count(layout: &Layout, place: usize, count: usize) -> i32 {
         -5
     } else if *line_above == (count..count + 1) {
         2
+    } else if place > 1 && line_above.contains(&count) && line_above.len() == fields[place].len() {
+        // That line is as likely to be the list's own first.
+        -3
     } else if is_always_one(layout, count) {
         if ends_header && place + 1 == layout.parts.len() { 1 } else { -5 }
     } else {
-        1 + i32::from(line_above.contains(&count))
+        let is_later =
+            |part: &Part| matches!(part, Part::List { count: other, .. } if *other > count);
+        let is_in_order = !layout.parts[..place].iter().any(is_later);
+        i32::from(is_in_order) + i32::from(line_above.contains(&count))
     }
 }
 

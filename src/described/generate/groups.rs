@@ -49,7 +49,10 @@ impl Builder<'_> {
         let spec = self.spec;
         // Single symbols are the ends of routes, so they get the pick of the cells.
         let mut groups: Vec<&Group> = spec.groups.iter().collect();
-        self.rng.shuffle(&mut groups);
+        // Symbols that must be visited in their order are then the farthest apart.
+        if self.recipe.spread != Spread::Alternating {
+            self.rng.shuffle(&mut groups);
+        }
         groups.sort_by_key(|group| {
             usize::from(!matches!(group.count, Count::Between { least: 1.., .. }))
         });

@@ -42,7 +42,10 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
         blocks.push(line(format!("It failed on {origin}."), Tone::Plain));
     }
     if let Some(sample) = &failure.sample {
-        blocks.extend(evidence(puzzle, *verdict, sample, &|_, _| None));
+        match failure.twin {
+            Some(_) => blocks.push(side_by_side(sample, &Evidence::default())),
+            None => blocks.extend(evidence(puzzle, *verdict, sample, &|_, _| None)),
+        }
     }
     if failure.minimal_cells < failure.original_cells {
         let before = grouped(failure.original_cells as u64);
