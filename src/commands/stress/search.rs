@@ -1,5 +1,6 @@
 //! The search on one problem: the opening, the campaign, and what is made of a failure.
 
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -155,10 +156,10 @@ impl Search<'_> {
     ) -> Result<Option<Failure>> {
         /// Each costs the whole limit, so a program that passes it often is not searched for long.
         const PARDONS: u64 = 2;
-        let saved = std::fs::read(Path::new(&failure.folder).join("minimal.in"));
-        if let Some(input) = saved
-            .ok()
-            .filter(|_| failure.verdict == Verdict::TimeLimit && self.jury.runs_programs())
+        let folder = Some(&failure.folder).filter(|folder| !folder.is_empty());
+        let saved = folder.and_then(|folder| fs::read(Path::new(folder).join("minimal.in")).ok());
+        if let Some(input) =
+            saved.filter(|_| failure.verdict == Verdict::TimeLimit && self.jury.runs_programs())
             && let Truth::Missing(_) =
                 self.jury.ask(&input, Some(program.program.limits.time), StopToken::INTERRUPT)?
         {
