@@ -291,10 +291,11 @@ fn a_draft_accounts_for_every_line_with_no_coincidence() {
         ("2 1\n+-+ +\n  | |\n+-+-+\n", "W H\ngrid 2*H+1 2*W+1"),
         ("1 0 0 1\n0 0 1 0\n0 1 0 0\n0 0 0 1\n", "grid N N spaced"),
     ];
-    for (input, layout) in samples {
-        let text = draft(input).unwrap();
-        assert!(text.contains(&format!("\"\n{layout}\n\"")), "{text}");
-    }
+    let misread = |(input, layout): (&str, &str)| {
+        let text = draft(input).unwrap_or_else(|why| why.to_string());
+        (!text.contains(&format!("\"\n{layout}\n\""))).then_some(text)
+    };
+    assert_eq!(samples.into_iter().filter_map(misread).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]

@@ -131,10 +131,18 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
             .any(|side| matches!(*side, Side::Field(field) if is_always_one(layout, field)));
     let is_sized = matches!((rows, cols), (Side::Field(_) | Side::Fixed(_), Side::Field(_)));
     let has_many_cells = grids().any(|grid| grid.cells.len() > 4);
+    let is_numbers = |line: &DataLine| {
+        line.text.trim().contains(' ') && line.text.split_whitespace().all(is_number)
+    };
     // Lines of numbers may as well be a list.
     let form = match spacing {
         Spacing::Packed => 0,
         Spacing::WithSpaces if grids().all(|grid| !grid.cells.contains(&" ")) => return None,
+        Spacing::WithSpaces
+            if layout.cases().flat_map(|case| case.lines[place]).any(is_numbers) =>
+        {
+            return None;
+        }
         Spacing::WithSpaces => -2,
         Spacing::Spaced if grids().all(|grid| grid.size.cols == 1 && !is_number(grid.cells[0])) => {
             return None;

@@ -91,7 +91,10 @@ fn data_lines(text: &str) -> Vec<DataLine<'_>> {
     let mut lines = Vec::new();
     let mut follows_blank = false;
     for text in text.lines() {
-        let is_blank = text.trim().is_empty();
+        // Spaces as wide as the row above are a row of a grid.
+        let is_row = text.len() > 1
+            && lines.last().is_some_and(|above: &DataLine| above.text.len() == text.len());
+        let is_blank = text.trim().is_empty() && !is_row;
         lines.extend((!is_blank).then_some(DataLine { text, follows_blank }));
         follows_blank = is_blank;
     }
