@@ -125,7 +125,8 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
     };
     let lateness =
         lone_fields(&layout.parts).into_iter().filter(is_passed_over).count().min(1) as i32;
-    let is_thin = scale == Scale::PLAIN
+    let is_a_line = grids().all(|grid| grid.size.rows.min(grid.size.cols) == 1);
+    let is_thin = (scale == Scale::PLAIN || is_a_line)
         && [rows, cols]
             .iter()
             .any(|side| matches!(*side, Side::Field(field) if is_always_one(layout, field)));
