@@ -24,6 +24,7 @@ mod findings;
 mod fuzzing;
 mod grid;
 mod jury;
+mod mutants;
 mod problem;
 mod puzzles;
 mod report;

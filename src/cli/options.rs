@@ -96,9 +96,20 @@ pub(super) struct ShrinkOptions {
     /// The most time to spend shrinking a failure
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = units::duration)]
     shrink_time: Duration,
+    /// After a failure, look for a small edit of the source that cures it, and print it. No file is changed
+    #[arg(long, requires = "exec")]
+    fix: bool,
+    /// The most time to spend looking for a fix
+    #[arg(long, value_name = "TIME", default_value = "50s", requires = "fix", value_parser = units::positive_duration)]
+    fix_time: Duration,
 }
 
 impl ShrinkOptions {
+    /// None unless a fix is wanted.
+    pub fn fix_time(&self) -> Option<Duration> {
+        self.fix.then_some(self.fix_time)
+    }
+
     pub fn plan(&self) -> ShrinkPlan {
         ShrinkPlan { failures: self.failures.clone(), time: self.shrink_time }
     }

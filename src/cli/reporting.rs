@@ -1,14 +1,17 @@
 //! The forms in which a command gives its report.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 
 use super::{Status, console};
+use crate::commands::follow_up::Accused;
 use crate::commands::report::ReportFiles;
 use crate::config::Setup;
 use crate::config::registry::Registry;
+use crate::report::render::{afterword, terminal};
 use crate::report::{Body, Report};
 use crate::system::interrupt;
 
@@ -79,9 +82,34 @@ impl ReportOptions {
 impl Destinations<'_> {
     /// Gives what a command has just found. It is printed even if a file cannot be written.
     pub fn conclude(&self, setup: &Setup, body: Body) -> Result<Status> {
-        let report =
+        self.conclude_and_follow_up(setup, body, None, None)
+    }
+
+    /// The same, with more work on the failures of the `accused`. A reader sees those at once.
+    pub fn conclude_and_follow_up(
+        &self,
+        setup: &Setup,
+        body: Body,
+        accused: Option<Accused>,
+        fix_time: Option<Duration>,
+    ) -> Result<Status> {
+        let mut report =
             Report { problem: setup.record(), ..Report::new(body, interrupt::requested()) };
-        let status = console::print_report(&report, self.json, &setup.registry)?;
+        if !self.json {
+            console::print_report(&report, false, &setup.registry)?;
+        }
+        let mut failures = report.body.failures_mut();
+        if let Some(accused) = accused {
+            accused.follow_up(setup, &mut failures, fix_time);
+            let afterword: Vec<_> = failures.iter().flat_map(|each| afterword(each)).collect();
+            if !self.json && !afterword.is_empty() {
+                console::print(&format!("\n{}", terminal::render(&afterword)))?;
+            }
+        }
+        if self.json {
+            console::print_report(&report, true, &setup.registry)?;
+        }
+        let status = if report.found_something() { Status::FOUND } else { Status::FINE };
         self.files.write(&[report], &setup.registry)?;
         Ok(status)
     }

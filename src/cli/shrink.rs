@@ -41,7 +41,12 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         context.choices.flags.samples.push(options.file.clone());
     }
     let mut setup = context.into_setup()?;
-    let report =
+    let (report, accused) =
         shrink(&mut setup, &options.file, &Exec::new(&options.exec), &options.shrinking.plan())?;
-    destinations.conclude(&setup, Body::Shrink(report))
+    destinations.conclude_and_follow_up(
+        &setup,
+        Body::Shrink(report),
+        accused,
+        options.shrinking.fix_time(),
+    )
 }

@@ -78,5 +78,11 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         pace: options.pace,
         shrinking: options.shrinking.plan(),
     };
-    destinations.conclude(&setup, Body::Stress(stress(&setup, &request)?))
+    let (report, accused) = stress(&setup, &request)?;
+    destinations.conclude_and_follow_up(
+        &setup,
+        Body::Stress(report),
+        accused,
+        options.shrinking.fix_time(),
+    )
 }

@@ -10,6 +10,7 @@ use super::context::Context;
 use super::options::{self, LimitOptions, WrongOptions};
 use super::reporting::ReportOptions;
 use super::{Status, console};
+use crate::commands::audit::MutantSearch;
 use crate::commands::suite::{Request, WrittenSuite, write_suite};
 use crate::report::Body;
 use crate::text::{counted, printable_lines, units};
@@ -27,6 +28,12 @@ pub(super) struct Options {
     /// How long to search for a test that rejects each wrong program
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = units::positive_duration)]
     time: Duration,
+    /// Do not add tests against small edits of the reference
+    #[arg(long)]
+    no_mutants: bool,
+    /// How long to search for such tests [default: a fixed effort, and at most 40s]
+    #[arg(long, value_name = "TIME", conflicts_with = "no_mutants", value_parser = units::positive_duration)]
+    mutant_time: Option<Duration>,
     /// Also write problem.yaml, the validators and the submissions of a Kattis package
     #[arg(long)]
     kattis: bool,
@@ -42,10 +49,12 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     context.choices.is_search = true;
     context.choices.required_by = Some("suite");
     let setup = context.into_setup()?;
+    let seed = options::seed(options.seed);
     let request = Request {
         folder: &options.out,
         wrong: &setup.wrong_programs(&options.wrong.programs(), None)?,
-        seed: options::seed(options.seed),
+        seed,
+        mutants: (!options.no_mutants).then_some(MutantSearch { seed, time: options.mutant_time }),
         time: options.time,
         is_kattis_package: options.kattis,
     };

@@ -3,6 +3,7 @@
 pub(crate) mod audit;
 pub(crate) mod bench;
 pub(crate) mod check;
+pub(crate) mod follow_up;
 pub(crate) mod fuzz;
 pub(crate) mod generate;
 pub(crate) mod init;

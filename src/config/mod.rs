@@ -300,6 +300,10 @@ impl<'a> Setup<'a> {
         Some(Arc::new(Scrutiny::new(self.reference.clone()?, legal)))
     }
 
+    pub fn reference(&self) -> Option<&Tool> {
+        self.reference.as_deref()
+    }
+
     fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
         let checker = self.checker.as_ref().map(|checker| &checker.tool);
         let validators = self.validators.iter().map(|validator| &validator.tool);
@@ -331,7 +335,7 @@ impl<'a> Setup<'a> {
             }
         }
         for note in programs.iter().filter_map(|program| program.note()) {
-            self.observer.note(note);
+            self.observer.note(&note);
         }
         Ok(built_program)
     }

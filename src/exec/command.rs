@@ -29,6 +29,23 @@ pub(crate) struct Exec {
     pub companions: Vec<PathBuf>,
     /// For a line that the user never wrote.
     pub title: Option<String>,
+    pub variation: Option<Variation>,
+}
+
+/// Marks one of many edited copies of a program. It is built only in the way that worked for its
+/// original and is not cached, and a compiler's complaint about it is given whole.
+#[derive(Clone, Debug)]
+pub(crate) struct Variation {
+    pub(super) fallback: Option<String>,
+    pub(super) finish: Finish,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Finish {
+    /// Quick to build and slow to run.
+    Rough,
+    /// As a judge builds it.
+    Optimised,
 }
 
 impl Exec {
@@ -80,7 +97,7 @@ impl Exec {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Command {
     pub words: Vec<OsString>,
     pub environment: Environment,
@@ -90,15 +107,15 @@ pub(super) struct Command {
     /// Where a confined tool is handed the files of its runs.
     pub exchange: Option<Arc<Temporary>>,
     /// Present if the command was made from a source file.
-    pub build_folder: Option<Temporary>,
+    pub build_folder: Option<Arc<Temporary>>,
     pub source: Option<Arc<SourceFile>>,
     /// What its runtime takes beyond the program's own memory, which the runtime itself limits.
     pub runtime_memory: u64,
     /// Whether its language has them.
     pub has_sanitizers: bool,
     pub is_sanitized: bool,
-    /// Something about the build that the user should know.
-    pub note: Option<String>,
+    /// How its build differs from the usual one, such as "as C++11".
+    pub fallback: Option<String>,
     /// How it could be given warm starts.
     pub server: Option<ServerPlan>,
     /// Whether it is such a server, which is started once and asked for each run.

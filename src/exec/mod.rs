@@ -22,7 +22,7 @@ mod workspace;
 
 pub(crate) use self::build::{is_source, language_of};
 pub(crate) use self::bundle::Bundle;
-pub(crate) use self::command::Exec;
+pub(crate) use self::command::{Exec, Finish, Variation};
 pub(crate) use self::confinement::{Confinement, Origin, keep_secret};
 pub(crate) use self::limits::{FileIo, Limits};
 pub(crate) use self::platform::serve_if_launcher;

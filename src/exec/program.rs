@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::command::{self, Command, Exec, Prepared};
+use super::command::{self, Command, Exec, Finish, Prepared, Variation};
 use super::platform::HABITS;
 use super::protocol::sanitizer_options;
 use super::runner::{Clock, GRACE, Runner};
@@ -17,6 +17,7 @@ use super::{Limits, Stderr};
 use crate::problem::{Rejection, Verdict};
 use crate::system::interrupt::StopToken;
 use crate::system::temporary::Temporary;
+use crate::text::Name;
 
 /// How a run is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,8 +117,26 @@ impl Program {
     }
 
     /// Something about its build that the user should know.
-    pub fn note(&self) -> Option<&str> {
-        self.runner.command.note.as_deref()
+    pub fn note(&self) -> Option<String> {
+        let how = self.runner.command.fallback.as_ref()?;
+        Some(format!("{} builds only {how}", self.name.shown()))
+    }
+
+    /// What it was built from.
+    pub fn exec(&self) -> &Exec {
+        &self.exec
+    }
+
+    /// How to build an edited copy of it.
+    pub fn variation(&self, finish: Finish) -> Variation {
+        Variation { fallback: self.runner.command.fallback.clone(), finish }
+    }
+
+    /// The same build with one more environment variable, and with processes of its own.
+    pub fn with_variable(&self, name: &str, value: &str) -> Self {
+        let mut command = self.runner.command.clone();
+        command.environment.push((name.into(), Some(value.into())));
+        Self { limits: self.limits.clone(), ..Self::new(&self.exec, command, self.limits.clone()) }
     }
 
     pub fn is_sanitized(&self) -> bool {

@@ -103,8 +103,12 @@ impl Workspace {
                 ]);
             }
         }
-        let leftovers =
-            command.build_folder.iter().chain(command.exchange.as_deref()).chain([&folder]);
+        let leftovers = command
+            .build_folder
+            .iter()
+            .chain(&command.exchange)
+            .map(AsRef::as_ref)
+            .chain([&folder]);
         let order = Order {
             words,
             arguments: Vec::new(),

@@ -1,16 +1,20 @@
 //! What more runs can tell about a failure: whether it recurs, whether state leaks between cases,
 //! and what the sanitizers say.
 
+use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::exec::{Job, Program, Stderr, Timing};
+use crate::exec::{Job, Program, Timing};
 use crate::jury::Care;
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::Subject;
 use crate::problem::Verdict;
+use crate::report::Failure;
+use crate::system::files::{self, Existing};
 use crate::system::interrupt::StopToken;
+use crate::system::observer::{Observer, Stage};
 
 const MAX_REPEATS: usize = 8;
 /// No further repeat starts after this long.
@@ -65,18 +69,43 @@ pub(super) fn leaks_state(subject: &dyn Subject, found: &Counterexample) -> Resu
     Ok(verdict != Verdict::TimeLimit || started.elapsed() <= patience)
 }
 
-/// Whether a bad index, undefined behaviour or endless recursion is a likely cause that can be found quickly.
-pub(super) fn is_worth_sanitizing(found: &Counterexample) -> bool {
-    matches!(
-        found.rejection.verdict,
-        Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::OutputLimit | Verdict::MemoryLimit
-    )
-}
-
-/// The stderr of a program built with sanitizers, if they find something on `input`.
-pub(super) fn sanitizer_report(sanitized: &Program, input: &[u8]) -> Option<Stderr> {
+/// Adds what the sanitizers say to each failure whose likely cause is a bad index, undefined
+/// behaviour or endless recursion.
+pub(crate) fn ask_sanitizers(
+    program: &Program,
+    failures: &mut [&mut Failure],
+    observer: &dyn Observer,
+) {
     const TIME: Duration = Duration::from_secs(5);
-    let run = sanitized.run(Job::new(input, Timing::Trial(TIME), StopToken::INTERRUPT)).ok()?;
-    let has_report = run.stderr.has("Sanitizer") || run.stderr.has("runtime error: ");
-    (has_report && run.rejection.is_some()).then_some(run.stderr)
+    let sanitized = LazyCell::new(|| {
+        let _stage = Stage::of_search(observer, "building with sanitizers", None, None);
+        program.with_sanitizers()
+    });
+    for failure in failures {
+        let is_likely = matches!(
+            failure.verdict,
+            Verdict::WrongAnswer
+                | Verdict::RuntimeError
+                | Verdict::OutputLimit
+                | Verdict::MemoryLimit
+        );
+        if is_likely
+            && let Some(sanitized) = &*sanitized
+            && let Ok(run) = sanitized.run(Job::new(
+                &failure.whole_input,
+                Timing::Trial(TIME),
+                StopToken::INTERRUPT,
+            ))
+            && run.rejection.is_some()
+            && (run.stderr.has("Sanitizer") || run.stderr.has("runtime error: "))
+        {
+            failure.sanitizer = Some(run.stderr.telling_lines());
+            if let Some(folder) = &failure.saved_in
+                && let Err(error) =
+                    files::write(&folder.join("sanitizer.txt"), Existing::Keep, &run.stderr.text)
+            {
+                observer.warn(&format!("{error:#}"));
+            }
+        }
+    }
 }

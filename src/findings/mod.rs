@@ -12,7 +12,6 @@ use anyhow::Result;
 
 use self::saved::{FailureFolder, Record};
 use self::shrinker::{FreshFiles, Shrinker};
-use crate::exec::{Program, Stderr};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::Subject;
 use crate::jury::{Care, Jury};
@@ -48,13 +47,6 @@ pub(crate) struct Found<'a> {
     pub fresh: Option<FreshFiles<'a>>,
 }
 
-pub(crate) struct Reduced {
-    /// Its replay is left for the caller.
-    pub failure: Failure,
-    /// None if it could not be saved.
-    pub minimal_input: Option<PathBuf>,
-}
-
 /// The smallest counterexample that could be found.
 struct Minimal {
     counterexample: Counterexample,
@@ -65,8 +57,9 @@ struct Minimal {
 }
 
 impl Reducer<'_> {
-    /// Saves the original at once, and the rest when shrinking is over.
-    pub fn shrink_and_save(&self, found: Found) -> Reduced {
+    /// Saves the original at once, and the rest when shrinking is over. The replay is left for the
+    /// caller.
+    pub fn shrink_and_save(&self, found: Found) -> Failure {
         let Found { counterexample: original, original: text, name, record, fresh } = found;
         let mut folder = FailureFolder::create(&self.plan.failures, &name);
         folder.save("original.in", text);
@@ -78,7 +71,7 @@ impl Reducer<'_> {
             folder.save("original.ans", expected);
         }
         let original_cells = total_cells(&original.cases);
-        let (shrunk, sanitized) = self.shrink_and_rebuild(original, fresh);
+        let shrunk = self.shrink(original, fresh);
         let minimal = &shrunk.counterexample;
 
         let input = minimal.input(&*self.jury.problem);
@@ -101,14 +94,10 @@ impl Reducer<'_> {
         if let Some(scene) = illustration::of_evidence(&self.jury.problem, &evidence) {
             folder.save("minimal.svg", svg::document(&scene).as_bytes());
         }
-        let sanitizer = sanitized.and_then(|program| diagnosis::sanitizer_report(&program, &input));
-        if let Some(report) = &sanitizer {
-            folder.save("sanitizer.txt", &report.text);
-        }
         let folder = folder.finish(self.observer);
         let can_be_repeated = !minimal.is_hung && !is_jurys_fault(minimal);
         let flaky = can_be_repeated && self.is_flaky(&shrunk);
-        let failure = Failure {
+        Failure {
             index: record.index,
             original_cells,
             minimal_cells: total_cells(&minimal.cases),
@@ -122,14 +111,14 @@ impl Reducer<'_> {
                 && self.jury.oracle.is_some()
                 && !self.jury.has_second_opinion(),
             stderr: minimal.stderr.telling_lines(),
-            sanitizer: sanitizer.as_ref().map(Stderr::telling_lines),
+            whole_input: input,
+            saved_in: folder.clone(),
             flaky,
             leaks_state: can_be_repeated
                 && !flaky
                 && self.or_warn(diagnosis::leaks_state(self.subject, minimal)).unwrap_or(false),
             ..Failure::new(&minimal.solver, minimal.rejection.clone())
-        };
-        Reduced { failure, minimal_input: folder.map(|folder| folder.join("minimal.in")) }
+        }
     }
 
     /// Shrinks, and saves nothing.
@@ -152,22 +141,6 @@ impl Reducer<'_> {
             || self
                 .or_warn(diagnosis::is_flaky(self.subject, &shrunk.counterexample))
                 .unwrap_or(false)
-    }
-
-    /// Also gives the program built with sanitizers, which is done meanwhile.
-    fn shrink_and_rebuild(
-        &self,
-        original: Counterexample,
-        fresh: Option<FreshFiles>,
-    ) -> (Minimal, Option<Program>) {
-        let program = self.subject.program().filter(|_| diagnosis::is_worth_sanitizing(&original));
-        std::thread::scope(|scope| {
-            let rebuild =
-                std::thread::Builder::new().spawn_scoped(scope, || program?.with_sanitizers());
-            let shrunk = self.shrink(original, fresh);
-            let _stage = Stage::of_search(self.observer, "building with sanitizers", None, None);
-            (shrunk, rebuild.ok().and_then(|thread| thread.join().ok()?))
-        })
     }
 
     fn expected(&self, found: &Counterexample, input: &[u8]) -> Option<Vec<u8>> {

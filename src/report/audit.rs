@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
+use super::{Hole, Mutants, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -14,6 +14,15 @@ pub(crate) struct Audit {
     /// Those of `--wrong`, which are in `caught` and `survived` too.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub programs: Vec<AuditedProgram>,
+    /// Present if mutants of the reference were tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mutants: Option<Mutants>,
+}
+
+impl Audit {
+    pub fn holes(&self) -> &[Hole] {
+        self.mutants.as_ref().map_or(&[], |mutants| &mutants.holes)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

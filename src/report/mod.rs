@@ -9,6 +9,7 @@ mod fuzz;
 mod judge;
 mod merge;
 pub(crate) mod migrations;
+mod mutants;
 pub(crate) mod render;
 mod stress;
 
@@ -25,6 +26,7 @@ pub(crate) use judge::{
     Judge, JudgedFile, JudgedProgram, Points, ScoredGroup, SlowestTest, TimeLimitAdvice,
 };
 pub(crate) use merge::merge;
+pub(crate) use mutants::{ChangedLine, Fix, Hole, Mutants};
 pub(crate) use stress::{
     Digest, Evidence, Failure, GridSize, Question, Shard, Shrink, SlowestInput, SlowestRun,
     SolverTime, Stress, StressedPuzzle,
@@ -74,6 +76,22 @@ pub(crate) enum Body {
     Shrink(Shrink),
 }
 
+impl Body {
+    /// Those of `stress` or `shrink`, the first one first.
+    pub fn failures_mut(&mut self) -> Vec<&mut Failure> {
+        match self {
+            Self::Stress(stress) => {
+                let puzzles = stress.puzzles.iter_mut();
+                puzzles
+                    .flat_map(|each| each.failure.iter_mut().chain(&mut each.other_failures))
+                    .collect()
+            }
+            Self::Shrink(shrink) => shrink.failure.iter_mut().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Report {
     pub fn new(body: Body, interrupted: bool) -> Self {
         Self {
@@ -111,7 +129,7 @@ impl Report {
                 has_regressed || !bench.failures.is_empty() || !bench.not_repeated.is_empty()
             }
             Body::Fuzz(fuzz) => fuzz.findings > 0,
-            Body::Audit(audit) => !audit.survived.is_empty(),
+            Body::Audit(audit) => !audit.survived.is_empty() || !audit.holes().is_empty(),
             Body::Shrink(shrink) => shrink.failure.is_some(),
         }
     }

@@ -1,7 +1,10 @@
 //! What `stress` and `shrink` store.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
+use super::Fix;
 use crate::grid::geometry::Size;
 use crate::problem::{Rejection, Verdict};
 
@@ -265,6 +268,21 @@ pub(crate) struct Failure {
     /// The failing case passes when it comes alone.
     #[serde(default)]
     pub leaks_state: bool,
+    /// `--fix` could be tried on it.
+    #[serde(default)]
+    pub editable: bool,
+    /// The best first. Present if they were looked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fixes: Option<Vec<Fix>>,
+    /// How many edits that compile were tried for those.
+    #[serde(default)]
+    pub edits_tried: usize,
+    /// The input with nothing cut, for what is done with a failure once it is printed.
+    #[serde(skip)]
+    pub whole_input: Vec<u8>,
+    /// The `folder` as a path, for the same.
+    #[serde(skip)]
+    pub saved_in: Option<PathBuf>,
 }
 
 impl Failure {
@@ -288,7 +306,17 @@ impl Failure {
             sanitizer: None,
             flaky: false,
             leaks_state: false,
+            editable: false,
+            fixes: None,
+            edits_tried: 0,
+            whole_input: Vec::new(),
+            saved_in: None,
         }
+    }
+
+    /// None if it could not be saved.
+    pub fn minimal_input(&self) -> Option<PathBuf> {
+        self.saved_in.as_ref().map(|folder| folder.join("minimal.in"))
     }
 
     pub fn of_compiling(exec: &str, said: String) -> Self {

@@ -67,10 +67,8 @@ impl Drop for Stage<'_> {
 }
 
 /// Hears nothing.
-#[cfg(test)]
 pub(crate) struct Silent;
 
-#[cfg(test)]
 impl Observer for Silent {
     fn note(&self, _: &str) {}
     fn warn(&self, _: &str) {}

@@ -19,6 +19,7 @@ pub(crate) struct Spool {
 }
 
 /// It must not outlive its spool.
+#[derive(Clone)]
 pub(crate) enum Kept {
     InMemory(Vec<u8>),
     OnDisk(PathBuf),

@@ -2,24 +2,27 @@
 
 mod built_in;
 pub(crate) mod catalogue;
+pub(super) mod holes;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use rayon::prelude::*;
 
 use self::catalogue::Catalogue;
+use self::holes::HoleFinder;
 use super::judge::{Prepared, ReadyTest, TestBank, first_rejection, settle_terms};
-use super::stress::hunt::{measure_pace, sample_files};
+use super::stress::hunt::{Hunt, measure_pace, sample_files};
 use crate::commands::survey::{self, KINDS_SEED, KnownKind};
 use crate::config::Setup;
 use crate::config::submissions::Submission;
 use crate::exec::{Built, Exec};
 use crate::problem::extremes::Gauge;
 use crate::problem::{Case, Problem, Verdict, file};
-use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle};
+use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle, Mutants};
 use crate::runner;
 use crate::system::files::safe_name;
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
@@ -42,10 +45,26 @@ struct TestFile {
     is_valid: bool,
 }
 
-pub(crate) fn audit(setup: &mut Setup, paths: &[PathBuf], wrong: &[Exec]) -> Result<Audited> {
+/// How mutants of the reference are tried.
+#[derive(Clone, Copy)]
+pub(crate) struct MutantSearch {
+    pub seed: u64,
+    /// None for the usual effort.
+    pub time: Option<Duration>,
+}
+
+pub(crate) fn audit(
+    setup: &mut Setup,
+    paths: &[PathBuf],
+    wrong: &[Exec],
+    mutants: Option<MutantSearch>,
+) -> Result<Audited> {
     if let Some(problem) = &setup.chosen {
         ensure!(
-            problem.mutants().is_some() || problem.extremes().is_some() || !wrong.is_empty(),
+            problem.mutants().is_some()
+                || problem.extremes().is_some()
+                || !wrong.is_empty()
+                || mutants.is_some(),
             "{} has no catalogue of faults and no known limits; give --wrong the programs that the tests must reject",
             problem.name()
         );
@@ -54,11 +73,11 @@ pub(crate) fn audit(setup: &mut Setup, paths: &[PathBuf], wrong: &[Exec]) -> Res
     for note in &set.notes {
         setup.observer.warn(note);
     }
-    if !wrong.is_empty() {
+    if !wrong.is_empty() || mutants.is_some() {
         settle_terms(setup, &set, paths)?;
     }
     let wrong = setup.wrong_programs(wrong, set.sole_package())?;
-    let audited = score(setup, set.tests, &wrong, &learn_kinds(setup)?)?;
+    let audited = score(setup, set.tests, &wrong, &learn_kinds(setup)?, mutants)?;
     Ok(Audited { has_unreadable: audited.has_unreadable || !set.errors.is_empty(), ..audited })
 }
 
@@ -84,10 +103,12 @@ pub(super) fn score(
     tests: Vec<Test>,
     wrong: &[Submission],
     kinds: &[KnownKind],
+    mutants: Option<MutantSearch>,
 ) -> Result<Audited> {
+    let runs_programs = !wrong.is_empty() || mutants.is_some();
     let mut has_unreadable = false;
     let mut files = Vec::new();
-    for loaded in runner::collect(&tests, |test| Ok(load(setup, test, !wrong.is_empty())))? {
+    for loaded in runner::collect(&tests, |test| Ok(load(setup, test, runs_programs)))? {
         match loaded {
             Ok(file) => files.extend(file),
             Err(error) => {
@@ -98,7 +119,7 @@ pub(super) fn score(
     }
     ensure!(!files.is_empty(), "found no test that can be scored");
 
-    let needs_answers = !wrong.is_empty() || !kinds.is_empty();
+    let needs_answers = runs_programs || !kinds.is_empty();
     let answered = files.iter().filter(|file| file.is_valid && needs_answers);
     let answered: Vec<Test> = answered.map(|file| file.test.clone()).collect();
     let bank = TestBank::new(setup, &answered, HashMap::new(), Spool::new()?);
@@ -118,8 +139,26 @@ pub(super) fn score(
         }
     }
     report.programs = run_wrong_programs(setup, wrong, &ready)?;
+    if let Some(search) = mutants {
+        report.mutants = unless_cancelled(try_mutants(setup, &files[0].problem, &ready, search))?;
+    }
     list_names(&mut report);
     Ok(Audited { report, has_unreadable })
+}
+
+fn try_mutants(
+    setup: &Setup,
+    problem: &Arc<dyn Problem>,
+    tests: &[&ReadyTest],
+    search: MutantSearch,
+) -> Result<Mutants> {
+    let jury = Arc::new(setup.jury(problem)?);
+    let samples = sample_files(setup, &jury)?.concat();
+    let hunt = Hunt { setup, jury: &jury, pace: measure_pace(setup, &jury)?, samples: &samples };
+    let mut finder = HoleFinder::new(hunt)?;
+    finder.shrinks = true;
+    let fates = finder.fates(tests, search.seed, search.time)?;
+    Ok(finder.report(&fates))
 }
 
 /// None if the file cannot be scored, which is then said.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::follow_up::Accused;
 use crate::config::Setup;
 use crate::exec::{Built, Exec};
 use crate::findings::saved::{Origin, Record};
 use crate::findings::shrinker::FreshFiles;
-use crate::findings::{Found, Reduced, Reducer, ShrinkPlan};
+use crate::findings::{Found, Reducer, ShrinkPlan};
 use crate::jury::subject::ProgramSubject;
 use crate::problem::file;
 use crate::report::{Failure, Shrink};
@@ -21,7 +22,7 @@ pub(crate) fn shrink(
     path: &Path,
     exec: &Exec,
     plan: &ShrinkPlan,
-) -> Result<Shrink> {
+) -> Result<(Shrink, Option<Accused>)> {
     if package_around(path).is_none() {
         let tests = [Test::new(Entry::named(path))];
         setup.choose_description_here(&|described| described.fits(&tests))?;
@@ -38,7 +39,7 @@ pub(crate) fn shrink(
     let program = match setup.build(exec)? {
         Built::Ready(program) => *program,
         Built::CompileError(said) => {
-            return Ok(report(Some(Failure::of_compiling(&exec.name(), said))));
+            return Ok((report(Some(Failure::of_compiling(&exec.name(), said))), None));
         }
     };
     let jury = Arc::new(setup.jury(&input.problem)?);
@@ -61,7 +62,7 @@ pub(crate) fn shrink(
         setup.observer.note(&format!("{} had to be cleaned into the judge's exact format; --raw gives the program the bytes as they were saved", entry.name));
     }
     let Some(mut counterexample) = attempt(is_raw.then_some(&original))? else {
-        return Ok(report(None));
+        return Ok((report(None), None));
     };
     if is_raw {
         match attempt(None)? {
@@ -81,10 +82,14 @@ pub(crate) fn shrink(
     let name = format!("{}-shrunk", problem.name());
     let found =
         Found { counterexample, original: &original, name, record, fresh: FreshFiles::tiny(&jury) };
-    let Reduced { failure, minimal_input } = reducer.shrink_and_save(found);
-    let replay = minimal_input
+    let failure = reducer.shrink_and_save(found);
+    let replay = failure
+        .minimal_input()
         .or_else(|| entry.source.path().cloned())
         .map(|input| setup.replay_on_file("judge", problem, &input, exec))
         .unwrap_or_default();
-    Ok(report(Some(Failure { replay, ..failure })))
+    Ok((
+        report(Some(Failure { replay, ..failure })),
+        Some(Accused { jury: Arc::clone(&jury), subject: Arc::new(subject) }),
+    ))
 }

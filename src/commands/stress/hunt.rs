@@ -34,12 +34,19 @@ pub(crate) fn measure_pace(setup: &Setup, jury: &Jury) -> Result<Pace> {
     )
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Hunt<'a> {
     pub setup: &'a Setup<'a>,
     pub jury: &'a Arc<Jury>,
     pub pace: Pace,
     /// The cases to mutate first.
     pub samples: &'a [Case],
+}
+
+pub(crate) struct Hunted {
+    pub failure: Option<Counterexample>,
+    /// The cases before it whose answers were checked.
+    pub passed: u64,
 }
 
 impl Hunt<'_> {
@@ -50,6 +57,15 @@ impl Hunt<'_> {
         seed: u64,
         time: Duration,
     ) -> Result<Option<Counterexample>> {
+        Ok(self.search(program, seed, time)?.failure)
+    }
+
+    pub fn search(
+        &self,
+        program: &Arc<ProgramSubject>,
+        seed: u64,
+        time: Duration,
+    ) -> Result<Hunted> {
         let search = Search {
             setup: self.setup,
             request: &Request { seed, ..Request::default() },
@@ -60,7 +76,7 @@ impl Hunt<'_> {
         };
         let strongest = opening::strongest_tests(&*self.jury.problem)?;
         if let Some((_, found)) = opening::run(&search, strongest.iter())?.failure {
-            return Ok(Some(found));
+            return Ok(Hunted { failure: Some(found), passed: 0 });
         }
         let starts_slowly =
             self.pace.starts_slowly || program.start_time() > calibration::QUICK_START;
@@ -71,7 +87,8 @@ impl Hunt<'_> {
             Campaign::new(Arc::clone(self.jury), &options, self.setup.generator.clone())?;
         let tally =
             search.run_campaign(&Arc::new(campaign), Corpus::new(self.samples), Some(time))?;
-        Ok(tally.failure.map(|found| found.counterexample))
+        let passed = tally.totals.cases - tally.totals.unchecked;
+        Ok(Hunted { failure: tally.failure.map(|found| found.counterexample), passed })
     }
 }
 

@@ -13,6 +13,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use self::search::Search;
+use super::follow_up::Accused;
 use crate::config::Setup;
 use crate::exec::{Built, Exec};
 use crate::findings::ShrinkPlan;
@@ -43,7 +44,8 @@ pub(crate) struct Request {
     pub shrinking: ShrinkPlan,
 }
 
-pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<Stress> {
+/// Also gives the program that was tested, if one was.
+pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<(Stress, Option<Accused>)> {
     let problems = setup.problems_with(request.family.as_slice())?;
     ensure!(request.max_size.is_none_or(|side| side >= 2), "--max-size must be at least 2");
     let has_program = request.exec.is_some();
@@ -61,6 +63,7 @@ pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<Stress> {
         shard: request.shard,
         puzzles: Vec::new(),
     };
+    let mut accused = None;
     let mut budget = TimeBudget::new(request.time, request.cases);
     for (index, problem) in problems.iter().enumerate() {
         let search = match prepare(setup, request, problem)? {
@@ -88,11 +91,15 @@ pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<Stress> {
         let is_stuck = request.exec.is_none()
             && totals.failure.as_ref().is_some_and(|failure| failure.verdict == Verdict::TimeLimit);
         report.puzzles.push(totals);
+        accused = search
+            .program
+            .clone()
+            .map(|subject| Accused { jury: Arc::clone(&search.jury), subject });
         if is_stuck || interrupt::requested() {
             break;
         }
     }
-    Ok(report)
+    Ok((report, accused))
 }
 
 enum Prepared<'a> {

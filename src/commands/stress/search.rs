@@ -1,7 +1,5 @@
 //! The search on one problem: the opening, the campaign, and what is made of a failure.
 
-use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -13,7 +11,7 @@ use super::{Request, large, opening, questions, slowest};
 use crate::config::{Replay, Setup};
 use crate::findings::saved::{Origin, Record};
 use crate::findings::shrinker::FreshFiles;
-use crate::findings::{Found, Reduced, Reducer};
+use crate::findings::{Found, Reducer};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{ProgramSubject, Subject};
 use crate::jury::{Jury, Truth};
@@ -156,12 +154,13 @@ impl Search<'_> {
     ) -> Result<Option<Failure>> {
         /// Each costs the whole limit, so a program that passes it often is not searched for long.
         const PARDONS: u64 = 2;
-        let folder = Some(&failure.folder).filter(|folder| !folder.is_empty());
-        let saved = folder.and_then(|folder| fs::read(Path::new(folder).join("minimal.in")).ok());
-        if let Some(input) =
-            saved.filter(|_| failure.verdict == Verdict::TimeLimit && self.jury.runs_programs())
-            && let Truth::Missing(_) =
-                self.jury.ask(&input, Some(program.program.limits.time), StopToken::INTERRUPT)?
+        if failure.verdict == Verdict::TimeLimit
+            && self.jury.runs_programs()
+            && let Truth::Missing(_) = self.jury.ask(
+                &failure.whole_input,
+                Some(program.program.limits.time),
+                StopToken::INTERRUPT,
+            )?
         {
             failure.reason += " (the reference is as slow on it)";
         }
@@ -295,7 +294,7 @@ impl Search<'_> {
         Failure { evidence, ..Failure::new("the jury", fault) }
     }
 
-    fn reduce(&self, counterexample: Counterexample, index: u64, campaign: &Campaign) -> Reduced {
+    fn reduce(&self, counterexample: Counterexample, index: u64, campaign: &Campaign) -> Failure {
         let problem = &*self.jury.problem;
         let Request { seed, shrinking: plan, .. } = self.request;
         let reducer = Reducer {
@@ -334,30 +333,31 @@ impl Search<'_> {
             Evidence::new(&input, found.expected.as_deref().unwrap_or_default(), &found.output);
         let reduced = self.reduce(found, index, campaign);
         let sample = Some(Box::new(as_found))
-            .filter(|sample| file.is_sample && sample.input != reduced.failure.evidence.input);
+            .filter(|sample| file.is_sample && sample.input != reduced.evidence.input);
         let mut replay = self.replay(1, campaign, None, &reduced);
         replay.named("--failures", record.map(|_| &self.request.shrinking.failures));
         Failure {
             origin: Some(file.title.clone()),
             sample,
             replay: replay.command_line(),
-            ..reduced.failure
+            ..reduced
         }
     }
 
     fn campaign_failure(&self, found: Located, campaign: &Campaign, pace: Option<Pace>) -> Failure {
         let reduced = self.reduce(found.counterexample, found.index, campaign);
         let replay = self.replay(found.block_end, campaign, pace, &reduced).command_line();
-        Failure { replay, ..reduced.failure }
+        Failure { replay, ..reduced }
     }
 
     /// For a failure that no seed would find again, so that its replay judges the saved input.
     pub fn failure_to_judge(&self, found: Counterexample, index: u64) -> Result<Failure> {
         let campaign = self.campaign(&self.options())?;
-        let Reduced { failure, minimal_input } = self.reduce(found, index, &campaign);
-        let replay = minimal_input.zip(self.request.exec.as_ref()).map(|(input, exec)| {
-            self.setup.replay_on_file("judge", &*self.jury.problem, &input, exec)
-        });
+        let failure = self.reduce(found, index, &campaign);
+        let replay =
+            failure.minimal_input().zip(self.request.exec.as_ref()).map(|(input, exec)| {
+                self.setup.replay_on_file("judge", &*self.jury.problem, &input, exec)
+            });
         Ok(Failure { replay: replay.unwrap_or_default(), ..failure })
     }
 
@@ -367,9 +367,9 @@ impl Search<'_> {
         cases: u64,
         campaign: &Campaign,
         pace: Option<Pace>,
-        reduced: &Reduced,
+        reduced: &Failure,
     ) -> Arguments {
-        let folder = reduced.minimal_input.as_deref().and_then(Path::parent);
+        let folder = reduced.saved_in.as_deref();
         let Replay { puzzle, options } = self.setup.replay(&*self.jury.problem, folder);
         let request = self.request;
         let mut replay = Arguments::default();

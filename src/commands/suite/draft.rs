@@ -20,6 +20,8 @@ pub(super) enum Aim {
     Sample(usize),
     /// It rejects the wrong program at this place.
     Rejects(usize),
+    /// It rejects the mutant of the reference that has this number.
+    Kills(usize),
     Fault(MutantId),
     Limit(usize),
     KindOfAnswer(usize),
@@ -37,7 +39,7 @@ impl Aim {
     pub fn worth(self) -> usize {
         match self {
             Self::Sample(0) | Self::Rejects(_) => 1000,
-            Self::Fault(_) | Self::Limit(_) | Self::KindOfAnswer(_) => 20,
+            Self::Kills(_) | Self::Fault(_) | Self::Limit(_) | Self::KindOfAnswer(_) => 20,
             Self::Sample(_) | Self::Sort(_) => 10,
             Self::Mutant { solvable: false, .. } => 3,
             Self::Mutant { solvable: true, .. } => 2,

@@ -5,6 +5,7 @@ mod by_reference;
 mod climb;
 mod draft;
 mod kattis;
+mod mutants;
 mod wrong;
 
 use std::path::Path;
@@ -17,7 +18,7 @@ use serde_json::json;
 use self::draft::{Draft, SuiteTest, answer};
 use self::wrong::Rejecter;
 use super::audit::catalogue::Catalogue;
-use super::audit::{self, Audited};
+use super::audit::{self, Audited, MutantSearch};
 use super::stress::hunt::{Hunt, measure_pace, sample_files};
 use crate::config::Setup;
 use crate::config::submissions::Submission;
@@ -25,6 +26,7 @@ use crate::jury::Jury;
 use crate::problem::total_cells;
 use crate::report::FORMAT_VERSION;
 use crate::system::files::{self, Existing};
+use crate::system::interrupt::Cancelled;
 use crate::system::observer::Stage;
 use crate::testset::{Naming, TestSet};
 use crate::text::Name;
@@ -35,6 +37,7 @@ pub(crate) struct Request<'a> {
     pub wrong: &'a [Submission],
     /// How long to search for a test against each of those.
     pub time: Duration,
+    pub mutants: Option<MutantSearch>,
     pub is_kattis_package: bool,
 }
 
@@ -78,11 +81,24 @@ pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSui
     let hunt = Hunt { setup, jury: &jury, pace, samples: &samples.concat() };
     Rejecter { hunt, seed, time }.reject_all(&mut draft, wrong)?;
     draft.trim();
+    let tried = request
+        .mutants
+        .map(|search| mutants::close_holes(&mut draft, hunt, search.seed, search.time));
+    // The tests are of use without them.
+    let mutants = match tried.transpose() {
+        Err(error) if !error.is::<Cancelled>() => {
+            setup.observer.warn(&format!("no mutants were tried: {error:#}"));
+            draft.trim();
+            None
+        }
+        tried => tried?.flatten(),
+    };
     put_in_order(&mut draft);
 
     let stems = write_tests(folder, &draft)?;
     let written = TestSet::find(&data, Naming::Short).tests;
-    let mut audited = audit::score(setup, written, wrong, &kinds)?;
+    let mut audited = audit::score(setup, written, wrong, &kinds, None)?;
+    audited.report.mutants = mutants;
     for each in &mut audited.report.puzzles {
         each.remedy = None;
     }

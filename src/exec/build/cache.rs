@@ -19,7 +19,11 @@ use crate::system::files::{self, Existing};
 /// Names another folder, or is `off`.
 const VARIABLE: &str = "MAZEBENCH_CACHE";
 const EXTENSION: &str = "mazebench-build";
+/// GCC looks for a precompiled header under a name that ends so.
+pub(super) const HEADER_ENDING: &str = "mazebench-header.gch";
 const MAX_ENTRIES: usize = 200;
+/// A precompiled `bits/stdc++.h` takes about 130 MB.
+const MAX_BYTES: u64 = 1 << 30;
 const MAX_ENTRY_BYTES: usize = 32 << 20;
 
 pub(super) struct Cache<'a> {
@@ -50,19 +54,38 @@ fn add(hash: &mut Xxh3, bytes: &[u8]) {
     hash.update(bytes);
 }
 
+/// None if the cache is off.
+pub(super) fn folder() -> Option<PathBuf> {
+    match std::env::var_os(VARIABLE).filter(|value| !value.is_empty()) {
+        Some(value) if value == "off" => None,
+        Some(value) => Some(PathBuf::from(value)),
+        None => dirs::cache_dir().map(|folder| folder.join("mazebench")),
+    }
+}
+
+/// A text that changes when an installed file does.
+pub(super) fn stamp(path: &Path) -> Result<String> {
+    let found = path.metadata()?;
+    Ok(format!("{:?} {} {:?}", dunce::canonicalize(path)?, found.len(), found.modified().ok()))
+}
+
+/// Marks an entry as used, since those that have gone unused the longest are removed first. Says
+/// whether it is there.
+pub(super) fn touch(entry: &Path) -> bool {
+    let file = File::options().append(true).open(entry);
+    let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
+    entry.is_file()
+}
+
 impl<'a> Cache<'a> {
     pub fn open(
         recipe: &Recipe,
         site: &'a Site,
         toolchain: &mut Toolchain,
     ) -> Result<Option<Self>> {
-        let folder = match std::env::var_os(VARIABLE).filter(|value| !value.is_empty()) {
-            Some(value) if value == "off" => None,
-            Some(value) => Some(PathBuf::from(value)),
-            None => dirs::cache_dir().map(|folder| folder.join("mazebench")),
-        };
         let can_be_kept = recipe.attempts.iter().any(|each| !matches!(each.reads, Reads::Unknown));
-        let Some(folder) = folder.filter(|_| can_be_kept) else { return Ok(None) };
+        let is_wanted = can_be_kept && site.variation.is_none();
+        let Some(folder) = folder().filter(|_| is_wanted) else { return Ok(None) };
         let mut base = Xxh3::new();
         add(&mut base, env!("CARGO_PKG_VERSION").as_bytes());
         add(&mut base, &site.text);
@@ -71,9 +94,7 @@ impl<'a> Cache<'a> {
         }
         add(&mut base, &toolchain.ask(&recipe.version)?.unwrap_or_default());
         // The compiler may be a script, which can change while the version stays.
-        let compiler = dunce::canonicalize(toolchain.find(&recipe.attempts[0].words[0])?)?;
-        let stamp = compiler.metadata().map(|found| (found.len(), found.modified().ok()))?;
-        add(&mut base, format!("{compiler:?} {stamp:?}").as_bytes());
+        add(&mut base, stamp(&toolchain.find(&recipe.attempts[0].words[0])?)?.as_bytes());
         Ok(Some(Self { folder, site, base }))
     }
 
@@ -159,11 +180,7 @@ impl Entry<'_> {
             fs::create_dir_all(path.parent()?).ok()?;
             fs::write(&path, contents.split_off(..length)?).ok()?;
         }
-        // The entries that have gone unused the longest are removed first.
-        let _ = File::options()
-            .append(true)
-            .open(&self.path)
-            .and_then(|file| file.set_modified(SystemTime::now()));
+        touch(&self.path);
         Some(())
     }
 
@@ -193,11 +210,41 @@ impl Entry<'_> {
     }
 }
 
-fn prune(folder: &Path) {
+pub(super) fn prune(folder: &Path) {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let ours =
-        paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
-    for path in files::newest_first(ours.collect()).iter().skip(MAX_ENTRIES) {
-        let _ = fs::remove_file(path);
+    let is_ours = |path: &PathBuf| {
+        let name = path.file_name().and_then(|name| name.to_str()?.split_once('.'));
+        matches!(name, Some((_, EXTENSION | HEADER_ENDING)))
+    };
+    let mut bytes = 0;
+    for (place, path) in files::newest_first(paths.filter(is_ours).collect()).iter().enumerate() {
+        bytes += path.metadata().map_or(0, |found| found.len());
+        if place >= MAX_ENTRIES || bytes > MAX_BYTES {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn the_oldest_entries_go_when_the_cache_is_too_large_and_other_files_stay() {
+        let folder = tempfile::tempdir().unwrap();
+        let names = [
+            format!("new.{HEADER_ENDING}"),
+            format!("old.{HEADER_ENDING}"),
+            "own.h.gch".to_owned(),
+        ];
+        for (age, name) in (0..).zip(&names) {
+            let file = File::create(folder.path().join(name)).unwrap();
+            file.set_len(MAX_BYTES / 2 + 1).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(60 * age)).unwrap();
+        }
+        prune(folder.path());
+        assert_eq!(names.map(|name| folder.path().join(name).exists()), [true, false, true]);
     }
 }

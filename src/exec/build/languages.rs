@@ -128,7 +128,14 @@ fn rust(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     let copy = site.copy_if_needed("main.rs")?;
     let source = copy.as_ref().unwrap_or(&site.source);
     let attempt = |edition: &str| {
-        let mut usual = words![rustc, "-O", "--edition", edition, "--crate-name=program"];
+        let mut usual = words![rustc, "--edition", edition, "--crate-name=program"];
+        usual.extend(match site.is_rough() {
+            true => words!["-Cdebug-assertions=off"],
+            false => words!["-O"],
+        });
+        if site.variation.is_some() {
+            usual.extend(words!["--cap-lints=allow", "--error-format=short"]);
+        }
         usual.extend(words!["--cfg", "ONLINE_JUDGE", source]);
         let list = [usual.clone(), words!["--emit=dep-info=-"]].concat();
         for flag in linker_flags(site.limits.stack()) {

@@ -6,6 +6,7 @@ mod java;
 mod languages;
 mod native;
 mod node;
+mod precompiled;
 mod recipe;
 mod server;
 mod toolchain;
@@ -51,11 +52,15 @@ pub(super) fn build(
     let folder = Temporary::folder()?;
     let site = Site::new(path, folder.path(), exec, limits)?;
     let mut toolchain = Toolchain::new(&site);
-    let recipe = (language.recipe)(&site, &mut toolchain)?;
+    let mut recipe = (language.recipe)(&site, &mut toolchain)?;
+    if let Some(variation) = &site.variation {
+        recipe.attempts.retain(|attempt| attempt.fallback == variation.fallback);
+        recipe.attempts.truncate(1);
+    }
     let is_sanitized = limits.sanitize && language.has_sanitizers;
     let attempt = match first_that_builds(&recipe, &site, &mut toolchain)? {
         Ok(attempt) => attempt,
-        Err(said) if is_sanitized => {
+        Err(said) if is_sanitized && site.variation.is_none() => {
             return blame_sanitizers(path, language, exec, limits, &said);
         }
         Err(said) => return Ok(Prepared::CompileError(said)),
@@ -66,8 +71,7 @@ pub(super) fn build(
         let cannot = || format!("cannot finish building {}", path.shown());
         finish_executable(&site.binary(), stack).with_context(cannot)?;
     }
-    let note =
-        attempt.fallback.as_ref().map(|how| format!("{} builds only {how}", exec.name().shown()));
+    let fallback = attempt.fallback.clone();
     let compiled = recipe.copy.as_ref().unwrap_or(&site.source);
     let source = SourceFile {
         name: site.name,
@@ -80,12 +84,12 @@ pub(super) fn build(
         home: Home::Private,
         access: toolchain.access_of_program(),
         exchange: None,
-        build_folder: Some(folder),
+        build_folder: Some(Arc::new(folder)),
         source: Some(Arc::new(source)),
         runtime_memory: recipe.runtime_memory,
         has_sanitizers: language.has_sanitizers,
         is_sanitized,
-        note,
+        fallback,
         server: recipe.server,
         is_server: false,
     })))
@@ -133,12 +137,12 @@ fn first_that_builds<'a>(
             }
             return Ok(Ok(attempt));
         }
-        if attempt.fallback.is_none() {
+        if attempt.fallback.is_none() || site.variation.is_some() {
             complaint = complaint_of(attempt, &[ran.stderr, ran.stdout].concat(), recipe, site);
         }
     }
     // A toolchain that cannot even give its version says nothing about the program.
-    if !toolchain.run(&recipe.version)?.succeeded {
+    if site.variation.is_none() && !toolchain.run(&recipe.version)?.succeeded {
         let how = if site.is_confined { " when it is confined (see --no-confine)" } else { "" };
         bail!("{} does not work{how}: {complaint}", recipe.version[0].shown());
     }
@@ -146,7 +150,8 @@ fn first_that_builds<'a>(
 }
 
 fn complaint_of(attempt: &Attempt, said: &[u8], recipe: &Recipe, site: &Site) -> String {
-    let lines = said.trim_ascii().split(|&byte| byte == b'\n').take(MAX_COMPILER_LINES);
+    let most = if site.variation.is_some() { usize::MAX } else { MAX_COMPILER_LINES };
+    let lines = said.trim_ascii().split(|&byte| byte == b'\n').take(most);
     let lines: Vec<String> =
         lines.map(|line| printable(&line[..line.len().min(MAX_LINE_BYTES)])).collect();
     let mut said = lines.join("\n");

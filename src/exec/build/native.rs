@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::ServerPlan;
 use super::recipe::{Attempt, Reads, Recipe, Site, Words, words, words_of};
 use super::toolchain::Toolchain;
+use super::{ServerPlan, is_source, precompiled};
 use crate::exec::command::find_on_path;
 use crate::exec::confinement::is_harmless;
 use crate::exec::platform::{HABITS, linker_flags};
@@ -117,15 +117,48 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn attempt(&self, standard: Option<&str>) -> Attempt {
-        let source = self.copy.as_ref().unwrap_or(&self.site.source);
+    /// The compiler with our own flags for the code that it makes.
+    fn usual(&self, standard: Option<&str>) -> Words {
         let mut usual = self.program.clone();
+        usual.extend(if self.site.is_rough() { words!["-O0", "-w"] } else { words!["-O2"] });
         // The judges define ONLINE_JUDGE, and many solutions read a local file without it.
-        usual.extend(words!["-O2", "-DONLINE_JUDGE"]);
+        usual.push("-DONLINE_JUDGE".into());
         usual.extend(standard.map(OsString::from));
         if self.site.limits.sanitize {
             usual.extend(SANITIZER_FLAGS.map(OsString::from));
         }
+        usual
+    }
+
+    /// None unless the library's headers are sure to be the compiler's own.
+    fn precompiled_attempt(
+        &self,
+        standard: Option<&str>,
+        toolchain: &mut Toolchain,
+    ) -> Result<Option<Attempt>> {
+        const HARMLESS: [&str; 8] = ["-D", "-U", "-O", "-W", "-std=", "-g", "-m", "-static"];
+        let mut beside =
+            self.site.unpacked_in.iter().flat_map(std::fs::read_dir).flatten().flatten();
+        let is_sure = self.users_words().all(|word| starts_with_any(word, &HARMLESS))
+            && self.site.companions.is_empty()
+            && beside.all(|entry| is_source(&entry.path()));
+        if !is_sure {
+            return Ok(None);
+        }
+        let compiler = [self.usual(standard), self.flags.clone()].concat();
+        let header = precompiled::header_for(self.site, &compiler, toolchain)?;
+        Ok(header.map(|header| self.attempt_with(standard, words!["-include", header])))
+    }
+
+    fn attempt(&self, standard: Option<&str>) -> Attempt {
+        self.attempt_with(standard, Vec::new())
+    }
+
+    fn attempt_with(&self, standard: Option<&str>, precompiled: Words) -> Attempt {
+        let source = self.copy.as_ref().unwrap_or(&self.site.source);
+        let mut preprocess = words!["-E"];
+        preprocess.extend(precompiled.first().map(|_| "-fpch-preprocess".into()));
+        let mut usual = [self.usual(standard), precompiled].concat();
         usual.extend(words!["-x", self.language, source, "-x", "none"]);
         usual.extend(self.site.companions.iter().map(OsString::from));
         // A project may keep its headers in a folder of their own.
@@ -145,7 +178,7 @@ impl<'a> Compiler<'a> {
         };
         let reads = match self.users_words().any(names_a_file) {
             true => Reads::Unknown,
-            false => Reads::Preprocessed([usual.clone(), words!["-E"]].concat()),
+            false => Reads::Preprocessed([usual.clone(), preprocess].concat()),
         };
         usual.extend(HABITS.compiler_flags.iter().map(OsString::from));
         usual.extend(linker_flags(self.site.limits.stack()));
@@ -237,7 +270,10 @@ pub(super) fn cpp(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     {
         standards = older;
     }
-    let mut attempts = vec![compiler.attempt(standards.first().map(|(_, flag)| *flag))];
+    let newest = standards.first().map(|(_, flag)| *flag);
+    // A precompiled header that has gone bad is no fault of the program's, so a plain build follows.
+    let mut attempts = Vec::from_iter(compiler.precompiled_attempt(newest, toolchain)?);
+    attempts.push(compiler.attempt(newest));
     attempts.extend(standards.iter().skip(1).map(|&standard| compiler.fallback(standard)));
     // `.C` is C++ by an old convention, and C from a system that writes names in capitals.
     if site.source.extension().is_some_and(|extension| extension == "C") {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::ServerPlan;
 use crate::exec::command::find_on_path;
 use crate::exec::protocol::Environment;
-use crate::exec::{Exec, Limits, Origin};
+use crate::exec::{Exec, Finish, Limits, Origin, Variation};
 use crate::system::shell;
 use crate::text::{Name, decoded};
 
@@ -69,6 +69,7 @@ pub(super) struct Site<'a> {
     pub is_alone: bool,
     /// Its author's folder, if it came in one.
     pub own_folder: Option<PathBuf>,
+    pub variation: Option<Variation>,
 }
 
 impl<'a> Site<'a> {
@@ -84,6 +85,7 @@ impl<'a> Site<'a> {
             is_confined,
             is_alone: own_folder.is_none() && (is_confined || *origin != Origin::Named),
             own_folder,
+            variation: exec.variation.clone(),
             name: unpacked_in
                 .as_ref()
                 .and_then(|folder| source.strip_prefix(folder).ok())
@@ -98,6 +100,10 @@ impl<'a> Site<'a> {
             output,
             limits,
         })
+    }
+
+    pub fn is_rough(&self) -> bool {
+        self.variation.as_ref().is_some_and(|variation| variation.finish == Finish::Rough)
     }
 
     pub fn temporary_folders(&self) -> impl Iterator<Item = &PathBuf> {

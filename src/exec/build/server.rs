@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -61,14 +62,14 @@ impl ServerPlan {
                 server.environment.push(("LD_PRELOAD".into(), Some(library.into())));
                 // Otherwise each run would look every function up again.
                 server.environment.push(("LD_BIND_NOW".into(), Some("1".into())));
-                server.build_folder = Some(folder);
+                server.build_folder = Some(Arc::new(folder));
                 0
             }
             Self::Python { interpreter_words } => {
                 let script = saved(folder.path(), "fork.py", FORK_PY)?;
                 server.words = program.words[..*interpreter_words].to_vec();
                 server.words.push(script.into());
-                server.build_folder = Some(folder);
+                server.build_folder = Some(Arc::new(folder));
                 *interpreter_words
             }
             Self::Java { machine_words } => {
@@ -87,7 +88,7 @@ impl ServerPlan {
         };
         server.words.extend_from_slice(&program.words[replaced_words..]);
         if let Some(access) = &mut server.access {
-            access.allow_reading(server.build_folder.iter().map(Temporary::path));
+            access.allow_reading(server.build_folder.iter().map(|folder| folder.path()));
         }
         Ok(server)
     }

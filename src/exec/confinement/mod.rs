@@ -70,6 +70,11 @@ impl Confinement {
         self == Self::Everybody || self == Self::OtherPeople && *origin != Origin::Named
     }
 
+    /// For programs that may as well run unconfined where the system cannot confine them.
+    pub fn where_possible(self) -> Self {
+        if Access::default().check().is_ok() { self } else { Self::Nobody }
+    }
+
     /// For a command to call before it runs anything. It fails if a program of this `origin` must
     /// be confined and cannot be, and warns once of what this system leaves open.
     pub fn check(self, origin: &Origin, observer: &dyn Observer) -> Result<()> {

@@ -106,6 +106,11 @@ pub(crate) enum Block {
     Listings(Vec<(&'static str, String)>),
     /// A label, and something to copy.
     Command(&'static str, String),
+    /// One line of a program, as it is and as it could be.
+    Diff {
+        before: String,
+        after: String,
+    },
     Picture(Scene),
     /// For pages only: on a terminal the table is enough.
     Chart(Chart),

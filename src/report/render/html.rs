@@ -100,6 +100,10 @@ impl Writer {
                 Block::Listings(listings) => div.listings {
                     @for (title, text) in listings { figure { figcaption { (title) } pre { (printable_lines(text)) } } }
                 },
+                Block::Diff { before, after } => pre {
+                    span.bad { "- " (printable_lines(before)) } "\n"
+                    span.good { "+ " (printable_lines(after)) }
+                },
                 Block::Picture(scene) => figure { (svg::render(scene)) },
                 Block::Chart(each) => (chart(each)),
                 Block::Plot(each) => (plot::render(each)),

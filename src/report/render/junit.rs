@@ -163,6 +163,11 @@ fn audit_tests(audit: &Audit) -> Vec<TestCase> {
             program.caught_by.is_none().then(|| Defect::new("survived", "no test rejects it"));
         tests.push(test_case("audit.wrong", &program.name, 0.0, defect));
     }
+    for hole in audit.holes() {
+        let name = format!("line {}: {}", hole.change.line, hole.change.after.trim());
+        let defect = Defect::new("survived", "no test rejects this mutant");
+        tests.push(test_case("audit.mutants", &name, 0.0, Some(defect)));
+    }
     tests
 }
 

@@ -11,4 +11,4 @@ mod plot;
 pub(crate) mod svg;
 pub(crate) mod terminal;
 
-pub(crate) use describe::{describe, section};
+pub(crate) use describe::{afterword, describe, section};

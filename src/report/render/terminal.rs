@@ -53,6 +53,10 @@ pub(crate) fn render(blocks: &[Block]) -> String {
                 Ink::of(*tone).paint(&printable_lines(text).replace('\n', "\n  ")) + "\n"
             }
             Block::Command(label, text) => format!("{label}: {}\n", printable(text.as_bytes())),
+            Block::Diff { before, after } => {
+                let side = |ink: Ink, text: String| ink.paint(&printable(text.as_bytes())) + "\n";
+                side(Ink::RED, format!("- {before}")) + &side(Ink::GREEN, format!("+ {after}"))
+            }
             Block::Table(table) => render_table(table),
             Block::Listings(listings) => render_listings(listings),
             Block::Picture(scene) if scene.size.longer_side() <= MAX_PICTURE_SIDE => {
@@ -63,7 +67,7 @@ pub(crate) fn render(blocks: &[Block]) -> String {
             Block::Folded(..) | Block::Unfolded(..) | Block::Card(..) | Block::Link(..) => continue,
         };
         let is_line = matches!(block, Block::Line(_) | Block::Command(..));
-        if !(out.is_empty() || is_line && was_line) {
+        if !(out.is_empty() || is_line && was_line || matches!(block, Block::Diff { .. })) {
             out.push('\n');
         }
         out += &text;

@@ -67,7 +67,7 @@ impl ProgramSubject {
         }
     }
 
-    fn short_time(&self) -> Duration {
+    pub fn short_time(&self) -> Duration {
         (SHORT_TIME + 4 * self.start_time()).min(self.program.limits.time)
     }
 

@@ -1,6 +1,6 @@
 //! A report of `audit` in words and tables.
 
-use super::{line, row, table};
+use super::{line, mutants, row, table};
 use crate::report::render::document::{Block, Text, Tone};
 use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle, Verdict};
 use crate::text::{Name, counted};
@@ -10,6 +10,7 @@ pub(super) fn describe(audit: &Audit) -> Vec<Block> {
     if !audit.programs.is_empty() {
         blocks.extend(of_programs(&audit.programs));
     }
+    blocks.extend(audit.mutants.iter().flat_map(mutants::holes));
     blocks
 }
 

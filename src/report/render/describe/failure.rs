@@ -1,6 +1,6 @@
 //! A shrunk failure in words and a picture.
 
-use super::{evidence, line};
+use super::{evidence, line, mutants};
 use crate::report::render::document::{Block, Illustrate, Tone, grouped};
 use crate::report::{Evidence, Failure, Question, Verdict};
 use crate::text::Name;
@@ -62,17 +62,23 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
     } else if !failure.evidence.input.is_empty() {
         blocks.extend(evidence(puzzle, *verdict, &failure.evidence, illustrate));
     }
-    let said = [("stderr", Some(&failure.stderr)), ("with sanitizers", failure.sanitizer.as_ref())];
-    for (title, text) in said {
-        let text = text.filter(|text| !text.is_empty());
-        blocks.extend(text.map(|text| Block::Listings(vec![(title, text.clone())])));
+    if !failure.stderr.is_empty() {
+        blocks.push(Block::Listings(vec![("stderr", failure.stderr.clone())]));
     }
     for (label, text) in [("saved in", &failure.folder), ("replay", &failure.replay)] {
         if !text.is_empty() {
             blocks.push(Block::Command(label, text.clone()));
         }
     }
+    blocks.extend(afterword(failure));
     blocks
+}
+
+/// What is learnt of a failure after it has been printed.
+pub(crate) fn afterword(failure: &Failure) -> Vec<Block> {
+    let report = failure.sanitizer.iter().filter(|text| !text.is_empty());
+    let listing = report.map(|text| Block::Listings(vec![("with sanitizers", text.clone())]));
+    listing.chain(mutants::fixes(failure)).collect()
 }
 
 pub(super) fn question(puzzle: &str, question: &Question) -> Vec<Block> {

@@ -6,11 +6,13 @@ mod failure;
 mod fuzz;
 mod judge;
 mod judge_page;
+mod mutants;
 mod outcome;
 mod programs;
 mod slowest;
 mod stress;
 
+pub(crate) use self::failure::afterword;
 use super::document::{Block, Illustrate, Section, Table, Text, Tone, three_digits};
 use crate::report::{Body, Evidence, Report, Verdict};
 

@@ -141,5 +141,10 @@ fn of_audit(audit: &Audit) -> String {
     let reached = limits.clone().filter(|limit| limit.reached >= limit.limit).count();
     let wrong = counted(audit.caught.len() + audit.survived.len(), "wrong program");
     let limits = counted(limits.count(), "limit");
-    format!("The tests reject {} of {wrong}, and reach {reached} of {limits}.", audit.caught.len())
+    let holes = audit
+        .mutants
+        .as_ref()
+        .map(|mutants| format!(" Mutants show {}.", counted(mutants.holes.len(), "hole")));
+    let (caught, holes) = (audit.caught.len(), holes.unwrap_or_default());
+    format!("The tests reject {caught} of {wrong}, and reach {reached} of {limits}.{holes}")
 }

@@ -1,0 +1,44 @@
+//! What is stored of mutants: the holes in a test set, and the fixes for a failure.
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ChangedLine {
+    /// Counted from 1.
+    pub line: usize,
+    pub before: String,
+    pub after: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Mutants {
+    /// The program that they were made of.
+    pub source: String,
+    /// Those that compile, and were run on the tests.
+    pub tried: usize,
+    /// By the tests.
+    pub killed: usize,
+    pub holes: Vec<Hole>,
+}
+
+/// A mutant that passes the tests and is wrong.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Hole {
+    #[serde(flatten)]
+    pub change: ChangedLine,
+    /// A valid one on which it fails. It is never cut short.
+    pub input: String,
+    pub verdict: Verdict,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Fix {
+    #[serde(flatten)]
+    pub change: ChangedLine,
+    /// How many it passed in a fresh search.
+    pub cases: u64,
+}
