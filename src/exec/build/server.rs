@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::recipe::{Attempt, Reads, Recipe, Site, words, words_of};
+use super::recipe::{Attempt, Reads, Recipe, Site, words};
 use super::toolchain::Toolchain;
 use super::{Language, first_that_builds};
 use crate::exec::command::{Command, Prepared};
@@ -14,7 +14,7 @@ use crate::exec::platform::HABITS;
 use crate::exec::{Confinement, Exec, Limits};
 use crate::system::temporary::Temporary;
 
-const FORK_C: &str = include_str!("servers/fork.c");
+const PRELOADED_C: &str = include_str!("servers/preloaded.c");
 const FORK_PY: &str = include_str!("servers/fork.py");
 const WARM_SERVER_JAVA: &str = include_str!("servers/WarmServer.java");
 
@@ -102,11 +102,11 @@ fn saved(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
 
 fn build_library(folder: &Path, limits: &Limits) -> Result<PathBuf> {
     ensure!(std::env::var_os("LD_PRELOAD").is_none(), "the user preloads a library");
-    let site = Site::new(&saved(folder, "fork.c", FORK_C)?, folder, &Exec::default(), limits)?;
+    let site = Site::new(&saved(folder, "preloaded.c", PRELOADED_C)?, folder, &Exec::default(), limits)?;
     // The loader takes a space or a colon for the end of the library's name.
     let name = site.binary().into_os_string().into_encoded_bytes();
     ensure!(!name.contains(&b' ') && !name.contains(&b':'), "the library cannot be named");
-    let compiler = words_of("CC", HABITS.c_compilers)?;
+    let compiler = site.words_of("CC", HABITS.c_compilers)?;
     let flags = words!["-O2", "-w", "-shared", "-fPIC", site.source, "-o", site.binary()];
     let recipe = Recipe {
         version: [compiler.clone(), words!["--version"]].concat(),
