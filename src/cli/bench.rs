@@ -12,6 +12,7 @@ use super::context::{Context, Shared};
 use super::options::{self, LimitOptions};
 use super::reporting::ReportOptions;
 use crate::commands::bench::{Request, bench, load_baseline};
+use crate::commands::report::ReportFiles;
 use crate::exec::Exec;
 use crate::grid::geometry::Size;
 use crate::report::{Bench, Body, NO_SOLVER};
@@ -23,7 +24,7 @@ pub(super) struct Options {
     /// Your own inputs to time, as files, directories or zips [default: generated cases]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A program to time, as a source file or a command line. May be repeated
+    /// A program to time, as a source file or a command line. It may have flags of its own, as in "CXXFLAGS=-O3 a.cpp". May be repeated
     #[arg(long, value_name = "CMD")]
     exec: Vec<OsString>,
     /// The kinds of case to time; `mazebench gen --list` names them. May be repeated [default: all but tiny]
@@ -49,6 +50,12 @@ pub(super) struct Options {
     lenient: bool,
     #[command(flatten)]
     report: ReportOptions,
+    /// Also write the times as a spreadsheet
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    csv: Option<PathBuf>,
+    /// Also write the times as a Markdown table
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    markdown: Option<PathBuf>,
     #[command(flatten)]
     limits: LimitOptions,
 }
@@ -92,8 +99,16 @@ fn recall(baseline: &Bench, context: &mut Context, request: &mut Request) -> Res
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    let destinations =
-        options.report.checked(options.files.iter().chain(&options.baseline), &context.registry)?;
+    let tables = ReportFiles {
+        csv: options.csv.as_deref(),
+        markdown: options.markdown.as_deref(),
+        ..ReportFiles::default()
+    };
+    let destinations = options.report.checked_with(
+        tables,
+        options.files.iter().chain(&options.baseline),
+        &context.registry,
+    )?;
     context.choices.add(options.limits.settings(options.lenient));
     let mut request = Request {
         execs: options.exec.iter().map(Exec::new).collect(),

@@ -38,7 +38,7 @@ pub(super) struct Options {
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations =
-        options.report.checked_with(Some(&options.tables), &options.paths, &context.registry)?;
+        options.report.checked_with(options.tables.files(), &options.paths, &context.registry)?;
     context.choices.add(options.limits.settings(options.lenient));
     let mut setup = context.into_setup()?;
     let execs = options.exec.iter().map(Exec::new).collect();

@@ -149,7 +149,9 @@ macro_rules! example {
     ($($line:literal),+) => { concat!("Example:", $("\n  mazebench ", $line),+) };
 }
 
+// Setting up the options of every command would take a millisecond of each run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Solve inputs with a built-in solver or your reference, and print the answers
     #[command(after_help = example!("solve sample.in", "solve tests --out answers"))]

@@ -8,7 +8,7 @@ use clap::Args;
 use super::context::Context;
 use super::reporting::{JudgeReportOptions, ReportOptions};
 use super::{Status, console};
-use crate::commands::report::load_and_merge;
+use crate::commands::report::{ReportFiles, load_and_merge};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -19,11 +19,17 @@ pub(super) struct Options {
     report: ReportOptions,
     #[command(flatten)]
     tables: JudgeReportOptions,
+    /// Also write the times of `bench` as a Markdown table
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    markdown: Option<PathBuf>,
 }
 
 pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
-    let destinations =
-        options.report.checked_with(Some(&options.tables), &options.reports, &context.registry)?;
+    let destinations = options.report.checked_with(
+        ReportFiles { markdown: options.markdown.as_deref(), ..options.tables.files() },
+        &options.reports,
+        &context.registry,
+    )?;
     let reports = load_and_merge(&options.reports)?;
     destinations.files.write(&reports, &context.registry)?;
     let mut status = Status::FINE;

@@ -44,6 +44,13 @@ pub(super) struct JudgeReportOptions {
     hide_secret: bool,
 }
 
+impl JudgeReportOptions {
+    pub fn files(&self) -> ReportFiles<'_> {
+        let (csv, pages) = (self.csv.as_deref(), self.pages.as_deref());
+        ReportFiles { csv, pages, hides_secret: self.hide_secret, ..ReportFiles::default() }
+    }
+}
+
 /// Where a command's report goes.
 pub(super) struct Destinations<'a> {
     pub json: bool,
@@ -57,22 +64,18 @@ impl ReportOptions {
         reads: impl IntoIterator<Item = &'a PathBuf>,
         registry: &Registry,
     ) -> Result<Destinations<'_>> {
-        self.checked_with(None, reads, registry)
+        self.checked_with(ReportFiles::default(), reads, registry)
     }
 
+    /// The same for a command that writes `more` kinds of file.
     pub fn checked_with<'a, 'b>(
         &'a self,
-        more: Option<&'a JudgeReportOptions>,
+        more: ReportFiles<'a>,
         reads: impl IntoIterator<Item = &'b PathBuf>,
         registry: &Registry,
     ) -> Result<Destinations<'a>> {
-        let files = ReportFiles {
-            html: self.html.as_deref(),
-            junit: self.junit.as_deref(),
-            csv: more.and_then(|more| more.csv.as_deref()),
-            pages: more.and_then(|more| more.pages.as_deref()),
-            hides_secret: more.is_some_and(|more| more.hide_secret),
-        };
+        let files =
+            ReportFiles { html: self.html.as_deref(), junit: self.junit.as_deref(), ..more };
         let reads: Vec<&Path> = reads.into_iter().map(PathBuf::as_path).collect();
         files.ensure_may_write(&reads, registry)?;
         Ok(Destinations { json: self.json, files })

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 
 use super::registry::Registry;
 use crate::exec::is_source;
+use crate::report::render::markdown;
 use crate::system::files;
 use crate::testset::is_named_as_test;
 use crate::text::{Input, Name, decoded};
@@ -27,13 +28,21 @@ pub(crate) enum Output {
     Message,
     /// CSV.
     Table,
+    Markdown,
 }
 
 impl Output {
     fn is_like(self, text: &[u8]) -> bool {
         let starts: &[&str] = match self {
             Self::Markup => &["<"],
-            Self::Table => &["\"program\","],
+            Self::Table => &["\"program\",", "\"puzzle\","],
+            // A table with other text below it is somebody's document.
+            Self::Markdown
+                if text.split(|&byte| byte == b'\n').any(|line| !line.starts_with(b"|")) =>
+            {
+                &[]
+            }
+            Self::Markdown => &[markdown::TITLES],
             Self::Message => &["ok", "wrong answer", "presentation error", XML_RESULT],
         };
         starts.iter().any(|start| text.starts_with(start.as_bytes()))
@@ -113,6 +122,7 @@ impl Output {
         match self {
             Self::Markup => [".html", ".htm", ".svg", ".xml"].iter().any(|end| name.ends_with(end)),
             Self::Table => name.ends_with(".csv"),
+            Self::Markdown => false,
             Self::Message => {
                 let is_named_so = ["res", "report", "message", "msg", "verdict", "log"]
                     .iter()

@@ -85,6 +85,7 @@ impl Bundle {
             .file_stem()
             .unwrap_or_default()
             .shown();
+        words.splice(..0, exec.variables()?.iter().map(|(name, value)| format!("{name}={value}")));
         let is_source = language.is_some() && words.len() == 1;
         Ok(Self {
             command: shlex::try_join(words.iter().map(String::as_str))?,

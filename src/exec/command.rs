@@ -18,6 +18,9 @@ use crate::system::shell::{self, Unsplittable};
 use crate::system::temporary::Temporary;
 use crate::text::Name;
 
+/// These say how a source file is built, and one program may have values of its own.
+const BUILD_VARIABLES: [&str; 6] = ["CC", "CFLAGS", "CXX", "CXXFLAGS", "PYTHON", "RUSTFLAGS"];
+
 /// A program as `--exec` takes it: a command line, or a source file.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Exec {
@@ -71,7 +74,21 @@ impl Exec {
         find_on_path(&self.line).is_some()
     }
 
+    /// Those of [`BUILD_VARIABLES`] that the line opens with, as a shell would set them.
+    pub(super) fn variables(&self) -> Result<Vec<(String, String)>> {
+        let assignment = |word: &OsString| {
+            let (name, value) = word.to_str()?.split_once('=').filter(|_| !self.is_one_file())?;
+            BUILD_VARIABLES.contains(&name).then(|| (name.to_owned(), value.to_owned()))
+        };
+        Ok(self.all_words()?.iter().map_while(assignment).collect())
+    }
+
     pub(super) fn words(&self) -> Result<Vec<OsString>> {
+        let count = self.variables()?.len();
+        Ok(self.all_words()?.split_off(count))
+    }
+
+    fn all_words(&self) -> Result<Vec<OsString>> {
         // A file whose name has a space or a quote in it needs no second layer of quoting.
         if self.is_one_file() {
             return Ok(vec![self.line.clone()]);
@@ -170,6 +187,9 @@ pub(super) fn prepare(exec: &Exec, limits: &Limits) -> Result<Prepared> {
             }
         }
         return Ok(prepared);
+    }
+    if let Some((name, _)) = exec.variables()?.first() {
+        bail!("{name} is for a source file, and {} is none", first.shown());
     }
     words[0] = program_to_run(first, &path)?;
     // An interpreter would report a missing script as the program's own crash.

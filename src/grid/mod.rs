@@ -6,6 +6,7 @@ pub(crate) mod flood;
 pub(crate) mod geometry;
 pub(crate) mod layers;
 pub(crate) mod layouts;
+pub(crate) mod links;
 pub(crate) mod plans;
 pub(crate) mod rng;
 pub(crate) mod strokes;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::config::Setup;
-use crate::exec::{Job, Program, Timing};
+use crate::exec::{Job, Program, Run, Timing};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{BatchResult, Outcome, Subject, Watch};
 use crate::jury::{Answers, Care, Hearing, Jury, Ruling, Truth, Witness};
@@ -23,6 +23,7 @@ use crate::system::spool::{Kept, Spool};
 /// A mutant gets this long, and this many times as long as its original took.
 const LEAST_TIME: Duration = Duration::from_millis(60);
 const SLOWDOWN: u32 = 6;
+const COLD_EXAMS: usize = 3;
 /// On an input of up to this size, a rough build is about as quick as any.
 const SMALL_BYTES: usize = 8 << 10;
 
@@ -53,9 +54,20 @@ impl Exam {
         time: Duration,
         stop: StopToken,
     ) -> Result<(Duration, Option<Rejection>)> {
+        self.put(program, Program::run, jury, time, stop)
+    }
+
+    fn put(
+        &self,
+        program: &Program,
+        start: fn(&Program, Job) -> Result<Run>,
+        jury: &Jury,
+        time: Duration,
+        stop: StopToken,
+    ) -> Result<(Duration, Option<Rejection>)> {
         let input = self.input.load()?;
         let mut run =
-            program.run(Job::new(&input, Timing::Trial(time.min(program.limits.time)), stop))?;
+            start(program, Job::new(&input, Timing::Trial(time.min(program.limits.time)), stop))?;
         let mut truth = match &self.expected {
             Some(text) => Truth::Known(Answers::new(text.load()?.into_owned(), Witness::Oracle)),
             None => Truth::unasked(),
@@ -80,7 +92,9 @@ pub(crate) fn first_failed<'a>(
     stop: StopToken,
 ) -> Result<Option<usize>> {
     for (place, exam) in exams.into_iter().enumerate() {
-        if exam.put_to(program, jury, exam.time_allowed(), stop)?.1.is_some() {
+        // Most mutants fail at once, and would not repay a warm start.
+        let start = if place < COLD_EXAMS { Program::run_afresh } else { Program::run };
+        if exam.put(program, start, jury, exam.time_allowed(), stop)?.1.is_some() {
             return Ok(Some(place));
         }
     }

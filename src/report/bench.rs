@@ -52,6 +52,8 @@ pub(crate) struct BenchRow {
     /// Per puzzle solved.
     pub median_ns: f64,
     pub fastest_ns: f64,
+    /// The median CPU time per puzzle. Windows has no clock that is fine enough for a solver's.
+    pub cpu_ns: Option<f64>,
     /// How much of `median_ns` went to starting processes.
     pub start_up_ns: Option<f64>,
     /// The interquartile range over the median.
@@ -115,6 +117,14 @@ pub(crate) struct GrowthPoint {
 }
 
 impl BenchRow {
+    pub fn shown_size(&self) -> String {
+        match (self.rows, self.columns) {
+            _ if self.size == 0 => "-".to_owned(),
+            (rows, columns) if rows == columns => self.size.to_string(),
+            (rows, columns) => format!("{rows}x{columns}"),
+        }
+    }
+
     pub fn grid_size(&self) -> Size {
         Size::new(self.rows, self.columns)
     }

@@ -32,18 +32,30 @@ impl Avx2 {
             && is_x86_feature_detected!("popcnt");
         present.then_some(Self(()))
     }
+}
 
-    #[inline(always)]
-    pub fn run<T>(self, body: impl FnOnce() -> T) -> T {
+/// Evaluates `$body` in a function that is compiled with the instructions that `$proof` stands for.
+macro_rules! with_avx2 {
+    ($proof:expr, $body:expr) => {{
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
         #[inline(never)]
-        fn enabled<T>(body: impl FnOnce() -> T) -> T {
+        fn avx2<T>(body: impl FnOnce() -> T) -> T {
             body()
         }
-        // SAFETY: `self` exists, so `detect` found every feature that `enabled` names.
-        unsafe { enabled(body) }
-    }
+        #[inline(always)]
+        #[allow(unsafe_code)]
+        fn enter<T>(_: $crate::simd::Avx2, body: impl FnOnce() -> T) -> T {
+            // SAFETY: an `Avx2` exists, so `detect` found every feature that `avx2` names.
+            unsafe { avx2(body) }
+        }
+        enter(
+            $proof,
+            #[inline(always)]
+            || $body,
+        )
+    }};
 }
+pub(crate) use with_avx2;
 
 /// Gathers bytes 0, 4, 8, ... of a register in its first word, 1, 5, 9, ... in its second, etc.
 #[inline(always)]
@@ -88,6 +100,12 @@ impl Simd for Avx2 {
     fn bytes(self, bytes: &[u8; 32]) -> Register {
         // SAFETY: both types are 32 bytes, and any bit pattern is valid in either.
         Register(unsafe { std::mem::transmute::<[u8; 32], __m256i>(*bytes) })
+    }
+
+    #[inline(always)]
+    fn prefetch(self, address: *const u8) {
+        // SAFETY: a prefetch is a hint, which reads nothing and cannot fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 use std::sync::LazyLock;
 
 #[cfg(target_arch = "x86_64")]
-use self::avx2::Avx2;
+pub(crate) use self::avx2::{Avx2, with_avx2};
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 use self::neon::Neon;
 pub(crate) use self::portable::Portable;
@@ -31,6 +31,10 @@ pub(crate) trait Simd: Copy {
     fn narrow(self, words: &[u64; 16]) -> Self::Vector;
     /// Deals the 128 bytes of `values` round-robin into four vectors.
     fn deal_bytes(self, values: &[u16; 64]) -> [Self::Vector; 4];
+
+    /// Asks for the memory at `address` ahead of its use. Any address will do.
+    #[inline(always)]
+    fn prefetch(self, _address: *const u8) {}
 
     /// A bit for each of 64 bytes that is `wanted`.
     #[inline(always)]
@@ -160,29 +164,37 @@ impl Default for Backend {
 }
 
 /// Compiles `$body` once per back end, with `$simd` bound to it, and runs the one for `$backend`.
+///
+/// Each copy is a function inside the caller, named for its back end. So a profile tells the
+/// kernels apart, and no path pays for another's stack frame.
 macro_rules! with_simd {
     ($backend:expr, $simd:ident => $body:expr) => {
         match $backend {
             $crate::simd::Backend::Portable => {
                 let $simd = $crate::simd::Portable;
-                $simd.run(
-                    #[inline(always)]
-                    || $body,
-                )
+                $crate::simd::out_of_line!(portable, $body)
             }
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Backend::Avx2($simd) => $simd.run(
-                #[inline(always)]
-                || $body,
-            ),
+            $crate::simd::Backend::Avx2($simd) => $crate::simd::with_avx2!($simd, $body),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-            $crate::simd::Backend::Neon($simd) => $simd.run(
-                #[inline(always)]
-                || $body,
-            ),
+            $crate::simd::Backend::Neon($simd) => $crate::simd::out_of_line!(neon, $body),
         }
     };
 }
+
+macro_rules! out_of_line {
+    ($name:ident, $body:expr) => {{
+        #[inline(never)]
+        fn $name<T>(body: impl FnOnce() -> T) -> T {
+            body()
+        }
+        $name(
+            #[inline(always)]
+            || $body,
+        )
+    }};
+}
+pub(crate) use out_of_line;
 pub(crate) use with_simd;
 
 #[cfg(test)]

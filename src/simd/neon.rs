@@ -32,14 +32,6 @@ macro_rules! each_half {
     };
 }
 
-impl Neon {
-    /// Out of line, as the other back ends' twins are.
-    #[inline(never)]
-    pub fn run<T>(self, body: impl FnOnce() -> T) -> T {
-        body()
-    }
-}
-
 #[inline(always)]
 fn half(bytes: &[u8; 16]) -> uint8x16_t {
     // SAFETY: both types are 16 bytes, and any bit pattern is valid in either.

@@ -14,14 +14,6 @@ pub(crate) struct Portable;
 #[derive(Clone, Copy)]
 pub(crate) struct Words([u64; 4]);
 
-impl Portable {
-    /// Out of line, as the AVX2 twin must be, so that neither path pays for the other's frame.
-    #[inline(never)]
-    pub fn run<T>(self, body: impl FnOnce() -> T) -> T {
-        body()
-    }
-}
-
 impl Words {
     #[inline(always)]
     fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use zip::ZipArchive;
 
 use super::pipe::Pipe;
-use crate::text::Input;
+use crate::text::{Input, Mapping};
 
 /// The most that is held in memory at once: a file in a zip, an answer file, an output.
 pub(crate) const MAX_LOADED: u64 = 256 << 20;
@@ -29,6 +29,8 @@ pub(crate) enum Source {
 pub(crate) struct Opened {
     start: Vec<u8>,
     rest: Option<Box<dyn Read + Send>>,
+    /// The whole file, in place of those two.
+    mapping: Option<Mapping>,
 }
 
 fn within(limit: u64, length: u64) -> io::Result<()> {
@@ -112,15 +114,21 @@ impl Source {
     pub fn open(&self) -> io::Result<Opened> {
         let mut reader: Box<dyn Read + Send> = match self {
             Self::Pipe(pipe) => pipe.stream()?,
-            Self::File(path) => Box::new(File::open(path)?),
+            Self::File(path) => {
+                let file = File::open(path)?;
+                if let Some(mapping) = Mapping::of(&file) {
+                    return Ok(Opened { start: Vec::new(), rest: None, mapping: Some(mapping) });
+                }
+                Box::new(file)
+            }
             Self::Zipped(..) | Self::Held(_) => {
-                return Ok(Opened { start: self.load()?, rest: None });
+                return Ok(Opened { start: self.load()?, rest: None, mapping: None });
             }
         };
         let mut start = Vec::with_capacity(SMALL_FILE);
         let is_whole =
             reader.by_ref().take(SMALL_FILE as u64).read_to_end(&mut start)? < SMALL_FILE;
-        Ok(Opened { start, rest: (!is_whole).then_some(reader) })
+        Ok(Opened { start, rest: (!is_whole).then_some(reader), mapping: None })
     }
 
     pub fn path(&self) -> Option<&PathBuf> {
@@ -135,6 +143,9 @@ impl Opened {
 
     /// The text, from the top. It can be taken once.
     pub fn input(&mut self) -> Input<'_> {
+        if let Some(mapping) = &self.mapping {
+            return Input::from_mapping(mapping);
+        }
         match self.rest.take() {
             Some(rest) => Input::from_reader(Cursor::new(&self.start).chain(rest)),
             None => Input::from_file(&self.start),

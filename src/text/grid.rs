@@ -5,6 +5,9 @@ use crate::grid::geometry::Cell;
 use crate::grid::{BitGrid, low_bits, ones};
 use crate::simd::{Simd, with_simd};
 
+/// A mapped file comes from main memory, and the next case can be on its way while this one is solved.
+const PREFETCH_BYTES: usize = 12 << 10;
+
 /// Why a character cannot stand in a cell.
 pub(crate) enum Rejected {
     Unknown,
@@ -79,6 +82,7 @@ fn read_clean_rows<S: Simd, M: Marks>(
         let mut any_marks = 0;
         let mut marks_of_last = 0;
         for (word, cells) in words.iter_mut().zip(blocks) {
+            simd.prefetch(cells.as_ptr().wrapping_add(PREFETCH_BYTES));
             any_marks |= marks_of_last;
             *word = !simd.equal_bits(cells, M::WALL);
             marks_of_last = *word & !simd.equal_bits(cells, b'.');

@@ -7,13 +7,15 @@ use std::ops::Range;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Buffer, Line, LineEnd, OwnedLine, ParseError};
+use super::{Buffer, Line, LineEnd, Mapping, OwnedLine, ParseError};
 use crate::simd::Backend;
 
 /// The longest line accepted, which bounds the reader's memory.
 const MAX_LINE: usize = 1 << 20;
 /// Small enough to stay in the second-level cache between the read and the parse.
 const READ_BYTES: usize = 128 << 10;
+/// The step in which a mapped file is read.
+const MAPPED_BYTES: usize = 256 << 10;
 /// The most that [`Input::read_to_end`] takes.
 const MAX_WHOLE: usize = 1 << 30;
 const CTRL_Z: u8 = 0x1A;
@@ -67,7 +69,13 @@ pub(crate) fn clean_line_end(rest: &[u8]) -> Option<usize> {
 
 enum Store<'a> {
     Whole(&'a [u8]),
-    Stream { buffer: Buffer, source: Box<dyn Read + Send + 'a>, state: Flow },
+    /// Its window is widened as a stream's is, so that what lies before it can be let go.
+    Mapped(&'a Mapping),
+    Stream {
+        buffer: Buffer,
+        source: Box<dyn Read + Send + 'a>,
+        state: Flow,
+    },
 }
 
 enum Flow {
@@ -105,6 +113,10 @@ impl<'a> Input<'a> {
         } else {
             Self::from_reader(bytes)
         }
+    }
+
+    pub fn from_mapping(mapping: &'a Mapping) -> Self {
+        Self::new(Store::Mapped(mapping), 0..0)
     }
 
     pub fn from_reader(source: impl Read + Send + 'a) -> Self {
@@ -176,6 +188,7 @@ impl<'a> Input<'a> {
     fn bytes(&self) -> &[u8] {
         match &self.store {
             Store::Whole(text) => text,
+            Store::Mapped(mapping) => mapping.bytes(),
             Store::Stream { buffer, .. } => buffer.bytes(),
         }
     }
@@ -209,6 +222,11 @@ impl<'a> Input<'a> {
 
     /// Reads once more, and says whether that brought anything.
     fn refill(&mut self) -> Result<bool, ParseError> {
+        if let Store::Mapped(mapping) = self.store {
+            let end = mapping.bytes().len().min(self.unread.end + MAPPED_BYTES);
+            mapping.release(self.unread.start);
+            return Ok(std::mem::replace(&mut self.unread.end, end) < end);
+        }
         let Store::Stream { buffer, source, state } = &mut self.store else { return Ok(false) };
         while let Flow::Open = state {
             match buffer.read_after(&mut self.unread, source) {
@@ -237,8 +255,12 @@ impl<'a> Input<'a> {
     /// own buffer is in its own cache. A failure shows when the next line is asked for.
     /// Says whether more came.
     pub fn top_up(&mut self, spare: &mut Option<Buffer>) -> bool {
-        let Store::Stream { buffer, state: Flow::Open, .. } = &self.store else { return false };
-        if self.unread.len() >= buffer.read_size() / 2 {
+        let step = match &self.store {
+            Store::Stream { buffer, state: Flow::Open, .. } => buffer.read_size(),
+            Store::Mapped(_) => MAPPED_BYTES,
+            _ => return false,
+        };
+        if self.unread.len() >= step / 2 {
             return false;
         }
         self.trade(0, spare);
@@ -251,8 +273,18 @@ impl<'a> Input<'a> {
         &mut self,
         length: usize,
         spare: &'b mut Option<Buffer>,
-    ) -> Option<&'b [u8]> {
-        let window = self.trade(length, spare)?;
+    ) -> Option<&'b [u8]>
+    where
+        'a: 'b,
+    {
+        let window = match self.store {
+            Store::Mapped(mapping) => {
+                let window = &mapping.bytes()[self.unread.clone()];
+                self.unread.start += length;
+                window
+            }
+            _ => self.trade(length, spare)?,
+        };
         self.lines_read = 0;
         Some(window)
     }

@@ -316,6 +316,7 @@ impl<'a> Race<'a> {
         }
         let timings = &mut lane.timings;
         timings.nanoseconds.push(timings.per_case(wall_time(pass)));
+        timings.cpu_nanoseconds.push(timings.per_case(pass.iter().map(|run| run.cpu).sum()));
         let start_up = start_up.map(|each| timings.per_case(each * files.len() as u32));
         timings.start_up_nanoseconds.extend(start_up);
         timings.memory = timings.memory.max(pass.iter().map(|run| run.memory).max());

@@ -10,6 +10,9 @@ use crate::report::Standing;
 /// and no number of rounds averages that out.
 const LAYOUT_NOISE: f64 = 0.02;
 
+/// Too few rounds give no useful interval, but noise does not make every one this many times longer.
+const BEYOND_NOISE: f64 = 3.0;
+
 /// One contender's timings on each of some workloads, which are the same for all.
 pub(super) type Record<'a> = Vec<&'a Timings>;
 
@@ -24,8 +27,14 @@ fn log_ratio(one: &Record, other: &Record) -> Estimate {
     Estimate { centre, margin: margin.map(|margin| margin + LAYOUT_NOISE) }
 }
 
-fn is_surely_slower(log_ratio: Estimate) -> bool {
-    log_ratio.margin.is_some_and(|margin| log_ratio.centre > margin)
+fn is_surely_slower(one: &Record, other: &Record) -> bool {
+    let Estimate { centre, margin } = log_ratio(one, other);
+    let mut rounds = one
+        .iter()
+        .zip(other)
+        .flat_map(|(one, other)| one.nanoseconds.iter().zip(&other.nanoseconds));
+    margin.is_some_and(|margin| centre > margin)
+        || rounds.all(|(one, other)| one / other > BEYOND_NOISE)
 }
 
 /// The places of `records`, fastest first, each with its standing.
@@ -44,7 +53,7 @@ pub(super) fn rank(records: &[Record]) -> Vec<(usize, Standing)> {
     let mut place = 1;
     let mut first_in_place = fastest;
     for &(index, _) in &order[1..] {
-        if is_surely_slower(log_ratio(&records[index], &records[first_in_place])) {
+        if is_surely_slower(&records[index], &records[first_in_place]) {
             place = standings.len() + 1;
             first_in_place = index;
         }
@@ -81,7 +90,10 @@ mod tests {
     }
 
     #[test]
-    fn one_round_decides_nothing() {
+    fn one_round_decides_only_a_great_difference() {
+        let far = ranked(&[&[47.0], &[2600.0]])[1].1;
+        assert_eq!((far.place, far.low), (2, None));
+        assert_eq!(ranked(&[&[47.0, 150.0], &[2600.0, 2500.0]])[1].1.place, 2);
         let second = ranked(&[&[100.0], &[300.0]])[1].1;
         assert_eq!(second, Standing { place: 1, ratio: 3.0, low: None, high: None });
     }

@@ -11,6 +11,7 @@ use crate::grid::geometry::Size;
 use crate::jury::Jury;
 use crate::problem::solver::{AnySolver, Role, SolverEntry, Timer};
 use crate::problem::{Case, Rejection, Verdict};
+use crate::system::clock::thread_cpu_time;
 use crate::system::interrupt::Cancelled;
 use crate::system::panics::catch;
 use crate::system::watchdog::Heartbeat;
@@ -44,10 +45,14 @@ struct Contender {
 impl Contender {
     fn take_turn(&mut self, heartbeat: &Heartbeat) -> Result<(), Rejection> {
         heartbeat.begin(self.number);
+        let cpu_before = thread_cpu_time();
         let timed = catch(|| (self.timer)(heartbeat));
+        let cpu = thread_cpu_time().zip(cpu_before).map(|(after, before)| after - before);
         heartbeat.end();
         let took = timed.map_err(|panic| Rejection::new(Verdict::RuntimeError, panic))?;
         self.timings.nanoseconds.push(self.timings.per_case(took));
+        let cpu = cpu.map(|cpu| self.timings.per_case(cpu));
+        self.timings.cpu_nanoseconds.extend(cpu);
         self.spent += took;
         Ok(())
     }

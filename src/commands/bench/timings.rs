@@ -35,7 +35,9 @@ pub(super) struct Timings {
     pub cases: usize,
     /// Per case, for each round.
     pub nanoseconds: Vec<f64>,
-    /// How much of each of those went to starting processes, if that is known.
+    /// The same in CPU time, if that is known.
+    pub cpu_nanoseconds: Vec<f64>,
+    /// How much of each round went to starting processes, if that is known.
     pub start_up_nanoseconds: Vec<f64>,
     pub memory: Option<u64>,
     /// No reference could check its answers.
@@ -96,6 +98,8 @@ impl Timings {
             is_program: self.is_program,
             median_ns: rounded(quartile(2)),
             fastest_ns: rounded(quartile(0)),
+            cpu_ns: (!self.cpu_nanoseconds.is_empty())
+                .then(|| rounded(median(&self.cpu_nanoseconds))),
             spread: rounded((quartile(3) - quartile(1)) / quartile(2).max(1e-3)),
             rounds: times.len(),
             puzzles: self.cases,

@@ -21,7 +21,7 @@ use crate::system::spool::{Kept, Spool};
 
 const MAX_FIXES: usize = 3;
 /// So many edits are built at a time, and the search ends with the first wave that has a fix.
-const WAVE: usize = 96;
+const WAVE: usize = 48;
 /// An edit passes this many small files before it gets a search of its own.
 const SCREENING_FILES: u64 = 80;
 const SEARCH_TIME: Duration = Duration::from_secs(3);

@@ -11,8 +11,8 @@ use crate::config::registry::Registry;
 use crate::described::Description;
 use crate::findings::illustration;
 use crate::report::render::document::{Block, Illustrate};
-use crate::report::render::{csv, describe, html, junit, section};
-use crate::report::{Body, Evidence, Judge, JudgedProgram, Report, merge};
+use crate::report::render::{csv, describe, html, junit, markdown, section};
+use crate::report::{BenchRow, Body, Evidence, Judge, JudgedProgram, Report, merge};
 use crate::system::files::{self, Existing};
 use crate::testset::Entry;
 use crate::text::{Name, decoded};
@@ -53,10 +53,12 @@ pub(crate) fn load_and_merge(paths: &[PathBuf]) -> Result<Vec<Report>> {
 }
 
 /// The files that reports are to be written to.
+#[derive(Default)]
 pub(crate) struct ReportFiles<'a> {
     pub html: Option<&'a Path>,
     pub junit: Option<&'a Path>,
     pub csv: Option<&'a Path>,
+    pub markdown: Option<&'a Path>,
     /// A folder that gets a page for each judged program.
     pub pages: Option<&'a Path>,
     /// Those pages give nothing away of the tests that are not samples.
@@ -70,6 +72,7 @@ impl ReportFiles<'_> {
             ("--html", self.html, Output::Markup),
             ("--junit", self.junit, Output::Markup),
             ("--csv", self.csv, Output::Table),
+            ("--markdown", self.markdown, Output::Markdown),
         ];
         let mut earlier: Vec<(&str, &Path)> = Vec::new();
         for (option, path, output) in given {
@@ -94,18 +97,29 @@ impl ReportFiles<'_> {
     /// One file that cannot be written does not cost the others.
     pub fn write(&self, reports: &[Report], registry: &Registry) -> Result<()> {
         let save = |path: &Path, bytes: &[u8]| files::write(path, Existing::Replace, bytes);
+        let save_table = |path: &Path, bytes: &[u8]| {
+            let is_partial = reports.iter().any(|report| report.interrupted);
+            let holds_a_table = path.is_file() && path.metadata()?.len() > 0;
+            ensure!(
+                !is_partial || !holds_a_table,
+                "the run was interrupted, so {} is left as it was",
+                path.shown()
+            );
+            save(path, bytes)
+        };
         let outcomes = [
             self.html.map(|path| save(path, page(reports, registry).as_bytes())),
             self.junit.map(|path| save(path, junit::document(reports)?.as_bytes())),
             self.csv.map(|path| {
-                let is_partial = reports.iter().any(|report| report.interrupted);
-                let holds_scores = path.is_file() && path.metadata()?.len() > 0;
-                ensure!(
-                    !is_partial || !holds_scores,
-                    "the run was interrupted, so {} is left as it was",
-                    path.shown()
-                );
-                save(path, &csv::document(&judged_programs(reports)?)?)
+                let is_judged = judge_reports(reports).is_ok();
+                match bench_rows(reports).filter(|_| !is_judged) {
+                    Some(rows) => save_table(path, &csv::of_bench(&rows)?),
+                    None => save_table(path, &csv::of_programs(&judged_programs(reports)?)?),
+                }
+            }),
+            self.markdown.map(|path| {
+                let rows = bench_rows(reports).context("--markdown needs a report of `bench`")?;
+                save_table(path, markdown::of_bench(&rows).as_bytes())
             }),
             self.pages.map(|folder| self.write_pages(folder, reports, registry)),
         ];
@@ -163,13 +177,25 @@ fn page(reports: &[Report], registry: &Registry) -> String {
     html::page(&sections)
 }
 
+/// None if no report is of `bench`.
+fn bench_rows(reports: &[Report]) -> Option<Vec<&BenchRow>> {
+    let benches = reports.iter().filter_map(|report| match &report.body {
+        Body::Bench(bench) => Some(bench.rows.iter().collect::<Vec<_>>()),
+        _ => None,
+    });
+    benches.reduce(|rows, more| [rows, more].concat())
+}
+
 fn judge_reports(reports: &[Report]) -> Result<Vec<(&Report, &Judge)>> {
     let judged = reports.iter().filter_map(|report| match &report.body {
         Body::Judge(judge) => Some((report, judge)),
         _ => None,
     });
     let judged: Vec<_> = judged.collect();
-    ensure!(!judged.is_empty(), "--csv and --pages need a report of `judge`");
+    ensure!(
+        !judged.is_empty(),
+        "--csv and --pages need a report of `judge`, though --csv takes one of `bench` too"
+    );
     Ok(judged)
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::recipe::{Attempt, Reads, Recipe, Site, without, words, words_of};
+use super::recipe::{Attempt, Reads, Recipe, Site, without, words};
 use super::toolchain::Toolchain;
 use super::{ServerPlan, go, java, native, node};
 use crate::exec::confinement::is_harmless;
@@ -80,7 +80,7 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     const WHERE: &str = "import os, sys; sys.stdout.buffer.write(os.fsencode(sys.executable))";
     const LIBRARIES: &str =
         "import os, sys; sys.stdout.buffer.write(os.fsencode('\\n'.join(sys.path)))";
-    let mut python = words_of("PYTHON", HABITS.pythons)?;
+    let mut python = site.words_of("PYTHON", HABITS.pythons)?;
     // `python3` is often a version manager's script, which would start again on every run.
     let real = toolchain.ask(&words![python[0], "-c", WHERE])?;
     let real = name_from_bytes(real.unwrap_or_default());
@@ -100,7 +100,7 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     // A neighbour called `heapq.py` would take the place of that module.
     let copy = site.is_alone.then(|| site.copy_unchanged("main.py")).transpose()?;
     let source = copy.as_ref().unwrap_or(&site.source);
-    let check = [python.clone(), words!["-c", CHECK, source]].concat();
+    let check = [python.clone(), words!["-S", "-c", CHECK, source]].concat();
     Ok(Recipe {
         attempts: vec![Attempt::new(check, Reads::Unknown)],
         version: [python.clone(), nothing].concat(),
@@ -127,6 +127,8 @@ fn rust(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     }
     let copy = site.copy_if_needed("main.rs")?;
     let source = copy.as_ref().unwrap_or(&site.source);
+    // The variable is mostly set for Cargo, so only a program's own value counts.
+    let flags = site.own_value("RUSTFLAGS").map(|_| site.words_of("RUSTFLAGS", &[])).transpose()?;
     let attempt = |edition: &str| {
         let mut usual = words![rustc, "--edition", edition, "--crate-name=program"];
         usual.extend(match site.is_rough() {
@@ -137,6 +139,7 @@ fn rust(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
             usual.extend(words!["--cap-lints=allow", "--error-format=short"]);
         }
         usual.extend(words!["--cfg", "ONLINE_JUDGE", source]);
+        usual.extend(flags.iter().flatten().cloned());
         let list = [usual.clone(), words!["--emit=dep-info=-"]].concat();
         for flag in linker_flags(site.limits.stack()) {
             usual.push([OsStr::new("-Clink-arg"), &flag].join(OsStr::new("=")));

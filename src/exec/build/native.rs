@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::recipe::{Attempt, Reads, Recipe, Site, Words, words, words_of};
+use super::recipe::{Attempt, Reads, Recipe, Site, Words, words};
 use super::toolchain::Toolchain;
 use super::{ServerPlan, is_source, precompiled};
 use crate::exec::command::find_on_path;
@@ -59,17 +59,17 @@ impl<'a> Compiler<'a> {
     fn c(site: &'a Site) -> Result<Self> {
         Ok(Self {
             site,
-            program: words_of("CC", HABITS.c_compilers)?,
+            program: site.words_of("CC", HABITS.c_compilers)?,
             copy: copy_with_headers(site)?,
             language: "c",
-            flags: words_of("CFLAGS", &[])?,
+            flags: site.words_of("CFLAGS", &[])?,
             last_headers: None,
         })
     }
 
     fn cpp(site: &'a Site) -> Result<Self> {
-        let flags = words_of("CXXFLAGS", &[])?;
-        let program = words_of("CXX", HABITS.cpp_compilers)?;
+        let flags = site.words_of("CXXFLAGS", &[])?;
+        let program = site.words_of("CXX", HABITS.cpp_compilers)?;
         let last_headers = site.scratch.join("include");
         files::write(
             &last_headers.join("bits").join("stdc++.h"),

@@ -23,22 +23,6 @@ macro_rules! words {
 }
 pub(super) use words;
 
-/// The words of an environment variable, as `make` would pass them on. If it is not set, they are
-/// the first of the `usual` programs that is installed.
-pub(super) fn words_of(variable: &str, usual: &[&str]) -> Result<Words> {
-    let Some(value) = std::env::var_os(variable).filter(|value| !value.shown().trim().is_empty())
-    else {
-        let installed = usual.iter().find(|name| find_on_path(name.as_ref()).is_some());
-        return Ok(installed.or(usual.first()).map(OsString::from).into_iter().collect());
-    };
-    if Path::new(&value).is_file() {
-        return Ok(vec![value]);
-    }
-    shell::split(&value)
-        .ok()
-        .with_context(|| format!("{variable} has an unclosed quote, or needs a shell"))
-}
-
 /// With it, the user's language changes neither a program's numbers nor a compiler's messages.
 pub(super) fn judges_locale() -> Environment {
     let locale = if cfg!(target_vendor = "apple") { "en_US.UTF-8" } else { "C.UTF-8" };
@@ -70,6 +54,7 @@ pub(super) struct Site<'a> {
     /// Its author's folder, if it came in one.
     pub own_folder: Option<PathBuf>,
     pub variation: Option<Variation>,
+    variables: Vec<(String, String)>,
 }
 
 impl<'a> Site<'a> {
@@ -86,6 +71,7 @@ impl<'a> Site<'a> {
             is_alone: own_folder.is_none() && (is_confined || *origin != Origin::Named),
             own_folder,
             variation: exec.variation.clone(),
+            variables: exec.variables()?,
             name: unpacked_in
                 .as_ref()
                 .and_then(|folder| source.strip_prefix(folder).ok())
@@ -100,6 +86,27 @@ impl<'a> Site<'a> {
             output,
             limits,
         })
+    }
+
+    /// The value that this program has of its own for a variable.
+    pub fn own_value(&self, variable: &str) -> Option<OsString> {
+        self.variables.iter().rfind(|(name, _)| name == variable).map(|(_, value)| value.into())
+    }
+
+    /// The words of a variable, as `make` would pass them on. If it is not set, they are the first
+    /// of the `usual` programs that is installed.
+    pub fn words_of(&self, variable: &str, usual: &[&str]) -> Result<Words> {
+        let value = self.own_value(variable).or_else(|| std::env::var_os(variable));
+        let Some(value) = value.filter(|value| !value.shown().trim().is_empty()) else {
+            let installed = usual.iter().find(|name| find_on_path(name.as_ref()).is_some());
+            return Ok(installed.or(usual.first()).map(OsString::from).into_iter().collect());
+        };
+        if Path::new(&value).is_file() {
+            return Ok(vec![value]);
+        }
+        shell::split(&value)
+            .ok()
+            .with_context(|| format!("{variable} has an unclosed quote, or needs a shell"))
     }
 
     pub fn is_rough(&self) -> bool {

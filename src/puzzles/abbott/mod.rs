@@ -79,6 +79,17 @@ impl Case {
         signs::Turn::between(arriving, leaving)
             .is_some_and(|turn| self.signs.at(cell).allows(arriving, turn))
     }
+
+    /// The signs of `row`, a word for each column. Bit `4 * arriving + turn` is an arrow, where the
+    /// headings count clockwise from north, and the turns are forward, left and right.
+    ///
+    /// # Panics
+    ///
+    /// If the maze has no such row.
+    pub fn sign_row(&self, row: usize) -> &[u16] {
+        assert!(row < GRID.rows, "there is no row {row}");
+        &self.signs.by_slot()[signs::slot(Cell::new(row, 0))..][..GRID.cols]
+    }
 }
 
 /// The order in which a file lists the signs is no part of the maze.

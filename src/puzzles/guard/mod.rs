@@ -66,6 +66,17 @@ impl Case {
         !self.layout.floor.is_open(cell)
     }
 
+    /// The cells of `row` that are no wall, a guard's included. Column `c` is bit `c % 64` of word
+    /// `c / 64`, and the bits beyond the last column are zero.
+    ///
+    /// # Panics
+    ///
+    /// If the school has no such row.
+    pub fn floor_row(&self, row: usize) -> &[u64] {
+        assert!(row < self.size().rows, "there is no row {row}");
+        self.layout.floor.row(row)
+    }
+
     /// Where the walk begins.
     pub fn entrance(&self) -> Cell {
         self.layout.start

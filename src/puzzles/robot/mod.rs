@@ -63,6 +63,17 @@ impl Case {
         self.layout.floor.is_open(cell)
     }
 
+    /// The free cells of `row`. Column `c` is bit `c % 64` of word `c / 64`, and the bits beyond the
+    /// last column are zero.
+    ///
+    /// # Panics
+    ///
+    /// If the grid has no such row.
+    pub fn floor_row(&self, row: usize) -> &[u64] {
+        assert!(row < self.size().rows, "there is no row {row}");
+        self.layout.floor.row(row)
+    }
+
     /// Where the robot stands.
     pub fn start(&self) -> Cell {
         self.layout.start

@@ -1,11 +1,11 @@
-//! The results of `judge` for a spreadsheet: a row for each program and a column for each test.
+//! The results of `judge` and `bench` for a spreadsheet.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
-use csv::{QuoteStyle, Terminator, WriterBuilder};
+use csv::{QuoteStyle, Terminator, Writer, WriterBuilder};
 
-use crate::report::JudgedProgram;
+use crate::report::{BenchRow, JudgedProgram};
 use crate::text::printable;
 
 /// Without it, Excel does not read the file as UTF-8.
@@ -19,12 +19,41 @@ fn as_text(name: &str) -> String {
     if name.trim_start().starts_with(FORMULA_STARTS) { format!("'{name}") } else { name }
 }
 
-pub(crate) fn document(programs: &[JudgedProgram]) -> Result<Vec<u8>> {
+fn writer() -> Writer<Vec<u8>> {
     // Where the usual separator is `;`, an unquoted name could be split into cells at one.
-    let mut writer = WriterBuilder::new()
+    WriterBuilder::new()
         .quote_style(QuoteStyle::NonNumeric)
         .terminator(Terminator::CRLF)
-        .from_writer(BYTE_ORDER_MARK.as_bytes().to_vec());
+        .from_writer(BYTE_ORDER_MARK.as_bytes().to_vec())
+}
+
+/// The titles are the names of the JSON's fields.
+pub(crate) fn of_bench(rows: &[&BenchRow]) -> Result<Vec<u8>> {
+    let mut writer = writer();
+    writer.write_record(
+        "puzzle family size solver median_ns cpu_ns spread memory_kib rounds ratio".split(' '),
+    )?;
+    let known = |number: Option<f64>| number.map(|number| number.to_string()).unwrap_or_default();
+    for row in rows {
+        writer.write_record([
+            as_text(&row.puzzle),
+            as_text(&row.family),
+            row.size.to_string(),
+            as_text(&row.solver),
+            row.median_ns.to_string(),
+            known(row.cpu_ns),
+            row.spread.to_string(),
+            known(row.memory_kib.map(|kib| kib as f64)),
+            row.rounds.to_string(),
+            known(row.standing.map(|standing| standing.ratio)),
+        ])?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+/// A row for each program, and a column for each test.
+pub(crate) fn of_programs(programs: &[JudgedProgram]) -> Result<Vec<u8>> {
+    let mut writer = writer();
     let mut tests: Vec<(&str, usize)> = Vec::new();
     let mut columns = HashMap::new();
     for program in programs {

@@ -6,6 +6,7 @@ mod describe;
 pub(crate) mod document;
 pub(crate) mod html;
 pub(crate) mod junit;
+pub(crate) mod markdown;
 pub(crate) mod picture;
 mod plot;
 pub(crate) mod svg;

@@ -1,12 +1,14 @@
 //! Picks the word-parallel search that suits a school: one register for a small one, and for a
 //! large one sweeps of its rows, or tiles if the route needs many detours. In long corridors a word
-//! would advance one cell at a time, so those go to the queue.
+//! would advance one cell at a time, so there the words fill dead ends, and a queue does the rest.
 
 mod board;
 mod detours;
+mod passages;
 mod sweeps;
 
 use self::detours::Detours;
+use self::passages::Passages;
 use self::sweeps::{Sweeps, Swept};
 use super::scalar::Scalar;
 use super::{Case, Guard};
@@ -18,6 +20,8 @@ use crate::simd::{Backend, with_simd};
 
 /// Below this side, a queue is done about as soon as the tiles are set up.
 const MIN_TILED_SIDE: usize = 26;
+/// The same for the links of a school of passages.
+const MIN_LINKED_SIDE: usize = 48;
 /// Below this side, a row is too short to repay setting a sweep up.
 const MIN_SWEPT_SIDE: usize = 256;
 /// The sweeps of this many levels cost about half of what the tiles do.
@@ -27,6 +31,7 @@ pub(crate) struct Packed {
     backend: Backend,
     detours: Detours,
     sweeps: Sweeps,
+    passages: Passages,
     scalar: Scalar,
 }
 
@@ -36,6 +41,7 @@ impl Packed {
             backend,
             detours: Detours::default(),
             sweeps: Sweeps::default(),
+            passages: Passages::default(),
             scalar: Scalar::default(),
         }
     }
@@ -48,6 +54,10 @@ impl Packed {
         with_simd!(self.backend, _simd => self.sweeps.solve(case, most_detours))
     }
 
+    fn follow_passages(&mut self, case: &Case) -> Option<Route> {
+        with_simd!(self.backend, simd => self.passages.solve(simd, case))
+    }
+
     fn follow_detours(&mut self, case: &Case) -> Option<Route> {
         with_simd!(self.backend, _simd => self.detours.solve(case))
     }
@@ -57,10 +67,13 @@ impl Solver<Guard> for Packed {
     fn solve(&mut self, case: &Case) -> Option<Route> {
         if case.size().rows <= board::MAX_SIDE {
             self.solve_on_board(case)
-        } else if case.size().rows < MIN_TILED_SIDE
-            || with_simd!(self.backend, _simd => case.layout.floor.terrain()) != Terrain::Roomy
-        {
+        } else if case.size().rows < MIN_TILED_SIDE {
             self.scalar.solve(case)
+        } else if with_simd!(self.backend, _simd => case.layout.floor.terrain()) != Terrain::Roomy {
+            match case.size().rows < MIN_LINKED_SIDE {
+                true => self.scalar.solve(case),
+                false => self.follow_passages(case),
+            }
         } else if case.size().rows >= MIN_SWEPT_SIDE
             && let Swept::Solved(route) = self.sweep(case, MOST_SWEPT_DETOURS)
         {
@@ -81,6 +94,11 @@ pub(crate) const KERNELS: &[Kernel<Guard>] = &[
         name: "detours",
         max_side: None,
         make: |backend| alone(backend, Packed::follow_detours),
+    },
+    Kernel {
+        name: "passages",
+        max_side: None,
+        make: |backend| alone(backend, Packed::follow_passages),
     },
     Kernel {
         name: "sweeps",

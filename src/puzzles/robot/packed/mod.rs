@@ -3,6 +3,7 @@
 //! Open ground is flooded a whole level of rook moves at a time, in [`Rows`] if each row fits a
 //! register and in [`Tiles`] if not, and [`Counter`] then counts along the shortest programs only.
 //! Corridors have a cell or two in each level, so there [`Runs`] jumps from junction to junction.
+//! A perfect maze needs no search at all, once [`Tree`] has filled its dead ends.
 //! Only a small grid of corridors, or a narrow strip, is left to the scalar search.
 
 mod count;
@@ -10,11 +11,13 @@ mod rows;
 mod run_map;
 mod runs;
 mod tiles;
+mod tree;
 
 use self::count::{Counter, Flooded};
 use self::rows::Rows;
 use self::runs::Runs;
 use self::tiles::Tiles;
+use self::tree::Tree;
 use super::scalar::Scalar;
 use super::{Case, Programs, Robot};
 use crate::grid::geometry::{Heading, Size};
@@ -33,6 +36,8 @@ const CELLS_PER_LOOP_IN_THE_OPEN: usize = 6;
 const FEW_LINES: usize = 4;
 /// From this many cells, jumping along corridors repays transposing the grid.
 const MANY_CELLS: usize = 500;
+/// From this many cells, filling the dead ends of a perfect maze is quicker than searching it.
+const TREE_CELLS: usize = 2000;
 /// The runs of a longer strip than this are mostly padding.
 const MAX_ASPECT: usize = 8;
 /// Corridors with a loop in every so many cells have few levels, and wide ones.
@@ -46,13 +51,14 @@ pub(crate) struct Packed {
     tiles: Tiles,
     counter: Counter,
     runs: Runs,
+    tree: Tree,
     scalar: Scalar,
 }
 
 impl Packed {
     pub fn new(backend: Backend) -> Self {
-        let (rows, tiles, counter, runs, scalar) = Default::default();
-        Self { backend, rows, tiles, counter, runs, scalar }
+        let (rows, tiles, counter, runs, tree, scalar) = Default::default();
+        Self { backend, rows, tiles, counter, runs, tree, scalar }
     }
 
     /// It gives up after `sweeps_per_row` sweeps of each row.
@@ -80,6 +86,15 @@ impl Packed {
         }
     }
 
+    fn prune_tree(&mut self, case: &Case) -> Option<Programs> {
+        with_simd!(self.backend, simd => self.tree.solve(simd, case))
+    }
+
+    fn follow_corridors(&mut self, case: &Case) -> Option<Programs> {
+        let may_be_tree = case.size().area() >= TREE_CELLS && tree::is_winding(&case.layout.floor);
+        may_be_tree.then(|| self.prune_tree(case)).flatten().or_else(|| self.follow_runs(case))
+    }
+
     fn follow_runs(&mut self, case: &Case) -> Option<Programs> {
         with_simd!(self.backend, simd => self.runs.solve(simd, case))
     }
@@ -103,7 +118,7 @@ impl Solver<Robot> for Packed {
             Flooded::GaveUp
                 if rows * cols >= MANY_CELLS && rows.max(cols) <= MAX_ASPECT * rows.min(cols) =>
             {
-                self.follow_runs(case)
+                self.follow_corridors(case)
             }
             Flooded::GaveUp => self.scalar.solve(case),
         }
@@ -138,6 +153,15 @@ pub(crate) const KERNELS: &[Kernel<Robot>] = &[
         make: |backend| alone(backend, |packed, case| finished(packed.flood_tiles(case))),
     },
     Kernel { name: "runs", max_side: None, make: |backend| alone(backend, Packed::follow_runs) },
+    Kernel {
+        name: "tree",
+        max_side: None,
+        make: |backend| {
+            alone(backend, |packed, case| {
+                packed.prune_tree(case).or_else(|| packed.follow_runs(case))
+            })
+        },
+    },
 ];
 
 type Search = fn(&mut Packed, &Case) -> Option<Programs>;

@@ -60,14 +60,6 @@ fn of_puzzle(bench: &Bench, rows: &[BenchRow]) -> Vec<Block> {
     blocks
 }
 
-fn size(row: &BenchRow) -> String {
-    match (row.rows, row.columns) {
-        _ if row.size == 0 => "-".to_owned(),
-        (rows, columns) if rows == columns => row.size.to_string(),
-        (rows, columns) => format!("{rows}x{columns}"),
-    }
-}
-
 fn workloads<'a>(rows: &'a [&'a BenchRow]) -> impl Iterator<Item = &'a [&'a BenchRow]> {
     rows.chunk_by(|a, b| a.shares_workload(b))
 }
@@ -75,10 +67,14 @@ fn workloads<'a>(rows: &'a [&'a BenchRow]) -> impl Iterator<Item = &'a [&'a Benc
 fn chart(rows: &[&BenchRow]) -> Option<Block> {
     let bar = |row: &&BenchRow| Bar { name: row.solver.clone(), nanoseconds: row.median_ns };
     let group = |rows: &[&BenchRow]| {
-        (format!("{} {}", rows[0].family, size(rows[0])), rows.iter().map(bar).collect())
+        (format!("{} {}", rows[0].family, rows[0].shown_size()), rows.iter().map(bar).collect())
     };
     let title = format!("{}: time per case", rows.first()?.puzzle);
     Some(Block::Chart(Chart { title, groups: workloads(rows).map(group).collect() }))
+}
+
+fn cpu(row: &BenchRow) -> String {
+    row.cpu_ns.map_or("-".to_owned(), duration)
 }
 
 fn spread(row: &BenchRow) -> String {
@@ -118,9 +114,10 @@ fn solver_table(rows: &[&BenchRow]) -> Option<Block> {
             cells.push(row![
                 &row.puzzle,
                 &row.family,
-                size(row),
+                row.shown_size(),
                 &row.solver,
                 duration(row.median_ns),
+                cpu(row),
                 spread(row),
                 rate,
                 speed_up(rows[0]),
@@ -130,7 +127,7 @@ fn solver_table(rows: &[&BenchRow]) -> Option<Block> {
     }
     #[rustfmt::skip]
     let titles = [
-        "problem", "family", ">size", "solver", ">per case", ">spread", ">cases/s", ">total speed-up", ">step speed-up",
+        "problem", "family", ">size", "solver", ">per case", ">CPU", ">spread", ">cases/s", ">total speed-up", ">step speed-up",
     ];
     table_of(&titles, rows, cells)
 }
@@ -162,9 +159,10 @@ fn program_table(rows: &[&BenchRow]) -> Option<Block> {
             let median = duration(row.median_ns);
             cells.push(row![
                 &row.family,
-                size(row),
+                row.shown_size(),
                 &row.solver,
                 median,
+                cpu(row),
                 spread(row),
                 memory,
                 result
@@ -176,6 +174,7 @@ fn program_table(rows: &[&BenchRow]) -> Option<Block> {
         ">size",
         "program",
         ">per case",
+        ">CPU",
         ">spread",
         ">memory",
         "relative time (95% interval)",
