@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """Reproduces the comparisons in docs/performance.md, as Markdown tables. It needs Linux and g++.
 
-    benches/compare.py [SECTION]...
+    benches/compare.py [--against BINARY] [SECTION]...
 
-With no section, it runs them all. It builds mazebench, unless MAZEBENCH names a binary. ROUNDS
+With no section, it runs them all. `release` needs --against, which names a build of the last
+release, and holds this build to its floors against that one. It builds mazebench, unless MAZEBENCH names a binary. ROUNDS
 is how often each thing is timed. It exits with 1 if a figure is under its floor.
 """
 
+import argparse
 import json
 import os
 import shutil
@@ -17,6 +19,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -25,14 +28,19 @@ MAZEBENCH = os.environ.get("MAZEBENCH") or str(ROOT / "target" / "release" / "ma
 ALL_CORES = os.sched_getaffinity(0)
 ROUNDS = int(os.environ.get("ROUNDS", 7))
 
-# A puzzle, a family, a size, a number of cases, and the least speed-up that is acceptable.
+# A puzzle, a family, a size, a number of cases, and the least speed-up over the release, if any.
 FILES = [
-    ("abbott", "random", 9, 60_000, 38),
-    ("robot", "random", 100, 3_000, 100),
-    ("robot", "maze", 99, 3_000, 28),
-    ("guard", "corners", 4096, 1, 30),
+    ("abbott", "random", 9, 60_000, 1.15),
+    ("robot", "random", 100, 3_000, 1.15),
+    ("robot", "maze", 99, 3_000, 1.4),
+    ("guard", "corners", 4096, 1, None),
 ]
-MEAN_FLOORS = {"abbott": 4.5, "guard": 5.5, "robot": 4.5}
+PUZZLES = ["abbott", "guard", "robot"]
+GUARD_MAZE_FLOOR = 1.3
+WARM_FLOOR = 3
+MOST_EDIT_OVER_COMPILE = 0.9
+# Two builds of the same solvers differ by about this share.
+NOISE = 0.03
 WORST_FLOOR = 0.9
 MOST_VALIDATE_OVER_SOLVE = 4
 
@@ -44,8 +52,8 @@ def expect(holds: bool, what: str) -> None:
         misses.append(what)
 
 
-def mazebench(*arguments: object, **environment: str) -> bytes:
-    words = [MAZEBENCH, *map(str, arguments)]
+def mazebench(*arguments: object, build: str = MAZEBENCH, **environment: str) -> bytes:
+    words = [build, *map(str, arguments)]
     return subprocess.run(words, check=True, capture_output=True, env=os.environ | environment).stdout
 
 
@@ -64,10 +72,10 @@ def seconds(words: list[str], stdin: str = os.devnull, **environment: str) -> fl
     return took
 
 
-def in_turns(*runs) -> list[float]:
+def in_turns(*runs, rounds: int = ROUNDS) -> list[float]:
     """The median of each measurement. They take turns, so that noise falls on all alike."""
-    rounds = [[run() for run in runs] for _ in range(ROUNDS)]
-    return [statistics.median(column) for column in zip(*rounds)]
+    measured = [[run() for run in runs] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*measured)]
 
 
 def use_one_core() -> None:
@@ -122,7 +130,7 @@ def bench_times(*options: object, **environment: str) -> dict:
 def solvers() -> None:
     runs = {"AVX2": bench_times(), "portable": bench_times(MAZEBENCH_PORTABLE="1")}
     heading("Puzzle", "`packed` over `reference`", "`packed` over `scalar`", "The same, portable path")
-    for puzzle, floor in MEAN_FLOORS.items():
+    for puzzle in PUZZLES:
 
         def ratios(run: str, baseline: str) -> list[float]:
             return [each[baseline] / each["packed"] for key, each in runs[run].items() if key[0] == puzzle]
@@ -130,10 +138,9 @@ def solvers() -> None:
         over_scalar = ratios("AVX2", "scalar")
         columns = [ratios("AVX2", "reference"), over_scalar, ratios("portable", "scalar")]
         row(puzzle, *map(mean_and_range, columns))
-        expect(statistics.geometric_mean(over_scalar) >= floor, f"{puzzle}: packed over scalar")
         expect(min(over_scalar) >= WORST_FLOOR, f"{puzzle}: its worst family")
     heading("Puzzle", "`packed` over `scalar`, by family")
-    for puzzle in MEAN_FLOORS:
+    for puzzle in PUZZLES:
         own = [(each["scalar"] / each["packed"], key[1]) for key, each in runs["AVX2"].items() if key[0] == puzzle]
         row(puzzle, ", ".join(f"`{family}` {figure(ratio)}" for ratio, family in sorted(own, reverse=True)))
 
@@ -148,11 +155,13 @@ def large() -> None:
             pairs = [times[puzzle, family, size] for size in sizes]
             cells = [f"{each['packed'] / 1e6:.3g} ms ({figure(each['scalar'] / each['packed'])})" for each in pairs]
             row(f"{puzzle} `{family}`", *cells)
+            if (puzzle, family) == ("guard", "maze"):
+                expect(all(each["scalar"] / each["packed"] >= GUARD_MAZE_FLOOR for each in pairs), "guard maze")
 
 
 def files() -> None:
     heading("File", "Size", "C++", "`solve`", "Ratio", "Portable path", "`validate` over `solve`")
-    for puzzle, family, size, count, floor in FILES:
+    for puzzle, family, size, count, _ in FILES:
         peer, path = compiled_peer(puzzle), generated(puzzle, family, size, count)
         with open(path) as stdin:
             assert subprocess.run(peer, stdin=stdin, capture_output=True).stdout == mazebench("solve", path)
@@ -169,12 +178,11 @@ def files() -> None:
         times = [f"{theirs * 1e3:,.0f} ms", f"{ours * 1e3:.0f} ms"]
         ratios = [figure(theirs / ours), figure(theirs / portable), figure(validating / ours) if is_valid else ""]
         row(f"{count:,} {puzzle} `{family}`, side {size:,}", f"{os.path.getsize(path) / 1e6:.0f} MB", *times, *ratios)
-        expect(theirs / ours >= floor, f"{puzzle} {family}: solve over C++")
         expect(validating / ours <= MOST_VALIDATE_OVER_SOLVE, f"{puzzle} {family}: validate over solve")
 
 
-def cases_a_second(*options: object) -> float:
-    report = json.loads(mazebench("stress", "--seed", 1, "--json", *options))
+def cases_a_second(*options: object, build: str = MAZEBENCH) -> float:
+    report = json.loads(mazebench("stress", "--seed", 1, "--json", *options, build=build))
     return report["puzzles"][0]["cases"] / report["puzzles"][0]["seconds"]
 
 
@@ -209,7 +217,7 @@ def warm() -> None:
 
 def cores() -> None:
     heading("Work", "One core", f"{len(ALL_CORES)} cores", "Ratio")
-    for puzzle in MEAN_FLOORS:
+    for puzzle in PUZZLES:
         stress = ["--puzzle", puzzle, "--time", "1s"]
         one, every = in_turns(lambda: cases_a_second(*stress, "--jobs", 1), lambda: cases_a_second(*stress))
         row(f"`stress` on the {puzzle} solvers", f"{one:,.0f} cases/s", f"{every:,.0f} cases/s", figure(every / one))
@@ -259,11 +267,69 @@ def confinement() -> None:
     expect(confined - free <= 0.5, "confinement: one run")
 
 
+def edit_to_report(build: str) -> Callable[[], float]:
+    """Times `stress` on a program with an easy bug, which is saved anew each time, over one compile of it."""
+    example = ROOT / "examples" / "labyrinth"
+    lines = (example / "sol.cpp").read_text().splitlines()
+    text = "\n".join(["#include <bits/stdc++.h>", *(line for line in lines if not line.startswith("#include"))])
+
+    def ratio() -> float:
+        Path("edited.cpp").write_text(f"{text}\nlong edited_at = {time.time_ns()};\n")
+        shutil.rmtree("mazebench-failures", ignore_errors=True)
+        words = [build, "stress", "--puzzle", str(example), "--exec", "edited.cpp", "--seed", "1"]
+        started = time.perf_counter()
+        ran = subprocess.run(words, capture_output=True, env=os.environ | {"MAZEBENCH_CACHE": "cache"})
+        took = time.perf_counter() - started
+        assert ran.returncode == 1, ran.stderr
+        return took / seconds(["g++", "-O2", "edited.cpp", "-o", "edited"])
+
+    # The first run fills the cache.
+    ratio()
+    return ratio
+
+
+def release(other: str) -> None:
+    builds = [other, MAZEBENCH]
+    heading("Measure", "The other build", "This build", "Ratio")
+    theirs, ours = in_turns(*map(edit_to_report, builds))
+    row("From an edit to the end of its report, over one `g++ -O2`", figure(theirs), figure(ours), figure(theirs / ours))
+    expect(ours <= MOST_EDIT_OVER_COMPILE, "from an edit to its report")
+    use_one_core()
+    labyrinth = ROOT / "examples" / "labyrinth"
+    for name, options in [
+        ("`guard`", ["--puzzle", "guard", "--exec", PEERS / "guard.cpp"]),
+        ("`labyrinth` with sides to 12", ["--puzzle", labyrinth, "--exec", labyrinth / "reference.cpp", "--max-size", 12]),
+    ]:
+        theirs, ours = in_turns(*(partial(cases_a_second, *options, "--jobs", 1, "--time", "3s", build=build) for build in builds))
+        row(f"Cases a second of a C++ source on {name}", f"{theirs:,.0f}", f"{ours:,.0f}", figure(ours / theirs))
+        expect(ours / theirs >= WARM_FLOOR, f"cases a second on {name}")
+    for puzzle, family, size, count, floor in FILES:
+        path = generated(puzzle, family, size, count)
+        theirs, ours = in_turns(*(partial(seconds, [build, "solve", "--jobs", "1", path]) for build in builds), rounds=5 * ROUNDS)
+        row(f"`solve` on {count:,} {puzzle} `{family}`", f"{theirs * 1e3:.1f} ms", f"{ours * 1e3:.1f} ms", figure(theirs / ours))
+        expect(floor is None or theirs / ours >= floor, f"solve on {puzzle} {family}")
+
+    def over_scalar(puzzle: str, build: str) -> float:
+        times = bench_times("--puzzle", puzzle, "--solver", "scalar,packed", build=build)
+        return statistics.geometric_mean(each["scalar"] / each["packed"] for each in times.values())
+
+    for puzzle in PUZZLES:
+        theirs, ours = in_turns(*(partial(over_scalar, puzzle, build) for build in builds), rounds=3)
+        row(f"`packed` over `scalar` on {puzzle}, all families", figure(theirs), figure(ours), figure(ours / theirs))
+        expect(ours / theirs >= 1 - NOISE, f"{puzzle}: packed over scalar")
+
+
 def main() -> int:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--against", type=os.path.abspath)
+    parser.add_argument("sections", nargs="*")
+    options = parser.parse_args()
     sections = {section.__name__: section for section in [solvers, large, files, warm, cores, judge, confinement]}
-    chosen = sys.argv[1:] or list(sections)
+    if options.against:
+        sections["release"] = partial(release, options.against)
+    chosen = options.sections or list(sections)
     if not set(chosen) <= set(sections):
-        sys.exit(f"{__doc__}\nThe sections are: {', '.join(sections)}")
+        parser.error(f"the sections are: {', '.join(sections)}")
     if "MAZEBENCH" not in os.environ:
         subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
     with tempfile.TemporaryDirectory() as folder:

@@ -160,7 +160,7 @@ enum Command {
     #[command(after_help = example!("gen --puzzle robot --family maze --size 9x21 --count 3", "gen --list"))]
     Gen(generate::Options),
     /// Run a program on generated cases until it fails, and shrink the failure
-    #[command(after_help = example!("stress --exec sol.cpp --reference brute.cpp --sample 1.in", "stress --puzzle robot --exec sol.cpp", "stress --puzzle robot --exec sol.cpp --slowest --time 30s", "stress --cases 100000 --seed 1"))]
+    #[command(after_help = example!("stress --exec sol.cpp --reference brute.cpp --sample 1.in", "stress --puzzle robot --exec sol.cpp --fix", "stress --puzzle robot --exec sol.cpp --slowest --time 30s", "stress --cases 100000 --seed 1"))]
     Stress(stress::Options),
     /// Write a first problem.toml from sample inputs
     #[command(after_help = example!("init sample.in --reference brute.cpp --out problem.toml"))]
@@ -181,7 +181,7 @@ enum Command {
     #[command(after_help = example!("suite --puzzle guard --out problem", "suite --puzzle problem.toml --wrong wrong --kattis --out maze"))]
     Suite(suite::Options),
     /// List the wrong programs that pass a test set, and the limits that it misses
-    #[command(after_help = example!("audit tests", "audit tests --puzzle problem.toml --wrong wrong"))]
+    #[command(after_help = example!("audit tests", "audit tests --puzzle problem.toml --wrong wrong --mutants"))]
     Audit(audit::Options),
     /// Rank programs by speed, and show how their time grows with the input
     #[command(after_help = example!("bench --puzzle robot --exec old.cpp --exec new.cpp", "bench tests --exec old.cpp --exec new.cpp", "bench --baseline saved.json --threshold 10"))]

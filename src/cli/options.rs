@@ -96,6 +96,11 @@ pub(super) struct ShrinkOptions {
     /// The most time to spend shrinking a failure
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = units::duration)]
     shrink_time: Duration,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Failures")]
+pub(super) struct FixOptions {
     /// After a failure, look for a small edit of the source that cures it, and print it. No file is changed
     #[arg(long, requires = "exec")]
     fix: bool,
@@ -104,12 +109,14 @@ pub(super) struct ShrinkOptions {
     fix_time: Duration,
 }
 
-impl ShrinkOptions {
+impl FixOptions {
     /// None unless a fix is wanted.
-    pub fn fix_time(&self) -> Option<Duration> {
+    pub fn time(&self) -> Option<Duration> {
         self.fix.then_some(self.fix_time)
     }
+}
 
+impl ShrinkOptions {
     pub fn plan(&self) -> ShrinkPlan {
         ShrinkPlan { failures: self.failures.clone(), time: self.shrink_time }
     }

@@ -1,13 +1,12 @@
 //! The forms in which a command gives its report.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 
 use super::{Status, console};
-use crate::commands::follow_up::Accused;
+use crate::commands::follow_up::{Accused, FollowUp};
 use crate::commands::report::ReportFiles;
 use crate::config::Setup;
 use crate::config::registry::Registry;
@@ -85,16 +84,15 @@ impl ReportOptions {
 impl Destinations<'_> {
     /// Gives what a command has just found. It is printed even if a file cannot be written.
     pub fn conclude(&self, setup: &Setup, body: Body) -> Result<Status> {
-        self.conclude_and_follow_up(setup, body, None, None)
+        self.conclude_and_follow_up(setup, body, None)
     }
 
-    /// The same, with more work on the failures of the `accused`. A reader sees those at once.
+    /// The same, with more work on a program's failures. A reader sees those at once.
     pub fn conclude_and_follow_up(
         &self,
         setup: &Setup,
         body: Body,
-        accused: Option<Accused>,
-        fix_time: Option<Duration>,
+        sequel: Option<(FollowUp, Accused)>,
     ) -> Result<Status> {
         let mut report =
             Report { problem: setup.record(), ..Report::new(body, interrupt::requested()) };
@@ -102,8 +100,8 @@ impl Destinations<'_> {
             console::print_report(&report, false, &setup.registry)?;
         }
         let mut failures = report.body.failures_mut();
-        if let Some(accused) = accused {
-            accused.follow_up(setup, &mut failures, fix_time);
+        if let Some((follow_up, accused)) = sequel {
+            follow_up.finish(setup, &accused, &mut failures);
             let afterword: Vec<_> = failures.iter().flat_map(|each| afterword(each)).collect();
             if !self.json && !afterword.is_empty() {
                 console::print(&format!("\n{}", terminal::render(&afterword)))?;

@@ -8,8 +8,9 @@ use clap::Args;
 
 use super::Status;
 use super::context::Context;
-use super::options::{LimitOptions, ShrinkOptions};
+use super::options::{FixOptions, LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
+use crate::commands::follow_up::FollowUp;
 use crate::commands::shrink::shrink;
 use crate::exec::Exec;
 use crate::report::Body;
@@ -29,6 +30,8 @@ pub(super) struct Options {
     #[command(flatten)]
     shrinking: ShrinkOptions,
     #[command(flatten)]
+    fixing: FixOptions,
+    #[command(flatten)]
     limits: LimitOptions,
 }
 
@@ -41,12 +44,8 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         context.choices.flags.samples.push(options.file.clone());
     }
     let mut setup = context.into_setup()?;
-    let (report, accused) =
-        shrink(&mut setup, &options.file, &Exec::new(&options.exec), &options.shrinking.plan())?;
-    destinations.conclude_and_follow_up(
-        &setup,
-        Body::Shrink(report),
-        accused,
-        options.shrinking.fix_time(),
-    )
+    let exec = Exec::new(&options.exec);
+    let follow_up = FollowUp::start(&setup, &exec, options.fixing.time());
+    let (report, accused) = shrink(&mut setup, &options.file, &exec, &options.shrinking.plan())?;
+    destinations.conclude_and_follow_up(&setup, Body::Shrink(report), Some(follow_up).zip(accused))
 }

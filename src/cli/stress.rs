@@ -8,8 +8,9 @@ use clap::Args;
 
 use super::Status;
 use super::context::Context;
-use super::options::{self, LimitOptions, ShrinkOptions};
+use super::options::{self, FixOptions, LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
+use crate::commands::follow_up::FollowUp;
 use crate::commands::stress::{Request, stress};
 use crate::exec::Exec;
 use crate::problem::pace::Pace;
@@ -56,6 +57,8 @@ pub(super) struct Options {
     #[command(flatten)]
     shrinking: ShrinkOptions,
     #[command(flatten)]
+    fixing: FixOptions,
+    #[command(flatten)]
     limits: LimitOptions,
 }
 
@@ -78,11 +81,8 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         pace: options.pace,
         shrinking: options.shrinking.plan(),
     };
+    let follow_up =
+        request.exec.as_ref().map(|exec| FollowUp::start(&setup, exec, options.fixing.time()));
     let (report, accused) = stress(&setup, &request)?;
-    destinations.conclude_and_follow_up(
-        &setup,
-        Body::Stress(report),
-        accused,
-        options.shrinking.fix_time(),
-    )
+    destinations.conclude_and_follow_up(&setup, Body::Stress(report), follow_up.zip(accused))
 }

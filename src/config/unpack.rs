@@ -50,7 +50,7 @@ impl Setup<'_> {
             folder: Some(folder),
             companions,
             title: Some(title.to_owned()),
-            variation: None,
+            ..Exec::default()
         })
     }
 
@@ -93,6 +93,6 @@ fn script(name: &str, folder: &Path, title: &str) -> Result<Exec> {
         origin: Origin::Package(folder.to_owned()),
         companions: Vec::new(),
         title: Some(title.to_owned()),
-        variation: None,
+        ..Exec::default()
     })
 }

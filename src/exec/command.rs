@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -33,6 +34,8 @@ pub(crate) struct Exec {
     /// For a line that the user never wrote.
     pub title: Option<String>,
     pub variation: Option<Variation>,
+    /// Setting it ends a build that is under way.
+    pub is_abandoned: Arc<AtomicBool>,
 }
 
 /// Marks one of many edited copies of a program. It is built only in the way that worked for its

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::exec::{Job, Program, Timing};
+use crate::exec::{Job, SanitizedBuild, Timing};
 use crate::jury::Care;
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::Subject;
@@ -72,14 +72,14 @@ pub(super) fn leaks_state(subject: &dyn Subject, found: &Counterexample) -> Resu
 /// Adds what the sanitizers say to each failure whose likely cause is a bad index, undefined
 /// behaviour or endless recursion.
 pub(crate) fn ask_sanitizers(
-    program: &Program,
+    build: SanitizedBuild,
     failures: &mut [&mut Failure],
     observer: &dyn Observer,
 ) {
     const TIME: Duration = Duration::from_secs(5);
     let sanitized = LazyCell::new(|| {
         let _stage = Stage::of_search(observer, "building with sanitizers", None, None);
-        program.with_sanitizers()
+        build.finish()
     });
     for failure in failures {
         let is_likely = matches!(

@@ -130,3 +130,18 @@ fn turning_a_grid_keeps_its_answer() {
         assert_eq!(length(case.content()), length(&other[0]));
     }
 }
+
+#[test]
+fn the_rows_of_a_case_hold_its_cells() {
+    use crate::grid::geometry::{Cell, Heading};
+    use crate::problem::Puzzle;
+    use crate::puzzles::{abbott, guard, robot};
+
+    let grid = robot::Robot::parse(b"2 3\nW*X\n..*\n0 0\n").unwrap().remove(0);
+    assert_eq!([grid.floor_row(0), grid.floor_row(1)], [[0b101], [0b011]]);
+    let school = guard::Guard::parse(b"2 1\nEX\nC1\n1 N\n").unwrap().remove(0);
+    assert_eq!([school.floor_row(0), school.floor_row(1)], [[0b01], [0b11]]);
+    let maze = abbott::Abbott::parse(b"a\n1 1 E 3 3\n2 9 EL SR *\n0\nEND\n").unwrap().remove(0);
+    assert!(maze.allows(Cell::new(1, 8), Heading::East, Heading::North));
+    assert_eq!(maze.sign_row(1), [0, 0, 0, 0, 0, 0, 0, 0, 1 << 5 | 1 << 10]);
+}

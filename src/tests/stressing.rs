@@ -47,7 +47,7 @@ fn run(setup: &Setup) -> (StressedPuzzle, Failure) {
         shrinking: ShrinkPlan { failures: failures.path().to_owned(), time: AMPLE },
         ..stress::Request::default()
     };
-    let mut totals = stress::stress(setup, &request).unwrap().puzzles.remove(0);
+    let mut totals = stress::stress(setup, &request).unwrap().0.puzzles.remove(0);
     let failure = totals.failure.take().unwrap();
     (totals, failure)
 }

@@ -90,3 +90,19 @@ fn a_missing_exponent_is_explained() {
     home.write("bench.json", report.to_string());
     home.run("report bench.json").exits(0).says("Most of the time of ./quick goes on starting");
 }
+
+#[test]
+fn programs_have_flags_of_their_own_and_tables_keep_their_names_as_text() {
+    needs!("cc");
+    let home = Folder::with_a_test();
+    home.write("a|b.c", "#include <stdio.h>\nint main(void) { printf(\"3 %d\\n\", WAYS); }");
+    let line = r#"bench t --exec "CFLAGS=-DWAYS=2 'a|b.c'" --exec "CFLAGS=-DWAYS=1 'a|b.c'" --solver none --time 20s"#;
+    let report = home.run(&format!("{line} --json --csv t.csv --markdown t.md")).exits(1).json();
+    assert_eq!(report["rows"].as_array().unwrap().len(), 1);
+    assert!(report["rows"][0]["cpu_ns"].as_f64().unwrap() > 0.0);
+    assert!(report["failures"][0].as_str().unwrap().contains("WAYS=1"));
+    assert!(home.read("t.csv").contains(r#","CFLAGS=-DWAYS=2 'a|b.c'","#));
+    assert!(home.read("t.md").contains(r"| CFLAGS\=\-DWAYS\=2 \'a\|b\.c\' |"));
+    home.write("t.md", home.read("t.md") + "\nMy notes.\n");
+    home.run(&format!("{line} --markdown t.md")).exits(2).says("will not overwrite");
+}

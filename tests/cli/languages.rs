@@ -178,3 +178,24 @@ fn what_cannot_be_run_gets_advice() {
     home.write("sol.c", "").script("broken-cc", "echo no toolchain is chosen >&2; exit 1");
     home.shell("CC=./broken-cc mazebench judge t --exec sol.c").exits(2).says("does not work");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_precompiled_header_is_kept_and_changes_no_verdict() {
+    needs!("g++");
+    let home = Folder::with_a_test();
+    let program = |before: &str, answer: &str| {
+        format!(
+            "{before}#include <bits/stdc++.h>\nint main() {{ std::cout << \"3 \" << {answer} << '\\n'; }}"
+        )
+    };
+    let judge = |source: String| home.write("a.cpp", source).run("judge t --exec 'CXX=g++ a.cpp'");
+    judge(program("", "2")).exits(0);
+    let entries =
+        std::fs::read_dir(home.path(".cache")).unwrap().map(|entry| entry.unwrap().path());
+    let headers: Vec<_> = entries.filter(|path| path.extension().unwrap() == "gch").collect();
+    assert_eq!(headers.len(), 1);
+    judge(program("#define NDEBUG\n", "(assert(false), 2)")).exits(0);
+    std::fs::write(&headers[0], "damaged").unwrap();
+    judge(program("", "1 + 1")).exits(0);
+}

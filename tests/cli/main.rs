@@ -18,6 +18,7 @@ mod judging;
 mod jury;
 mod languages;
 mod manual;
+mod mutants;
 mod other_problems;
 mod packages;
 mod power;

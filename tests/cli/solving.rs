@@ -94,3 +94,19 @@ fn validate_has_both_kinds_of_exit_status() {
         .says("<stdin>:1:1: expected plain ASCII");
     home.run("validate nowhere.in").exits(2);
 }
+
+#[test]
+fn a_file_that_is_large_enough_to_be_mapped_reads_as_a_stream_does() {
+    let home = Folder::new();
+    let cases = home.run("gen --puzzle robot --family maze --size 99 --count 500 --seed 1").stdout;
+    let broken = format!("{}2 2\nW?\n", cases.strip_suffix("0 0\n").unwrap());
+    for text in [cases.replace('\n', "\r\n"), broken] {
+        // A byte-order mark keeps a file from being mapped.
+        let streamed = home.write("1.in", format!("\u{FEFF}{text}")).run("solve 1.in");
+        assert_eq!(streamed.stdout.lines().count(), 500);
+        for jobs in [1, 3] {
+            let mapped = home.write("1.in", &text).run(&format!("solve 1.in --jobs {jobs}"));
+            assert_eq!((&mapped.stdout, &mapped.stderr), (&streamed.stdout, &streamed.stderr));
+        }
+    }
+}

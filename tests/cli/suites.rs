@@ -52,7 +52,7 @@ fn a_suite_reaches_every_limit_rejects_what_it_can_and_is_a_package() {
         "wrong/rare.c",
         variant("int count = 0;", "int count = 0; if (h == 7 && w == 5 && k == 2) return 1;"),
     );
-    let suite = "suite --wrong wrong --kattis --out p --seed 1 --time 5m";
+    let suite = "suite --wrong wrong --kattis --out p --seed 1 --time 5m --no-mutants";
     let ran = home.run(suite).exits(0).says("Rejected 2 of 2").says("needs nothing more");
     assert!(!ran.stdout.contains("never reached"), "{}", ran.stdout);
     home.run("validate p --puzzle .").exits(0).says("40 valid");
@@ -85,11 +85,13 @@ fn a_program_that_cannot_be_rejected_is_named_and_a_checker_goes_into_the_packag
     needs!("sh", "cc");
     let home = problem();
     home.script("check", r#"cmp -s "$2" "$3""#).write("p/problem.yaml", "name: Mine\n");
-    home.run("suite --wrong right.c --time 0.5 --checker check --kattis --out p --seed 2")
-        .exits(1)
-        .says("right.c is not rejected: it passes every test")
-        .says("Every machine that judges submissions needs mazebench on the PATH")
-        .says("It needs `validation: custom`");
+    home.run(
+        "suite --wrong right.c --time 0.5 --checker check --kattis --out p --seed 2 --no-mutants",
+    )
+    .exits(1)
+    .says("right.c is not rejected: it passes every test")
+    .says("Every machine that judges submissions needs mazebench on the PATH")
+    .says("It needs `validation: custom`");
     assert_eq!(home.read("p/problem.yaml"), "name: Mine\n");
     let sample = "p/data/sample/01-sample";
     let check = format!("p/output_validators/mazebench/run {sample}.in {sample}.ans ./");

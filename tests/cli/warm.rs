@@ -209,3 +209,24 @@ fn an_index_past_a_global_array_crashes_in_a_warm_start_too() {
     );
     stress(&home, "sol.cpp", source, "").exits(1).says("SIGSEGV");
 }
+
+#[test]
+fn a_run_in_a_used_process_finds_all_memory_as_new() {
+    needs!("c++", "python");
+    let source = "#include <cstdlib>\n#include <iostream>\nint runs, far[1 << 20];
+        int deep(int left) { volatile char frame[999]; return left ? deep(left - 1) + (frame[0] = 0) : 0; }
+        int main() { static int first = rand(); int n, *fresh = (int *)malloc(99999); std::cin >> n;
+        bool is_new = !runs++ && !far[999999]++ && !fresh[20000]++ && first == (srand(1), rand());
+        std::cout << n + is_new + deep(999) << std::hex << '\\n'; std::exit(0); }";
+    let ran = stress(&problem(), "sol.cpp", source, "").exits(0);
+    assert!(!ran.stderr.contains("warm start"), "{ran:?}");
+}
+
+#[test]
+fn what_outlasts_a_run_in_a_used_process_accuses_nobody() {
+    needs!("cc", "python");
+    let source = "#include <stdio.h>\n#include <sys/mman.h>\nint main(void) { int n; scanf(\"%d\", &n);
+        void *wanted = (void *)0x10000000;
+        printf(\"%d\\n\", n + (mmap(wanted, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == wanted)); }";
+    stress(&problem(), "sol.c", source, "").exits(0).says("gave one result in a warm start");
+}

@@ -16,7 +16,7 @@ use crate::mutants::{Edit, Exam, Mutant, Purpose, Scale, Source, draw_exams, fir
 use crate::problem::{Verdict, file};
 use crate::report::{Hole, Mutants};
 use crate::runner::{self, in_order, until};
-use crate::system::interrupt::{StopToken, unless_cancelled};
+use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::{Silent, Stage};
 use crate::system::spool::Spool;
 use crate::text::Name;
@@ -44,6 +44,8 @@ pub(in crate::commands) enum Fate {
     Harmless,
 }
 
+type Fates = Vec<(Edit, Fate)>;
+
 pub(in crate::commands) struct HoleFinder<'a> {
     hunt: Hunt<'a>,
     reference: &'a Program,
@@ -65,12 +67,7 @@ impl<'a> HoleFinder<'a> {
     }
 
     /// The fate of each mutant that there is `time` to run on the tests.
-    pub fn fates(
-        &self,
-        tests: &[&ReadyTest],
-        seed: u64,
-        time: Option<Duration>,
-    ) -> Result<Vec<(Edit, Fate)>> {
+    pub fn fates(&self, tests: &[&ReadyTest], seed: u64, time: Option<Duration>) -> Result<Fates> {
         let Hunt { setup, jury, pace, samples } = self.hunt;
         let budget = time.unwrap_or(USUAL_TIME);
         let deadline = Instant::now() + budget;
@@ -111,14 +108,8 @@ impl<'a> HoleFinder<'a> {
     }
 
     /// Gives those that the tests kill, and the others in optimised builds.
-    fn run_tests(
-        &self,
-        tests: &[&ReadyTest],
-        budget: Duration,
-    ) -> Result<(Vec<(Edit, Fate)>, Vec<Mutant>)> {
+    fn run_tests(&self, tests: &[&ReadyTest], budget: Duration) -> Result<(Fates, Vec<Mutant>)> {
         let jury = self.hunt.jury;
-        // The rest of the time is for the search.
-        let stops = [2, 3, 4, 5].map(|parts| StopToken::INTERRUPT.or_after(budget * parts / 7));
         let mut exams = runner::collect(tests.iter().enumerate(), |(place, test)| {
             Ok((place, self.exam_of(test)?))
         })?;
@@ -136,6 +127,9 @@ impl<'a> HoleFinder<'a> {
             "a copy of {} in another folder fails the tests",
             self.reference.name.shown()
         );
+        // Each step has its share, and the rest of the time is for the search.
+        let stops = [2, 3, 4, 5].map(|parts| StopToken::INTERRUPT.or_after(budget * parts / 7));
+        let mut is_cut_short = false;
         let mut edits = self.source.edits(Purpose::Spoil);
         edits.truncate(MAX_MUTANTS);
         let (mut killed, mut survivors) = (Vec::new(), Vec::new());
@@ -149,6 +143,7 @@ impl<'a> HoleFinder<'a> {
                 Ok((mutant, failed))
             };
             let mutants = self.source.build_all(&edits, finish, stops[0])?;
+            is_cut_short |= stops[0].is_due();
             unless_cancelled(in_order(mutants, stops[1], examine, |(mutant, failed)| {
                 match failed {
                     Some(place) => killed.push((mutant.edit, Fate::Killed(exams[place].0))),
@@ -156,7 +151,14 @@ impl<'a> HoleFinder<'a> {
                 }
                 until(false)
             }))?;
+            is_cut_short |= stops[1].is_due();
             edits = survivors.iter().map(|mutant| mutant.edit.clone()).collect();
+        }
+        if is_cut_short && !interrupt::requested() {
+            self.hunt
+                .setup
+                .observer
+                .warn("there may not have been time for every mutant; see --mutant-time");
         }
         Ok((killed, survivors))
     }
@@ -231,6 +233,7 @@ impl<'a> HoleFinder<'a> {
                 Fate::Harmless => {}
             }
         }
+        report.holes.sort_by_key(|hole| hole.change.line);
         report
     }
 }

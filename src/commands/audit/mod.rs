@@ -76,6 +76,10 @@ pub(crate) fn audit(
     if !wrong.is_empty() || mutants.is_some() {
         settle_terms(setup, &set, paths)?;
     }
+    ensure!(
+        mutants.is_none() || setup.reference().is_some(),
+        "--mutants needs a --reference that is a source file"
+    );
     let wrong = setup.wrong_programs(wrong, set.sole_package())?;
     let audited = score(setup, set.tests, &wrong, &learn_kinds(setup)?, mutants)?;
     Ok(Audited { has_unreadable: audited.has_unreadable || !set.errors.is_empty(), ..audited })

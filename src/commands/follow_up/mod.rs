@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use self::fix::Fixer;
 use crate::config::Setup;
+use crate::exec::{Exec, SanitizedBuild};
 use crate::findings::diagnosis;
 use crate::jury::Jury;
 use crate::jury::subject::ProgramSubject;
@@ -23,35 +24,42 @@ pub(crate) struct Accused {
     pub subject: Arc<ProgramSubject>,
 }
 
-impl Accused {
-    /// Asks the sanitizers, and looks for a fix if there is `fix_time`. Trouble here is only warned
-    /// of, since the failures stand.
-    pub fn follow_up(
-        &self,
-        setup: &Setup,
-        failures: &mut [&mut Failure],
-        fix_time: Option<Duration>,
-    ) {
+/// It is set up before the search, so that its build is ready sooner.
+pub(crate) struct FollowUp {
+    sanitized: SanitizedBuild,
+    /// None unless a fix is wanted.
+    fix_time: Option<Duration>,
+}
+
+impl FollowUp {
+    pub fn start(setup: &Setup, exec: &Exec, fix_time: Option<Duration>) -> Self {
+        Self { sanitized: SanitizedBuild::start(exec, &setup.limits, setup.choices.jobs), fix_time }
+    }
+
+    /// Asks the sanitizers, and looks for a fix. Trouble here is only warned of, since the failures stand.
+    pub fn finish(self, setup: &Setup, accused: &Accused, failures: &mut [&mut Failure]) {
         if interrupt::requested() {
             return;
         }
-        diagnosis::ask_sanitizers(&self.subject.program, failures, setup.observer);
+        diagnosis::ask_sanitizers(self.sanitized, failures, setup.observer);
         let inputs: Vec<Vec<u8>> = failures.iter().map(|each| each.whole_input.clone()).collect();
         let Some(first) = failures.first_mut().filter(|first| first.verdict != Verdict::JudgeError)
         else {
             return;
         };
-        let source = self.source(setup);
+        let source = accused.source(setup);
         first.editable = source.is_ok();
-        let Some(time) = fix_time else { return };
+        let Some(time) = self.fix_time else { return };
         first.fixes = Some(Vec::new());
         let found = source
-            .and_then(|source| Fixer::new(setup, self, &source, time)?.search(&inputs, first));
+            .and_then(|source| Fixer::new(setup, accused, &source, time)?.search(&inputs, first));
         if let Err(error) = unless_cancelled(found) {
             setup.observer.warn(&format!("cannot look for a fix: {error:#}"));
         }
     }
+}
 
+impl Accused {
     fn source(&self, setup: &Setup) -> Result<Source<'_>> {
         self.jury.required_oracle()?;
         Source::of(&self.subject.program, &setup.limits)

@@ -4,6 +4,7 @@
 //! of all else that the compiler read, and is used only if that is still the same.
 
 use std::fs::{self, File};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -117,9 +118,20 @@ impl<'a> Cache<'a> {
 
     /// The names of temporary folders are left out, since they are new each time.
     fn hash_of_preprocessed(&self, text: &[u8]) -> u64 {
-        let names = self.site.temporary_folders().filter_map(|folder| folder.file_name()?.to_str());
-        let text = text.escape_ascii().to_string();
-        xxh3_64(names.fold(text, |text, name| text.replace(name, "")).as_bytes())
+        let names: Vec<_> =
+            self.site.temporary_folders().filter_map(|folder| folder.file_name()).collect();
+        let mut places: Vec<Range<usize>> = Vec::new();
+        for name in names.iter().map(|name| name.as_encoded_bytes()) {
+            places.extend(memchr::memmem::find_iter(text, name).map(|at| at..at + name.len()));
+        }
+        places.sort_by_key(|place| place.start);
+        let (mut hash, mut at) = (Xxh3::new(), 0);
+        for place in places {
+            add(&mut hash, &text[at.min(place.start)..place.start]);
+            at = place.end;
+        }
+        add(&mut hash, &text[at..]);
+        hash.digest()
     }
 
     /// None if what the attempt reads cannot be told.

@@ -2,6 +2,8 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
 
@@ -54,6 +56,7 @@ pub(super) struct Site<'a> {
     /// Its author's folder, if it came in one.
     pub own_folder: Option<PathBuf>,
     pub variation: Option<Variation>,
+    pub is_abandoned: Arc<AtomicBool>,
     variables: Vec<(String, String)>,
 }
 
@@ -71,6 +74,7 @@ impl<'a> Site<'a> {
             is_alone: own_folder.is_none() && (is_confined || *origin != Origin::Named),
             own_folder,
             variation: exec.variation.clone(),
+            is_abandoned: Arc::clone(&exec.is_abandoned),
             variables: exec.variables()?,
             name: unpacked_in
                 .as_ref()

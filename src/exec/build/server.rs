@@ -37,7 +37,7 @@ impl ServerPlan {
     /// A short search should not pay for a build. These runs take about as long as one does.
     pub fn runs_before_building(&self) -> u64 {
         match self {
-            Self::Compiled => 64,
+            Self::Compiled => 24,
             Self::Python { .. } => 0,
             Self::Java { .. } => 4,
         }
@@ -102,7 +102,8 @@ fn saved(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
 
 fn build_library(folder: &Path, limits: &Limits) -> Result<PathBuf> {
     ensure!(std::env::var_os("LD_PRELOAD").is_none(), "the user preloads a library");
-    let site = Site::new(&saved(folder, "preloaded.c", PRELOADED_C)?, folder, &Exec::default(), limits)?;
+    let site =
+        Site::new(&saved(folder, "preloaded.c", PRELOADED_C)?, folder, &Exec::default(), limits)?;
     // The loader takes a space or a colon for the end of the library's name.
     let name = site.binary().into_os_string().into_encoded_bytes();
     ensure!(!name.contains(&b' ') && !name.contains(&b':'), "the library cannot be named");

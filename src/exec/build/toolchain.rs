@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -53,6 +54,7 @@ pub(super) struct Toolchain {
     source: String,
     text: String,
     scratch: PathBuf,
+    is_abandoned: Arc<AtomicBool>,
     /// The folder and the variables of the tools.
     command: Command,
     /// If the program is confined: its own files and its toolchain's, which it needs to run too.
@@ -86,6 +88,7 @@ impl Toolchain {
             source: site.name.clone(),
             text: site.utf8_text(),
             scratch: scratch.clone(),
+            is_abandoned: Arc::clone(&site.is_abandoned),
             command: Command { environment, ..Command::default() },
             access,
             caches: Vec::new(),
@@ -186,7 +189,14 @@ impl Toolchain {
 
     fn run_with(&mut self, words: &[OsString], access: Option<Access>) -> Result<Ran> {
         self.find(&words[0])?;
-        let job = Job::new(&[], Timing::Trial(ALLOWANCE.cpu), StopToken::INTERRUPT);
+        let flag = Arc::clone(&self.is_abandoned);
+        let is_abandoned = || flag.load(Relaxed);
+        let job = Job::new(
+            &[],
+            Timing::Trial(ALLOWANCE.cpu),
+            StopToken::INTERRUPT.or_when(&is_abandoned),
+        );
+        job.stop.check()?;
         let finished = self.workspace(access)?.run(Job { arguments: words, ..job }, ALLOWANCE)?;
         let (tool, source) = (words[0].shown(), &self.source);
         let status = match finished.usage.ending {

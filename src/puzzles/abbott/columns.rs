@@ -85,6 +85,7 @@ fn find_lines<S: Simd, const END: usize>(simd: S, text: &[u8; TEXT], starts: &mu
     // What the last block's stars call for at the start of this one.
     let (mut due_newlines, mut due_returns) = (0, 0);
     for (index, block) in text_blocks(text).iter().enumerate() {
+        simd.prefetch(block.as_ptr().wrapping_add(2 * REACH));
         let (stars, newlines) = (simd.equal_bits(block, b'*'), simd.equal_bits(block, b'\n'));
         let mut odd = newlines ^ (stars << END | due_newlines);
         if END == 2 {
