@@ -19,7 +19,7 @@ use crate::system::files::{self, Existing};
 
 /// Names another folder, or is `off`.
 const VARIABLE: &str = "MAZEBENCH_CACHE";
-const EXTENSION: &str = "mazebench-build";
+pub(super) const EXTENSION: &str = "mazebench-build";
 /// GCC looks for a precompiled header under a name that ends so.
 pub(super) const HEADER_ENDING: &str = "mazebench-header.gch";
 const MAX_ENTRIES: usize = 200;

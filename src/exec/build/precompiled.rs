@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
@@ -90,37 +90,66 @@ fn precompile(
     let version = toolchain.ask(&words![compiler[0], "--version"])?.unwrap_or_default();
     let is_gcc = memchr::memmem::find(&version, b"Free Software Foundation").is_some();
     let Some(folder) = cache::folder().filter(|_| is_gcc && cfg!(unix)) else { return Ok(None) };
-    let source = site.scratch.join("headers.h");
-    let lines: String = headers.iter().map(|name| format!("#include <{name}>\n")).collect();
-    std::fs::write(&source, lines)?;
-    let on_source = [compiler, &words!["-x", "c++-header", source]].concat();
-    let listed = toolchain.run(&[&on_source[..], &words!["-M", "-MT", "all"]].concat())?;
-    if !listed.succeeded {
-        return Ok(None);
-    }
-    let listed = String::from_utf8_lossy(&listed.stdout);
-    let read = listed.split_whitespace().filter(|&word| word != "\\" && source != *word);
-    let stamps: Vec<_> = read.map(|path| (path, cache::stamp(path.as_ref()).ok())).collect();
+    let folder = std::path::absolute(folder)?;
     let program = cache::stamp(&toolchain.find(&compiler[0])?)?;
-    let name = xxh3_128(format!("{compiler:?} {version:?} {program} {stamps:?}").as_bytes());
-    let kept = std::path::absolute(folder)?.join(format!("{name:032x}.{}", cache::HEADER_ENDING));
-    if !cache::touch(&kept) {
-        let built = site.scratch.join("headers.gch");
-        let is_kept = toolchain
-            .run(&[on_source, words!["-o", built]].concat())
-            .is_ok_and(|ran| ran.succeeded)
-            && files::write_with(&kept, Existing::Replace, |file| {
-                Ok(std::io::copy(&mut File::open(&built)?, file)?)
-            })
-            .is_ok();
-        let _ = std::fs::remove_file(built);
-        if !is_kept {
-            return Ok(None);
+    let search_paths = ["CPATH", "CPLUS_INCLUDE_PATH"].map(std::env::var_os);
+    let request = format!("{compiler:?} {version:?} {program} {search_paths:?} {headers:?}");
+    let entry = |text: &str, ending: &str| {
+        folder.join(format!("{:032x}.{ending}", xxh3_128(text.as_bytes())))
+    };
+    // The header is named after every file that went into it. Asking for those takes a tenth of a
+    // second, so the list is kept too.
+    let list = entry(&request, cache::EXTENSION);
+    let named_after = |files: &str| {
+        let stamps: Vec<_> = files.lines().map(|file| cache::stamp(file.as_ref()).ok()).collect();
+        entry(&format!("{request} {stamps:?}"), cache::HEADER_ENDING)
+    };
+    let known = std::fs::read_to_string(&list).ok().map(|files| named_after(&files));
+    let kept = match known.filter(|kept| cache::touch(kept) && cache::touch(&list)) {
+        Some(kept) => kept,
+        None => {
+            let Some((built, read)) = build(site, compiler, headers, toolchain)? else {
+                return Ok(None);
+            };
+            let kept = named_after(&read);
+            let copy = |file: &mut File| Ok(std::io::copy(&mut File::open(&built)?, file)?);
+            let is_kept = files::write_with(&kept, Existing::Replace, copy).is_ok()
+                && files::write(&list, Existing::Replace, read.as_bytes()).is_ok();
+            let _ = std::fs::remove_file(built);
+            if !is_kept {
+                return Ok(None);
+            }
+            cache::prune(&folder);
+            kept
         }
-        cache::prune(files::folder_of(&kept));
-    }
+    };
     // GCC adds the last extension itself.
     Ok(Some(kept.with_extension("")))
+}
+
+/// Gives the precompiled header, and a line for each file that was read. Without it the program
+/// can still be built, so a compiler that fails here is no error.
+fn build(
+    site: &Site,
+    compiler: &[OsString],
+    headers: &[&str],
+    toolchain: &mut Toolchain,
+) -> Result<Option<(PathBuf, String)>> {
+    let [source, built, rule] =
+        ["h", "gch", "d"].map(|ending| site.scratch.join("headers").with_extension(ending));
+    std::fs::write(
+        &source,
+        headers.iter().map(|name| format!("#include <{name}>\n")).collect::<String>(),
+    )?;
+    let own = words!["-x", "c++-header", source, "-o", built, "-MD", "-MF", rule];
+    if !toolchain.run(&[compiler, &own].concat()).is_ok_and(|ran| ran.succeeded) {
+        return Ok(None);
+    }
+    let rule = std::fs::read_to_string(rule).unwrap_or_default();
+    let is_installed =
+        |path: &&str| Path::new(path).is_file() && !Path::new(path).starts_with(&site.scratch);
+    let read: Vec<&str> = rule.split_whitespace().filter(is_installed).collect();
+    Ok((!read.is_empty()).then(|| (built, read.join("\n"))))
 }
 
 #[cfg(test)]
