@@ -59,7 +59,8 @@ impl<'a> Names<'a> {
         let is_variable = kind == Kind::Word
             && !table::has(KEYWORDS, text)
             && !table::has(DECLARING, text)
-            && !matches!(self.text(place + 1), "(" | "::" | "!");
+            && !matches!(self.text(place + 1), "(" | "::" | "!")
+            && self.tokens.get(place + 1).is_none_or(|next| next.kind != Kind::Angle);
         let is_member = matches!(self.text(place.wrapping_sub(1)), "." | "->");
         is_variable.then_some(Name { text, is_member })
     }
