@@ -123,6 +123,17 @@ pub(super) fn landlock_version() -> i32 {
     }
 }
 
+/// `None` for a group that was made outside this PID namespace. The kernel gives that one as zero,
+/// which `rustix` takes to be impossible.
+#[cfg(target_os = "linux")]
+pub(super) fn process_group(process: Pid) -> io::Result<Option<Pid>> {
+    // SAFETY: the call takes an integer only.
+    match unsafe { libc::getpgid(process.as_raw_pid()) } {
+        -1 => Err(io::Error::last_os_error()),
+        group => Ok(Pid::from_raw(group)),
+    }
+}
+
 /// Keeps from the next program any file that the user's shell left open, but for the three streams.
 #[cfg(target_os = "linux")]
 pub(super) fn close_other_files_on_exec() -> io::Result<()> {

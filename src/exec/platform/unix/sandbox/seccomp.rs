@@ -6,12 +6,13 @@ use std::io;
 use anyhow::{Context, Result};
 use landlock::ABI;
 use libc::{c_int, c_long};
-use rustix::process::{Pid, getpgid, getpid, getppid};
+use rustix::process::{Pid, getpid, getppid};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
     SeccompRule, TargetArch, sock_filter,
 };
 
+use super::super::system;
 use super::landlock::{COVERS_SIGNALS, COVERS_TRUNCATION};
 use crate::exec::confinement::Access;
 
@@ -171,13 +172,20 @@ fn truncation() -> Result<Rules> {
 
 /// A filter cannot tell a program's own children from strangers, but it can know these.
 fn signals_to_mazebench() -> Result<Rules> {
-    const EVERY_PROCESS: c_int = -1;
-    let (launcher, judge) = (Pid::as_raw(Some(getpid())), Pid::as_raw(getppid()));
-    let judges_group = Pid::as_raw(Some(getpgid(getppid())?));
-    let targets = [EVERY_PROCESS, launcher, -launcher, judge, -judges_group];
-    let cases = targets.map(|target| when(0, SeccompCmpOp::Eq, target));
-    let cases: Vec<SeccompRule> = cases.into_iter().collect::<Result<_>>()?;
+    let judge = getppid().context("the launcher has no parent")?;
+    let targets = signal_targets(getpid(), judge, system::process_group(judge)?);
+    let cases = targets.into_iter().map(|target| when(0, SeccompCmpOp::Eq, target));
+    let cases: Vec<SeccompRule> = cases.collect::<Result<_>>()?;
     Ok(SIGNAL_A_PROCESS.iter().map(|&call| (call, cases.clone())).collect())
+}
+
+/// The first arguments of `kill` that reach mazebench. A negative one names a process group.
+fn signal_targets(launcher: Pid, judge: Pid, judges_group: Option<Pid>) -> Vec<c_int> {
+    const EVERY_PROCESS: c_int = -1;
+    let processes = [launcher, judge].map(Pid::as_raw_pid);
+    let groups = [Some(launcher), judges_group].into_iter().flatten();
+    let groups = groups.map(|group| -group.as_raw_pid());
+    processes.into_iter().chain(groups).chain([EVERY_PROCESS]).collect()
 }
 
 /// It ends a process that calls the kernel as another processor would.
@@ -197,4 +205,16 @@ fn refusal_of_x32() -> BpfProgram {
         step(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, FIRST_X32_CALL, 1),
         step(libc::BPF_RET | libc::BPF_K, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32, 0),
     ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_group_outside_the_pid_namespace_is_no_target() {
+        let pid = |number| Pid::from_raw(number).unwrap();
+        assert_eq!(signal_targets(pid(9), pid(7), Some(pid(5))), [9, 7, -9, -5, -1]);
+        assert_eq!(signal_targets(pid(9), pid(7), None), [9, 7, -9, -1]);
+    }
 }
