@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Reproduces the comparisons in docs/performance.md, as Markdown tables. It needs Linux and g++.
+"""Reproduces the comparisons in docs/performance.md, as Markdown tables. It needs Linux, g++ and GNU time.
 
     benches/compare.py [--against BINARY] [SECTION]...
 
@@ -181,6 +181,19 @@ def files() -> None:
         expect(validating / ours <= MOST_VALIDATE_OVER_SOLVE, f"{puzzle} {family}: validate over solve")
 
 
+def memory() -> None:
+    heading("File", "Peak memory of `solve`")
+    largest = [("guard", "maze"), ("guard", "snake"), ("robot", "maze"), ("robot", "staircase")]
+    workloads = [("robot", "random", 100, 100_000, 16), *((*each, 4096, 1, 64) for each in largest)]
+    for puzzle, family, size, count, most_mib in workloads:
+        path = generated(puzzle, family, size, count)
+        words = ["time", "--format", "%M", MAZEBENCH, "solve", path]
+        mib = int(subprocess.run(words, check=True, capture_output=True).stderr) / 1024
+        row(f"{count:,} {puzzle} `{family}`, side {size:,}", f"{mib:.0f} MiB")
+        expect(mib < most_mib, f"{puzzle} {family}: memory")
+        os.remove(path)
+
+
 def cases_a_second(*options: object, build: str = MAZEBENCH) -> float:
     report = json.loads(mazebench("stress", "--seed", 1, "--json", *options, build=build))
     return report["puzzles"][0]["cases"] / report["puzzles"][0]["seconds"]
@@ -324,7 +337,7 @@ def main() -> int:
     parser.add_argument("--against", type=os.path.abspath)
     parser.add_argument("sections", nargs="*")
     options = parser.parse_args()
-    sections = {section.__name__: section for section in [solvers, large, files, warm, cores, judge, confinement]}
+    sections = {section.__name__: section for section in [solvers, large, files, memory, warm, cores, judge, confinement]}
     if options.against:
         sections["release"] = partial(release, options.against)
     chosen = options.sections or list(sections)

@@ -17,6 +17,8 @@ use crate::simd::Simd;
 const PASSES: usize = 10;
 /// Whenever the queue is full, a lone corridor is looked for.
 const FIRST_ROOM: usize = 128;
+/// The text of a longer route is as large as the search's buffers, which must make room for it.
+const MOST_STEPS_WITH_BUFFERS_KEPT: usize = 4 << 20;
 
 /// A node's byte has its exits until it is reached, and then this and the heading that it was reached on.
 const REACHED: u8 = 0x10;
@@ -59,7 +61,11 @@ impl Passages {
         }
         let last = self.search(&starts)?;
         let goal = goals.iter().find(|goal| goal.node == last as Node / 4)?;
-        Some(self.route(&starts, last, goal))
+        let route = self.route(&starts, last, goal);
+        if route.steps().len() > MOST_STEPS_WITH_BUFFERS_KEPT {
+            *self = Self::default();
+        }
+        Some(route)
     }
 
     /// Gives the first entry to a goal.
