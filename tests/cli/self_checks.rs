@@ -29,6 +29,17 @@ fn a_stated_symmetry_shows_a_wrong_answer_with_no_reference() {
 }
 
 #[test]
+fn a_long_search_with_no_reference_is_not_called_short() {
+    needs!("sh");
+    let home = with_rules("limits = ['1 <= H, W <= 9']");
+    let warns = |cases: u32| {
+        let ran = home.run(&format!("stress --exec 'echo 0' --seed 1 --cases {cases}")).exits(0);
+        format!("{}{}", ran.stdout, ran.stderr).contains("fewer than 1,000")
+    };
+    assert_eq!([warns(20), warns(1000)], [true, false]);
+}
+
+#[test]
 fn a_case_must_get_its_own_answer_after_others_and_a_sample_the_given_one() {
     needs!("sh", "python");
     let home = with_rules("limits = ['1 <= H, W <= 5']\ncases = 'counted'\nmax_cases = 4");

@@ -188,7 +188,9 @@ fn summary_of_pass(stress: &Stress) -> Vec<Block> {
         blocks.push(line(remark, Tone::Plain));
     }
     blocks.extend(stress.puzzles.iter().filter_map(|each| slowest(each, stress.time_limit_ms?)));
-    let checked = cases.saturating_sub(unchecked).saturating_add(total(|each| each.opening_cases));
+    // With no reference, a longer search would check no more answers, so every case counts.
+    let searched = if unchecked == cases { cases } else { cases.saturating_sub(unchecked) };
+    let checked = searched.saturating_add(total(|each| each.opening_cases));
     if stress.exec.is_some() && checked < FEW_CASES {
         let warning = format!(
             "warning: fewer than {} cases were checked, and a bug can hide from so few; search for longer with --time or --cases",
