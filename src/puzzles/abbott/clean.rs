@@ -1,8 +1,11 @@
 //! The parser's fast path: lines exactly as a judge writes them. It refuses anything else without
 //! saying why, and the general path then has its turn.
 
-use super::signs::{SLOTS, Sign, Signs, Turn};
-use super::{Case, GRID, MAX_PRODUCT_NAME, columns};
+use std::cell::RefCell;
+
+use super::columns::{self, Scratch};
+use super::signs::{Sign, Signs, Turn};
+use super::{Case, GRID, MAX_PRODUCT_NAME};
 use crate::grid::geometry::{Cell, Heading};
 use crate::simd::{Backend, Simd, with_simd};
 use crate::text::clean_line_end;
@@ -36,19 +39,31 @@ pub(super) fn read_clean_top(window: &[u8], case: &mut Case) -> Option<usize> {
 const LOOKAHEAD: usize = 40;
 
 /// Replaces `signs` by those of a maze's first lines, while they are clean. Gives the bytes and
-/// lines taken.
+/// lines taken, which may be none.
 pub(super) fn read_first_signs(
     backend: Backend,
     window: &[u8],
     signs: &mut Signs,
 ) -> (usize, usize) {
-    signs.replace(|slots| with_simd!(backend, simd => in_columns(simd, window, slots)))
+    thread_local!(static SCRATCH: RefCell<Scratch> = const { RefCell::new(Scratch::EMPTY) });
+    let length = SCRATCH.with_borrow_mut(
+        |scratch| with_simd!(backend, simd => in_columns(simd, window, scratch, signs)),
+    );
+    if length.is_none() {
+        *signs = Signs::NONE;
+    }
+    (length.unwrap_or(0), signs.count())
 }
 
 /// Where bytes cannot be shuffled, lines are quicker one by one.
 #[inline(always)]
-fn in_columns<S: Simd>(simd: S, window: &[u8], slots: &mut [u16; SLOTS]) -> (usize, usize) {
-    if S::SHUFFLES_BYTES { columns::read_signs(simd, window, slots) } else { (0, 0) }
+fn in_columns<S: Simd>(
+    simd: S,
+    window: &[u8],
+    scratch: &mut Scratch,
+    signs: &mut Signs,
+) -> Option<usize> {
+    if S::SHUFFLES_BYTES { columns::read_signs(simd, window, scratch, signs) } else { None }
 }
 
 /// Adds sign lines one by one while they are clean. Gives the bytes and lines taken.

@@ -1,120 +1,142 @@
 //! Reads 32 clean sign lines at once, a byte of the register to each.
 //!
-//! The line ends are found first, and checked to follow stars. The lines are then transposed, so
-//! that one vector holds the same column of all of them, and are read from left to right together:
+//! The text after each star is copied out as a line. The lines are then transposed, so that one
+//! vector holds the same column of all of them, and are read from left to right together:
 //!
 //! ```text
 //! line 0   1 1 WL NR *           column 4   W N S ..     each line's heading
 //! line 1   1 2 NLF *             column 5   L L F ..     adds an arrow to it
 //! line 2   1 3 SF EL *           column 6   _ F _ ..
 //! ```
+//!
+//! The arrows of two groups are a space and a heading apart. So those of any three columns in a row
+//! belong to one heading, and are added to the sign together.
 
-use super::signs::{SLOT_WIDTH, SLOTS};
+use super::GRID;
+use super::signs::{SLOT_WIDTH, SLOTS, Signs};
 use crate::simd::{Simd, Vector};
 
-const LINES: usize = 32;
-/// `r c `, four groups of three arrows, and the star.
-const COLUMNS: usize = 25;
+const BATCH: usize = 32;
+/// `r c `.
+const PLACE_COLUMNS: usize = 4;
+/// Four groups of three arrows, and the star.
+const GROUP_COLUMNS: usize = 21;
 /// The text that one call looks at, which has room for a maze with every arrow on the grid.
-const REACH: usize = 2048;
-/// A line may be loaded from anywhere within reach.
-const TEXT: usize = REACH + 32;
-/// Enough for a sign at every intersection.
-const MAX_LINES: usize = 3 * LINES;
+const REACH: usize = 35 * 64;
+/// A line may start anywhere within reach.
+const TEXT: usize = REACH + 1 + size_of::<Line>();
 /// Fewer lines than this are read more quickly one by one.
 const FEW_LINES: usize = 3;
 /// Few blocks of 64 bytes end more lines than this.
-const USUAL_LINES_IN_A_BLOCK: usize = 4;
+const USUAL_LINES_IN_A_BLOCK: usize = 5;
+/// The text of a batch seldom takes more blocks than this.
+const BLOCKS_IN_A_BATCH: usize = 10;
 
-/// Where each line starts, with room for those that are written in vain.
-type Starts = [u32; MAX_LINES + 8];
+/// The line end before a line, the line, and whatever follows it.
+type Line = [u8; 32];
+/// Any byte is a place in it, so that no index needs a check.
+type BySlot = [u16; 256];
 
-/// Takes a maze's first sign lines while they are clean, but may stop sooner. `signs` are empty,
-/// and get one for each line. Gives the bytes and lines taken.
+/// It is kept from maze to maze, since clearing it would take as long as reading ten lines.
+#[repr(C, align(32))]
+pub(super) struct Scratch {
+    lines: [Line; GRID.area().next_multiple_of(BATCH)],
+    by_slot: BySlot,
+}
+
+impl Scratch {
+    pub const EMPTY: Self = Self { lines: [[0; _]; _], by_slot: [0; _] };
+}
+
+/// If all of a maze's sign lines are clean, replaces `signs` by theirs and gives their length.
 #[inline(always)]
 pub(super) fn read_signs<S: Simd>(
     simd: S,
     window: &[u8],
-    signs: &mut [u16; SLOTS],
-) -> (usize, usize) {
+    scratch: &mut Scratch,
+    signs: &mut Signs,
+) -> Option<usize> {
     let mut padded;
     let text = match window.first_chunk() {
         Some(text) => text,
         None => {
-            padded = [0; TEXT];
+            padded = [b'0'; TEXT];
             padded[..window.len()].copy_from_slice(window);
             &padded
         }
     };
-    let mut starts = [0; _];
-    let count = match simd.equal_bits(&text_blocks(text)[0], b'\r') {
-        0 => find_lines::<S, 1>(simd, text, &mut starts),
-        _ => find_lines::<S, 2>(simd, text, &mut starts),
-    };
-    if count < FEW_LINES {
-        return (0, 0);
+    match simd.equal_bits(text.first_chunk()?, b'\r') {
+        0 => read_lines(simd, text, b"\n", scratch, signs),
+        _ => read_lines(simd, text, b"\r\n", scratch, signs),
     }
-    let mut taken = 0;
-    while taken < count {
-        let batch = starts[taken..].first_chunk().expect("a batch is whole");
-        let read = read_lines(simd, text, batch);
-        let sound = read.well_formed.min(count - taken);
-        read.store(simd, sound, signs);
-        taken += sound;
-        if sound < LINES {
-            break;
+}
+
+#[inline(always)]
+fn read_lines<S: Simd, const END: usize>(
+    simd: S,
+    text: &[u8; TEXT],
+    line_end: &[u8; END],
+    Scratch { lines, by_slot }: &mut Scratch,
+    signs: &mut Signs,
+) -> Option<usize> {
+    lines[0][..END].copy_from_slice(line_end);
+    lines[0][END..].copy_from_slice(&text[..size_of::<Line>() - END]);
+    let (count, length) = cut_lines(simd, text, &mut lines[1..])?;
+    if count < FEW_LINES || !text[..length].strip_suffix(line_end)?.ends_with(b"*") {
+        return None;
+    }
+    by_slot[..SLOTS].fill(0);
+    let mut ahead = text.as_ptr().wrapping_add(2 * REACH);
+    for first in (0..count).step_by(BATCH) {
+        // A few at a time, since a processor stalls when many loads are on their way.
+        for _ in 0..BLOCKS_IN_A_BATCH {
+            simd.prefetch(ahead);
+            ahead = ahead.wrapping_add(64);
         }
+        let batch = Batch::read(simd, lines[first..].first_chunk()?, line_end);
+        let wanted = BATCH.min(count - first);
+        if batch.well_formed < wanted {
+            return None;
+        }
+        batch.store(simd, wanted, by_slot);
     }
+    *signs = Signs::of_slots(by_slot.first_chunk()?);
     // A line that repeats an intersection has overwritten the earlier one.
-    if usize::from(signs.iter().map(|&sign| u16::from(sign != 0)).sum::<u16>()) != taken {
-        signs.fill(0);
-        return (0, 0);
-    }
-    (starts[taken] as usize, taken)
+    (signs.count() == count).then_some(length)
 }
 
+/// Copies what follows each star to `lines`, up to the first `0`. Gives the number of stars, and the
+/// place of the `0`.
 #[inline(always)]
-fn text_blocks(text: &[u8; TEXT]) -> &[[u8; 64]] {
-    text[..REACH].as_chunks().0
-}
-
-/// Counts the lines, from the first on, that have one star and then a line end of `END` bytes.
-#[inline(always)]
-fn find_lines<S: Simd, const END: usize>(simd: S, text: &[u8; TEXT], starts: &mut Starts) -> usize {
+fn cut_lines<S: Simd>(simd: S, text: &[u8; TEXT], lines: &mut [Line]) -> Option<(usize, usize)> {
     let mut count = 0;
-    // What the last block's stars call for at the start of this one.
-    let (mut due_newlines, mut due_returns) = (0, 0);
-    for (index, block) in text_blocks(text).iter().enumerate() {
-        simd.prefetch(block.as_ptr().wrapping_add(2 * REACH));
-        let (stars, newlines) = (simd.equal_bits(block, b'*'), simd.equal_bits(block, b'\n'));
-        let mut odd = newlines ^ (stars << END | due_newlines);
-        if END == 2 {
-            odd |= simd.equal_bits(block, b'\r') ^ (stars << 1 | due_returns);
-        }
-        (due_newlines, due_returns) = (stars >> (64 - END), stars >> 63);
-        let mut ends = newlines & odd.wrapping_sub(1) & !odd;
-        let mut next = count + 1;
-        count += ends.count_ones() as usize;
-        // Writing a fixed number, some of them in vain, saves a wrong guess at the loop's end.
+    for first in (0..REACH / 64).map(|block| 64 * block) {
+        let reach: &[u8; TEXT - REACH + 64] = text[first..].first_chunk()?;
+        let block = reach.first_chunk()?;
+        let zeros = simd.equal_bits(block, b'0');
+        let mut stars = simd.equal_bits(block, b'*') & zeros.wrapping_sub(1);
+        let mut next = count;
+        count += stars.count_ones() as usize;
+        // Copying a fixed number, some of them in vain, saves a wrong guess at the loop's end.
         loop {
-            for start in &mut starts[next..][..USUAL_LINES_IN_A_BLOCK] {
-                *start = index as u32 * 64 + 1 + ends.trailing_zeros();
-                ends &= ends.wrapping_sub(1);
+            for line in lines.get_mut(next..)?.first_chunk_mut::<USUAL_LINES_IN_A_BLOCK>()? {
+                *line = *reach[stars.trailing_zeros() as usize + 1..].first_chunk()?;
+                stars &= stars.wrapping_sub(1);
             }
             next += USUAL_LINES_IN_A_BLOCK;
-            if ends == 0 || next > MAX_LINES {
+            if stars == 0 {
                 break;
             }
         }
-        if odd != 0 || count >= MAX_LINES {
-            break;
+        if zeros != 0 {
+            return Some((count, first + zeros.trailing_zeros() as usize));
         }
     }
-    count.min(MAX_LINES)
+    None
 }
 
 /// What each of 32 lines says.
-struct Lines<V> {
+struct Batch<V> {
     /// How many of them, from the first on, are sign lines up to their stars.
     well_formed: usize,
     slots: V,
@@ -123,12 +145,60 @@ struct Lines<V> {
     south_west: V,
 }
 
-impl<V: Vector> Lines<V> {
+impl<V: Vector> Batch<V> {
+    #[inline(always)]
+    fn read<S: Simd<Vector = V>, const END: usize>(
+        simd: S,
+        lines: &[Line; BATCH],
+        line_end: &[u8; END],
+    ) -> Self {
+        let (none, space) = (simd.splat(0), simd.splat_byte(b' '));
+        let halves = [transposed(simd, lines, 0), transposed(simd, lines, 1)];
+        let (ends, columns) = halves.as_flattened().split_at(END);
+        let (place, groups) = columns.split_first_chunk::<PLACE_COLUMNS>().expect("it has 32");
+        let [row, after_row, col, after_col] = *place;
+        let (row_part, col_part) =
+            (row.look_up(&const { times(SLOT_WIDTH) }), col.look_up(&const { times(1) }));
+        let digit_faults = (row ^ simd.splat_byte(b'0')) | (col ^ simd.splat_byte(b'0'));
+        let mut faults = (digit_faults & simd.splat_byte(0xF0))
+            | (row_part.equal_bytes(none) | col_part.equal_bytes(none))
+            | ((after_row ^ space) | (after_col ^ space));
+        for (&column, &byte) in ends.iter().zip(line_end) {
+            faults = faults | (column ^ simd.splat_byte(byte));
+        }
+        let mut reading = Reading {
+            faults,
+            forbidden: space.look_up(&FORBIDDEN_NEXT),
+            ended: none,
+            last_code: none,
+            heading: none,
+            north_east: none,
+            south_west: none,
+        };
+        // Written out, since in a loop every column would go through memory.
+        let threes = groups[..GROUP_COLUMNS].as_chunks().0;
+        reading.take(simd, threes[0]);
+        reading.take(simd, threes[1]);
+        reading.take(simd, threes[2]);
+        reading.take(simd, threes[3]);
+        reading.take(simd, threes[4]);
+        reading.take(simd, threes[5]);
+        reading.take(simd, threes[6]);
+        let is_sound = reading.faults.equal_bytes(none) & reading.ended;
+        Self {
+            well_formed: is_sound.byte_bits::<7>().trailing_ones() as usize,
+            // No byte's sum carries.
+            slots: row_part.add_words(col_part),
+            north_east: reading.north_east,
+            south_west: reading.south_west,
+        }
+    }
+
     /// Lines from `count` on empty a slot off the grid, so that the loop has a fixed length.
     #[inline(always)]
-    fn store<S: Simd<Vector = V>>(&self, simd: S, count: usize, signs: &mut [u16; SLOTS]) {
-        static FIRST_BYTES: [[u8; LINES]; 2] = [[0xFF; LINES], [0; LINES]];
-        let wanted = FIRST_BYTES.as_flattened()[LINES - count..].first_chunk();
+    fn store<S: Simd<Vector = V>>(&self, simd: S, count: usize, by_slot: &mut BySlot) {
+        static FIRST_BYTES: [[u8; BATCH]; 2] = [[0xFF; BATCH], [0; BATCH]];
+        let wanted = FIRST_BYTES.as_flattened()[BATCH - count..].first_chunk();
         let wanted = simd.bytes(wanted.expect("count is at most 32"));
         let [low, high] = (self.north_east & wanted).interleave_bytes(self.south_west & wanted);
         let bytes = [(self.slots & wanted).to_bytes(), low.to_bytes(), high.to_bytes()];
@@ -139,23 +209,16 @@ impl<V: Vector> Lines<V> {
             slots.as_chunks::<8>().0.iter().zip([&low[0], &high[0], &low[1], &high[1]])
         {
             for (&slot, &pair) in slots.iter().zip(pairs.as_chunks().0) {
-                signs[usize::from(slot) % SLOTS] = u16::from_le_bytes(pair);
+                by_slot[usize::from(slot)] = u16::from_le_bytes(pair);
             }
         }
     }
 }
 
-/// Sixteen columns of the lines at `starts`, from column `first` on.
+/// The sixteen columns of one half of the lines.
 #[inline(always)]
-fn transposed<S: Simd>(
-    simd: S,
-    text: &[u8; TEXT],
-    starts: &[u32; LINES],
-    first: usize,
-) -> [S::Vector; 16] {
-    let piece = |line: usize| {
-        text[starts[line] as usize % REACH + first..].first_chunk().expect("it is within reach")
-    };
+fn transposed<S: Simd>(simd: S, lines: &[Line; BATCH], half: usize) -> [S::Vector; 16] {
+    let piece = |line: usize| &lines[line].as_chunks().0[half];
     let mut vectors = [simd.splat(0); 16];
     for (line, vector) in vectors.iter_mut().enumerate() {
         *vector = simd.halves(piece(line), piece(line + 16));
@@ -204,22 +267,16 @@ const TO_KIND: [u8; 16] = {
 /// The bits that the next character's kind must not have. After the star, anything goes.
 const FORBIDDEN_NEXT: [u8; 16] =
     table(&[(b"NESW", !ARROW), (b"FLR", !(ARROW | SPACE)), (b" ", !(HEADING | STAR))]);
-/// A bit for each heading, in both halves of the byte.
-const HEADING_BITS: [u8; 16] = table(&[(b"N", 0x11), (b"E", 0x22), (b"S", 0x44), (b"W", 0x88)]);
-const IS_ARROW: [u8; 16] = table(&[(b"FLR", 0xFF)]);
-const FORWARD_AND_LEFT: [u8; 16] = table(&[(b"F", 0x0F), (b"L", 0xF0)]);
-const RIGHT: [u8; 16] = table(&[(b"R", 0x0F)]);
 
-/// By a set of headings, one turn's bit in the groups of two of them, from heading `first` on.
-const fn group_bits(first: usize, turn: usize) -> [u8; 16] {
-    let mut table = [0; 16];
-    let mut set = 0;
-    while set < 16 {
-        table[set] = (((set >> first & 1) | (set >> (first + 1) & 1) << 4) << turn) as u8;
-        set += 1;
-    }
-    table
-}
+/// A heading's number from 1 in the low half of the byte, and a turn's bit in the high half.
+const TO_CODE: [u8; 16] =
+    table(&[(b"N", 1), (b"E", 2), (b"S", 3), (b"W", 4), (b"F", 0x10), (b"L", 0x20), (b"R", 0x40)]);
+/// These three go by the heading of a code. The last two give its part of a byte of the sign.
+const IS_NO_HEADING: [u8; 16] = table(&[(&[0], 0xFF)]);
+const NORTH_EAST: [u8; 16] = table(&[(&[1], 0x0F), (&[2], 0xF0)]);
+const SOUTH_WEST: [u8; 16] = table(&[(&[3], 0x0F), (&[4], 0xF0)]);
+/// A set of turns, in both halves of the byte.
+const TWICE: [u8; 16] = [0, 0x11, 0x22, 0x33, 0x44, 0x55, 0x66, 0x77, 0, 0, 0, 0, 0, 0, 0, 0];
 
 /// By a digit, `step` times its value, and 0 unless it is a coordinate.
 const fn times(step: usize) -> [u8; 16] {
@@ -239,68 +296,35 @@ struct Reading<V> {
     forbidden: V,
     /// 0xFF in a line whose star has passed, and perhaps in one that has gone wrong.
     ended: V,
+    last_code: V,
+    /// In the low half of each byte.
     heading: V,
-    /// The headings that have each turn, in half a byte each.
-    forward_and_left: V,
-    right: V,
+    north_east: V,
+    south_west: V,
 }
 
 impl<V: Vector> Reading<V> {
+    /// Checks one column, and gives its codes.
     #[inline(always)]
-    fn take<S: Simd<Vector = V>>(&mut self, simd: S, column: V) {
+    fn check<S: Simd<Vector = V>>(&mut self, simd: S, column: V) -> V {
         // A byte with its top bit set looks nothing up.
         let bytes = column | self.ended;
         self.faults = self.faults | ((bytes.look_up(&TO_KIND) ^ bytes) & self.forbidden);
         self.forbidden = bytes.look_up(&FORBIDDEN_NEXT);
         self.ended = self.forbidden.equal_bytes(simd.splat(0));
-        self.heading = (self.heading & bytes.look_up(&IS_ARROW)) | bytes.look_up(&HEADING_BITS);
-        self.forward_and_left =
-            self.forward_and_left | (self.heading & bytes.look_up(&FORWARD_AND_LEFT));
-        self.right = self.right | (self.heading & bytes.look_up(&RIGHT));
+        bytes.look_up(&TO_CODE)
     }
 
-    /// The byte of each sign that has heading `FIRST` and the next.
     #[inline(always)]
-    fn sign_bytes<S: Simd<Vector = V>, const FIRST: usize>(&self, simd: S) -> V {
-        let low_half = simd.splat_byte(0x0F);
-        let forward = (self.forward_and_left & low_half).look_up(&const { group_bits(FIRST, 0) });
-        let left = (self.forward_and_left.shr_lanes::<4>() & low_half)
-            .look_up(&const { group_bits(FIRST, 1) });
-        forward | left | self.right.look_up(&const { group_bits(FIRST, 2) })
-    }
-}
-
-#[inline(always)]
-fn read_lines<S: Simd>(simd: S, text: &[u8; TEXT], starts: &[u32; LINES]) -> Lines<S::Vector> {
-    let (none, space) = (simd.splat(0), simd.splat_byte(b' '));
-    let [row, after_row, col, after_col, groups @ ..] = transposed(simd, text, starts, 0);
-    let (row_part, col_part) =
-        (row.look_up(&const { times(SLOT_WIDTH) }), col.look_up(&const { times(1) }));
-    let digit_faults = (row ^ simd.splat_byte(b'0')) | (col ^ simd.splat_byte(b'0'));
-    let faults = (digit_faults & simd.splat_byte(0xF0))
-        | (row_part.equal_bytes(none) | col_part.equal_bytes(none))
-        | ((after_row ^ space) | (after_col ^ space));
-    let forbidden = space.look_up(&FORBIDDEN_NEXT);
-    let mut reading = Reading {
-        faults,
-        forbidden,
-        ended: none,
-        heading: none,
-        forward_and_left: none,
-        right: none,
-    };
-    for column in groups {
-        reading.take(simd, column);
-    }
-    for &column in &transposed(simd, text, starts, 16)[..COLUMNS - 16] {
-        reading.take(simd, column);
-    }
-    let is_sound = reading.faults.equal_bytes(none) & reading.ended;
-    Lines {
-        well_formed: is_sound.byte_bits::<7>().trailing_ones() as usize,
-        // No byte's sum carries.
-        slots: row_part.add_words(col_part),
-        north_east: reading.sign_bytes::<S, 0>(simd),
-        south_west: reading.sign_bytes::<S, 2>(simd),
+    fn take<S: Simd<Vector = V>>(&mut self, simd: S, columns: [V; 3]) {
+        let first_two = self.check(simd, columns[0]) | self.check(simd, columns[1]);
+        // A heading in the third column has its arrows in the next three.
+        let opening = self.last_code | first_two;
+        self.last_code = self.check(simd, columns[2]);
+        self.heading = opening | (self.heading & opening.look_up(&IS_NO_HEADING));
+        // No code has bit 3, so none shifts a top bit into its neighbour.
+        let turns = (first_two | self.last_code).shr_lanes::<4>().look_up(&TWICE);
+        self.north_east = self.north_east | (turns & self.heading.look_up(&NORTH_EAST));
+        self.south_west = self.south_west | (turns & self.heading.look_up(&SOUTH_WEST));
     }
 }

@@ -86,6 +86,13 @@ pub(super) struct Signs {
 impl Signs {
     pub const NONE: Self = Self { by_slot: [0; SLOTS], count: 0 };
 
+    /// `by_slot` is zero off the grid.
+    #[inline(always)]
+    pub fn of_slots(by_slot: &[u16; SLOTS]) -> Self {
+        let count: u16 = by_slot.iter().map(|&sign| u16::from(sign != 0)).sum();
+        Self { by_slot: *by_slot, count: count.into() }
+    }
+
     pub fn at(&self, cell: Cell) -> Sign {
         if GRID.contains(cell) { Sign(self.by_slot[slot(cell)]) } else { Sign(0) }
     }
@@ -105,19 +112,6 @@ impl Signs {
         let arrows = &mut self.by_slot[slot(cell)];
         self.count += usize::from((*arrows == 0) & (sign.0 != 0));
         *arrows |= sign.0;
-    }
-
-    /// Empties the signs, and lets `fill` write them by slot. It gives the bytes that it has read,
-    /// and the number of signs.
-    #[inline(always)]
-    pub fn replace(
-        &mut self,
-        fill: impl FnOnce(&mut [u16; SLOTS]) -> (usize, usize),
-    ) -> (usize, usize) {
-        self.by_slot = [0; SLOTS];
-        let (bytes, count) = fill(&mut self.by_slot);
-        self.count = count;
-        (bytes, count)
     }
 
     /// The intersections that have an arrow, in reading order.
