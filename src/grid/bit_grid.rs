@@ -82,10 +82,10 @@ impl BitGrid {
         &mut self.words[row * self.stride..][..self.stride]
     }
 
-    /// The rows from `first` on, of a grid that has columns.
+    /// The words of the rows from `first` on.
     #[inline(always)]
-    pub fn rows_mut(&mut self, first: usize) -> impl Iterator<Item = &mut [u64]> {
-        self.words[first * self.stride..self.size.rows * self.stride].chunks_exact_mut(self.stride)
+    pub fn rows_mut(&mut self, first: usize) -> &mut [u64] {
+        &mut self.words[first * self.stride..self.size.rows * self.stride]
     }
 
     /// False for a cell off the grid.

@@ -93,6 +93,7 @@ impl<'a> Reader<'a> {
             Progress::BetweenCases => {}
             Progress::Ended => return Ok(false),
         }
+        self.input.look_ahead();
         if self.total == Some(self.read) || read_case(&mut self.input)? == Found::End {
             self.read_trailer()?;
             return Ok(false);

@@ -244,6 +244,15 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Keeps the next case whole in the window, where that takes no copy and no wait.
+    #[inline(always)]
+    pub fn look_ahead(&mut self) {
+        if self.unread.len() < MAPPED_BYTES / 8 && matches!(self.store, Store::Mapped(_)) {
+            // A mapping cannot fail.
+            let _ = self.refill();
+        }
+    }
+
     /// For a fast path that has found too few bytes. Says whether there are more now.
     pub fn widen_window(&mut self) -> bool {
         // A whole line may be all that a pipe will bring until it is answered.
