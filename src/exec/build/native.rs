@@ -27,7 +27,8 @@ const OLD_C_STANDARDS: [(&str, &str); 2] = [("C11", "-std=gnu11"), ("C89", "-std
 
 const SANITIZER_FLAGS: [&str; 7] = [
     "-O1",
-    "-g",
+    // A trace needs only the lines, and describing every type takes a fifth of the build.
+    "-g1",
     "-fsanitize=address,undefined",
     "-fno-sanitize-recover=all",
     // An index past a vector's size and within its capacity is invisible to the sanitizers.
