@@ -110,3 +110,48 @@ fn read_groups(text: &[u8; LOOKAHEAD - 4]) -> Option<(Sign, usize)> {
         at += length + 1;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Signs of every length, at the first `count` intersections.
+    fn sign_lines(count: usize, line_end: &str) -> Vec<u8> {
+        let groups = ["NFLR ELRF SRFL WFRL", "WL", "SF NRL", "EFR WLF NL", "NR EL SFLR WF"];
+        let line = |(cell, groups): (Cell, &&str)| {
+            format!("{} {} {groups} *{line_end}", cell.row + 1, cell.col + 1).into_bytes()
+        };
+        GRID.cells().take(count).zip(groups.iter().cycle()).flat_map(line).collect()
+    }
+
+    /// Gives the lines that were read in columns, and checks them against those read one by one.
+    fn lines_in_columns(backend: Backend, lines: &[u8]) -> usize {
+        let text = [lines, b"0\n", &[b'\n'; LOOKAHEAD]].concat();
+        let (mut signs, mut expected) = (Signs::NONE, Signs::NONE);
+        let taken = read_first_signs(backend, &text, &mut signs);
+        if taken != (0, 0) {
+            assert_eq!(taken, read_more_signs(&text, &mut expected), "{}", text.escape_ascii());
+        }
+        assert_eq!(signs, expected, "{}", text.escape_ascii());
+        taken.1
+    }
+
+    #[test]
+    fn columns_take_every_clean_maze_and_misread_no_damaged_one() {
+        let is_portable = |backend: &Backend| matches!(backend, Backend::Portable);
+        for backend in Backend::available().into_iter().filter(|backend| !is_portable(backend)) {
+            for line_end in ["\n", "\r\n"] {
+                for count in 3..=GRID.area() {
+                    assert_eq!(lines_in_columns(backend, &sign_lines(count, line_end)), count);
+                }
+                let clean = sign_lines(6, line_end);
+                for place in 0..clean.len() {
+                    for byte in 0..=u8::MAX {
+                        let damaged = [&clean[..place], &[byte], &clean[place + 1..]].concat();
+                        lines_in_columns(backend, &damaged);
+                    }
+                }
+            }
+        }
+    }
+}
