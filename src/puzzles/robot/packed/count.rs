@@ -19,7 +19,7 @@ pub(super) enum Flooded<T> {
 pub(super) trait Levels {
     fn holds(&self, level: usize, cell: Cell) -> bool;
 
-    /// Finds the run through `cell`, calls `found` with each place along it that is at `level`,
+    /// Finds the run through `cell`, adds each place along it that is at `level` to `stops`,
     /// and gives the place after its end.
     #[inline(always)]
     fn scan(
@@ -28,13 +28,13 @@ pub(super) trait Levels {
         axis: Axis,
         cell: Cell,
         level: usize,
-        mut found: impl FnMut(usize),
+        stops: &mut Vec<u16>,
     ) -> usize {
         let (line, along) = axis.locate(cell);
         let mut walk = |mut along: usize, step: isize| {
             while case.is_free(axis.cell(line, along)) {
                 if self.holds(level, axis.cell(line, along)) {
-                    found(along);
+                    stops.push(along as u16);
                 }
                 along = along.wrapping_add_signed(step);
             }
@@ -79,8 +79,7 @@ impl Stage {
         ways: u32,
     ) {
         let first = self.stops.len() as u32;
-        let end =
-            levels.scan(case, axis, cell, level, |along| self.stops.push(along as u16)) as u16;
+        let end = levels.scan(case, axis, cell, level, &mut self.stops) as u16;
         self.runs.push(Run {
             axis,
             line: axis.locate(cell).0 as u16,
@@ -116,8 +115,9 @@ impl Counter {
         for latest in &mut self.latest {
             latest.resize(latest.len().max(case.size().longer_side()), 0);
         }
-        let [stage, next] = &mut self.stages;
-        for level in (0..top).rev() {
+        let [mut stage, mut next] = self.stages.each_mut();
+        // From each stop at level 1 there is one way on.
+        for level in (1..top).rev() {
             next.clear();
             // In this order, the runs that cross into one run of the next stage come together.
             stage.runs.sort_unstable_by_key(|run| run.line);
@@ -148,11 +148,11 @@ impl Counter {
                     }
                 }
             }
-            std::mem::swap(stage, next);
+            (stage, next) = (next, stage);
         }
-        let count: u32 =
-            stage.runs.iter().map(|run| run.ways % MODULUS * run.stops.len() as u32).sum();
-        Flooded::Reached(Programs { length: turns + 1 + 2 * top as u32, count: count % MODULUS })
+        let ways = stage.runs.iter().map(|run| u64::from(run.ways) * run.stops.len() as u64);
+        let count = (ways.sum::<u64>() % u64::from(MODULUS)) as u32;
+        Flooded::Reached(Programs { length: turns + 1 + 2 * top as u32, count })
     }
 
     /// Fills the first stage with the cheapest ways to stop at level `top`, and gives the commands

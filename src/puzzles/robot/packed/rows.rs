@@ -14,7 +14,6 @@ use std::ops::Range;
 
 use super::count::{Flooded, Levels};
 use crate::grid::geometry::{Axis, Cell};
-use crate::grid::ones;
 use crate::puzzles::robot::Case;
 use crate::simd::{Simd, Vector};
 
@@ -47,12 +46,12 @@ fn with_mirror<V: Vector>(bits: V) -> V {
     bits | bits.mirror_halves().swap_halves()
 }
 
-/// The cells of `unseen` that `seeds` reach by sliding east or west.
+/// The cells of `unseen` that `seeds` reach by sliding east in one half, and west in the other.
 #[inline(always)]
 fn slide_sideways<V: Vector>(seeds: V, unseen: V) -> V {
     let sum = (unseen | seeds).add_words(seeds);
     let sum = sum.add_words((unseen.without(sum) | seeds).carries());
-    with_mirror(unseen.without(sum))
+    unseen.without(sum)
 }
 
 #[inline(always)]
@@ -178,7 +177,7 @@ fn sweep<S: Simd>(
     let mut rising = simd.splat(0);
     for row in rows[top..=bottom].iter_mut().rev() {
         rising = rising & simd.words(row.unseen);
-        let fresh = rising | simd.words(row.slid);
+        let fresh = rising | with_mirror(simd.words(row.slid));
         rising = rising | simd.words(row.frontier);
         row.reach(simd, fresh, plane);
     }
@@ -213,39 +212,54 @@ impl Levels for Rows {
     }
 
     #[inline(always)]
-    fn scan(
-        &self,
-        _: &Case,
-        axis: Axis,
-        cell: Cell,
-        level: usize,
-        mut found: impl FnMut(usize),
-    ) -> usize {
+    fn scan(&self, _: &Case, axis: Axis, cell: Cell, level: usize, stops: &mut Vec<u16>) -> usize {
         let plane = level % 3;
-        if axis == Axis::Row {
-            let row = &self.rows[cell.row + 1];
-            let (run, bits) = run_in_row(row.free, cell.col);
-            let stops = wide(row.by_level[plane]) & bits;
-            ones(stops as u64).for_each(&mut found);
-            ones((stops >> 64) as u64).for_each(|bit| found(64 + bit));
-            return run.end;
-        }
-        let (word, bit) = (cell.col / 64 % 2, cell.col % 64);
-        // The stops are gathered first, which saves a wrong guess at each.
-        let mut stops = [0; MAX_SIDE];
-        let mut count = 0;
-        let mut walk = |mut index: usize, step: isize| loop {
-            index = index.wrapping_add_signed(step);
-            let row = &self.rows[index];
-            if row.free[word] >> bit & 1 == 0 {
-                return index.wrapping_sub(1);
-            }
-            stops[count % MAX_SIDE] = (index - 1) as u8;
-            count += (row.by_level[plane][word] >> bit & 1) as usize;
+        // Some places are written in vain, which saves a wrong guess at each.
+        let first = stops.len();
+        stops.extend_from_slice(&[0; MAX_SIDE]);
+        let room: &mut [u16; MAX_SIDE] = stops.last_chunk_mut().expect("it has just been added");
+        let (count, end) = match axis {
+            Axis::Row => self.scan_row(cell, plane, room),
+            Axis::Column => self.scan_column(cell, plane, room),
         };
-        walk(cell.row + 1, -1);
-        let end = walk(cell.row + 1, 1);
-        stops[..count].iter().for_each(|&row| found(row.into()));
+        stops.truncate(first + count);
         end
+    }
+}
+
+impl Rows {
+    /// Gives the number of stops, and the place after the run's end.
+    #[inline(always)]
+    fn scan_row(&self, cell: Cell, plane: usize, stops: &mut [u16; MAX_SIDE]) -> (usize, usize) {
+        const USUAL_STOPS: usize = 4;
+        let row = &self.rows[cell.row + 1];
+        let (run, bits) = run_in_row(row.free, cell.col);
+        let mut left = wide(row.by_level[plane]) & bits;
+        let count = left.count_ones() as usize;
+        for some in stops.as_chunks_mut::<USUAL_STOPS>().0 {
+            for stop in some {
+                *stop = left.trailing_zeros() as u16;
+                left &= left.wrapping_sub(1);
+            }
+            if left == 0 {
+                break;
+            }
+        }
+        (count, run.end)
+    }
+
+    #[inline(always)]
+    fn scan_column(&self, cell: Cell, plane: usize, stops: &mut [u16; MAX_SIDE]) -> (usize, usize) {
+        let (word, bit) = (cell.col / 64 % 2, cell.col % 64);
+        let (mut count, mut index) = (0, 0);
+        for step in [-1, 1] {
+            index = (cell.row + 1).wrapping_add_signed(step);
+            while self.rows[index].free[word] >> bit & 1 == 1 {
+                stops[count % MAX_SIDE] = (index - 1) as u16;
+                count += (self.rows[index].by_level[plane][word] >> bit & 1) as usize;
+                index = index.wrapping_add_signed(step);
+            }
+        }
+        (count, index - 1)
     }
 }
