@@ -1,5 +1,6 @@
 //! Users' programs: building one, running it under limits, and saying how a run went wrong.
 
+mod batch;
 mod build;
 mod bundle;
 mod capture;

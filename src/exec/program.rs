@@ -197,6 +197,13 @@ impl Program {
         }
     }
 
+    /// Tells it which inputs this thread will run next, which may make those runs quicker.
+    pub fn foresee(&self, inputs: &[Vec<u8>], stop: StopToken) {
+        if let Some(warm) = &self.warm {
+            warm.foresee(inputs, &self.limits, stop);
+        }
+    }
+
     /// A run that `is_warm` accuses nobody until it has been through [`Self::repeat_afresh`].
     pub fn run(&self, job: Job) -> Result<Run> {
         match &self.warm {

@@ -10,11 +10,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::batch::Batches;
 use super::build::ServerPlan;
 use super::command::Command;
 use super::runner::{Clock, Runner};
 use super::{Job, Limits, Run, Timing};
-use crate::system::interrupt::Cancelled;
+use crate::system::interrupt::{Cancelled, StopToken};
 
 /// A larger input takes time of its own, and a runtime that is warm might hide some of that.
 const MAX_INPUT: usize = 32 << 10;
@@ -31,6 +32,7 @@ pub(super) struct WarmStart {
     /// Runs asked for so far.
     asked: AtomicU64,
     server: OnceLock<Runner>,
+    batches: OnceLock<Batches>,
     ledger: Mutex<Ledger>,
     ended: OnceLock<Cause>,
 }
@@ -58,8 +60,8 @@ type Afresh<'a> = &'a dyn Fn(Job) -> Result<Run>;
 
 impl WarmStart {
     pub fn new(plan: ServerPlan) -> Self {
-        let (asked, server, ledger, ended) = Default::default();
-        Self { plan, asked, server, ledger, ended }
+        let (asked, server, batches, ledger, ended) = Default::default();
+        Self { plan, asked, server, batches, ledger, ended }
     }
 
     pub fn has_disagreed(&self) -> bool {
@@ -79,6 +81,14 @@ impl WarmStart {
 
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
         self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Does the warm runs of `inputs` in one batch, ahead of being asked for them.
+    pub fn foresee(&self, inputs: &[Vec<u8>], limits: &Limits, stop: StopToken) {
+        if let Some(batches) = self.batches.get().filter(|_| self.ended.get().is_none()) {
+            let small = inputs.iter().map(Vec::as_slice).filter(|input| input.len() <= MAX_INPUT);
+            batches.foresee(&Vec::from_iter(small), limits.time / TIME_MARGIN, limits, stop);
+        }
     }
 
     pub fn run(&self, job: Job, command: &Command, limits: &Limits, afresh: Afresh) -> Result<Run> {
@@ -111,6 +121,9 @@ impl WarmStart {
         if self.asked.fetch_add(1, Relaxed) == self.plan.runs_before_building()
             && let Ok(command) = self.plan.build(command, limits)
         {
+            if matches!(self.plan, ServerPlan::Compiled) && !limits.files.is_used() {
+                let _ = self.batches.set(Batches::new(&command));
+            }
             let _ = self.server.set(Runner::new(command));
         }
         self.server.get().filter(|_| self.ended.get().is_none())
@@ -122,6 +135,10 @@ impl WarmStart {
         }
         let most = limits.time / TIME_MARGIN;
         let time = if let Timing::Trial(time) = job.timing { time.min(most) } else { most };
+        let foreseen = self.batches.get().and_then(|batches| batches.take(job));
+        if let Some(run) = foreseen.filter(|run| run.cpu <= time) {
+            return Ok(Some(run));
+        }
         match server.run_beside_others(job, Clock::of_trial(time), limits) {
             Ok(run) => Ok(Some(run)),
             Err(error) if error.is::<Cancelled>() || job.stop.is_due() => Err(Cancelled.into()),

@@ -27,6 +27,9 @@ pub(crate) trait Oracle: Send + Sync {
     /// Answers a file that parses. `patience` shortens a program's time limit.
     fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Truth>;
 
+    /// Tells it which files this thread will ask about next.
+    fn foresee(&self, _inputs: &[Vec<u8>], _: StopToken) {}
+
     /// Answers the file again in a new process, if `answers` are not from one.
     fn confirm(&self, _input: &[u8], answers: Answers, _: StopToken) -> Result<Truth> {
         Ok(Truth::Known(answers))
@@ -112,6 +115,12 @@ impl Oracle for ProgramOracle {
         let limit = program.limits.time;
         let timing = Timing::Trial(patience.map_or(limit, |patience| patience.min(limit)));
         self.truth_of(program.run(Job::new(input, timing, stop))?)
+    }
+
+    fn foresee(&self, inputs: &[Vec<u8>], stop: StopToken) {
+        if let Ok(program) = self.0.program() {
+            program.foresee(inputs, stop);
+        }
     }
 
     fn confirm(&self, input: &[u8], answers: Answers, stop: StopToken) -> Result<Truth> {

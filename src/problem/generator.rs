@@ -35,6 +35,8 @@ pub(crate) struct Options {
     pub one_per_file: bool,
     /// Each case costs a run of a program before it is even used.
     pub is_costly: bool,
+    /// A block may have several files, which a program can then run in one batch.
+    pub groups_files: bool,
 }
 
 /// A stream of cases, each of which depends only on the options and on its place.

@@ -10,15 +10,18 @@ use crate::exec::{Job, Timing, Tool};
 use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;
 use crate::jury::{Discards, Jury};
-use crate::problem::Case;
 use crate::problem::file::{self, FileLimits, Filling};
 use crate::problem::generator::{GENERATOR_FAMILY, Generator, Options};
 use crate::problem::steering::{Corpus, Guide};
+use crate::problem::{Case, total_cells};
 use crate::system::interrupt::StopToken;
 use crate::text::Input;
 
 /// Beside a problem's own families, the generator program makes one block in this many.
 const GENERATOR_EVERY: u64 = 4;
+
+const FILES_IN_A_GROUP: usize = 128;
+const CELLS_IN_A_GROUP: usize = 32 << 10;
 
 /// Looking at the clock for every tiny case would show in the rate.
 const POLL_EVERY: u64 = 64;
@@ -66,6 +69,8 @@ impl Campaign {
         } else {
             jury.problem.generator(&Options {
                 is_costly: options.is_costly || jury.validity.is_costly(),
+                // A generator program makes one file in each of its blocks, and would lose its share.
+                groups_files: options.groups_files && program.is_none(),
                 ..options.clone()
             })?
         };
@@ -183,6 +188,33 @@ impl Campaign {
             },
         }
         Ok(Vec::new())
+    }
+
+    /// Hands the files of a block to `each` in groups of small ones, which a program may run together.
+    pub fn for_each_group(
+        &self,
+        block: &Block,
+        limits: &FileLimits,
+        drawing: &mut Drawing,
+        each: &mut dyn FnMut(Vec<Batch>) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
+        // Where a case takes long to make, a failure should not wait for the cases after it.
+        let most_files = if self.jury.validity.is_costly() { 1 } else { FILES_IN_A_GROUP };
+        let (mut group, mut cells) = (Vec::new(), 0);
+        let ending = self.for_each_batch(block, limits, drawing, &mut |batch| {
+            cells += total_cells(&batch.cases);
+            group.push(batch);
+            if group.len() < most_files && cells < CELLS_IN_A_GROUP {
+                return Ok(ControlFlow::Continue(()));
+            }
+            cells = 0;
+            each(std::mem::take(&mut group))
+        });
+        // A failure among these comes before any error in making the next.
+        if !group.is_empty() && each(group)?.is_break() {
+            return Ok(ControlFlow::Break(()));
+        }
+        ending
     }
 
     /// Hands the files of a block to `each`, one at a time, since a block of huge cases would not

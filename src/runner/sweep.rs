@@ -229,8 +229,6 @@ impl Sweep {
     }
 
     fn run_block(&self, Task { turn, block, corpus }: &Task, stop: StopToken) -> Result<Tally> {
-        let problem = &*self.campaign.jury.problem;
-        let worker = self.worker();
         let mut tally = Tally::default();
         let is_late = || self.is_late(*turn);
         let stop_drawing = stop.or_when(&is_late);
@@ -238,19 +236,45 @@ impl Sweep {
             corpus: corpus.as_deref(),
             stop,
             deadline: self.deadline(*turn),
-            heartbeat: &worker.heartbeat,
+            heartbeat: &self.worker().heartbeat,
             skips_reference: false,
         };
-        let mut examine = |mut batch: Batch| {
+        let mut examine = |group: Vec<Batch>| {
             stop_drawing.check()?;
-            if self.subject.puts_full_size_first() {
-                batch = self.full_size_first(batch);
-            }
-            let batch = Arc::new(batch);
-            let written = Written::new(problem, &batch.cases);
+            self.examine_group(group, block, &watch, &mut tally)
+        };
+        let mut drawing = Drawing { corpus: corpus.as_deref(), ..Drawing::new(stop_drawing) };
+        let limits = self.subject.batch_limits();
+        let ending = self.campaign.for_each_group(block, &limits, &mut drawing, &mut examine);
+        if unless_cancelled(ending)? == Some(ControlFlow::Continue(())) {
+            tally.totals.drawn = block.indices.end - block.indices.start;
+        }
+        tally.discards.absorb(drawing.discards);
+        Ok(tally)
+    }
+
+    fn examine_group(
+        &self,
+        mut group: Vec<Batch>,
+        block: &Block,
+        watch: &Watch,
+        tally: &mut Tally,
+    ) -> Result<ControlFlow<()>> {
+        let (problem, worker) = (&*self.campaign.jury.problem, self.worker());
+        if self.subject.puts_full_size_first() {
+            group = group.into_iter().map(|batch| self.full_size_first(batch)).collect();
+        }
+        let texts: Vec<_> = group.iter().map(|batch| Written::new(problem, &batch.cases)).collect();
+        if group.len() > 1 {
+            worker.is_examining.store(true, Relaxed);
+            let cases = group.iter().map(|batch| &batch.cases[..]);
+            self.subject.foresee(&Vec::from_iter(cases.zip(&texts)), watch);
+        }
+        for (batch, written) in group.into_iter().map(Arc::new).zip(&texts) {
+            watch.stop.or_when(&|| watch.is_late()).check()?;
             *locked(&worker.batch) = Some((Arc::clone(&batch), block.indices.end));
             worker.is_examining.store(true, Relaxed);
-            let result = self.subject.examine(&batch.cases, &written, &watch)?;
+            let result = self.subject.examine(&batch.cases, written, watch)?;
             // A failure must be waited for until it is in the tallies.
             worker.is_examining.store(result.failure.is_some(), Relaxed);
             self.done.fetch_add(result.outcomes.len() as u64, Relaxed);
@@ -258,17 +282,12 @@ impl Sweep {
                 tally.generated.add(block.indices.start, written.text(0..batch.cases.len()));
             }
             let is_cut_short = result.outcomes.len() < batch.cases.len();
-            tally.add_batch(problem, &batch, &written, result, block.indices.end);
-            until(is_cut_short)
-        };
-        let mut drawing = Drawing { corpus: corpus.as_deref(), ..Drawing::new(stop_drawing) };
-        let limits = self.subject.batch_limits();
-        let ending = self.campaign.for_each_batch(block, &limits, &mut drawing, &mut examine);
-        if unless_cancelled(ending)? == Some(ControlFlow::Continue(())) {
-            tally.totals.drawn = block.indices.end - block.indices.start;
+            tally.add_batch(problem, &batch, written, result, block.indices.end);
+            if is_cut_short {
+                return Ok(ControlFlow::Break(()));
+            }
         }
-        tally.discards.absorb(drawing.discards);
-        Ok(tally)
+        Ok(ControlFlow::Continue(()))
     }
 
     fn full_size_first(&self, batch: Batch) -> Batch {

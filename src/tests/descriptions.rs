@@ -112,6 +112,19 @@ fn blocks_of_cases_follow_one_another() {
 }
 
 #[test]
+fn later_blocks_group_files_of_one_quick_case() {
+    let labyrinth = described(include_str!("../../examples/labyrinth/problem.toml"));
+    let generator = |max_side: usize| {
+        let options =
+            Options { max_side: Some(max_side), groups_files: true, ..Options::default() };
+        labyrinth.own_generator(&options).unwrap()
+    };
+    let blocks = [1023, 1024, 1025].map(|number| generator(12).block(number));
+    assert_eq!(blocks, [1023..1024, 1024..1040, 1040..1056]);
+    assert_eq!(generator(200).block(1025), 1025..1026);
+}
+
+#[test]
 fn each_broken_rule_is_reported() {
     let files = [
         (WALLED, "1\n3 3\n#S#\n#.#\n#E#\n", true),

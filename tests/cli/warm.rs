@@ -230,3 +230,58 @@ fn what_outlasts_a_run_in_a_used_process_accuses_nobody() {
         printf(\"%d\\n\", n + (mmap(wanted, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == wanted)); }";
     stress(&problem(), "sol.c", source, "").exits(0).says("gave one result in a warm start");
 }
+
+/// A right program for `guard`, whose `main` runs `before` first. There, `is_in_batch` says whether
+/// stdout has the output of an earlier run.
+fn guard_after(before: &str) -> Folder {
+    let headers = "#include <cstdlib>\n#include <sys/stat.h>\n#include <unistd.h>\n";
+    let opening =
+        "int main() { struct stat out; bool is_in_batch = !fstat(1, &out) && out.st_size;";
+    let right = include_str!("../../benches/peers/guard.cpp");
+    let source = right.replace("int main() {", &format!("{opening} {{ {before}; }}"));
+    let home = Folder::new();
+    home.write("sol.cpp", format!("{headers}{source}"));
+    home
+}
+
+const STRESS_GUARD: &str =
+    "stress --puzzle guard --exec sol.cpp --family random --cases 600 --seed 1 --jobs 1";
+
+#[test]
+fn a_failure_that_shows_only_in_a_batch_accuses_nobody() {
+    needs!("c++");
+    guard_after("if (is_in_batch) puts(\"N\")").run(STRESS_GUARD).exits(0).says("warm start");
+    for slip in ["abort()", "return 3", "for (;;) getpid()"] {
+        guard_after(&format!("if (is_in_batch) {slip}")).run(STRESS_GUARD).exits(0);
+    }
+}
+
+#[test]
+fn a_run_in_a_batch_has_its_streams_and_its_memory_to_itself() {
+    needs!("c++");
+    let reads_to_the_end = "static int runs; struct stat in; fstat(0, &in); long length = 0;
+        while (getchar() != EOF) length++; rewind(stdin); if (runs++ || length != in.st_size) return 0";
+    for before in [reads_to_the_end, "lseek(1, 0, SEEK_SET)"] {
+        let ran = guard_after(before).run(STRESS_GUARD).exits(0);
+        assert!(!ran.stderr.contains("warm start"), "{ran:?}");
+    }
+}
+
+#[test]
+fn batches_find_the_same_first_failure_as_new_processes() {
+    needs!("c++");
+    let is_rare = "unsigned hash = 0; for (int c; (c = getchar()) != EOF;) hash = hash * 31 + c;
+        rewind(stdin); if (hash % 251 == 60)";
+    for slip in ["puts(\"N\")", "abort()", "return 3"] {
+        let home = guard_after(&format!("{is_rare} {slip}"));
+        let first_failure = |options: &str| {
+            let options = format!("--shrink-time 0s --json --failures in{options} {options}");
+            let ran = home.run(&format!("{STRESS_GUARD} {options}")).exits(1);
+            let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+            report["puzzles"][0]["failure"]["index"].as_u64().unwrap()
+        };
+        let index = first_failure("");
+        assert!(index > 100, "case {index} comes before the batches");
+        assert_eq!(index, first_failure("--fresh"));
+    }
+}

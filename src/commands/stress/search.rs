@@ -284,7 +284,8 @@ impl Search<'_> {
             self.setup.observer.warn(&warning);
             max_side = Some(judge_side);
         }
-        Options { seed, family: self.request.family.clone(), max_side, loose, ..Options::default() }
+        let family = self.request.family.clone();
+        Options { seed, family, max_side, loose, groups_files: true, ..Options::default() }
     }
 
     fn jury_failure(&self, fault: Rejection, tally: &Tally) -> Failure {

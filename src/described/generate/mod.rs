@@ -132,6 +132,7 @@ impl Cases {
                 + (8 * list_lines + letters) as usize,
             most_cases: if options.one_per_file { 1 } else { most_cases },
             is_costly: options.is_costly,
+            groups_files: options.groups_files,
             // With a validator, small cases cost as much as large ones.
             has_prelude: !options.one_per_file
                 && !options.is_costly

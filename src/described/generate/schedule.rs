@@ -20,6 +20,12 @@ const LARGE_PER_PERIOD: usize = 16;
 const PRELUDE: usize = 32;
 /// The same where most later files are for the program alone.
 const PRELUDE_BEFORE_EXPLORING: usize = 64;
+/// Where every file is one quick case, the blocks are grouped from this one on. Steering learns
+/// from whole blocks, and most of all from the early ones.
+const FIRST_GROUP: u64 = 1024;
+const BLOCKS_IN_A_GROUP: u64 = 16;
+/// A case with more cells takes longer than the messages that a group saves.
+const MOST_GROUPED_CELLS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -39,6 +45,7 @@ pub(super) struct Needs {
     /// The most cases in a file.
     pub most_cases: usize,
     pub is_costly: bool,
+    pub groups_files: bool,
     pub has_prelude: bool,
 }
 
@@ -48,6 +55,7 @@ pub(super) struct Schedule {
     starts: Vec<u64>,
     /// In blocks.
     prelude: usize,
+    is_grouped: bool,
 }
 
 /// A case's place in the schedule.
@@ -80,7 +88,12 @@ impl Schedule {
             (true, true) => PRELUDE_BEFORE_EXPLORING,
         };
 
-        let mut schedule = Self { kinds: Vec::new(), starts: vec![0], prelude };
+        let is_quick = !needs.is_costly
+            && !needs.pace.starts_slowly
+            && needs.largest_cells <= MOST_GROUPED_CELLS.min(routine_cells);
+        let is_grouped = needs.groups_files && needs.most_cases == 1 && is_quick;
+
+        let mut schedule = Self { kinds: Vec::new(), starts: vec![0], prelude, is_grouped };
         for &length in lengths.iter().cycle().take(prelude) {
             schedule.push(Kind::Small, length.min(needs.most_cases));
         }
@@ -116,6 +129,11 @@ impl Schedule {
     }
 
     pub fn block(&self, number: u64) -> Range<u64> {
+        if self.is_grouped && number >= FIRST_GROUP {
+            let passed = (number - FIRST_GROUP).saturating_mul(BLOCKS_IN_A_GROUP);
+            let start = passed.saturating_add(FIRST_GROUP);
+            return start..start.saturating_add(BLOCKS_IN_A_GROUP);
+        }
         let blocks = (self.kinds.len() - self.prelude) as u64;
         let periods = number.saturating_sub(self.prelude as u64) / blocks;
         let base = periods.saturating_mul(self.period());

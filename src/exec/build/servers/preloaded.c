@@ -6,6 +6,8 @@
  * all that a run changes, so any other system call ends the worker. Whenever a worker ends in the
  * middle of a run, the server does that run again in a plain fork.
  *
+ * With MAZEBENCH_BATCHES set, each request is for the many runs that `batch.rs` describes.
+ *
  * It calls the kernel by number, since contest programs have
  * globals of their own with names such as `read` and `wait`. */
 #define _GNU_SOURCE
@@ -21,6 +23,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -35,9 +38,15 @@ enum {
     MAX_COPIED = 2 << 20,
     /* Of blank memory, this much is copied too, which is quicker than faulting it in again. */
     COPIED_BLANK = 64 << 10,
+    COPIED_STACK = 16 << 10,
     /* A worker retires before it nears the limit on CPU time, or has leaked much. */
     MAX_WORKER_MICROSECONDS = 200000,
     MAX_LEAKED_KIB = 8 << 10,
+    MAX_BATCH_RUNS = 128,
+    MAX_BATCH_BYTES = 256 << 10,
+    /* After either of these, a batch leaves its other inputs. */
+    BATCH_MICROSECONDS = 20000,
+    BATCH_OUTPUT = 1 << 20,
 };
 
 /* Writable memory. Its start is copied back after a run, and the rest is made blank again. */
@@ -57,10 +66,13 @@ static struct lasting {
     char stack[64 << 10];
     ucontext_t before_program, on_own_stack;
     long requests, replies;
+    /* Where batches come from, or 0. The program's stdin is then a file of the server's own. */
+    long batches;
     struct region regions[MAX_REGIONS];
     int region_count, is_worker, status;
     long heap_end, first_peak;
-    int64_t microseconds_so_far;
+    struct rusage usage;
+    char batch[MAX_BATCH_BYTES];
     char copies[MAX_COPIED];
 } *own;
 
@@ -108,13 +120,20 @@ static void await_request(void) {
     shared->is_running = 1;
 }
 
-/* The length of anonymous memory up to its last page that has been touched. */
-static size_t touched_length(char *start, size_t length) {
-    size_t page = getpagesize(), pages = length / page;
+/* The length of anonymous memory up to its last page that has been touched. A stack's is from its end. */
+static size_t touched_length(char *start, size_t length, int is_stack) {
+    size_t page = getpagesize(), all = length / page, pages = all;
     unsigned char *is_resident = (unsigned char *)own->copies;
-    if (pages > MAX_COPIED || syscall(SYS_mincore, start, length, is_resident)) return length;
-    while (pages && !(is_resident[pages - 1] & 1)) pages--;
+    if (all > MAX_COPIED || syscall(SYS_mincore, start, length, is_resident)) return length;
+    while (pages && !(is_resident[is_stack ? all - pages : pages - 1] & 1)) pages--;
     return pages * page;
+}
+
+/* How much of anonymous memory is copied. */
+static size_t copied_length(char *start, size_t length, int is_stack) {
+    size_t wanted = touched_length(start, length, is_stack) + (is_stack ? COPIED_STACK : COPIED_BLANK);
+    wanted += -wanted % getpagesize();
+    return wanted < length ? wanted : length;
 }
 
 static int add_region(char *start, size_t copied, size_t length) {
@@ -133,11 +152,11 @@ static int add_mapping(const char *line) {
         /* It grows downward, into room that the kernel keeps free for it. */
         struct rlimit limit;
         if (getrlimit(RLIMIT_STACK, &limit) || limit.rlim_cur > (rlim_t)4 << 30) return 0;
-        if (limit.rlim_cur > length && !add_region(end - limit.rlim_cur, 0, limit.rlim_cur - length)) return 0;
-    } else if (!strchr(rest, '/') && length > COPIED_BLANK) {
-        copied = touched_length(start, length);
-        if (copied < COPIED_BLANK) copied = COPIED_BLANK;
+        copied = copied_length(start, length, 1);
+        if (limit.rlim_cur > length) length = limit.rlim_cur;
+        return add_region(end - length, 0, length - copied) && add_region(end - copied, copied, copied);
     }
+    if (!strchr(rest, '/')) copied = copied_length(start, length, 0);
     return add_region(start, copied, length);
 }
 
@@ -183,19 +202,24 @@ static void end_worker(int signal) {
 }
 
 #define ALLOW(call) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+#define TRAP BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP)
 
 /* Leaves the calls that change only memory and the three streams, and says whether it could.
  * `clock` is not among them, since it would count the earlier runs. */
 static int trap_other_calls(void) {
     struct sock_filter steps[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        ALLOW(read), ALLOW(write), ALLOW(readv), ALLOW(writev), ALLOW(lseek), ALLOW(ioctl),
+        ALLOW(read), ALLOW(write), ALLOW(readv), ALLOW(writev), ALLOW(ioctl),
         ALLOW(fstat), ALLOW(newfstatat), ALLOW(brk), ALLOW(mmap), ALLOW(munmap), ALLOW(mremap),
         ALLOW(madvise), ALLOW(futex), ALLOW(getrandom), ALLOW(getpid), ALLOW(sysinfo),
         ALLOW(gettimeofday), ALLOW(getrusage), ALLOW(exit_group),
         /* A change of context sets the mask back. */
         ALLOW(rt_sigprocmask),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
+        /* The others are for stdin alone: in a batch, stdout has the output of earlier runs. */
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[0])),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, STDIN_FILENO, 1, 0), TRAP,
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        ALLOW(lseek), ALLOW(pwrite64), ALLOW(ftruncate), TRAP,
     };
     struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
     struct sigaction action = {.sa_handler = end_worker};
@@ -203,22 +227,60 @@ static int trap_other_calls(void) {
         && !syscall(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter, 0, 0);
 }
 
+/* Runs the program, puts its memory back, and gives the CPU time since the last run. */
+static int64_t run_again(void) {
+    int64_t before = microseconds(&own->usage);
+    swapcontext(&own->on_own_stack, &own->before_program);
+    restore_memory();
+    syscall(SYS_getrusage, RUSAGE_SELF, &own->usage);
+    if (!own->first_peak) own->first_peak = own->usage.ru_maxrss;
+    return microseconds(&own->usage) - before;
+}
+
+static int has_leaked(void) {
+    return own->first_peak && own->usage.ru_maxrss >= own->first_peak + MAX_LEAKED_KIB;
+}
+
+static int set_stdin(const char *text, long length) {
+    return syscall(SYS_pwrite64, 0L, text, length, 0L) == length && !syscall(SYS_ftruncate, 0L, length)
+        && !syscall(SYS_lseek, 0L, 0L, SEEK_SET);
+}
+
+/* Gives the CPU time. */
+static int64_t run_batch(void) {
+    uint32_t numbers[2 * MAX_BATCH_RUNS + 1], length, count = 0;
+    const char *next = own->batch, *end = next + syscall(SYS_read, own->batches, own->batch, sizeof own->batch);
+    struct stat output;
+    int64_t total = 0;
+    while (next < end && count < MAX_BATCH_RUNS && total < BATCH_MICROSECONDS && !has_leaked()) {
+        int64_t cpu;
+        memcpy(&length, next, sizeof length);
+        next += sizeof length;
+        if (!set_stdin(next, length)) end_worker(SIGSYS);
+        next += length;
+        total += cpu = run_again();
+        if (own->status || syscall(SYS_fstat, 1L, &output) || output.st_size > BATCH_OUTPUT) break;
+        numbers[2 * count] = output.st_size;
+        numbers[2 * count++ + 1] = cpu;
+    }
+    numbers[2 * count] = count;
+    syscall(SYS_write, 1L, numbers, (2 * count + 1) * sizeof *numbers);
+    own->status = 0;
+    return total;
+}
+
 /* It runs on the worker's own stack, since the program's is put back with the rest. */
 static void work(void) {
-    struct rusage usage;
     own->is_worker = 1;
     if (!trap_other_calls()) end_worker(SIGSYS);
     save_memory();
     do {
+        int64_t cpu;
         await_request();
-        syscall(SYS_getrusage, RUSAGE_SELF, &usage);
-        own->microseconds_so_far = microseconds(&usage);
-        swapcontext(&own->on_own_stack, &own->before_program);
-        syscall(SYS_getrusage, RUSAGE_SELF, &usage);
-        restore_memory();
-        reply(own->status, microseconds(&usage) - own->microseconds_so_far, usage.ru_maxrss);
-        if (!own->first_peak) own->first_peak = usage.ru_maxrss;
-    } while (microseconds(&usage) < MAX_WORKER_MICROSECONDS && usage.ru_maxrss < own->first_peak + MAX_LEAKED_KIB);
+        syscall(SYS_getrusage, RUSAGE_SELF, &own->usage);
+        cpu = own->batches ? run_batch() : run_again();
+        reply(own->status, cpu, own->usage.ru_maxrss);
+    } while (microseconds(&own->usage) < MAX_WORKER_MICROSECONDS && !has_leaked());
     _exit(0);
 }
 
@@ -265,6 +327,8 @@ static void serve(void) {
         } else {
             await_request();
         }
+        /* A fork would gain nothing from a batch. */
+        if (own->batches) _exit(1);
         run_in_fork();
     }
 }
@@ -277,12 +341,21 @@ static void *fenced(size_t length, int sharing) {
     return start + page;
 }
 
+/* The new file gets the lowest free number, which is stdin's. */
+static void take_batches(void) {
+    unsetenv("MAZEBENCH_BATCHES");
+    own->batches = syscall(SYS_dup, 0L);
+    syscall(SYS_close, 0L);
+    if (own->batches < 0 || syscall(SYS_memfd_create, "stdin", 0L)) _exit(1);
+}
+
 /* It returns only in a child, once for each run, which goes on to the program's initialisers and `main`. */
 __attribute__((constructor)) static void take_over(int argc, char **argv) {
     shared = fenced(sizeof *shared, MAP_SHARED);
     own = fenced(sizeof *own, MAP_PRIVATE);
     own->requests = descriptor_in("MAZEBENCH_REQUESTS");
     own->replies = descriptor_in("MAZEBENCH_REPLIES");
+    if (getenv("MAZEBENCH_BATCHES")) take_batches();
     unsetenv("LD_PRELOAD");
     unsetenv("LD_BIND_NOW");
     on_exit(end_run, 0);

@@ -194,6 +194,19 @@ impl Subject for ProgramSubject {
         self.jury.problem.file_limits()
     }
 
+    fn foresee(&self, batches: &[(&[Case], &Written)], watch: &Watch) {
+        let framing = self.jury.problem.framing();
+        let text = |(cases, written): &(&[Case], &Written)| {
+            framing.frame(cases.len(), written.text(0..cases.len()))
+        };
+        self.program.foresee(&Vec::from_iter(batches.iter().map(text)), watch.stop);
+        if let Some(oracle) = self.jury.oracle.as_ref().filter(|oracle| oracle.is_program()) {
+            let checked =
+                batches.iter().filter(|(cases, _)| self.checking(cases) == Checking::Always);
+            oracle.foresee(&Vec::from_iter(checked.map(text)), watch.stop);
+        }
+    }
+
     fn examine(&self, cases: &[Case], written: &Written, watch: &Watch) -> Result<BatchResult> {
         examination::examine(self, cases, written, watch)
     }
