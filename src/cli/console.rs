@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Status;
 use crate::commands::report as reports;
 use crate::config::registry::Registry;
 use crate::report::Report;
@@ -32,14 +31,13 @@ pub(super) fn error(error: &anyhow::Error) {
     tell(&format!("error: {error:#}"));
 }
 
-pub(super) fn print_report(report: &Report, json: bool, registry: &Registry) -> Result<Status> {
+pub(super) fn print_report(report: &Report, json: bool, registry: &Registry) -> Result<()> {
     let text = if json {
         serde_json::to_string_pretty(report)? + "\n"
     } else {
         terminal::render(&reports::in_words(report, registry))
     };
-    print(&text)?;
-    Ok(if report.found_something() { Status::FOUND } else { Status::FINE })
+    print(&text)
 }
 
 const BAR_STEPS: u64 = 1000;

@@ -40,6 +40,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations =
         options.report.checked_with(options.tables.files(), &options.paths, &context.registry)?;
     context.choices.add(options.limits.settings(options.lenient));
+    context.choices.has_class = !options.submissions.is_empty();
     let mut setup = context.into_setup()?;
     let execs = options.exec.iter().map(Exec::new).collect();
     let entrants = Entrants { execs, classes: options.submissions.clone() };

@@ -136,7 +136,7 @@ impl App {
     after_help = "Example:\n  mazebench stress --exec sol.cpp --reference brute.cpp --sample 1.in\n\n\
     `mazebench <COMMAND> --help` lists a command's options, and `mazebench --version` gives the version.\n\
     The exit status is 0 if all is well, 1 if a failure was found, 2 for a mistake in the options or an \
-    unreadable file, and 130 after Ctrl-C."
+    unreadable file, 3 if the run could not decide, and 130 after Ctrl-C."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -149,9 +149,7 @@ macro_rules! example {
     ($($line:literal),+) => { concat!("Example:", $("\n  mazebench ", $line),+) };
 }
 
-// Setting up the options of every command would take a millisecond of each run.
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Command {
     /// Solve inputs with a built-in solver or your reference, and print the answers
     #[command(after_help = example!("solve sample.in", "solve tests --out answers"))]

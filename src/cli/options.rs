@@ -45,7 +45,7 @@ pub(super) struct LimitOptions {
     /// Build C and C++ with the address and undefined-behaviour sanitizers, and count their reports as crashes
     #[arg(long)]
     sanitize: bool,
-    /// Start a new process for every input. This is slower, and shows bugs that depend on how a process starts
+    /// Start a new process for every input, which is slower
     #[arg(long)]
     fresh: bool,
 }

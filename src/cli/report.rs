@@ -9,6 +9,7 @@ use super::context::Context;
 use super::reporting::{JudgeReportOptions, ReportOptions};
 use super::{Status, console};
 use crate::commands::report::{ReportFiles, load_and_merge};
+use crate::report::Report;
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -32,12 +33,11 @@ pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
     )?;
     let reports = load_and_merge(&options.reports)?;
     destinations.files.write(&reports, &context.registry)?;
-    let mut status = Status::FINE;
     for (index, report) in reports.iter().enumerate() {
         if index > 0 {
             console::print("\n")?;
         }
-        status = status.max(console::print_report(report, options.report.json, &context.registry)?);
+        console::print_report(report, options.report.json, &context.registry)?;
     }
-    Ok(status)
+    Ok(reports.iter().map(Report::conclusion).max().map_or(Status::FINE, Status::of_conclusion))
 }

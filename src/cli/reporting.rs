@@ -38,15 +38,18 @@ pub(super) struct JudgeReportOptions {
     /// Also write a page for each program, with no one else's results
     #[arg(long, value_name = "DIR")]
     pages: Option<PathBuf>,
-    /// On those pages, show names, inputs, outputs and reasons for the samples only
-    #[arg(long, requires = "pages")]
+    /// On those pages, show names, inputs, outputs and reasons for the secret tests too
+    #[arg(long, requires = "pages", overrides_with = "hide_secret")]
+    show_secret: bool,
+    /// Show those for the samples only, which is the default. Of the two options, the last counts
+    #[arg(long, requires = "pages", overrides_with = "show_secret")]
     hide_secret: bool,
 }
 
 impl JudgeReportOptions {
     pub fn files(&self) -> ReportFiles<'_> {
         let (csv, pages) = (self.csv.as_deref(), self.pages.as_deref());
-        ReportFiles { csv, pages, hides_secret: self.hide_secret, ..ReportFiles::default() }
+        ReportFiles { csv, pages, shows_secret: self.show_secret, ..ReportFiles::default() }
     }
 }
 
@@ -110,7 +113,7 @@ impl Destinations<'_> {
         if self.json {
             console::print_report(&report, true, &setup.registry)?;
         }
-        let status = if report.found_something() { Status::FOUND } else { Status::FINE };
+        let status = Status::of(&report);
         self.files.write(&[report], &setup.registry)?;
         Ok(status)
     }

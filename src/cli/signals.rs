@@ -22,8 +22,14 @@ pub(super) fn install() -> Result<()> {
 fn react(signal: Signal) {
     static FIRST_REQUEST: OnceLock<Instant> = OnceLock::new();
     static REMINDER: Once = Once::new();
-    if let Signal::Order(status) = signal {
-        end(status);
+    match signal {
+        Signal::Request => {}
+        Signal::Order(status) => end(status),
+        #[cfg(target_os = "linux")]
+        Signal::FileCutShort => {
+            console::tell("error: an input file was cut short while it was being read");
+            end(Status::UNUSABLE.0.into());
+        }
     }
     let can_sum_up = interrupt::request();
     if !can_sum_up || FIRST_REQUEST.get_or_init(Instant::now).elapsed() > ECHO {

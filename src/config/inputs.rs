@@ -1,16 +1,18 @@
 //! Finds the user's input files, and reads each as the problem that it is.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::choose::{DESCRIPTION_FILE, has_description_here, note_description_here};
 use super::registry::Recognised;
 use super::{Choices, Setup};
+use crate::exec::{Confinement, Origin};
 use crate::jury::Jury;
 use crate::problem::{Problem, file};
+use crate::settings::Settings;
 use crate::testset::{Entry, Naming, Test, TestSet};
 use crate::text::{Input, Name, ParseError, decoded};
 
@@ -110,7 +112,28 @@ impl Setup<'_> {
         if fits(&described) {
             note_description_here(self.observer);
             *self = described;
+            if self.choices.has_class {
+                self.confine_programs_of_description()?;
+            }
         }
+        Ok(())
+    }
+
+    /// Treats the programs that `./problem.toml` names as other people's.
+    fn confine_programs_of_description(&mut self) -> Result<()> {
+        if self.limits.confinement == Confinement::Nobody {
+            return Ok(());
+        }
+        // The programs that the flags name have no folder of their own.
+        for exec in self.settings.programs_mut().filter(|exec| exec.folder.is_some()) {
+            ensure!(
+                exec.keeps_to(Path::new("."))?,
+                "./{DESCRIPTION_FILE} may have come with the submissions, and would run {}; give `--puzzle {DESCRIPTION_FILE}` if you trust it, or `--puzzle none`",
+                exec.name().shown()
+            );
+            exec.origin = Origin::AmongOthers;
+        }
+        self.add(Settings::default());
         Ok(())
     }
 
@@ -147,7 +170,7 @@ impl Setup<'_> {
     }
 
     /// A file of one input, for a command that takes no more.
-    pub fn single_input(&mut self, path: &std::path::Path) -> Result<Entry> {
+    pub fn single_input(&mut self, path: &Path) -> Result<Entry> {
         let tests = [Test::new(Entry::named(path))];
         self.fall_back_to_own_jury(&tests)?;
         let [test] = tests;

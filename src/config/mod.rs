@@ -46,6 +46,8 @@ pub(crate) struct Choices {
     pub required_by: Option<&'static str>,
     /// Only a search gains by warm starts.
     pub is_search: bool,
+    /// Other people's programs are judged, and a file that nobody named may have come with them.
+    pub has_class: bool,
     pub jobs: usize,
     pub flags: Settings,
 }

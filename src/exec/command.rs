@@ -110,6 +110,17 @@ impl Exec {
         }
     }
 
+    /// Whether confinement holds it whole: it chooses no compiler, and names no file or folder
+    /// outside `folder` but for the program that it starts.
+    pub fn keeps_to(&self, folder: &Path) -> Result<bool> {
+        let (folder, words) = (dunce::canonicalize(folder)?, self.words()?);
+        let is_interpreter = words.first().is_some_and(|first| !build::is_source(first.as_ref()));
+        let mut named = words[usize::from(is_interpreter)..]
+            .iter()
+            .filter_map(|word| dunce::canonicalize(self.locate(word)).ok());
+        Ok(self.variables()?.is_empty() && named.all(|path| path.starts_with(&folder)))
+    }
+
     /// The files that it names, by which two runs can tell that they had the same program.
     pub fn files(&self) -> Vec<PathBuf> {
         let words = self.words().unwrap_or_default();

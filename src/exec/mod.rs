@@ -9,6 +9,7 @@ mod confinement;
 mod ending;
 mod file_hint;
 mod limits;
+pub(crate) mod machine;
 mod meter;
 mod mirror;
 mod platform;

@@ -1,7 +1,7 @@
 //! A program that is ready to run, and the timing of its runs.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -37,13 +37,15 @@ pub(crate) struct Job<'a> {
     pub arguments: &'a [OsString],
     /// They are put in its folder, which must be one of its own: see [`super::FileIo`].
     pub files: &'a [(PathBuf, Vec<u8>)],
+    /// This folder is emptied before each start, since a run may be repeated.
+    pub feedback_folder: Option<&'a Path>,
     pub timing: Timing,
     pub stop: StopToken<'a>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(input: &'a [u8], timing: Timing, stop: StopToken<'a>) -> Self {
-        Self { input, arguments: &[], files: &[], timing, stop }
+        Self { input, arguments: &[], files: &[], feedback_folder: None, timing, stop }
     }
 }
 

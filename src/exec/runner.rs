@@ -1,24 +1,20 @@
 //! Runs one command, in as many workspaces as there are runs at once.
 
-use std::sync::{Mutex, RwLock};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::command::Command;
-use super::confinement::{REFUSAL_HINT, tells_of_refusal};
-use super::protocol::{Allowance, Ending};
+use super::confinement::{REFUSAL_HINT, denied_facility, tells_of_refusal};
+use super::protocol::{Allowance, Ending, Finished};
 use super::verdict::{self, Hearing};
 use super::workspace::Workspace;
-use super::{Job, Limits, Run, Stderr};
-use crate::system::interrupt::Cancelled;
+use super::{Job, Limits, Run, Stderr, machine};
 
 const UNPOISONED: &str = "nothing panics under these locks";
 /// A run beside others gets this much more than the limit before it is killed.
 pub(super) const GRACE: f64 = 1.2;
-
-/// Shared by ordinary runs of every program, and held alone by a run that must be alone.
-static MACHINE: RwLock<()> = RwLock::new(());
 
 /// The times that apply to one try.
 #[derive(Clone, Copy)]
@@ -47,19 +43,21 @@ impl Runner {
     }
 
     pub fn run_beside_others(&self, job: Job, clock: Clock, limits: &Limits) -> Result<Run> {
-        let _shared = MACHINE.read().expect(UNPOISONED);
-        self.run_once(job, clock, limits)
+        let launch = || self.launch(job, clock, limits);
+        Ok(self.judged(machine::beside_others(launch, Finished::tells_of_shortage)?, clock, limits))
     }
 
     pub fn run_alone(&self, job: Job, clock: Clock, limits: &Limits) -> Result<Run> {
-        let _alone = MACHINE.write().expect(UNPOISONED);
-        self.run_once(job, clock, limits)
+        Ok(self.judged(machine::alone(|| self.launch(job, clock, limits))?, clock, limits))
     }
 
-    fn run_once(&self, job: Job, clock: Clock, limits: &Limits) -> Result<Run> {
-        if job.stop.is_due() {
-            return Err(Cancelled.into());
-        }
+    /// The memory limit, with what the runtime takes for itself.
+    fn memory_limit(&self, limits: &Limits) -> u64 {
+        limits.memory.saturating_add(self.command.runtime_memory)
+    }
+
+    fn launch(&self, job: Job, clock: Clock, limits: &Limits) -> Result<Finished> {
+        job.stop.check()?;
         let idle = self.idle.lock().expect(UNPOISONED).pop();
         let mut workspace = match idle {
             Some(workspace) => workspace,
@@ -68,13 +66,25 @@ impl Runner {
         let allowance = Allowance {
             cpu: clock.kill_at,
             wall: clock.wall,
-            memory: limits.memory.saturating_add(self.command.runtime_memory),
+            memory: self.memory_limit(limits),
             stack: limits.stack(),
             output: limits.output,
         };
         // Dropping the workspace of a cancelled run ends its processes.
         let finished = workspace.run(job, allowance)?;
         self.idle.lock().expect(UNPOISONED).push(workspace);
+        Ok(finished)
+    }
+
+    /// Names the part that confinement may have had in a failure with this `stderr`.
+    fn confinement_hint(&self, stderr: &Stderr) -> Option<&'static str> {
+        self.command.access.as_ref()?;
+        let source = self.command.source.as_ref().map_or(&[][..], |source| &source.text);
+        let facility = denied_facility(source);
+        facility.or_else(|| tells_of_refusal(&stderr.text).then_some(REFUSAL_HINT))
+    }
+
+    fn judged(&self, finished: Finished, clock: Clock, limits: &Limits) -> Run {
         let stderr = Stderr { text: finished.stderr, source: self.command.source.clone() };
         let mut rejection = verdict::rule(&Hearing {
             usage: &finished.usage,
@@ -82,11 +92,12 @@ impl Runner {
             has_output: finished.output.is_some(),
             limits,
             time_limit: clock.limit,
-            memory_limit: allowance.memory,
+            memory_limit: self.memory_limit(limits),
         });
-        let is_refused = self.command.access.is_some() && tells_of_refusal(&stderr.text);
-        if let Some(rejection) = rejection.as_mut().filter(|_| is_refused) {
-            rejection.reason += &format!(" ({REFUSAL_HINT})");
+        if let Some(rejection) = &mut rejection
+            && let Some(hint) = self.confinement_hint(&stderr)
+        {
+            rejection.reason += &format!(" ({hint})");
         }
         let passed_a_limit = rejection.as_ref().is_some_and(|each| each.verdict.is_limit());
         let usage = finished.usage;
@@ -94,7 +105,7 @@ impl Runner {
             Ending::Status(status) if !passed_a_limit => Some(status),
             _ => None,
         };
-        Ok(Run {
+        Run {
             output: finished.output.unwrap_or_default(),
             stderr,
             status,
@@ -104,6 +115,6 @@ impl Runner {
             rejection,
             is_warm: self.command.is_server,
             has_left_input: usage.has_left_input,
-        })
+        }
     }
 }

@@ -231,6 +231,17 @@ fn error_at(lines: &[String]) -> Option<String> {
         let meaning = if is_index { "index out of range: " } else { "" };
         return Some(format!("{meaning}{}", assertion.trim_end_matches('.')));
     }
+    // The debug mode of libstdc++ wraps its message, and then describes the objects.
+    if let Some(end) = lines
+        .iter()
+        .take(MAX_SHOWN_LINES)
+        .position(|line| line.starts_with("Objects involved in the operation"))
+        && let Some(first) = line.strip_prefix("Error: ")
+    {
+        let rest = lines[1..end].iter().map(|line| line.trim());
+        let message = [first].into_iter().chain(rest).collect::<Vec<_>>().join(" ");
+        return Some(message.trim_end_matches('.').to_owned());
+    }
     let starts = ["panic: ", "fatal error: ", "FATAL ERROR: ", "Runtime error "];
     // Node's message may take several lines, and it ends its report with its version.
     let is_named_error = line.split([':', ' ']).next().is_some_and(|name| name.ends_with("Error"));
@@ -316,6 +327,10 @@ mod tests {
             (
                 "/a/sol.js:2\nx.y\n^\n\nTypeError: no y\n    at Object.<anonymous> (/a/sol.js:2:3)\n\nNode.js v20\n",
                 "TypeError: no y, at sol.js:2",
+            ),
+            (
+                "In function:\n  f()\n\nError: attempt to subscript container with out-of-bounds index 5, but \ncontainer only holds 2 elements.\n\nObjects involved in the operation:\n  sequence {\n  }\n",
+                "attempt to subscript container with out-of-bounds index 5, but container only holds 2 elements",
             ),
             ("one\ntwo \x1b[2J\n\n", "two \\u{1b}[2J"),
         ];

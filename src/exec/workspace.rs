@@ -13,7 +13,7 @@ use super::platform::{Launcher, memory_file};
 use super::protocol::{Allowance, Finished, Order, Usage, sanitizer_options};
 use super::{FileIo, Job};
 use crate::system::files::folder_of;
-use crate::system::temporary::Temporary;
+use crate::system::temporary::{Temporary, with_access};
 use crate::text::Name;
 
 pub(super) struct Workspace {
@@ -28,7 +28,7 @@ pub(super) struct Workspace {
     stdout_serves: bool,
     /// Where the sanitizers write, if the program has them.
     reports: Option<PathBuf>,
-    /// All that is in it is removed before each run, but for the way to the program's folder.
+    /// All that is in it is removed after each run, but for the way to the program's folder.
     private: Option<PathBuf>,
     /// Those of the program's input and output files.
     file_folders: Vec<PathBuf>,
@@ -123,7 +123,7 @@ impl Workspace {
             access,
             leftovers: leftovers.map(|folder| folder.path().into()).collect(),
         };
-        Ok(Self {
+        let workspace = Self {
             launcher: Launcher::start()?,
             order,
             inputs,
@@ -135,7 +135,10 @@ impl Workspace {
             home,
             test_files: Vec::new(),
             _folder: folder,
-        })
+        };
+        // A copy of the user's own output file must not pass for the program's.
+        workspace.clear()?;
+        Ok(workspace)
     }
 
     /// Has the launcher remove one more temporary folder if mazebench is killed.
@@ -143,11 +146,11 @@ impl Workspace {
         self.order.leftovers.push(folder.into());
     }
 
-    fn supply(&self, input: &[u8]) -> io::Result<()> {
+    /// Removes what a run has left, which would otherwise keep the disk full for other programs.
+    fn clear(&self) -> io::Result<()> {
         if let Some(root) = &self.private {
             empty_around(root, Path::new(&self.order.folder))?;
         }
-        self.file_folders.iter().try_for_each(fs::create_dir_all)?;
         // New files each time: nothing stale is read, and rewriting one makes ext4 flush it.
         let Order { stdout, answer, .. } = &self.order;
         let outputs =
@@ -156,6 +159,11 @@ impl Workspace {
         for stale in self.inputs.iter().map(PathBuf::as_path).chain(outputs) {
             let _ = fs::remove_file(stale);
         }
+        Ok(())
+    }
+
+    fn supply(&self, input: &[u8]) -> io::Result<()> {
+        self.file_folders.iter().try_for_each(fs::create_dir_all)?;
         for path in &self.inputs {
             fs::write(path, input)?;
         }
@@ -185,6 +193,9 @@ impl Workspace {
     pub fn run(&mut self, job: Job, allowance: Allowance) -> Result<Finished> {
         self.supply(job.input).context("cannot write the program's input")?;
         self.supply_files(job.files).context("cannot write the test's files")?;
+        if let Some(folder) = job.feedback_folder {
+            empty_around(folder, folder).context("cannot empty the checker's folder")?;
+        }
         self.order.arguments = job.arguments.to_vec();
         self.order.allowance = allowance;
         let reply = self.launcher.run(&self.order, job.stop)?;
@@ -197,6 +208,7 @@ impl Workspace {
             stderr.extend(fs::read(&path)?);
             fs::remove_file(path)?;
         }
+        self.clear().context("cannot empty the program's folder")?;
         Ok(Finished { usage, output, stderr })
     }
 
@@ -220,7 +232,7 @@ impl Workspace {
                 let mut stdout = &streams.stdout;
                 stdout.rewind().and_then(|()| stdout.read_exact(&mut output))
             }
-            None => File::open(path)
+            None => with_access(Path::new(path), || File::open(path))
                 .and_then(|file| file.take(length).read_to_end(&mut output))
                 .map(drop),
         };
@@ -231,13 +243,13 @@ impl Workspace {
 
 /// Empties `folder` and `kept`, which is at or under it. A server is still at work in `kept`.
 fn empty_around(folder: &Path, kept: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
+    for entry in with_access(folder, || fs::read_dir(folder))? {
         let (path, is_folder) =
             entry.and_then(|entry| Ok((entry.path(), entry.file_type()?.is_dir())))?;
         match is_folder {
             true if kept.starts_with(&path) => empty_around(&path, kept)?,
-            true => fs::remove_dir_all(path)?,
-            false => fs::remove_file(path)?,
+            true => with_access(folder, || fs::remove_dir_all(&path))?,
+            false => with_access(folder, || fs::remove_file(&path))?,
         }
     }
     Ok(())

@@ -7,14 +7,16 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use crate::exec::{Exec, Job, Limits, Run, Timing, Tool};
+use crate::exec::{Exec, Job, Limits, Program, Run, Timing, Tool, machine};
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict};
 use crate::report::Points;
 use crate::system::interrupt::StopToken;
+use crate::system::temporary::Temporary;
 use crate::text::printable;
 
 const MAX_MESSAGE: usize = 500;
+const FEEDBACK_FOLDER: &str = "feedback";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Protocol {
@@ -87,6 +89,28 @@ impl CheckerProgram {
 
     fn mark(&self, test: TestText, output: &[u8], stop: StopToken) -> Result<Mark> {
         let program = self.tool.program()?;
+        let (folder, paths) =
+            machine::beside_others(|| self.save_files(program, test, output), |_| false)?;
+        let feedback = folder.path().join(FEEDBACK_FOLDER);
+        let arguments: Vec<OsString> =
+            paths.into_iter().chain(self.flags.iter().map(OsString::from)).collect();
+        let is_kattis = self.protocol == Protocol::Kattis;
+        let stdin = if is_kattis { output } else { &[] };
+        let run = program.run(Job {
+            arguments: &arguments,
+            feedback_folder: is_kattis.then_some(&feedback),
+            ..Job::new(stdin, Timing::Trial(program.limits.time), stop)
+        })?;
+        Ok(self.read_mark(run, &feedback))
+    }
+
+    /// Makes a folder with the files of one check, and gives the paths that the checker is told.
+    fn save_files(
+        &self,
+        program: &Program,
+        test: TestText,
+        output: &[u8],
+    ) -> Result<(Temporary, [OsString; 3])> {
         let folder = program.new_shared_folder()?;
         let saved = |name: &str, bytes: &[u8]| -> Result<OsString> {
             let path = folder.path().join(name);
@@ -95,20 +119,16 @@ impl CheckerProgram {
         };
         let input = saved("test.in", test.input)?;
         let answer = saved("test.ans", test.expected)?;
-        // The format promises a separator at the end of the folder's name.
-        let feedback = folder.path().join("feedback").join("");
-        let (paths, stdin) = match self.protocol {
-            Protocol::Testlib => ([input, saved("program.out", output)?, answer], &[][..]),
+        let paths = match self.protocol {
+            Protocol::Testlib => [input, saved("program.out", output)?, answer],
             Protocol::Kattis => {
+                // The format promises a separator at the end of the folder's name.
+                let feedback = folder.path().join(FEEDBACK_FOLDER).join("");
                 fs::create_dir(&feedback).context("cannot make a folder for the checker")?;
-                ([input, answer, feedback.clone().into()], output)
+                [input, answer, feedback.into()]
             }
         };
-        let arguments: Vec<OsString> =
-            paths.into_iter().chain(self.flags.iter().map(OsString::from)).collect();
-        let timing = Timing::Trial(program.limits.time);
-        let run = program.run(Job { arguments: &arguments, ..Job::new(stdin, timing, stop) })?;
-        Ok(self.read_mark(run, &feedback))
+        Ok((folder, paths))
     }
 
     fn read_mark(&self, run: Run, feedback: &Path) -> Mark {

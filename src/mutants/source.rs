@@ -110,34 +110,39 @@ impl<'a> Source<'a> {
         Ok(built.ok().map(|build| Mutant { edit: edit.clone(), build, number: 0 }))
     }
 
-    /// In few builds. Those that do not compile are left out, and so are those that `stop` forestalls.
+    /// In few builds. Those that do not compile are left out. Also gives the edits that `stop` forestalls.
     pub fn build_all(
         &self,
         edits: &[Edit],
         finish: Finish,
         stop: StopToken,
-    ) -> Result<Vec<Mutant>> {
+    ) -> Result<(Vec<Mutant>, Vec<Edit>)> {
         let mut mutants = Vec::new();
         let (groups, mut alone) = self.grouped(edits);
+        let mut groups_done = 0;
         let together =
             |group: Vec<Placed>, stop: StopToken| self.build_together(group, finish, stop);
         unless_cancelled(in_order(
-            groups,
+            groups.clone(),
             stop,
             together,
             |(built, left): (Vec<_>, Vec<Edit>)| {
                 mutants.extend(built);
                 alone.extend(left);
+                groups_done += 1;
                 until(false)
             },
         ))?;
+        let mut alone_done = 0;
         let by_itself = |edit: &Edit, _: StopToken| self.build_alone(edit, finish);
         unless_cancelled(in_order(&alone, stop, by_itself, |built| {
             mutants.extend(built);
+            alone_done += 1;
             until(false)
         }))?;
         mutants.sort_by_cached_key(|mutant| edits.iter().position(|edit| *edit == mutant.edit));
-        Ok(mutants)
+        let unbuilt = groups[groups_done..].iter().flatten().map(|each| each.edit);
+        Ok((mutants, unbuilt.chain(&alone[alone_done..]).cloned().collect()))
     }
 
     /// Those that can share a build, and those that are in no block.

@@ -4,6 +4,7 @@
 
 mod audit;
 mod bench;
+mod conclusion;
 mod expectation;
 mod fuzz;
 mod judge;
@@ -20,6 +21,7 @@ pub(crate) use audit::{Audit, AuditedFault, AuditedLimit, AuditedProgram, Audite
 pub(crate) use bench::{
     Bench, BenchRow, Growth, GrowthPoint, NO_SOLVER, Rank, Standing, YARDSTICK,
 };
+pub(crate) use conclusion::Conclusion;
 pub(crate) use expectation::Expectation;
 pub(crate) use fuzz::{Fuzz, FuzzFinding, FuzzedPuzzle};
 pub(crate) use judge::{
@@ -77,6 +79,11 @@ pub(crate) enum Body {
 }
 
 impl Body {
+    pub fn questions(&self) -> impl Iterator<Item = &Question> {
+        let puzzles = if let Self::Stress(stress) = self { &stress.puzzles[..] } else { &[] };
+        puzzles.iter().flat_map(|each| &each.questions)
+    }
+
     /// Those of `stress` or `shrink`, the first one first.
     pub fn failures_mut(&mut self) -> Vec<&mut Failure> {
         match self {
@@ -117,20 +124,5 @@ impl Report {
         let mut stored = serde_json::from_slice(json)?;
         migrations::upgrade_report(&mut stored);
         Ok(serde_json::from_value(stored.into())?)
-    }
-
-    /// Whether it holds anything that makes the exit status 1.
-    pub fn found_something(&self) -> bool {
-        match &self.body {
-            Body::Stress(stress) => stress.puzzles.iter().any(|puzzle| puzzle.failure.is_some()),
-            Body::Judge(judge) => judge.has_failure(),
-            Body::Bench(bench) => {
-                let has_regressed = bench.rows.iter().any(|row| row.regressed);
-                has_regressed || !bench.failures.is_empty() || !bench.not_repeated.is_empty()
-            }
-            Body::Fuzz(fuzz) => fuzz.findings > 0,
-            Body::Audit(audit) => !audit.survived.is_empty() || !audit.holes().is_empty(),
-            Body::Shrink(shrink) => shrink.failure.is_some(),
-        }
     }
 }

@@ -17,11 +17,16 @@ pub(crate) struct ChangedLine {
 pub(crate) struct Mutants {
     /// The program that they were made of.
     pub source: String,
-    /// Those that compile, and were run on the tests.
+    /// Those that compile, and were killed by the tests or given other inputs.
     pub tried: usize,
     /// By the tests.
     pub killed: usize,
     pub holes: Vec<Hole>,
+    /// Those that there was no time to run on the tests, or that passed those and got no other input.
+    pub undecided: usize,
+    /// Why none could be tried, if that is so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
 /// A mutant that passes the tests and is wrong.

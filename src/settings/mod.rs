@@ -118,6 +118,11 @@ impl Settings {
         }
     }
 
+    pub fn programs_mut(&mut self) -> impl Iterator<Item = &mut Exec> {
+        let Self { reference, generator, validator, checker, kattis_checker, .. } = self;
+        [reference, generator, validator, checker, kattis_checker].into_iter().flatten()
+    }
+
     pub fn has_checker(&self) -> bool {
         self.checker.is_some() || self.kattis_checker.is_some()
     }

@@ -58,7 +58,36 @@ impl Drop for Temporary {
 
 fn remove(path: &Path) {
     // What cannot be removed is no reason to fail a command that has done its work.
-    let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+    let _ = match path.is_dir() {
+        true => with_access(path, || fs::remove_dir_all(path)),
+        false => fs::remove_file(path),
+    };
+}
+
+/// Does `work` on what a program has left at `path`. If that is refused, it gives the owner every
+/// right there and tries again, since a program may have made a file or a folder with any mode.
+pub(crate) fn with_access<T>(path: &Path, work: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    work().or_else(|error| {
+        if error.kind() != io::ErrorKind::PermissionDenied {
+            return Err(error);
+        }
+        let mut left = vec![path.to_owned()];
+        while let Some(next) = left.pop() {
+            // A file in a folder needs no right to be removed, and may be a link to one of the user's.
+            let is_root = next == path;
+            let path = next;
+            if path
+                .symlink_metadata()
+                .is_ok_and(|found| found.is_dir() || is_root && found.is_file())
+            {
+                #[cfg(unix)]
+                let _ =
+                    fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+                left.extend(fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path()));
+            }
+        }
+        work()
+    })
 }
 
 /// Removes a temporary folder of a mazebench that was killed.

@@ -21,7 +21,7 @@ impl Mapping {
         }
         // SAFETY: the file is only read, through slices whose every index is checked. If another
         // program rewrites it meanwhile, the answers are as wrong as they would be from a copy, and
-        // if that cuts it short the system ends this process.
+        // if that cuts it short `system/signals` ends this process with an error.
         let map = unsafe { Mmap::map(file) }.ok()?;
         map.first()?.is_ascii().then_some(Self(map))
     }

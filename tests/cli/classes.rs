@@ -75,7 +75,7 @@ fn a_spreadsheet_gets_names_as_text_and_a_page_keeps_others_and_secrets_out() {
     needs!("sh");
     let home = doubling();
     home.script("c/=1+1", WRONG).script("c/zoë, z", RIGHT);
-    home.run("judge t --submissions c --csv s.csv --pages p --hide-secret --html c.html").exits(1);
+    home.run("judge t --submissions c --csv s.csv --pages p --html c.html").exits(1);
     let wanted = "\u{FEFF}\"program\",\"verdict\",\"passed\",\"tests\",\"sample/1.in\",\"secret/2.in\"\r\n\
         \"'=1+1\",\"WA\",1,2,\"AC\",\"WA\"\r\n\"zoë, z\",\"AC\",2,2,\"AC\",\"AC\"\r\n";
     assert_eq!(home.read("s.csv"), wanted);
@@ -85,6 +85,12 @@ fn a_spreadsheet_gets_names_as_text_and_a_page_keeps_others_and_secrets_out() {
     let class = home.read("c.html");
     for private in ["31415", "62830", "zoë"] {
         assert!(class.contains(private) && !own.contains(private), "{private}");
+    }
+    for (options, is_shown) in
+        [("--hide-secret --show-secret", true), ("--show-secret --hide-secret", false)]
+    {
+        home.run(&format!("judge t --submissions c --pages p {options}")).exits(1);
+        assert_eq!(home.read("p/_1+1.html").contains("62830"), is_shown, "{options}");
     }
     home.run("judge t --submissions c --csv t/sample/1.ans").exits(2).says("will not overwrite");
 }

@@ -396,3 +396,59 @@ fn nothing_runs_where_nothing_can_be_confined() {
     run_at(&home, "0", "judge t --submissions class --no-confine").exits(0);
     run_at(&home, "0", "judge t --exec class/create.py").exits(0);
 }
+
+#[test]
+fn only_the_variables_of_toolchains_are_passed_on() {
+    needs!("python");
+    let home = doubling();
+    write_deeds(&home, &[("sees", "assert 'TOKEN' not in os.environ and 'PATH' in os.environ")]);
+    let judge = |line: &str| home.command(line).env("TOKEN", "4711").output().unwrap().into();
+    Ran::exits(judge("judge t --submissions class"), 0);
+    Ran::exits(judge("judge t --submissions class --no-confine"), 1);
+}
+
+#[test]
+fn a_description_that_nobody_named_is_confined_while_a_class_is_judged() {
+    needs!("python");
+    let home = doubling();
+    write_deeds(&home, &[("right", "")]);
+    let reference = format!("print(42, flush=True)\nopen({:?}, 'w')", home.path("mark"));
+    let describe = |reference: &str| {
+        let rules = format!("input = 'n'\nlimits = ['1 <= n <= 99']\nreference = '{reference}'");
+        home.write("problem.toml", rules);
+    };
+    home.write("ref.py", reference);
+    describe("ref.py");
+    home.run("judge t --submissions class").exits(1).says("--no-confine");
+    for line in ["PYTHON=python3 ref.py", "cat /etc/passwd"] {
+        describe(line);
+        home.run("judge t --submissions class").exits(2).says("if you trust it");
+    }
+    assert!(!home.path("mark").exists());
+    describe("ref.py");
+    home.run("judge t --submissions class --puzzle .").exits(0);
+    assert!(home.path("mark").exists());
+}
+
+#[test]
+fn a_temporary_file_works_and_shared_memory_is_named() {
+    needs!("cc", "c++", "python");
+    let home = doubling();
+    let source = "#include <stdio.h>\nint main(void) { int n = 0; FILE *file = tmpfile();
+        fputs(\"42\", file); rewind(file); fscanf(file, \"%d\", &n); printf(\"%d\\n\", n); }";
+    home.write("class/a.c", source).write("class/b.cpp", source);
+    write_deeds(&home, &[("pool", "import multiprocessing; multiprocessing.Lock()")]);
+    let outcomes = outcomes(&home.run("judge t --submissions class --json"));
+    assert_eq!([&outcomes["a.c"], &outcomes["b.cpp"]], ["AC ", "AC "]);
+    assert!(outcomes["pool.py"].contains("no shared memory"), "{outcomes:?}");
+}
+
+#[test]
+fn a_compiler_starts_in_a_folder_that_it_may_read_and_still_finds_the_users_headers() {
+    needs!("sh", "cc");
+    let home = doubling();
+    home.script("tools/cc", "ls . > /dev/null && exec cc \"$@\"");
+    home.write("headers/twice.h", "#define TWICE \"42\"");
+    home.write("class/a.c", "#include <stdio.h>\n#include <twice.h>\nint main() { puts(TWICE); }");
+    home.shell("CC=tools/cc CFLAGS=-Iheaders mazebench judge t --submissions class").exits(0);
+}

@@ -109,7 +109,7 @@ fn a_hang_and_a_signal_are_findings() {
             "fuzz --puzzle robot --exec ./{program} --time-limit 200ms --replay empty.in --json"
         );
         assert_eq!(findings(&home.run(&line).exits(1).json())[0]["kind"], kind);
-        home.run(&format!("{line} --skip {kind}")).exits(0);
+        home.run(&format!("{line} --skip {kind}")).exits(3);
     }
 }
 

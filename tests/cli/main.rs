@@ -27,6 +27,7 @@ mod questions;
 mod reports;
 mod scoring;
 mod self_checks;
+mod snapshots;
 mod solving;
 mod stressing;
 mod suites;

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use super::{Folder, ROOT};
 
-const COMMANDS: &str = "solve gen init stress shrink judge check validate suite audit bench fuzz show report completions";
+pub(super) const COMMANDS: &str = "solve gen init stress shrink judge check validate suite audit bench fuzz show report completions";
 
 fn page(name: &str) -> String {
     fs::read_to_string(Path::new(ROOT).join(name)).unwrap()
@@ -76,7 +76,7 @@ impl Reader {
         let output =
             self.home.command(arguments).current_dir(self.home.path(&self.folder)).output();
         let ran = super::Ran::from(output.unwrap());
-        assert!(ran.status < 2, "{line}: {}", ran.stderr);
+        assert!(matches!(ran.status, 0 | 1 | 3), "{line}: {}", ran.stderr);
         self.commands_run += 1;
         match target {
             Some(file) => {

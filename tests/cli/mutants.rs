@@ -162,3 +162,12 @@ fn a_mutant_cannot_write_outside_its_folder() {
     home.write("sol.py", wrong).run("shrink t/1.in --exec sol.py --fix").exits(1).says("No fix");
     assert!(!home.path("litter").exists());
 }
+
+#[test]
+fn a_search_for_holes_that_had_no_time_is_undecided() {
+    needs!("cc");
+    let home = problem();
+    let ran = home.run("audit t --puzzle . --mutants --mutant-time 1ms --junit j.xml").exits(3);
+    assert!(!ran.says("Undecided: there was no time").stdout.contains("No hole"));
+    assert!(home.read("j.xml").contains("<skipped"));
+}

@@ -38,7 +38,7 @@ fn stressed(sample: &str, reference: String, program: String, status: i32) -> Va
 fn a_bug_at_an_open_edge_is_a_question_that_names_the_border() {
     needs!("sh", "python");
     let misses_top_row = search("UDLR", "0 < r < n and 0 <= c < m", LENGTH);
-    let report = stressed(SAMPLE, search("UDLR", INSIDE, LENGTH), misses_top_row, 0);
+    let report = stressed(SAMPLE, search("UDLR", INSIDE, LENGTH), misses_top_row, 3);
     let question = &report["questions"][0];
     assert!(question["guess"].as_str().unwrap().contains("edge"), "{report}");
     assert!(question["input"].is_string() && question["expected"] != question["actual"]);
@@ -48,7 +48,7 @@ fn a_bug_at_an_open_edge_is_a_question_that_names_the_border() {
 fn a_failure_that_needs_longer_sides_than_the_sample_is_a_question() {
     needs!("sh", "python");
     let wrong = search("UDLR", INSIDE, "len(w or '') + (m > 5)");
-    let report = stressed(SAMPLE, search("UDLR", INSIDE, "len(w or '')"), wrong, 0);
+    let report = stressed(SAMPLE, search("UDLR", INSIDE, "len(w or '')"), wrong, 3);
     assert_eq!(report["questions"][0]["breach"], "is larger than the samples");
 }
 
@@ -65,7 +65,7 @@ fn the_last_digit_of_a_real_number_is_a_question_and_the_first_is_not() {
     needs!("sh", "python");
     let with = |value: &str| search("UDLR", INSIDE, &format!("'%.2f' % ({value})"));
     let reference = || with("125 * len(w or '')");
-    let report = stressed(SAMPLE, reference(), with("125 * len(w or '') + 0.01"), 0);
+    let report = stressed(SAMPLE, reference(), with("125 * len(w or '') + 0.01"), 3);
     assert!(
         report["questions"][0]["breach"].is_null() && report["questions"][0]["actual"].is_string()
     );

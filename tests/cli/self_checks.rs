@@ -17,7 +17,7 @@ fn a_stated_symmetry_shows_a_wrong_answer_with_no_reference() {
     let home = with_rules("limits = ['1 <= H, W <= 9']\nsymmetry = 'transpose'");
     home.write("right.py", format!("{READ}print(walls)"));
     home.write("wrong.py", format!("{READ}print(walls - (h > 2 and g[2][0] == '#'))"));
-    home.run("stress --exec right.py --seed 1 --cases 60").exits(0).says("a pass shows little");
+    home.run("stress --exec right.py --seed 1 --cases 60").exits(3).says("Undecided");
     let failure = &home.run("stress --exec wrong.py --seed 1 --cases 200 --json").exits(1).json()["puzzles"]
         [0]["failure"];
     assert_eq!((&failure["verdict"], &failure["minimal_cells"]), (&"WA".into(), &3.into()));
@@ -25,7 +25,7 @@ fn a_stated_symmetry_shows_a_wrong_answer_with_no_reference() {
     home.shell(failure["replay"].as_str().unwrap()).exits(1).says("transposed");
 
     home.write("problem.toml", format!("{GRIDS}limits = ['1 <= H, W <= 9']"));
-    home.run("stress --exec wrong.py --seed 1 --cases 60").exits(0).says("symmetry");
+    home.run("stress --exec wrong.py --seed 1 --cases 60").exits(3).says("symmetry");
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn a_long_search_with_no_reference_is_not_called_short() {
     needs!("sh");
     let home = with_rules("limits = ['1 <= H, W <= 9']");
     let warns = |cases: u32| {
-        let ran = home.run(&format!("stress --exec 'echo 0' --seed 1 --cases {cases}")).exits(0);
+        let ran = home.run(&format!("stress --exec 'echo 0' --seed 1 --cases {cases}")).exits(3);
         format!("{}{}", ran.stdout, ran.stderr).contains("fewer than 1,000")
     };
     assert_eq!([warns(20), warns(1000)], [true, false]);
@@ -49,7 +49,7 @@ fn a_case_must_get_its_own_answer_after_others_and_a_sample_the_given_one() {
         format!("print('Results')\ntotal = 0\nfor case in range(int(input())):\n    {body}")
     };
     home.write("right.py", each("total = 0\n")).write("wrong.py", each(""));
-    home.run("stress --exec right.py --seed 1 --cases 100").exits(0);
+    home.run("stress --exec right.py --seed 1 --cases 100").exits(3);
     home.run("stress --exec wrong.py --seed 1 --cases 100").exits(1).says("alone");
     home.write("1.in", "1\n1 1\n#\n").write("1.ans", "Results\nCase 1: 2\n");
     home.run("stress --exec right.py --puzzle . --sample 1.in --failures f --cases 9")
@@ -77,7 +77,7 @@ fn a_contradiction_that_the_reference_cannot_settle_is_a_question() {
     home.write("ref.py", format!("{READ}while h * w > 400: pass\nprint(walls)"));
     home.write("sol.py", format!("{READ}print(walls + (h * w > 1000 and g[0] > g[-1]))"));
     let line = "stress --exec sol.py --seed 1 --cases 150 --shrink-time 0 --pace 400,400,all,all,quick --json";
-    let report = home.run(line).exits(0).json();
+    let report = home.run(line).exits(3).json();
     assert!(report["puzzles"][0]["questions"][0]["twin"]["actual"].is_string(), "{report}");
 }
 

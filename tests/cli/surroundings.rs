@@ -125,3 +125,78 @@ fn warm_starts_see_many_hash_seeds() {
     let most = seeds.lines().map(|line| seeds.lines().filter(|&other| other == line).count()).max();
     assert!((2..=24).contains(&most.unwrap()), "{most:?}");
 }
+
+#[test]
+fn a_run_that_finds_no_process_left_is_repeated_alone() {
+    needs!("sh");
+    let home = one_test("5");
+    let refused = "echo 'fork: Resource temporarily unavailable' >&2; exit 1";
+    home.script("sol", &format!("test -e tried || {{ touch tried; {refused}; }}; cat"));
+    home.run("judge t --exec ./sol").exits(0);
+    home.script("sol", refused).run("judge t --exec ./sol").exits(1).says("fork: Resource");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_or_an_output_file_of_any_mode_is_no_judge_error() {
+    needs!("sh", "python");
+    let home = one_test("5");
+    home.write("t/2.in", "6\n").write("t/2.ans", "5");
+    let source = "import os\nos.mkdir('logs', 0)\nos.write(os.open('out', os.O_CREAT | os.O_WRONLY, 0), b'5')";
+    home.write("sol.py", source).write("tmp/kept", "");
+    // Root would be let in whatever the mode.
+    let as_user =
+        "test $(id -u) != 0 || as='setpriv --bounding-set -dac_override,-dac_read_search'";
+    home.shell(&format!(
+        "{as_user}; TMPDIR=tmp $as mazebench judge t --exec sol.py --output-file out -j1"
+    ))
+    .exits(0);
+    assert_eq!(std::fs::read_dir(home.path("tmp")).unwrap().count(), 1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_damaged_precompiled_header_is_replaced() {
+    needs!("g++");
+    let home = one_test("5");
+    let judge = |comment: &str| {
+        let source = "#include <bits/stdc++.h>\nint main() { std::cout << 5; } // ";
+        home.write("sol.cpp", format!("{source}{comment}"));
+        home.shell("CXX=g++ mazebench judge t --exec sol.cpp").exits(0);
+        let cached = std::fs::read_dir(home.path(".cache")).unwrap().map(|it| it.unwrap().path());
+        let headers: Vec<_> = cached.filter(|path| path.extension().unwrap() == "gch").collect();
+        assert_eq!(headers.len(), 1);
+        headers[0].clone()
+    };
+    std::fs::write(judge("first"), "damaged").unwrap();
+    assert!(judge("second").metadata().unwrap().len() > 1 << 20);
+}
+
+#[test]
+fn the_standard_is_one_that_judges_use_and_lax_c_builds_with_a_strict_compiler() {
+    needs!("sh", "cc", "c++");
+    let home = one_test("1");
+    home.script(
+        "newest",
+        "case $* in *++2c*) exec c++ \"$@\" -std=gnu++17 -DFILLS;; esac; exec c++ \"$@\"",
+    );
+    let source = "#include <cstdio>\nint main() {\n#ifndef FILLS\nputs(\"1\");\n#endif\n}";
+    home.write("sol.cpp", source).shell("CXX=./newest mazebench judge t --exec sol.cpp").exits(0);
+    home.script("strict", "exec cc -Werror=implicit-function-declaration \"$@\"");
+    home.write("sol.c", "int main() { for (int i = 0; i < 1; i++) puts(\"1\"); }");
+    home.shell("CC=./strict mazebench judge t --exec sol.c").exits(0).says("builds only as C11");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_is_cut_short_while_it_is_read_is_an_error() {
+    use std::io::Read;
+    needs!();
+    let home = Folder::new();
+    home.write("big.in", "2 2\nWX\n..\n".repeat(1 << 20) + "0 0\n");
+    let mut solving = home.command("solve big.in -j1").spawn().unwrap();
+    // It cannot get far, since nobody reads its answers.
+    solving.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    home.write("big.in", "");
+    super::Ran::from(solving.wait_with_output().unwrap()).exits(2).says("was cut short");
+}

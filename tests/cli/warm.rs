@@ -285,3 +285,23 @@ fn batches_find_the_same_first_failure_as_new_processes() {
         assert_eq!(index, first_failure("--fresh"));
     }
 }
+
+#[test]
+fn a_local_that_is_never_set_costs_a_program_its_warm_starts() {
+    needs!("cc", "python");
+    // In a new process, such a run of digits is never on the stack.
+    let source = "#include <stdio.h>\nint main(void) { volatile char unset[2000]; int n, digits = 0;
+        scanf(\"%d\", &n); for (int at = 0; at < 2000; at++) digits += unset[at] >= '0' && unset[at] <= '9';
+        printf(\"%d\\n\", n + 1 + (digits > 1000)); }";
+    stress(&problem(), "sol.c", source, "").exits(0).says("gave one result in a warm start");
+}
+
+#[test]
+fn a_kattis_validator_never_finds_the_feedback_of_a_repeated_run() {
+    needs!("python");
+    let home = problem();
+    let validator = "import os, sys\nassert not os.listdir(sys.argv[3])
+open(sys.argv[3] + 'judgemessage.txt', 'a').write('fine')\nsys.exit(42)";
+    home.write("check.py", validator);
+    stress(&home, "sol.py", "print(1)", "--kattis-checker check.py --cases 20").exits(0);
+}

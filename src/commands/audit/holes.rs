@@ -1,5 +1,6 @@
 //! Finds the holes in a test set: mutants of the reference that pass it, and fail on a valid input.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -16,7 +17,7 @@ use crate::mutants::{Edit, Exam, Mutant, Purpose, Scale, Source, draw_exams, fir
 use crate::problem::{Verdict, file};
 use crate::report::{Hole, Mutants};
 use crate::runner::{self, in_order, until};
-use crate::system::interrupt::{self, StopToken, unless_cancelled};
+use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::observer::{Silent, Stage};
 use crate::system::spool::Spool;
 use crate::text::Name;
@@ -31,6 +32,7 @@ const SMALL_FILES: u64 = 600;
 /// Every third round has large cases among its files.
 const MIXED_EVERY: u64 = 3;
 const MIXED_FILES: u64 = 200;
+const MAX_DRAWING_PARTS: usize = 16;
 const SHRINK_TIME: Duration = Duration::from_millis(500);
 /// A mutant with undefined behaviour may fail only now and then, and so show nothing.
 const REPEATS: usize = 2;
@@ -40,8 +42,10 @@ pub(in crate::commands) enum Fate {
     Killed(usize),
     /// It passes the tests, and fails on this.
     Hole(Box<Counterexample>),
-    /// Nothing has shown it to be wrong.
+    /// It passes the tests, and every other input that it was given.
     Harmless,
+    /// There was no time to run it on the tests, or on any other input.
+    Untried,
 }
 
 type Fates = Vec<(Edit, Fate)>;
@@ -66,11 +70,11 @@ impl<'a> HoleFinder<'a> {
         Ok(Self { hunt, reference, source: Source::of(reference, &limits)?, shrinks: false })
     }
 
-    /// The fate of each mutant that there is `time` to run on the tests.
+    /// The fate of each mutant that is not known to fail to compile.
     pub fn fates(&self, tests: &[&ReadyTest], seed: u64, time: Option<Duration>) -> Result<Fates> {
         let Hunt { setup, jury, pace, samples } = self.hunt;
         let budget = time.unwrap_or(USUAL_TIME);
-        let deadline = Instant::now() + budget;
+        let end = Instant::now() + budget;
         let stop = StopToken::INTERRUPT.or_after(budget);
         let stage = Stage::of_search(
             setup.observer,
@@ -79,6 +83,7 @@ impl<'a> HoleFinder<'a> {
             Some(budget),
         );
         let (mut fates, mut survivors) = self.run_tests(tests, budget)?;
+        let mut examined = Vec::new();
         for round in (0..).take_while(|&round| time.is_some() || round < ROUNDS) {
             if survivors.is_empty() || stop.is_due() {
                 break;
@@ -87,23 +92,33 @@ impl<'a> HoleFinder<'a> {
             let has_large = round % MIXED_EVERY == 1;
             let files = if has_large { MIXED_FILES } else { SMALL_FILES };
             let spool = Arc::new(Spool::new()?);
+            // Every survivor must run on what the reference answers now, so that gets only its part.
+            let parts = survivors.len().clamp(2, MAX_DRAWING_PARTS) as u32;
+            let deadline = Instant::now() + end.saturating_duration_since(Instant::now()) / parts;
             let scale = Scale { files, pace, has_large, deadline };
             let exams = draw_exams(setup, jury, seed.wrapping_add(round), scale, samples, &spool)?;
             let examine = |mutant: &Mutant, stop: StopToken| {
                 let Some(place) = first_failed(&mutant.start(), &exams, jury, stop)? else {
-                    return Ok(None);
+                    return Ok((mutant.edit.clone(), None));
                 };
                 // A suspicion that is not borne out would only come again.
                 let fate = self.confirm(&mutant.edit, &exams[place].input.load()?, tests)?;
-                Ok(Some((mutant.edit.clone(), fate)))
+                Ok((mutant.edit.clone(), Some(fate)))
             };
-            unless_cancelled(in_order(&survivors, stop, examine, |decided| {
-                fates.extend(decided);
+            unless_cancelled(in_order(&survivors, stop, examine, |(edit, fate)| {
+                match fate {
+                    Some(fate) => fates.push((edit, fate)),
+                    None if exams.is_empty() => {}
+                    None => examined.push(edit),
+                }
                 until(false)
             }))?;
             survivors.retain(|mutant| fates.iter().all(|(edit, _)| *edit != mutant.edit));
         }
-        fates.extend(survivors.into_iter().map(|mutant| (mutant.edit, Fate::Harmless)));
+        for Mutant { edit, .. } in survivors {
+            let fate = if examined.contains(&edit) { Fate::Harmless } else { Fate::Untried };
+            fates.push((edit, fate));
+        }
         Ok(fates)
     }
 
@@ -129,7 +144,6 @@ impl<'a> HoleFinder<'a> {
         );
         // Each step has its share, and the rest of the time is for the search.
         let stops = [2, 3, 4, 5].map(|parts| StopToken::INTERRUPT.or_after(budget * parts / 7));
-        let mut is_cut_short = false;
         let mut edits = self.source.edits(Purpose::Spoil);
         edits.truncate(MAX_MUTANTS);
         let (mut killed, mut survivors) = (Vec::new(), Vec::new());
@@ -142,23 +156,18 @@ impl<'a> HoleFinder<'a> {
                     first_failed(&mutant.start(), exams.iter().map(|(_, exam)| exam), jury, stop)?;
                 Ok((mutant, failed))
             };
-            let mutants = self.source.build_all(&edits, finish, stops[0])?;
-            is_cut_short |= stops[0].is_due();
+            let (mutants, unbuilt) = self.source.build_all(&edits, finish, stops[0])?;
+            let mut unrun: VecDeque<Edit> = mutants.iter().map(|each| each.edit.clone()).collect();
             unless_cancelled(in_order(mutants, stops[1], examine, |(mutant, failed)| {
+                unrun.pop_front();
                 match failed {
                     Some(place) => killed.push((mutant.edit, Fate::Killed(exams[place].0))),
                     None => survivors.push(mutant),
                 }
                 until(false)
             }))?;
-            is_cut_short |= stops[1].is_due();
+            killed.extend(unrun.into_iter().chain(unbuilt).map(|edit| (edit, Fate::Untried)));
             edits = survivors.iter().map(|mutant| mutant.edit.clone()).collect();
-        }
-        if is_cut_short && !interrupt::requested() {
-            self.hunt
-                .setup
-                .observer
-                .warn("there may not have been time for every mutant; see --mutant-time");
         }
         Ok((killed, survivors))
     }
@@ -215,11 +224,7 @@ impl<'a> HoleFinder<'a> {
     }
 
     pub fn report(&self, fates: &[(Edit, Fate)]) -> Mutants {
-        let mut report = Mutants {
-            source: self.reference.name.clone(),
-            tried: fates.len(),
-            ..Mutants::default()
-        };
+        let mut report = Mutants { source: self.reference.name.clone(), ..Mutants::default() };
         for (edit, fate) in fates {
             match fate {
                 Fate::Killed(_) => report.killed += 1,
@@ -231,8 +236,10 @@ impl<'a> HoleFinder<'a> {
                     reason: found.rejection.reason.clone(),
                 }),
                 Fate::Harmless => {}
+                Fate::Untried => report.undecided += 1,
             }
         }
+        report.tried = fates.len() - report.undecided;
         report.holes.sort_by_key(|hole| hole.change.line);
         report
     }

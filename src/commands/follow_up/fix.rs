@@ -101,7 +101,7 @@ impl<'a> Fixer<'a> {
         exams: &[Exam],
         stop: StopToken,
     ) -> Result<(usize, Vec<Edit>)> {
-        let mutants = self.source.build_all(edits, finish, stop)?;
+        let (mutants, _) = self.source.build_all(edits, finish, stop)?;
         let (mut tried, mut passed) = (0, Vec::new());
         let examine = |mutant: &Mutant, stop: StopToken| {
             let own = exams.iter().filter(|exam| exam.is_small() == (finish == Finish::Rough));

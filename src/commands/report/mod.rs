@@ -12,7 +12,7 @@ use crate::described::Description;
 use crate::findings::illustration;
 use crate::report::render::document::{Block, Illustrate};
 use crate::report::render::{csv, describe, html, junit, markdown, section};
-use crate::report::{BenchRow, Body, Evidence, Judge, JudgedProgram, Report, merge};
+use crate::report::{BenchRow, Body, Evidence, Judge, JudgedProgram, ProblemRecord, Report, merge};
 use crate::system::files::{self, Existing};
 use crate::testset::Entry;
 use crate::text::{Name, decoded};
@@ -61,8 +61,8 @@ pub(crate) struct ReportFiles<'a> {
     pub markdown: Option<&'a Path>,
     /// A folder that gets a page for each judged program.
     pub pages: Option<&'a Path>,
-    /// Those pages give nothing away of the tests that are not samples.
-    pub hides_secret: bool,
+    /// Without this, those pages give nothing away of the tests that are not samples.
+    pub shows_secret: bool,
 }
 
 impl ReportFiles<'_> {
@@ -131,7 +131,7 @@ impl ReportFiles<'_> {
         for (report, judge) in judge_reports(reports)? {
             for program in judge.each_program().iter() {
                 let mut files = program.files.clone();
-                if self.hides_secret {
+                if !self.shows_secret {
                     (1..).zip(&mut files).for_each(|(number, file)| file.hide_if_secret(number));
                 }
                 let own = Judge {
@@ -142,10 +142,12 @@ impl ReportFiles<'_> {
                     ..Judge::default()
                 };
                 let is_cut_short = report.interrupted && judge.programs.is_none();
-                let own = Report {
-                    problem: report.problem.clone(),
-                    ..Report::new(Body::Judge(own), is_cut_short)
-                };
+                // A draft's guesses tell of the tests that it was made from.
+                let problem = report.problem.clone().map(|problem| match self.shows_secret {
+                    true => problem,
+                    false => ProblemRecord { guesses: Vec::new(), ..problem },
+                });
+                let own = Report { problem, ..Report::new(Body::Judge(own), is_cut_short) };
                 let path = self.page_path(folder, &program.name, &mut taken);
                 files::write(&path, Existing::Replace, page(&[own], registry).as_bytes())?;
             }

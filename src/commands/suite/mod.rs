@@ -24,7 +24,7 @@ use crate::config::Setup;
 use crate::config::submissions::Submission;
 use crate::jury::Jury;
 use crate::problem::total_cells;
-use crate::report::FORMAT_VERSION;
+use crate::report::{FORMAT_VERSION, Mutants};
 use crate::system::files::{self, Existing};
 use crate::system::interrupt::Cancelled;
 use crate::system::observer::Stage;
@@ -87,9 +87,8 @@ pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSui
     // The tests are of use without them.
     let mutants = match tried.transpose() {
         Err(error) if !error.is::<Cancelled>() => {
-            setup.observer.warn(&format!("no mutants were tried: {error:#}"));
             draft.trim();
-            None
+            Some(Mutants { error: Some(format!("{error:#}")), ..Mutants::default() })
         }
         tried => tried?.flatten(),
     };

@@ -52,14 +52,16 @@ pub(super) fn build(
     let folder = Temporary::folder()?;
     let site = Site::new(path, folder.path(), exec, limits)?;
     let mut toolchain = Toolchain::new(&site);
-    let mut recipe = (language.recipe)(&site, &mut toolchain)?;
-    if let Some(variation) = &site.variation {
-        recipe.attempts.retain(|attempt| attempt.fallback == variation.fallback);
-        recipe.attempts.truncate(1);
+    let mut recipe = recipe_for(language, &site, &mut toolchain)?;
+    let mut built = first_that_builds(&recipe, &site, &mut toolchain);
+    let header = recipe.attempts.first().and_then(|attempt| attempt.precompiled.as_ref());
+    if !matches!(built, Ok(Ok(0))) && header.is_some_and(|it| precompiled::discard_if_damaged(it)) {
+        recipe = recipe_for(language, &site, &mut toolchain)?;
+        built = first_that_builds(&recipe, &site, &mut toolchain);
     }
     let is_sanitized = limits.sanitize && language.has_sanitizers;
-    let attempt = match first_that_builds(&recipe, &site, &mut toolchain)? {
-        Ok(attempt) => attempt,
+    let attempt = match built? {
+        Ok(place) => &recipe.attempts[place],
         Err(said) if is_sanitized && site.variation.is_none() => {
             return blame_sanitizers(path, language, exec, limits, &said);
         }
@@ -95,6 +97,15 @@ pub(super) fn build(
     })))
 }
 
+fn recipe_for(language: &Language, site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
+    let mut recipe = (language.recipe)(site, toolchain)?;
+    if let Some(variation) = &site.variation {
+        recipe.attempts.retain(|attempt| attempt.fallback == variation.fallback);
+        recipe.attempts.truncate(1);
+    }
+    Ok(recipe)
+}
+
 /// A compiler without the sanitizers' libraries is no fault of the program's.
 fn blame_sanitizers(
     path: &Path,
@@ -109,33 +120,33 @@ fn blame_sanitizers(
     }
 }
 
-/// The inner error is the compiler's complaint.
-fn first_that_builds<'a>(
-    recipe: &'a Recipe,
+/// Gives the place of that attempt. The inner error is the compiler's complaint.
+fn first_that_builds(
+    recipe: &Recipe,
     site: &Site,
     toolchain: &mut Toolchain,
-) -> Result<Result<&'a Attempt, String>> {
+) -> Result<Result<usize, String>> {
     let cache = Cache::open(recipe, site, toolchain)?;
     let entry_of = |attempt: &Attempt, toolchain: &mut Toolchain| match &cache {
         Some(cache) => cache.entry(attempt, toolchain),
         None => Ok(None),
     };
-    for attempt in &recipe.attempts {
+    for (place, attempt) in recipe.attempts.iter().enumerate() {
         if cache.as_ref().is_some_and(|cache| cache.may_have(attempt))
             && entry_of(attempt, toolchain)?.is_some_and(|entry| entry.restore(&site.output))
         {
-            return Ok(Ok(attempt));
+            return Ok(Ok(place));
         }
     }
     let mut complaint = String::new();
-    for attempt in &recipe.attempts {
+    for (place, attempt) in recipe.attempts.iter().enumerate() {
         let entry = entry_of(attempt, toolchain)?;
         let ran = toolchain.run(&attempt.words)?;
         if ran.succeeded {
             if let Some(entry) = entry {
                 entry.store(&site.output);
             }
-            return Ok(Ok(attempt));
+            return Ok(Ok(place));
         }
         if attempt.fallback.is_none() || site.variation.is_some() {
             complaint = complaint_of(attempt, &[ran.stderr, ran.stdout].concat(), recipe, site);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::recipe::{Attempt, Reads, Recipe, Site, Words, words};
+use super::recipe::{Attempt, Reads, Recipe, Site, Words, flag_and_path, words};
 use super::toolchain::Toolchain;
 use super::{ServerPlan, is_source, precompiled};
 use crate::exec::command::find_on_path;
@@ -13,9 +13,8 @@ use crate::exec::confinement::is_harmless;
 use crate::exec::platform::{HABITS, linker_flags};
 use crate::system::files::{self, Existing};
 
-/// Newest first, each with the spelling that the most compilers know.
-const CPP_STANDARDS: [(&str, &str); 7] = [
-    ("C++26", "-std=gnu++2c"),
+/// The standards that judges use, newest first, each with the spelling that the most compilers know.
+const CPP_STANDARDS: [(&str, &str); 6] = [
     ("C++23", "-std=gnu++2b"),
     ("C++20", "-std=gnu++2a"),
     ("C++17", "-std=gnu++17"),
@@ -23,7 +22,36 @@ const CPP_STANDARDS: [(&str, &str); 7] = [
     ("C++11", "-std=gnu++11"),
     ("C++98", "-std=gnu++98"),
 ];
+/// In this standard GCC fills every local that has no value, which hides bugs and slows a program.
+const UNRELEASED_CPP: (&str, &str) = ("C++26", "-std=gnu++2c");
 const OLD_C_STANDARDS: [(&str, &str); 2] = [("C11", "-std=gnu11"), ("C89", "-std=gnu89")];
+/// GCC 14 and clang 16 made errors of what older compilers only warn of. GCC takes the first flag,
+/// and clang the others.
+const LAX_C_FLAGS: [&str; 6] = [
+    "-fpermissive",
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=return-type",
+];
+/// The C library's `tmpfile` always goes to `/tmp`, where a confined program may not write.
+const OWN_TMPFILE: &str = r#"#include <stdio.h>
+#ifdef __cplusplus
+extern "C" {
+#endif
+int mkstemp(char *);
+FILE *fdopen(int, const char *);
+__attribute__((weak)) FILE *tmpfile(void) {
+    char name[] = "tmpfile-XXXXXX";
+    FILE *file = fdopen(mkstemp(name), "w+b");
+    remove(name);
+    return file;
+}
+#ifdef __cplusplus
+}
+#endif
+"#;
 
 const SANITIZER_FLAGS: [&str; 7] = [
     "-O1",
@@ -54,6 +82,8 @@ struct Compiler<'a> {
     flags: Words,
     /// A folder of headers for which the compiler has none of its own.
     last_headers: Option<PathBuf>,
+    /// The file of [`OWN_TMPFILE`], for a confined program that may call that function.
+    own_tmpfile: Option<PathBuf>,
 }
 
 impl<'a> Compiler<'a> {
@@ -65,6 +95,7 @@ impl<'a> Compiler<'a> {
             language: "c",
             flags: site.words_of("CFLAGS", &[])?,
             last_headers: None,
+            own_tmpfile: own_tmpfile(site)?,
         })
     }
 
@@ -84,6 +115,7 @@ impl<'a> Compiler<'a> {
             language: "c++",
             flags,
             last_headers: Some(last_headers),
+            own_tmpfile: own_tmpfile(site)?,
         })
     }
 
@@ -105,10 +137,7 @@ impl<'a> Compiler<'a> {
     fn allow(&self, toolchain: &mut Toolchain) -> Result<()> {
         toolchain.allow_tool(&self.program, &["-print-file-name=include"])?;
         for word in self.users_words() {
-            let text = word.to_string_lossy();
-            let joined = ["-I", "-L", "-B", "-isystem", "-iquote", "-idirafter", "--sysroot=", "@"];
-            let path = joined.iter().find_map(|flag| text.strip_prefix(flag));
-            let path = path.map_or(Path::new(word), Path::new);
+            let (_, path) = flag_and_path(word);
             toolchain.allow_reading(is_harmless(path).then_some(path));
         }
         // The first word may be a wrapper, such as `ccache`.
@@ -148,19 +177,24 @@ impl<'a> Compiler<'a> {
         }
         let compiler = [self.usual(standard), self.flags.clone()].concat();
         let header = precompiled::header_for(self.site, &compiler, toolchain)?;
-        Ok(header.map(|header| self.attempt_with(standard, words!["-include", header])))
+        Ok(header.map(|header| Attempt {
+            precompiled: Some(header.clone()),
+            ..self.attempt_with(standard, words!["-include", header])
+        }))
     }
 
     fn attempt(&self, standard: Option<&str>) -> Attempt {
         self.attempt_with(standard, Vec::new())
     }
 
-    fn attempt_with(&self, standard: Option<&str>, precompiled: Words) -> Attempt {
+    fn attempt_with(&self, standard: Option<&str>, flags: Words) -> Attempt {
         let source = self.copy.as_ref().unwrap_or(&self.site.source);
         let mut preprocess = words!["-E"];
-        preprocess.extend(precompiled.first().map(|_| "-fpch-preprocess".into()));
-        let mut usual = [self.usual(standard), precompiled].concat();
-        usual.extend(words!["-x", self.language, source, "-x", "none"]);
+        preprocess.extend(flags.contains(&"-include".into()).then(|| "-fpch-preprocess".into()));
+        let mut usual = [self.usual(standard), flags].concat();
+        usual.extend(words!["-x", self.language, source]);
+        usual.extend(self.own_tmpfile.iter().map(OsString::from));
+        usual.extend(words!["-x", "none"]);
         usual.extend(self.site.companions.iter().map(OsString::from));
         // A project may keep its headers in a folder of their own.
         for folder in
@@ -189,7 +223,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn fallback(&self, (name, flag): (&str, &str)) -> Attempt {
-        self.attempt(Some(flag)).only(format!("as {name} ({flag})"))
+        let lax = LAX_C_FLAGS.iter().filter(|_| self.language == "c").map(OsString::from);
+        self.attempt_with(Some(flag), lax.collect()).only(format!("as {name} ({flag})"))
     }
 
     fn recipe(&self, attempts: Vec<Attempt>) -> Recipe {
@@ -204,6 +239,11 @@ impl<'a> Compiler<'a> {
             ..Recipe::default()
         }
     }
+}
+
+fn own_tmpfile(site: &Site) -> Result<Option<PathBuf>> {
+    let is_needed = site.is_confined && site.utf8_text().contains("tmpfile");
+    is_needed.then(|| site.save("mazebench-tmpfile.c", OWN_TMPFILE.as_bytes())).transpose()
 }
 
 /// A header is no program, so one that lies beside a program that is built alone goes with it.
@@ -272,15 +312,17 @@ pub(super) fn cpp(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
         standards = older;
     }
     let newest = standards.first().map(|(_, flag)| *flag);
-    // A precompiled header that has gone bad is no fault of the program's, so a plain build follows.
+    // A precompiled header may not suit the program, so a plain build follows.
     let mut attempts = Vec::from_iter(compiler.precompiled_attempt(newest, toolchain)?);
     attempts.push(compiler.attempt(newest));
     attempts.extend(standards.iter().skip(1).map(|&standard| compiler.fallback(standard)));
+    attempts.extend(newest.map(|_| compiler.fallback(UNRELEASED_CPP)));
     // `.C` is C++ by an old convention, and C from a system that writes names in capitals.
     if site.source.extension().is_some_and(|extension| extension == "C") {
         let compiler = Compiler::c(site)?;
         compiler.allow(toolchain)?;
         attempts.push(compiler.attempt(None).only("as C"));
+        attempts.extend(OLD_C_STANDARDS.map(|standard| compiler.fallback(standard)));
     }
     Ok(compiler.recipe(attempts))
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::cache;
 use super::recipe::{Site, Words, words};
@@ -94,15 +95,14 @@ fn precompile(
     let program = cache::stamp(&toolchain.find(&compiler[0])?)?;
     let search_paths = ["CPATH", "CPLUS_INCLUDE_PATH"].map(std::env::var_os);
     let request = format!("{compiler:?} {version:?} {program} {search_paths:?} {headers:?}");
-    let entry = |text: &str, ending: &str| {
-        folder.join(format!("{:032x}.{ending}", xxh3_128(text.as_bytes())))
-    };
     // The header is named after every file that went into it. Asking for those takes a tenth of a
-    // second, so the list is kept too.
-    let list = entry(&request, cache::EXTENSION);
-    let named_after = |files: &str| {
+    // second, so the list is kept too. Its first line is the checksum, with which the name ends.
+    let list = folder.join(format!("{:032x}.{}", xxh3_128(request.as_bytes()), cache::EXTENSION));
+    let named_after = |list: &str| {
+        let (checksum, files) = list.split_once('\n').unwrap_or_default();
         let stamps: Vec<_> = files.lines().map(|file| cache::stamp(file.as_ref()).ok()).collect();
-        entry(&format!("{request} {stamps:?}"), cache::HEADER_ENDING)
+        let key = xxh3_128(format!("{request} {stamps:?}").as_bytes());
+        folder.join(format!("{key:032x}-{checksum}.{}", cache::HEADER_ENDING))
     };
     let known = std::fs::read_to_string(&list).ok().map(|files| named_after(&files));
     let kept = match known.filter(|kept| cache::touch(kept) && cache::touch(&list)) {
@@ -111,6 +111,7 @@ fn precompile(
             let Some((built, read)) = build(site, compiler, headers, toolchain)? else {
                 return Ok(None);
             };
+            let read = format!("{}\n{read}", checksum_of(&built)?);
             let kept = named_after(&read);
             let copy = |file: &mut File| Ok(std::io::copy(&mut File::open(&built)?, file)?);
             let is_kept = files::write_with(&kept, Existing::Replace, copy).is_ok()
@@ -125,6 +126,28 @@ fn precompile(
     };
     // GCC adds the last extension itself.
     Ok(Some(kept.with_extension("")))
+}
+
+fn checksum_of(file: &Path) -> std::io::Result<String> {
+    let mut hash = Xxh3::new();
+    std::io::copy(&mut BufReader::with_capacity(1 << 20, File::open(file)?), &mut hash)?;
+    Ok(format!("{:016x}", hash.digest()))
+}
+
+/// Removes a header that is not as it was written, and says whether it was damaged. Reading all of
+/// it takes too long for every build, so this is asked only when a build with it has failed.
+pub(super) fn discard_if_damaged(header: &Path) -> bool {
+    static SOUND: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    let mut sound = SOUND.lock().unwrap_or_else(PoisonError::into_inner);
+    let file = header.with_extension(cache::HEADER_ENDING);
+    let is_in_name = |checksum: String| header.to_string_lossy().contains(&checksum);
+    if sound.contains(&file) || checksum_of(&file).is_ok_and(is_in_name) {
+        sound.push(file);
+        return false;
+    }
+    let _ = std::fs::remove_file(file);
+    KNOWN.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    true
 }
 
 /// Gives the precompiled header, and a line for each file that was read. Without it the program

@@ -1,6 +1,6 @@
 //! How one source file is built and run.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -33,6 +33,23 @@ pub(super) fn judges_locale() -> Environment {
 
 pub(super) fn without(variables: &[&str]) -> Environment {
     variables.iter().map(|name| (name.into(), None)).collect()
+}
+
+/// Splits a compiler's flag from the path that is joined to it. Any other word is all path.
+pub(super) fn flag_and_path(word: &OsString) -> (&'static str, &Path) {
+    const JOINED: [&str; 8] =
+        ["-I", "-L", "-B", "-isystem", "-iquote", "-idirafter", "--sysroot=", "@"];
+    let split = |flag: &&'static str| Some((*flag, Path::new(word.to_str()?.strip_prefix(flag)?)));
+    JOINED.iter().find_map(split).unwrap_or(("", Path::new(word)))
+}
+
+/// Makes the path in a word absolute, since a confined compiler does not start in the user's folder.
+fn anchored(word: &OsString) -> OsString {
+    let (flag, path) = flag_and_path(word);
+    match std::path::absolute(path) {
+        Ok(whole) if whole.exists() => [flag.as_ref(), whole.as_os_str()].join(OsStr::new("")),
+        _ => word.clone(),
+    }
 }
 
 /// A source file, and the folders in which it is built.
@@ -82,7 +99,9 @@ impl<'a> Site<'a> {
                 .unwrap_or(source)
                 .shown(),
             unpacked_in,
-            companions: exec.companions.iter().map(|path| exec.locate(path)).collect(),
+            companions: (exec.companions.iter())
+                .map(|path| std::path::absolute(exec.locate(path)))
+                .collect::<Result<_, _>>()?,
             source: std::path::absolute(source)?,
             text: std::fs::read(source)
                 .with_context(|| format!("cannot read {}", source.shown()))?,
@@ -105,12 +124,13 @@ impl<'a> Site<'a> {
             let installed = usual.iter().find(|name| find_on_path(name.as_ref()).is_some());
             return Ok(installed.or(usual.first()).map(OsString::from).into_iter().collect());
         };
-        if Path::new(&value).is_file() {
-            return Ok(vec![value]);
-        }
-        shell::split(&value)
-            .ok()
-            .with_context(|| format!("{variable} has an unclosed quote, or needs a shell"))
+        let words = match Path::new(&value).is_file() {
+            true => vec![value],
+            false => shell::split(&value)
+                .ok()
+                .with_context(|| format!("{variable} has an unclosed quote, or needs a shell"))?,
+        };
+        Ok(if self.is_confined { words.iter().map(anchored).collect() } else { words })
     }
 
     pub fn is_rough(&self) -> bool {
@@ -194,11 +214,13 @@ pub(super) struct Attempt {
     pub reads: Reads,
     /// How it differs from the usual build, such as "as C++11".
     pub fallback: Option<String>,
+    /// The precompiled header that it includes, as `-include` takes it.
+    pub precompiled: Option<PathBuf>,
 }
 
 impl Attempt {
     pub fn new(words: Words, reads: Reads) -> Self {
-        Self { words, reads, fallback: None }
+        Self { words, reads, fallback: None, precompiled: None }
     }
 
     pub fn only(self, how: impl Into<String>) -> Self {

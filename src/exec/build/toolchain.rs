@@ -12,9 +12,9 @@ use anyhow::{Context, Result, bail, ensure};
 use super::recipe::{Site, judges_locale, without};
 use crate::exec::command::{Command, Home, find_on_path};
 use crate::exec::confinement::{Access, installation_of};
-use crate::exec::protocol::{Allowance, Ending, Environment};
+use crate::exec::protocol::{Allowance, Ending, Environment, Finished};
 use crate::exec::workspace::Workspace;
-use crate::exec::{FileIo, Job, Timing};
+use crate::exec::{FileIo, Job, Timing, machine};
 use crate::system::interrupt::StopToken;
 use crate::text::{Name, name_from_bytes, printable};
 
@@ -178,8 +178,12 @@ impl Toolchain {
             Some((_, workspace)) => workspace,
             None => {
                 access.iter().try_for_each(Access::check)?;
-                self.command.access.clone_from(&access);
-                let mut workspace = Workspace::new(&self.command, &FileIo::default())?;
+                let mut command = Command { access: access.clone(), ..self.command.clone() };
+                // On macOS the JVM cannot start in a folder that it may not read.
+                if access.is_some() && matches!(command.home, Home::WorkingDirectory) {
+                    command.home = Home::Folder(self.scratch.clone());
+                }
+                let mut workspace = Workspace::new(&command, &FileIo::default())?;
                 workspace.answer_for(&self.scratch);
                 workspace
             }
@@ -197,7 +201,10 @@ impl Toolchain {
             StopToken::INTERRUPT.or_when(&is_abandoned),
         );
         job.stop.check()?;
-        let finished = self.workspace(access)?.run(Job { arguments: words, ..job }, ALLOWANCE)?;
+        let finished = machine::beside_others(
+            || self.workspace(access.clone())?.run(Job { arguments: words, ..job }, ALLOWANCE),
+            Finished::tells_of_shortage,
+        )?;
         let (tool, source) = (words[0].shown(), &self.source);
         let status = match finished.usage.ending {
             Ending::Status(status) => status,

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use super::environment::SEARCH_PATHS;
 use super::is_harmless;
 use crate::exec::command::find_on_path;
 use crate::exec::platform::{HABITS, system_paths};
@@ -15,17 +16,6 @@ const CODE_FOLDERS: [&str; 5] = ["bin", "lib", "lib32", "lib64", "libexec"];
 /// What else in a prefix they read.
 const SUPPORT: [&str; 8] =
     ["include", "conf", "jre", "release", "build.txt", "pyvenv.cfg", "ssl/openssl.cnf", "Cellar"];
-/// Variables that say where libraries and headers are.
-const SEARCH_PATHS: [&str; 8] = [
-    "LD_LIBRARY_PATH",
-    "DYLD_LIBRARY_PATH",
-    "LIBRARY_PATH",
-    "CPATH",
-    "C_INCLUDE_PATH",
-    "CPLUS_INCLUDE_PATH",
-    "PYTHONPATH",
-    "NODE_PATH",
-];
 
 /// What the tool or library at `path` may need beyond the system's files.
 pub(in crate::exec) fn installation_of(path: &Path) -> Vec<PathBuf> {

@@ -1,6 +1,7 @@
 //! Which programs are confined, and what a confined program may reach.
 
 mod command_line;
+mod environment;
 mod installation;
 mod secrets;
 
@@ -12,6 +13,8 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::command_line::confine_command_line;
+#[cfg(unix)]
+pub(super) use self::environment::is_inherited;
 pub(super) use self::installation::installation_of;
 pub(super) use self::secrets::is_harmless;
 pub(crate) use self::secrets::keep_secret;
@@ -27,6 +30,30 @@ pub(super) fn tells_of_refusal(said: &[u8]) -> bool {
     const REFUSALS: [&str; 5] =
         ["ermission denied", "peration not permitted", "AccessDenied", "Access denied", "EACCES"];
     REFUSALS.iter().any(|words| memchr::memmem::find(said, words.as_bytes()).is_some())
+}
+
+/// Names what confinement denies to a program with this source or stderr, where the system's own
+/// refusal would not explain the failure.
+pub(super) fn denied_facility(text: &[u8]) -> Option<&'static str> {
+    const FACILITIES: [(&[&str], &str); 2] = [
+        (
+            &[
+                "multiprocessing",
+                "ProcessPoolExecutor",
+                "sem_open",
+                "shm_open",
+                "shmget",
+                "/dev/shm",
+            ],
+            "a confined program gets no shared memory or named semaphore, which multiprocessing needs; see --no-confine",
+        ),
+        (
+            &["\"/tmp/", "'/tmp/", "tmpnam"],
+            "a confined program may write temporary files only in its own folder; see --no-confine",
+        ),
+    ];
+    let is_named = |word: &&str| memchr::memmem::find(text, word.as_bytes()).is_some();
+    FACILITIES.iter().find(|(words, _)| words.iter().any(is_named)).map(|(_, hint)| *hint)
 }
 
 /// Which programs are confined.

@@ -8,7 +8,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use crate::report::{
     Audit, Bench, Body, Evidence, Expectation, Failure, Fuzz, Judge, JudgedFile, JudgedProgram,
-    Report, Stress, Verdict,
+    Question, Report, Stress, Verdict,
 };
 use crate::text::printable_lines;
 
@@ -61,6 +61,11 @@ impl Defect {
 fn spelled_out(evidence: &Evidence) -> String {
     let Evidence { input, expected, actual, .. } = evidence;
     format!("input:\n{input}\nexpected:\n{expected}\nactual:\n{actual}\n")
+}
+
+fn question_in_words(question: &Question) -> String {
+    let Question { guess, verdict, reason, evidence, .. } = question;
+    format!("The guess: {guess}\nIt would be {verdict}: {reason}\n{}", spelled_out(evidence))
 }
 
 fn stress_tests(stress: &Stress) -> Vec<TestCase> {
@@ -190,6 +195,19 @@ fn suite(report: &Report, is_alone: bool) -> TestSuite {
         Body::Fuzz(fuzz) => ("fuzz", fuzz_tests(fuzz)),
         Body::Audit(audit) => ("audit", audit_tests(audit)),
     };
+    if let Some(why) = report.why_undecided() {
+        // What passed of an audit stands. In any other report, no test has passed.
+        if !matches!(report.body, Body::Audit(_)) {
+            tests.retain(|test| !matches!(test.status, TestCaseStatus::Success { .. }));
+        }
+        let mut status = TestCaseStatus::skipped();
+        let details: String = report.body.questions().map(question_in_words).collect();
+        status.set_description(printable_lines(&format!("{why}\n{details}")));
+        status.set_message(printable_lines(&why));
+        let mut test = test_case(name, "undecided", 0.0, None);
+        test.status = status;
+        tests.push(test);
+    }
     if report.interrupted {
         let defect = Defect::new("interrupted", "the run was interrupted");
         tests.push(test_case(name, "ran to the end", 0.0, Some(defect)));

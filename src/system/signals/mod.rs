@@ -16,4 +16,7 @@ pub(crate) enum Signal {
     Request,
     /// The process must end now, with this status.
     Order(i32),
+    /// A mapped file has lost the part that a thread was reading. That thread has been halted.
+    #[cfg(target_os = "linux")]
+    FileCutShort,
 }

@@ -19,8 +19,14 @@ pub(crate) fn listen(react: fn(Signal)) -> io::Result<()> {
         // An emulator may keep some signals for itself.
         let _ = caught.add_signal(signal);
     }
+    #[cfg(target_os = "linux")]
+    mapped_files::catch_faults();
     let listen = move || {
         for signal in caught.forever() {
+            #[cfg(target_os = "linux")]
+            if mapped_files::has_faulted() {
+                react(Signal::FileCutShort);
+            }
             // The status is what a shell reports for a process that a signal has ended.
             react(if REQUESTS.contains(&signal) {
                 Signal::Request
@@ -30,6 +36,35 @@ pub(crate) fn listen(react: fn(Signal)) -> io::Result<()> {
         }
     };
     std::thread::Builder::new().spawn(listen).map(drop)
+}
+
+/// Reading a mapped file past its end raises SIGBUS, and the read can never go on.
+#[cfg(target_os = "linux")]
+mod mapped_files {
+    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+    static HAS_FAULTED: AtomicBool = AtomicBool::new(false);
+
+    extern "C" fn wake_listener_and_halt(_: libc::c_int) {
+        HAS_FAULTED.store(true, SeqCst);
+        // SAFETY: these calls take integers only, and are among those that a handler may make.
+        unsafe {
+            libc::kill(libc::getpid(), libc::SIGTERM);
+            loop {
+                libc::pause();
+            }
+        }
+    }
+
+    pub fn catch_faults() {
+        let handler: extern "C" fn(libc::c_int) = wake_listener_and_halt;
+        // SAFETY: the handler has the type that `signal` asks for, and does nothing that it may not.
+        unsafe { libc::signal(libc::SIGBUS, handler as libc::sighandler_t) };
+    }
+
+    pub fn has_faulted() -> bool {
+        HAS_FAULTED.load(SeqCst)
+    }
 }
 
 /// The others that can be caught, but for those that report a fault of this process. One that the

@@ -73,7 +73,7 @@ pub(super) fn fuzz(
     let mut saved_passed = 0;
     if let Some(path) = &request.replay {
         let outcome = search.try_saved(path.clone())?;
-        search.inputs = 1;
+        search.inputs = u64::from(!matches!(outcome, Some(Outcome::Excused)));
         search.refused = u64::from(matches!(outcome, Some(Outcome::Refused)));
     } else {
         let inputs = Inputs::new(setup, &jury, request.seed, &request.skipped)?;

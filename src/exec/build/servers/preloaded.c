@@ -39,6 +39,8 @@ enum {
     /* Of blank memory, this much is copied too, which is quicker than faulting it in again. */
     COPIED_BLANK = 64 << 10,
     COPIED_STACK = 16 << 10,
+    /* The loader and the first call of each library function leave less than this. */
+    LITTERED_STACK = 12 << 10,
     /* A worker retires before it nears the limit on CPU time, or has leaked much. */
     MAX_WORKER_MICROSECONDS = 200000,
     MAX_LEAKED_KIB = 8 << 10,
@@ -59,6 +61,7 @@ struct region {
 static struct shared {
     char request[4097];
     int is_running, may_reuse;
+    uint64_t chance;
 } *shared;
 
 /* What outlasts a run. Each process has its own. */
@@ -85,11 +88,28 @@ static long descriptor_in(const char *variable) {
     return descriptor;
 }
 
-/* A new process finds the loader's leavings on its stack. Zeros would hide a local that is never set. */
+/* A new process finds the loader's leavings on its stack, which differ from one start to the next.
+ * No copy can show all that a local which is never set may hold there, so each run gets other
+ * litter. A program that reads such a local soon goes wrong, and from then on gets new processes. */
 __attribute__((noinline)) static void litter_the_stack(void) {
-    volatile unsigned char litter[8192];
-    unsigned at;
-    for (at = 0; at < sizeof litter; at++) litter[at] = (unsigned char)(at * 37 | 1);
+    uint64_t litter[LITTERED_STACK / sizeof(uint64_t)], word = 0, step = 0;
+    const uint64_t each_byte = UINT64_MAX / 0xFF, each_int = ((uint64_t)1 << 32) + 1;
+    uint64_t chance = shared->chance = shared->chance * 6364136223846793005u + 1442695040888963407u;
+    unsigned char input[64];
+    long length, at;
+    switch (chance >> 61) {
+    case 0: case 1: return;
+    case 2: break;
+    case 3: word = each_int * (1 + (chance >> 32) % 3); break;
+    case 4: word = each_byte * (chance >> 32 & 0xFF); break;
+    case 5: word = step = chance; break;
+    default:
+        /* One of the input's own symbols, such as that of a floor cell. */
+        length = syscall(SYS_pread64, 0L, input, sizeof input, 0L);
+        if (length > 0) word = each_byte * input[(chance >> 32) % length];
+    }
+    for (at = 0; at < (long)(sizeof litter / sizeof *litter); at++, word += step) litter[at] = word;
+    __asm__ volatile("" : : "r"(litter) : "memory");
 }
 
 static void take_arguments(char **argv, int argc) {
@@ -219,7 +239,7 @@ static int trap_other_calls(void) {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[0])),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, STDIN_FILENO, 1, 0), TRAP,
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        ALLOW(lseek), ALLOW(pwrite64), ALLOW(ftruncate), TRAP,
+        ALLOW(lseek), ALLOW(pread64), ALLOW(pwrite64), ALLOW(ftruncate), TRAP,
     };
     struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
     struct sigaction action = {.sa_handler = end_worker};
@@ -353,6 +373,7 @@ static void take_batches(void) {
 __attribute__((constructor)) static void take_over(int argc, char **argv) {
     shared = fenced(sizeof *shared, MAP_SHARED);
     own = fenced(sizeof *own, MAP_PRIVATE);
+    shared->chance = (uintptr_t)own;
     own->requests = descriptor_in("MAZEBENCH_REQUESTS");
     own->replies = descriptor_in("MAZEBENCH_REPLIES");
     if (getenv("MAZEBENCH_BATCHES")) take_batches();
@@ -362,7 +383,7 @@ __attribute__((constructor)) static void take_over(int argc, char **argv) {
     getcontext(&own->on_own_stack);
     own->on_own_stack.uc_stack = (stack_t){.ss_sp = own->stack, .ss_size = sizeof own->stack};
     makecontext(&own->on_own_stack, serve, 0);
-    litter_the_stack();
     swapcontext(&own->before_program, &own->on_own_stack);
     take_arguments(argv, argc);
+    litter_the_stack();
 }

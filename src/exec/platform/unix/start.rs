@@ -16,6 +16,7 @@ use super::sandbox::Sandbox;
 use super::system::{self, Image};
 use crate::exec::build;
 use crate::exec::command::find_on_path;
+use crate::exec::confinement::is_inherited;
 use crate::exec::protocol::Order;
 
 /// What a new process is given.
@@ -68,6 +69,7 @@ fn image_of(words: &[OsString], order: &Order, pipes: &[(&str, OwnedFd)]) -> io:
         std::path::absolute(find_on_path(&words[0]).ok_or(ErrorKind::NotFound)?)?
     };
     let mut environment: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
+    environment.retain(|name, _| order.access.is_none() || is_inherited(name));
     for (name, value) in &order.environment {
         match value {
             Some(value) => environment.insert(name.clone(), value.clone()),

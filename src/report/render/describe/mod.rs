@@ -37,7 +37,7 @@ pub(crate) fn section(report: &Report, illustrate: Illustrate) -> Section {
 pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
     let blocks = match &report.body {
         Body::Stress(body) if body.slowest => slowest::describe(body, illustrate),
-        Body::Stress(body) => stress::describe(body, report.problem.as_ref(), illustrate),
+        Body::Stress(body) => stress::describe(body, report, illustrate),
         Body::Judge(body) if body.programs.is_some() => programs::describe(body),
         Body::Judge(body) => judge::describe(body),
         Body::Bench(body) => bench::describe(body),
@@ -59,10 +59,15 @@ fn with_caveats(mut blocks: Vec<Block>, report: &Report) -> Vec<Block> {
     if let Some(problem) = report.problem.as_ref().filter(|problem| !problem.guesses.is_empty()) {
         blocks.push(guesses(&problem.guesses, needs_legal_input(report)));
     }
+    blocks.extend(report.why_undecided().map(|why| line(undecided(&why), Tone::Bad)));
     if report.interrupted {
         blocks.push(line("Interrupted: this is what was known by then.", Tone::Bad));
     }
     blocks
+}
+
+fn undecided(why: &str) -> String {
+    format!("Undecided: {why}.")
 }
 
 /// Whether the report has a finding that an illegal input would excuse.

@@ -24,6 +24,9 @@ pub(super) fn fixes(failure: &Failure) -> Vec<Block> {
             vec![line("Add --fix to look for a small edit that cures it.", Tone::Plain)]
         }
         None => Vec::new(),
+        Some([]) if failure.edits_tried == 0 => {
+            vec![line("No edit could be tried, so there may still be a fix.", Tone::Plain)]
+        }
         Some([]) => vec![line(
             format!("No fix was found among the {tried} that could be tried."),
             Tone::Plain,
@@ -50,10 +53,14 @@ fn hole(hole: &Hole) -> Vec<Block> {
 }
 
 pub(super) fn holes(mutants: &Mutants) -> Vec<Block> {
-    let Mutants { source, tried, killed, holes } = mutants;
+    let Mutants { source, tried, killed, holes, undecided, .. } = mutants;
+    if *tried == 0 {
+        return Vec::new();
+    }
     let (shown, rest) = holes.split_at(holes.len().min(MAX_HOLES_SHOWN));
     let mut blocks: Vec<Block> = shown.iter().flat_map(hole).collect();
     let mut found = match holes.len() {
+        0 if *undecided > 0 => "The search for holes was cut short".to_owned(),
         0 => "No hole was found".to_owned(),
         count => format!("Found {}", counted(count, "hole")),
     };
@@ -67,6 +74,6 @@ pub(super) fn holes(mutants: &Mutants) -> Vec<Block> {
         counted(tried, "mutant"),
         source.shown(),
     );
-    blocks.push(line(text, Tone::good_if(holes.is_empty())));
+    blocks.push(line(text, Tone::good_if(holes.is_empty() && *undecided == 0)));
     blocks
 }

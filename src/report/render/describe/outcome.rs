@@ -21,9 +21,10 @@ pub(super) fn title_and_sentence(report: &Report) -> (String, Text) {
     {
         title += &format!(" ({})", first.shown());
     }
-    let sentence = match report.interrupted {
-        true => Text(format!("The run was interrupted. {result}"), Tone::Bad),
-        false => Text(result, Tone::good_if(!report.found_something())),
+    let sentence = match report.why_undecided() {
+        _ if report.interrupted => Text(format!("The run was interrupted. {result}"), Tone::Bad),
+        Some(why) => Text(super::undecided(&why), Tone::Bad),
+        None => Text(result, Tone::good_if(!report.found_something())),
     };
     (title, sentence)
 }

@@ -2,17 +2,14 @@
 
 use super::{failure, line, percent, ratio, row, table};
 use crate::report::render::document::{Block, Illustrate, Text, Tone, duration, grouped, share};
-use crate::report::{ProblemRecord, SolverTime, Stress, StressedPuzzle};
+use crate::report::{ProblemRecord, Report, SolverTime, Stress, StressedPuzzle};
 use crate::text::counted;
 
 /// A pass on fewer cases than this carries a warning.
 const FEW_CASES: u64 = 1000;
 
-pub(super) fn describe(
-    stress: &Stress,
-    problem: Option<&ProblemRecord>,
-    illustrate: Illustrate,
-) -> Vec<Block> {
+pub(super) fn describe(stress: &Stress, report: &Report, illustrate: Illustrate) -> Vec<Block> {
+    let problem = report.problem.as_ref();
     let mut blocks = vec![Block::Heading(heading(stress, problem))];
     // Only the seeded cases are counted, so a failure before them would leave a table of zeros.
     let has_counts = stress
@@ -38,11 +35,10 @@ pub(super) fn describe(
         }
     }
     if stress.puzzles.iter().all(|each| each.failure.is_none()) {
-        if problem.is_some_and(|problem| problem.reference.is_none()) {
-            let remark = "With no reference, a pass shows little: a program that is wrong in the same way every time passes.";
-            blocks.push(line(remark, Tone::Bad));
+        blocks.extend(summary_of_search(stress));
+        if report.why_undecided().is_none() {
+            blocks.push(line(pass(stress), Tone::Good));
         }
-        blocks.extend(summary_of_pass(stress));
     }
     blocks
 }
@@ -163,7 +159,7 @@ fn slowest(each: &StressedPuzzle, limit_ms: f64) -> Option<Block> {
     Some(line(text, Tone::Plain))
 }
 
-fn summary_of_pass(stress: &Stress) -> Vec<Block> {
+fn summary_of_search(stress: &Stress) -> Vec<Block> {
     let total = |count: fn(&StressedPuzzle) -> u64| {
         stress.puzzles.iter().map(count).fold(0, u64::saturating_add)
     };
@@ -198,16 +194,10 @@ fn summary_of_pass(stress: &Stress) -> Vec<Block> {
         );
         blocks.push(line(warning, Tone::Bad));
     }
-    let has_questions = stress.puzzles.iter().any(|each| !each.questions.is_empty());
-    blocks.push(line(pass(stress), if has_questions { Tone::Plain } else { Tone::Good }));
     blocks
 }
 
 pub(super) fn pass(stress: &Stress) -> String {
     let cases = stress.puzzles.iter().map(|each| each.cases).fold(0, u64::saturating_add);
-    let questions = match stress.puzzles.iter().map(|each| each.questions.len()).sum::<usize>() {
-        0 => String::new(),
-        count => format!(" But {} may show a bug.", counted(count, "question")),
-    };
-    format!("No failure in {}.{questions}", counted(grouped(cases), "case"))
+    format!("No failure in {}.", counted(grouped(cases), "case"))
 }

@@ -47,6 +47,7 @@ const SYSTEM_PATHS: [&str; 29] = [
 const START_OF_PROFILE: &str = r#"(version 1)
 (deny default)
 (allow process-fork process-exec sysctl-read file-read-metadata)
+(allow sysctl-write (sysctl-name "kern.grade_cputype"))
 (allow signal process-info* (target same-sandbox))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (allow file-read* (literal "/"))
