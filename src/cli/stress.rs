@@ -13,7 +13,7 @@ use super::reporting::ReportOptions;
 use crate::commands::follow_up::FollowUp;
 use crate::commands::stress::{Request, stress};
 use crate::exec::Exec;
-use crate::problem::pace::Pace;
+use crate::problem::size_limits::SizeLimits;
 use crate::report::{Body, Shard};
 use crate::text::units;
 
@@ -51,7 +51,7 @@ pub(super) struct Options {
     shard: Option<Shard>,
     /// Only for replaying a run: the sizes that the reference managed in it [default: measured]
     #[arg(long, value_name = "PACE")]
-    pace: Option<Pace>,
+    pace: Option<SizeLimits>,
     #[command(flatten)]
     report: ReportOptions,
     #[command(flatten)]
@@ -78,7 +78,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         loose: options.loose,
         slowest: options.slowest,
         shard: options.shard,
-        pace: options.pace,
+        size_limits: options.pace,
         shrinking: options.shrinking.plan(),
     };
     let follow_up =

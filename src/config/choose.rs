@@ -15,7 +15,7 @@ use crate::problem::Problem;
 use crate::settings::Settings;
 use crate::system::files::folder_of;
 use crate::system::observer::Observer;
-use crate::testset::{Entry, Test, is_package};
+use crate::testset::{Entry, TestFiles, is_package};
 use crate::text::{Name, decoded, tidied};
 
 pub(super) const DESCRIPTION_FILE: &str = "problem.toml";
@@ -93,7 +93,11 @@ pub(super) fn names_package(path: &Path, registry: &Registry) -> bool {
         && !path.join(DESCRIPTION_FILE).is_file()
 }
 
-pub(super) fn drafted(flags: &Settings, tests: &[Test], observer: &dyn Observer) -> Result<Chosen> {
+pub(super) fn drafted(
+    flags: &Settings,
+    tests: &[TestFiles],
+    observer: &dyn Observer,
+) -> Result<Chosen> {
     let text = draft_from(tests, flags, observer)?;
     observer.note("the problem is guessed from its samples; `mazebench init` shows the guesses, for you to correct");
     described(text, None, flags)

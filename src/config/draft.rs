@@ -11,15 +11,15 @@ use crate::described::Description;
 use crate::described::draft::{Reading, Sample, UNUSED, WAYS_OUT, comparison, readings};
 use crate::exec::Tool;
 use crate::jury::oracle::{Oracle, ProgramOracle};
-use crate::jury::{Truth, answer_text};
+use crate::jury::{Expected, answer_text};
 use crate::problem::generator::Options;
-use crate::problem::pace::Pace;
+use crate::problem::size_limits::SizeLimits;
 use crate::problem::{Case, Problem, file};
-use crate::runner::{self, until};
 use crate::settings::Settings;
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Observer;
-use crate::testset::Test;
+use crate::system::ordered::{self, break_if};
+use crate::testset::TestFiles;
 use crate::text::Input;
 
 /// The reference answers so many cases of a draft, and some of them again with another end.
@@ -32,7 +32,7 @@ const TRIAL_TIME: Duration = Duration::from_secs(1);
 const RIVALRY: i32 = 3;
 
 pub(crate) fn draft_from(
-    tests: &[Test],
+    tests: &[TestFiles],
     flags: &Settings,
     observer: &dyn Observer,
 ) -> Result<String> {
@@ -91,23 +91,23 @@ pub(crate) fn draft_from(
 
 /// An answer shows how outputs are to be compared, so the reference gives any that is missing.
 fn load(
-    tests: &[Test],
+    tests: &[TestFiles],
     reference: Option<&Reference>,
     observer: &dyn Observer,
 ) -> Result<Vec<Sample>> {
     let text = |bytes: &[u8]| String::from_utf8_lossy(&answer_text(bytes)).into_owned();
-    let sample = |test: &Test| {
+    let sample = |test: &TestFiles| {
         let input = text(&test.input.load()?);
         let answer = match (&test.answer, reference) {
             (Some(answer), _) => Some(text(&answer.load()?)),
             (None, Some(reference)) => {
                 match reference.0.answer(input.as_bytes(), None, StopToken::INTERRUPT)? {
-                    Truth::Known(answers) => Some(text(&answers.text)),
-                    Truth::Failed(why) => {
+                    Expected::Known(answers) => Some(text(&answers.text)),
+                    Expected::Failed(why) => {
                         observer.warn(&format!("on {}, {why}", test.input.name));
                         None
                     }
-                    Truth::Missing(_) => None,
+                    Expected::Missing(_) => None,
                 }
             }
             (None, None) => None,
@@ -129,7 +129,7 @@ enum Reply {
 
 /// How the reference takes an input with another end.
 #[derive(Clone, Copy)]
-struct Appetite {
+struct InputUse {
     /// More lines change its reply.
     reads_on: bool,
     /// It fails without the last line.
@@ -141,15 +141,15 @@ struct Appetite {
 impl Reference {
     fn reply(&self, input: &str, stop: StopToken) -> Result<Reply> {
         Ok(match self.0.answer(input.as_bytes(), Some(TRIAL_TIME), stop)? {
-            Truth::Known(answers) => {
+            Expected::Known(answers) => {
                 Reply::Answer(String::from_utf8_lossy(&answers.text).into_owned())
             }
-            Truth::Failed(_) => Reply::Failure,
-            Truth::Missing(_) => Reply::TooSlow,
+            Expected::Failed(_) => Reply::Failure,
+            Expected::Missing(_) => Reply::TooSlow,
         })
     }
 
-    fn appetite(&self, input: &str) -> Result<Appetite> {
+    fn input_use(&self, input: &str) -> Result<InputUse> {
         const MORE_LINES: usize = 8;
         let (before, last) = input.trim_end().rsplit_once('\n').unwrap_or(("", input));
         let inputs = [
@@ -157,10 +157,10 @@ impl Reference {
             input.to_owned() + &format!("{last}\n").repeat(MORE_LINES),
             format!("{before}\n"),
         ];
-        let replies = runner::collect(&inputs, |input| self.reply(input, StopToken::INTERRUPT))?;
+        let replies = ordered::map(&inputs, |input| self.reply(input, StopToken::INTERRUPT))?;
         let [plain, longer, shorter] = [0, 1, 2].map(|place| &replies[place]);
         let is_answered = matches!(plain, Reply::Answer(_));
-        Ok(Appetite {
+        Ok(InputUse {
             reads_on: plain != longer && *plain != Reply::TooSlow && *longer != Reply::TooSlow,
             needs_last_line: is_answered && *shorter == Reply::Failure,
             ignores_last_line: is_answered && shorter == plain,
@@ -172,14 +172,14 @@ impl Reference {
         let description =
             Description::parse(keys, Path::new("")).map_err(|mistake| anyhow!("{mistake}"))?;
         let problem = description.into_problem("draft", &Settings::default());
-        let pace = Pace {
+        let size_limits = SizeLimits {
             routine_magnitude: TRIAL_MAGNITUDE,
-            reach_magnitude: TRIAL_MAGNITUDE,
-            ..Pace::default()
+            most_magnitude: TRIAL_MAGNITUDE,
+            ..SizeLimits::default()
         };
         let options = Options {
             max_cells: Some(TRIAL_CELLS),
-            pace,
+            size_limits,
             one_per_file: true,
             ..Options::default()
         };
@@ -190,7 +190,7 @@ impl Reference {
             let input = text_of(&*problem, &generator.try_attempt(index, 0, None)?);
             Ok((self.reply(&input, stop)?, input))
         };
-        runner::in_order(
+        ordered::for_each(
             0..TRIAL_CASES,
             StopToken::INTERRUPT,
             ask,
@@ -203,7 +203,7 @@ impl Reference {
                     });
                 }
                 inputs.extend((reply != Reply::TooSlow).then_some(input));
-                until(reply == Reply::TooSlow)
+                break_if(reply == Reply::TooSlow)
             },
         )?;
         let Some(sample) =
@@ -213,12 +213,12 @@ impl Reference {
         };
         // One case alone and in its clean form, as the others are.
         let cases = file::read(&*problem, Input::from_text(sample.input.as_bytes()))?;
-        let usual = self.appetite(&text_of(&*problem, &cases[0]))?;
+        let usual = self.input_use(&text_of(&*problem, &cases[0]))?;
         let (mut starved, mut overfed) = (0, 0);
         for input in inputs.iter().rev().take(CASES_WITH_OTHER_ENDS) {
-            let appetite = self.appetite(input)?;
-            starved += usize::from(appetite.reads_on && !usual.reads_on);
-            overfed += usize::from(appetite.ignores_last_line && usual.needs_last_line);
+            let input_use = self.input_use(input)?;
+            starved += usize::from(input_use.reads_on && !usual.reads_on);
+            overfed += usize::from(input_use.ignores_last_line && usual.needs_last_line);
         }
         // A right program may stop reading once it knows the answer, but not on most inputs.
         Ok(match CASES_WITH_OTHER_ENDS / 2 {

@@ -13,7 +13,7 @@ use crate::exec::{Confinement, Origin};
 use crate::jury::Jury;
 use crate::problem::{Problem, file};
 use crate::settings::Settings;
-use crate::testset::{Entry, Naming, Test, TestSet};
+use crate::testset::{Entry, Naming, TestFiles, TestSet};
 use crate::text::{Input, Name, ParseError, decoded};
 
 const MAX_NOTES: usize = 20;
@@ -138,20 +138,21 @@ impl Setup<'_> {
     }
 
     /// Whether most of `tests` can be read as this problem. A few may be damaged.
-    pub fn fits(&self, tests: &[Test]) -> bool {
+    pub fn fits(&self, tests: &[TestFiles]) -> bool {
         const ENOUGH: usize = 15;
         let tried = tests.iter().step_by(tests.len().div_ceil(ENOUGH).max(1));
-        let fits = |test: &&Test| test.input.source.keep().is_ok() && self.is_puzzle(&test.input);
+        let fits =
+            |test: &&TestFiles| test.input.source.keep().is_ok() && self.is_puzzle(&test.input);
         2 * tried.clone().filter(fits).count() >= tried.count()
     }
 
     /// Reads `tests` as no puzzle if none was chosen and none of them parses as one. Says whether
     /// it came to that.
-    pub fn fall_back_to_bare(&mut self, tests: &[Test]) -> Result<bool> {
+    pub fn fall_back_to_bare(&mut self, tests: &[TestFiles]) -> Result<bool> {
         if self.chosen.is_some() {
             return Ok(false);
         }
-        for Test { input: entry, .. } in tests {
+        for TestFiles { input: entry, .. } in tests {
             entry.source.keep().with_context(|| format!("cannot read {}", entry.name))?;
             if self.is_puzzle(entry) {
                 return Ok(false);
@@ -162,7 +163,7 @@ impl Setup<'_> {
     }
 
     /// The same, only if the user has given a reference, a checker or the like.
-    pub fn fall_back_to_own_jury(&mut self, tests: &[Test]) -> Result<()> {
+    pub fn fall_back_to_own_jury(&mut self, tests: &[TestFiles]) -> Result<()> {
         if self.has_own_jury() {
             self.fall_back_to_bare(tests)?;
         }
@@ -171,7 +172,7 @@ impl Setup<'_> {
 
     /// A file of one input, for a command that takes no more.
     pub fn single_input(&mut self, path: &Path) -> Result<Entry> {
-        let tests = [Test::new(Entry::named(path))];
+        let tests = [TestFiles::new(Entry::named(path))];
         self.fall_back_to_own_jury(&tests)?;
         let [test] = tests;
         Ok(test.input)

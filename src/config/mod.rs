@@ -26,7 +26,7 @@ use crate::exec::{Built, Exec, Limits, Program, Tool};
 use crate::jury::oracle::{ProgramOracle, SolverOracle};
 use crate::jury::{CheckerProgram, Comparison, Jury, Protocol, Scrutiny, Validator, Validity};
 use crate::problem::Problem;
-use crate::problem::doubt::Doubt;
+use crate::problem::doubt::LooseComparison;
 use crate::problem::generator::GENERATOR_FAMILY;
 use crate::problem::solver::{Role, SolverEntry};
 use crate::problem::words::WordRules;
@@ -288,7 +288,7 @@ impl<'a> Setup<'a> {
     pub fn wary_jury(
         &self,
         problem: &Arc<dyn Problem>,
-        doubt: Option<Doubt>,
+        doubt: Option<LooseComparison>,
         scrutiny: &Option<Arc<Scrutiny>>,
     ) -> Result<Jury> {
         let mut jury = self.jury(problem)?;

@@ -11,7 +11,7 @@ use crate::problem::words::Spacing;
 use crate::report::Expectation;
 use crate::settings::{FileNames, PackageValidator, Settings};
 use crate::testset::{
-    Entry, Judging, Naming, Package, ProgramFiles, Terms, Test, TestSet, package_around,
+    Entry, Judging, Naming, Package, ProgramFiles, Terms, TestFiles, TestSet, package_around,
 };
 use crate::text::{Name, units};
 
@@ -101,7 +101,7 @@ impl Setup<'_> {
         Ok(())
     }
 
-    fn unpack_samples(&self, tests: &[Test]) -> Result<Vec<PathBuf>> {
+    fn unpack_samples(&self, tests: &[TestFiles]) -> Result<Vec<PathBuf>> {
         let mut files = Vec::new();
         for (number, test) in (1..).zip(tests.iter().filter(|test| test.is_sample)) {
             let named = |file: &Entry, end: &str| Entry {
@@ -139,7 +139,7 @@ impl Setup<'_> {
         Ok(())
     }
 
-    fn adopt_limits(&mut self, package: &Package, tests: &[Test]) -> Result<()> {
+    fn adopt_limits(&mut self, package: &Package, tests: &[TestFiles]) -> Result<()> {
         if let Some(why) = &package.unsupported {
             bail!("cannot judge programs on this package: {why}");
         }

@@ -8,7 +8,7 @@ use super::Setup;
 use crate::problem::{Case, Problem, file};
 use crate::settings::Settings;
 use crate::statement::{Markup, Statement};
-use crate::testset::{Entry, Naming, Source, Test, TestSet};
+use crate::testset::{Entry, Naming, Source, TestFiles, TestSet};
 use crate::text::{Name, decoded, tidied, unpasted};
 
 pub(crate) fn read_statement(settings: &Settings) -> Result<Statement> {
@@ -27,16 +27,16 @@ pub(crate) fn read_statement(settings: &Settings) -> Result<Statement> {
 }
 
 /// Each is as the judge has it, however it was pasted. Any that cannot be read is an error.
-pub(crate) fn find_samples(settings: &Settings) -> Result<Vec<Test>> {
+pub(crate) fn find_samples(settings: &Settings) -> Result<Vec<TestFiles>> {
     let mut tests = in_files(&settings.samples)?;
     if let Some(path) = &settings.statement {
         let statement = read_statement(settings)?;
         let has_files = !tests.is_empty();
         tests.extend(statement.examples.iter().zip(1..).map(|(example, number)| {
             let entry = |text: &str| held(path, format!("{number} in {}", path.shown()), text);
-            Test {
+            TestFiles {
                 answer: example.answer.as_deref().map(entry),
-                ..Test::new(entry(&example.input))
+                ..TestFiles::new(entry(&example.input))
             }
         }));
         if !has_files && statement.has_undivided_example {
@@ -58,13 +58,13 @@ fn held(path: &Path, name: String, text: &str) -> Entry {
     Entry { name, source: Source::Held(text.as_bytes().into()), ..Entry::named(path) }
 }
 
-fn in_files(paths: &[PathBuf]) -> Result<Vec<Test>> {
+fn in_files(paths: &[PathBuf]) -> Result<Vec<TestFiles>> {
     let mut set = TestSet::find(paths, Naming::FullPath);
     if let Some(error) = set.errors.pop() {
         return Err(error);
     }
     ensure!(paths.is_empty() || !set.tests.is_empty(), "found no sample in {}", paths[0].shown());
-    for Test { input, .. } in &mut set.tests {
+    for TestFiles { input, .. } in &mut set.tests {
         let Ok(saved) = String::from_utf8(tidied(&decoded(&input.load()?))) else { continue };
         let clean = unpasted(&saved);
         if clean.trim_end() != saved.trim_end() {

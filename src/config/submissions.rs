@@ -9,7 +9,7 @@ use crate::exec::{Built, Exec, Limits, Origin, Program, is_source, keep_secret, 
 use crate::problem::{Rejection, Verdict};
 use crate::report::Expectation;
 use crate::testset::{
-    Class, Entrant, Entry, Layout, Package, ProgramFiles, Requirement, Unclear, is_zip,
+    Class, Entry, Layout, ListedProgram, Package, ProgramFiles, Requirement, Unclear, is_zip,
 };
 use crate::text::Name;
 
@@ -68,8 +68,8 @@ impl Setup<'_> {
         if unfit.is_some() || included(&program, package).is_empty() {
             return Submission { unfit, ..own };
         }
-        let entrant = Entrant { program, place: exec.name(), ..Entrant::default() };
-        let mut submission = self.submission(&entrant, Some(package));
+        let listed = ListedProgram { program, place: exec.name(), ..ListedProgram::default() };
+        let mut submission = self.submission(&listed, Some(package));
         submission.exec.origin = Origin::Named;
         submission
     }
@@ -88,21 +88,21 @@ impl Setup<'_> {
         keep_secret([path]);
         let class =
             Class::at(path, unclear).with_context(|| format!("cannot read {}", path.shown()))?;
-        ensure!(!class.entrants.is_empty(), "found no program in {}", path.shown());
+        ensure!(!class.programs.is_empty(), "found no program in {}", path.shown());
         self.limits.confinement.check(&Origin::AmongOthers, self.observer)?;
-        let submissions = class.entrants.iter().map(|entrant| self.submission(entrant, package));
+        let submissions = class.programs.iter().map(|listed| self.submission(listed, package));
         Ok((submissions.collect(), class.passed_over))
     }
 
-    pub fn submission(&self, entrant: &Entrant, package: Option<&Package>) -> Submission {
-        let Entrant { program, place, .. } = entrant;
+    pub fn submission(&self, listed: &ListedProgram, package: Option<&Package>) -> Submission {
+        let ListedProgram { program, place, .. } = listed;
         let in_place = Exec { origin: Origin::AmongOthers, ..Exec::new(place) };
         let extra = package.map(|package| included(program, package)).unwrap_or_default();
         let on_disk = program.files.first().and_then(|file| file.source.path());
-        let is_plain = entrant.is_loose
+        let is_plain = listed.is_loose
             && extra.is_empty()
             && matches!(program.layout(), Layout::Source { .. });
-        let damage = entrant.damage.clone().map(Rejection::judge_error);
+        let damage = listed.damage.clone().map(Rejection::judge_error);
         let unfit = damage.or_else(|| breach_of_rules(program, package?));
         let exec = match (unfit, on_disk.filter(|_| is_plain)) {
             (Some(unfit), _) => Err(unfit),
@@ -119,9 +119,9 @@ impl Setup<'_> {
             unfit: exec.as_ref().err().cloned(),
             exec: exec.unwrap_or(in_place),
             name: program.name.clone(),
-            expected: entrant.expected,
-            requirements: entrant.requirements.clone(),
-            is_left_out_of_time_limit: entrant.is_left_out_of_time_limit,
+            expected: listed.expected,
+            requirements: listed.requirements.clone(),
+            is_left_out_of_time_limit: listed.is_left_out_of_time_limit,
         }
     }
 

@@ -5,7 +5,7 @@ use super::spec::{Grid, MAX_CELLS, Spec};
 use super::symbols::Symbol;
 use super::walk::WalkChecker;
 use crate::grid::geometry::{Cell, Size};
-use crate::problem::checker::Drawing;
+use crate::problem::checker::Picture;
 use crate::problem::scene::{Glyph, Ground, MAX_DRAWN_SIDE, Marker, Scene};
 use crate::text::{Tokens, counted, printable};
 
@@ -18,7 +18,7 @@ pub(super) fn draw(
     case: &Instance,
     walk: Option<WalkChecker>,
     answer: &[u8],
-) -> Option<Drawing> {
+) -> Option<Picture> {
     let mut scene = match &spec.board {
         Some(board) => empty_board(case, board)?,
         None => side_by_side(spec, case)?,
@@ -35,7 +35,7 @@ pub(super) fn draw(
         }
         scene.route = route.cells(walk.start()).collect();
     }
-    Some(Drawing { scene, flaw })
+    Some(Picture { scene, flaw })
 }
 
 fn background(text: &str) -> Glyph {

@@ -8,7 +8,7 @@ use super::instance::Instance;
 use super::load::narrow_bounds;
 use super::spec::{Constraint, Count, SourceLine, Spec};
 use super::symbols::Symbol;
-use crate::problem::doubt::{Doubt, Guesses, Relaxed};
+use crate::problem::doubt::{Guesses, LooseComparison, Relaxed};
 use crate::problem::{Case, Problem};
 
 /// A comment that starts so marks the next line as a guess that nobody has confirmed.
@@ -250,7 +250,10 @@ impl Described {
                 problem,
             }));
         }
-        let doubts = [(SEVERAL_ANSWERS, Doubt::AnyConstruction), (ONE_ANSWER, Doubt::Details)];
+        let doubts = [
+            (SEVERAL_ANSWERS, LooseComparison::AnyConstruction),
+            (ONE_ANSWER, LooseComparison::Details),
+        ];
         let doubt = doubts
             .into_iter()
             .find(|(text, _)| self.guesses.iter().any(|guess| guess.text == *text));

@@ -1,12 +1,12 @@
 //! A problem that a `problem.toml` describes.
 
 pub(crate) mod bare;
+mod boundaries;
 pub(crate) mod draft;
 mod draw;
 mod edits;
 mod expr;
 mod extremes;
-mod gauges;
 mod generate;
 mod guesses;
 mod instance;
@@ -38,14 +38,14 @@ use self::violations::FileTotals;
 use self::walk::WalkChecker;
 use crate::grid::edits::Edit;
 use crate::grid::geometry::Size;
-use crate::problem::checker::{AnswerChecker, Drawing, ProperLayout, TestText};
+use crate::problem::checker::{AnswerChecker, Picture, ProperLayout, TestText};
 use crate::problem::doubt::Guesses;
 use crate::problem::extremes::Extremes;
-use crate::problem::file::{FileLimits, Origin};
+use crate::problem::file::{FileLimits, LimitSource};
 use crate::problem::generator::{FamilyInfo, Generator, Options};
 use crate::problem::mutation::Mutation;
 use crate::problem::reader::Format;
-use crate::problem::turning::Turning;
+use crate::problem::symmetries::Symmetries;
 use crate::problem::words::WordRules;
 use crate::problem::{Case, Problem, Rejection, Warnings};
 use crate::settings::Settings;
@@ -159,9 +159,9 @@ impl Problem for Described {
             times_largest: 2,
             sums: spec.sums.iter().map(|sum| sum.allowed.high).collect(),
             origin: if spec.max_cases.is_some() || !spec.sums.is_empty() {
-                Origin::Statement
+                LimitSource::Statement
             } else {
-                Origin::Convention
+                LimitSource::Convention
             },
         }
     }
@@ -225,7 +225,7 @@ impl Problem for Described {
         self.examine_guesses(samples)
     }
 
-    fn turning(&self) -> Option<&dyn Turning> {
+    fn symmetries(&self) -> Option<&dyn Symmetries> {
         Some(self)
             .filter(|_| self.spec.grid.is_some() || self.spec.board.is_some())
             .map(|own| own as _)
@@ -239,15 +239,15 @@ impl Problem for Described {
         Some(self)
     }
 
-    fn clutter(&self, case: &Case) -> usize {
-        edits::clutter(&self.spec, case.content())
+    fn complexity(&self, case: &Case) -> usize {
+        edits::complexity(&self.spec, case.content())
     }
 
     fn checker(&self) -> Option<&dyn AnswerChecker> {
         self.spec.walk.as_ref().map(|_| self as &dyn AnswerChecker)
     }
 
-    fn draw(&self, test: TestText, index: usize, output: Option<&[u8]>) -> Option<Drawing> {
+    fn draw(&self, test: TestText, index: usize, output: Option<&[u8]>) -> Option<Picture> {
         let case = self.nth_case(test.input, index)?;
         draw::draw(&self.spec, &case, self.walk_checker(&case), output.unwrap_or(test.expected))
     }

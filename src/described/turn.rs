@@ -6,9 +6,9 @@ use super::symbols::Symbol;
 use super::{Described, rules};
 use crate::grid::geometry::{Cell, Size, Symmetry};
 use crate::problem::Case;
-use crate::problem::turning::Turning;
+use crate::problem::symmetries::Symmetries;
 
-impl Turning for Described {
+impl Symmetries for Described {
     fn stated(&self) -> &[Symmetry] {
         &self.spec.symmetries
     }

@@ -14,7 +14,7 @@ use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::command::Command;
-use super::runner::{Clock, Runner};
+use super::runner::{Runner, Timeouts};
 use super::{Job, Limits, Run, Stderr, Timing};
 use crate::system::interrupt::StopToken;
 
@@ -32,7 +32,7 @@ type Foreseen = VecDeque<(Vec<u8>, Run)>;
 pub(super) struct Batches {
     server: Runner,
     /// What each thread's last batch gave, and has not been asked for yet.
-    foreseen: Mutex<HashMap<ThreadId, Foreseen>>,
+    prefetched: Mutex<HashMap<ThreadId, Foreseen>>,
     setbacks: AtomicU32,
 }
 
@@ -40,28 +40,28 @@ impl Batches {
     pub fn new(server: &Command) -> Self {
         let mut command = server.clone();
         command.environment.push(("MAZEBENCH_BATCHES".into(), Some("1".into())));
-        Self { server: Runner::new(command), foreseen: Mutex::default(), setbacks: 0.into() }
+        Self { server: Runner::new(command), prefetched: Mutex::default(), setbacks: 0.into() }
     }
 
-    fn foreseen(&self) -> MutexGuard<'_, HashMap<ThreadId, Foreseen>> {
-        self.foreseen.lock().unwrap_or_else(PoisonError::into_inner)
+    fn prefetched(&self) -> MutexGuard<'_, HashMap<ThreadId, Foreseen>> {
+        self.prefetched.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Runs as many of `inputs` as it can within `time`. Any trouble shows again when they are run alone.
-    pub fn foresee(&self, inputs: &[&[u8]], time: Duration, limits: &Limits, stop: StopToken) {
+    pub fn prefetch(&self, inputs: &[&[u8]], time: Duration, limits: &Limits, stop: StopToken) {
         if inputs.len() < 2 || self.setbacks.load(Relaxed) >= MAX_SETBACKS {
             return;
         }
         let (message, time) = (message_of(inputs), time.min(TIME));
         let job = Job::new(&message, Timing::Trial(time), stop);
-        let batch = self.server.run_beside_others(job, Clock::of_trial(time), limits).ok();
+        let batch = self.server.run_beside_others(job, Timeouts::of_trial(time), limits).ok();
         let runs = batch.filter(|batch| batch.rejection.is_none()).and_then(|batch| split(&batch));
         if runs.is_none() && !stop.is_due() {
             self.setbacks.fetch_add(1, Relaxed);
         }
         let inputs = inputs.iter().map(|input| input.to_vec());
-        let foreseen = inputs.zip(runs.unwrap_or_default()).collect();
-        self.foreseen().insert(thread::current().id(), foreseen);
+        let prefetched = inputs.zip(runs.unwrap_or_default()).collect();
+        self.prefetched().insert(thread::current().id(), prefetched);
     }
 
     /// The run of `job` that this thread has foreseen, if it has.
@@ -69,8 +69,8 @@ impl Batches {
         if !job.arguments.is_empty() || !job.files.is_empty() {
             return None;
         }
-        let mut foreseen = self.foreseen();
-        let own = foreseen.get_mut(&thread::current().id())?;
+        let mut prefetched = self.prefetched();
+        let own = prefetched.get_mut(&thread::current().id())?;
         let place = own.iter().position(|(input, _)| input == job.input)?;
         own.remove(place).map(|(_, run)| run)
     }

@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::command::{self, Command, Exec, Finish, Prepared, Variation};
 use super::platform::HABITS;
 use super::protocol::sanitizer_options;
-use super::runner::{Clock, GRACE, Runner};
+use super::runner::{GRACE, Runner, Timeouts};
 use super::warm::WarmStart;
 use super::{Limits, Stderr};
 use crate::problem::{Rejection, Verdict};
@@ -200,9 +200,9 @@ impl Program {
     }
 
     /// Tells it which inputs this thread will run next, which may make those runs quicker.
-    pub fn foresee(&self, inputs: &[Vec<u8>], stop: StopToken) {
+    pub fn prefetch(&self, inputs: &[Vec<u8>], stop: StopToken) {
         if let Some(warm) = &self.warm {
-            warm.foresee(inputs, &self.limits, stop);
+            warm.prefetch(inputs, &self.limits, stop);
         }
     }
 
@@ -227,15 +227,15 @@ impl Program {
 
     pub fn run_afresh(&self, job: Job) -> Result<Run> {
         let limit = self.limits.time;
-        let exact = Clock { limit, kill_at: limit, wall: self.limits.wall_time() };
+        let exact = Timeouts { limit, kill_at: limit, wall: self.limits.wall_time() };
         match job.timing {
             Timing::Trial(time) => {
-                self.runner.run_beside_others(job, Clock::of_trial(time), &self.limits)
+                self.runner.run_beside_others(job, Timeouts::of_trial(time), &self.limits)
             }
             Timing::Alone => self.run_alone(job, exact),
             Timing::Fair => {
-                let clock = Clock { kill_at: limit.mul_f64(GRACE), ..exact };
-                let run = self.runner.run_beside_others(job, clock, &self.limits)?;
+                let timeouts = Timeouts { kill_at: limit.mul_f64(GRACE), ..exact };
+                let run = self.runner.run_beside_others(job, timeouts, &self.limits)?;
                 if !self.deserves_second_try(&run) {
                     return Ok(run);
                 }
@@ -245,8 +245,8 @@ impl Program {
         }
     }
 
-    fn run_alone(&self, job: Job, clock: Clock) -> Result<Run> {
-        let run = self.runner.run_alone(job, clock, &self.limits)?;
+    fn run_alone(&self, job: Job, timeouts: Timeouts) -> Result<Run> {
+        let run = self.runner.run_alone(job, timeouts, &self.limits)?;
         self.known_slow.fetch_or(run.timed_out(), Ordering::Relaxed);
         Ok(run)
     }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::command::Command;
 use super::confinement::{REFUSAL_HINT, denied_facility, tells_of_refusal};
 use super::protocol::{Allowance, Ending, Finished};
-use super::verdict::{self, Hearing};
+use super::verdict::{self, RunContext};
 use super::workspace::Workspace;
 use super::{Job, Limits, Run, Stderr, machine};
 
@@ -18,14 +18,14 @@ pub(super) const GRACE: f64 = 1.2;
 
 /// The times that apply to one try.
 #[derive(Clone, Copy)]
-pub(super) struct Clock {
+pub(super) struct Timeouts {
     /// More CPU time than this is a TLE.
     pub limit: Duration,
     pub kill_at: Duration,
     pub wall: Duration,
 }
 
-impl Clock {
+impl Timeouts {
     pub fn of_trial(time: Duration) -> Self {
         Self { limit: time, kill_at: time, wall: time.mul_f64(GRACE) }
     }
@@ -42,13 +42,17 @@ impl Runner {
         Self { idle: Mutex::default(), command }
     }
 
-    pub fn run_beside_others(&self, job: Job, clock: Clock, limits: &Limits) -> Result<Run> {
-        let launch = || self.launch(job, clock, limits);
-        Ok(self.judged(machine::beside_others(launch, Finished::tells_of_shortage)?, clock, limits))
+    pub fn run_beside_others(&self, job: Job, timeouts: Timeouts, limits: &Limits) -> Result<Run> {
+        let launch = || self.launch(job, timeouts, limits);
+        Ok(self.judged(
+            machine::beside_others(launch, Finished::tells_of_shortage)?,
+            timeouts,
+            limits,
+        ))
     }
 
-    pub fn run_alone(&self, job: Job, clock: Clock, limits: &Limits) -> Result<Run> {
-        Ok(self.judged(machine::alone(|| self.launch(job, clock, limits))?, clock, limits))
+    pub fn run_alone(&self, job: Job, timeouts: Timeouts, limits: &Limits) -> Result<Run> {
+        Ok(self.judged(machine::alone(|| self.launch(job, timeouts, limits))?, timeouts, limits))
     }
 
     /// The memory limit, with what the runtime takes for itself.
@@ -56,7 +60,7 @@ impl Runner {
         limits.memory.saturating_add(self.command.runtime_memory)
     }
 
-    fn launch(&self, job: Job, clock: Clock, limits: &Limits) -> Result<Finished> {
+    fn launch(&self, job: Job, timeouts: Timeouts, limits: &Limits) -> Result<Finished> {
         job.stop.check()?;
         let idle = self.idle.lock().expect(UNPOISONED).pop();
         let mut workspace = match idle {
@@ -64,8 +68,8 @@ impl Runner {
             None => Workspace::new(&self.command, &limits.files)?,
         };
         let allowance = Allowance {
-            cpu: clock.kill_at,
-            wall: clock.wall,
+            cpu: timeouts.kill_at,
+            wall: timeouts.wall,
             memory: self.memory_limit(limits),
             stack: limits.stack(),
             output: limits.output,
@@ -84,14 +88,14 @@ impl Runner {
         facility.or_else(|| tells_of_refusal(&stderr.text).then_some(REFUSAL_HINT))
     }
 
-    fn judged(&self, finished: Finished, clock: Clock, limits: &Limits) -> Run {
+    fn judged(&self, finished: Finished, timeouts: Timeouts, limits: &Limits) -> Run {
         let stderr = Stderr { text: finished.stderr, source: self.command.source.clone() };
-        let mut rejection = verdict::rule(&Hearing {
+        let mut rejection = verdict::rule(&RunContext {
             usage: &finished.usage,
             stderr: &stderr,
             has_output: finished.output.is_some(),
             limits,
-            time_limit: clock.limit,
+            time_limit: timeouts.limit,
             memory_limit: self.memory_limit(limits),
         });
         if let Some(rejection) = &mut rejection

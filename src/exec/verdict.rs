@@ -10,7 +10,7 @@ use crate::problem::{Rejection, Verdict};
 const HEAP_IS_FULL: [&str; 2] = ["java.lang.OutOfMemoryError", "JavaScript heap out of memory"];
 
 /// A run, with the terms that it was on.
-pub(super) struct Hearing<'a> {
+pub(super) struct RunContext<'a> {
     pub usage: &'a Usage,
     pub stderr: &'a Stderr,
     pub has_output: bool,
@@ -20,7 +20,7 @@ pub(super) struct Hearing<'a> {
     pub memory_limit: u64,
 }
 
-pub(super) fn rule(run: &Hearing) -> Option<Rejection> {
+pub(super) fn rule(run: &RunContext) -> Option<Rejection> {
     passed_limit(run).or_else(|| bad_ending(run))
 }
 
@@ -28,8 +28,8 @@ fn mebibytes(bytes: u64) -> f64 {
     (bytes as f64 / f64::from(1 << 20) * 1000.0).round() / 1000.0
 }
 
-fn passed_limit(run: &Hearing) -> Option<Rejection> {
-    let Hearing { usage, limits, time_limit, .. } = *run;
+fn passed_limit(run: &RunContext) -> Option<Rejection> {
+    let RunContext { usage, limits, time_limit, .. } = *run;
     // A Java thread with a large stack may die without changing the exit status.
     let has_failed = usage.ending != Ending::Status(0) || usage.output == 0;
     let heap_is_full = has_failed && HEAP_IS_FULL.iter().any(|words| run.stderr.has(words));
@@ -48,7 +48,7 @@ fn passed_limit(run: &Hearing) -> Option<Rejection> {
     None
 }
 
-fn bad_ending(run: &Hearing) -> Option<Rejection> {
+fn bad_ending(run: &RunContext) -> Option<Rejection> {
     let Usage { ending, wall, cpu, .. } = run.usage;
     let last_words = || run.stderr.summary().map(|words| format!(": {words}")).unwrap_or_default();
     match ending {

@@ -13,7 +13,7 @@ use anyhow::Result;
 use super::batch::Batches;
 use super::build::ServerPlan;
 use super::command::Command;
-use super::runner::{Clock, Runner};
+use super::runner::{Runner, Timeouts};
 use super::{Job, Limits, Run, Timing};
 use crate::system::interrupt::{Cancelled, StopToken};
 
@@ -84,10 +84,10 @@ impl WarmStart {
     }
 
     /// Does the warm runs of `inputs` in one batch, ahead of being asked for them.
-    pub fn foresee(&self, inputs: &[Vec<u8>], limits: &Limits, stop: StopToken) {
+    pub fn prefetch(&self, inputs: &[Vec<u8>], limits: &Limits, stop: StopToken) {
         if let Some(batches) = self.batches.get().filter(|_| self.ended.get().is_none()) {
             let small = inputs.iter().map(Vec::as_slice).filter(|input| input.len() <= MAX_INPUT);
-            batches.foresee(&Vec::from_iter(small), limits.time / TIME_MARGIN, limits, stop);
+            batches.prefetch(&Vec::from_iter(small), limits.time / TIME_MARGIN, limits, stop);
         }
     }
 
@@ -135,11 +135,11 @@ impl WarmStart {
         }
         let most = limits.time / TIME_MARGIN;
         let time = if let Timing::Trial(time) = job.timing { time.min(most) } else { most };
-        let foreseen = self.batches.get().and_then(|batches| batches.take(job));
-        if let Some(run) = foreseen.filter(|run| run.cpu <= time) {
+        let prefetched = self.batches.get().and_then(|batches| batches.take(job));
+        if let Some(run) = prefetched.filter(|run| run.cpu <= time) {
             return Ok(Some(run));
         }
-        match server.run_beside_others(job, Clock::of_trial(time), limits) {
+        match server.run_beside_others(job, Timeouts::of_trial(time), limits) {
             Ok(run) => Ok(Some(run)),
             Err(error) if error.is::<Cancelled>() || job.stop.is_due() => Err(Cancelled.into()),
             Err(_) => {

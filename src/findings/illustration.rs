@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::config::Setup;
 use crate::config::outputs::Output;
 use crate::jury::{Answers, Jury};
-use crate::problem::checker::{Drawing, TestText};
+use crate::problem::checker::{Picture, TestText};
 use crate::problem::scene::{MAX_DRAWN_SIDE, Scene};
 use crate::problem::{Problem, Rejection, Verdict};
 use crate::report::Evidence;
@@ -129,7 +129,7 @@ fn draw(
         counted(count, "case")
     );
     let drawing = problem.draw(test, index, output);
-    let Drawing { mut scene, flaw } =
+    let Picture { mut scene, flaw } =
         drawing.with_context(|| format!("there is no picture for {}", problem.name()))?;
 
     // Without a flaw in this case, what is left is the layout, or text after the last answer.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::oracle::{Oracle, SolverOracle};
-use super::{Answers, Comparison, Jury, Truth};
+use super::{Answers, Comparison, Expected, Jury};
 use crate::problem::checker::TestText;
 use crate::problem::words::WordRules;
 use crate::problem::{Rejection, Verdict, file};
@@ -46,7 +46,7 @@ impl Jury {
         stop: StopToken,
     ) -> Result<Rejection> {
         let test = TestText { input, expected: &answers.text };
-        let has_answer_file = answers.witness.has_answer_file();
+        let has_answer_file = answers.source.has_answer_file();
         // An answer file vouches for the reference.
         if is_about_output(&rejection) && !has_answer_file {
             rejection = self.confirm_case_by_case(test, output, rejection, stop)?;
@@ -124,7 +124,7 @@ impl Jury {
                 time_per_case: self.time_per_case,
             };
             let objection = match second.answer(test.input, None, stop)? {
-                Truth::Known(answers) => {
+                Expected::Known(answers) => {
                     let theirs = TestText { expected: &answers.text, ..test };
                     let words = Tokens::exact(test.expected);
                     Self::plain(&self.problem)
@@ -132,8 +132,8 @@ impl Jury {
                         .err()
                         .map(|found| found.reason)
                 }
-                Truth::Failed(why) => Some(why),
-                Truth::Missing(_) => None,
+                Expected::Failed(why) => Some(why),
+                Expected::Missing(_) => None,
             };
             if let Some(why) = objection {
                 let reason = format!("the solvers {first} and {} disagree: {why}", solver.label);
@@ -166,7 +166,7 @@ impl Jury {
                 continue;
             }
             match oracle.answer(&file::write_one(&*self.problem, case), None, stop)? {
-                Truth::Known(answers) => alone.push(answers.text),
+                Expected::Known(answers) => alone.push(answers.text),
                 _ => return Ok(inconsistent(oracle, index)),
             }
         }

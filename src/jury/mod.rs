@@ -6,11 +6,11 @@ mod checker;
 mod confirm;
 pub(crate) mod counterexample;
 mod discards;
+mod expected;
 pub(crate) mod oracle;
 mod ruling;
 mod scrutiny;
 pub(crate) mod subject;
-mod truth;
 mod validity;
 
 use std::sync::Arc;
@@ -22,13 +22,13 @@ pub(crate) use self::answer_file::{AnswerFile, answer_text};
 pub(crate) use self::checker::{CheckerProgram, Feedback, Protocol};
 use self::confirm::Confirmations;
 pub(crate) use self::discards::Discards;
+pub(crate) use self::expected::{AnswerSource, Answers, Expected, Inquiry};
 use self::oracle::{Oracle, SolverOracle};
 pub(crate) use self::ruling::{Care, Hearing, Ruling};
 pub(crate) use self::scrutiny::Scrutiny;
-pub(crate) use self::truth::{Answers, Inquiry, Truth, Witness};
 pub(crate) use self::validity::{Validator, Validity};
 use crate::problem::checker::{ProperLayout, TestText};
-use crate::problem::doubt::Doubt;
+use crate::problem::doubt::LooseComparison;
 use crate::problem::solver::Role;
 use crate::problem::words::WordRules;
 use crate::problem::{Problem, Rejection, Verdict};
@@ -57,7 +57,7 @@ pub(crate) struct Jury {
     /// It shortens the time limit of a reference program.
     pub patience: Option<Duration>,
     /// Outputs that it excuses pass.
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<LooseComparison>,
     /// Present where the rules of the input are guesses.
     pub scrutiny: Option<Arc<Scrutiny>>,
     confirmations: Confirmations,

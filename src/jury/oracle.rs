@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::truth::{Answers, Truth, Witness};
+use super::expected::{AnswerSource, Answers, Expected};
 use crate::exec::{Job, Run, Timing, Tool};
 use crate::problem::reader::Reader;
 use crate::problem::solver::{Author, SolverEntry};
@@ -25,19 +25,20 @@ pub(crate) trait Oracle: Send + Sync {
     fn is_program(&self) -> bool;
 
     /// Answers a file that parses. `patience` shortens a program's time limit.
-    fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Truth>;
+    fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken)
+    -> Result<Expected>;
 
     /// Tells it which files this thread will ask about next.
-    fn foresee(&self, _inputs: &[Vec<u8>], _: StopToken) {}
+    fn prefetch(&self, _inputs: &[Vec<u8>], _: StopToken) {}
 
     /// Answers the file again in a new process, if `answers` are not from one.
-    fn confirm(&self, _input: &[u8], answers: Answers, _: StopToken) -> Result<Truth> {
-        Ok(Truth::Known(answers))
+    fn confirm(&self, _input: &[u8], answers: Answers, _: StopToken) -> Result<Expected> {
+        Ok(Expected::Known(answers))
     }
 }
 
-fn failure(oracle: &dyn Oracle, why: &str) -> Truth {
-    Truth::Failed(format!("the reference {} failed: {why}", oracle.name()))
+fn failure(oracle: &dyn Oracle, why: &str) -> Expected {
+    Expected::Failed(format!("the reference {} failed: {why}", oracle.name()))
 }
 
 #[derive(Clone)]
@@ -49,7 +50,7 @@ pub(crate) struct SolverOracle {
 }
 
 impl SolverOracle {
-    fn solve(&self, input: &[u8], heartbeat: &Heartbeat) -> Truth {
+    fn solve(&self, input: &[u8], heartbeat: &Heartbeat) -> Expected {
         let mut solver = self.solver.start();
         let mut reader = Reader::new(self.problem.format(), Input::from_text(input));
         let mut answers = Answers::default();
@@ -66,7 +67,7 @@ impl SolverOracle {
                 answers.lengths.push(length);
             }
         }
-        Truth::Known(answers)
+        Expected::Known(answers)
     }
 }
 
@@ -79,7 +80,7 @@ impl Oracle for SolverOracle {
         false
     }
 
-    fn answer(&self, input: &[u8], _: Option<Duration>, stop: StopToken) -> Result<Truth> {
+    fn answer(&self, input: &[u8], _: Option<Duration>, stop: StopToken) -> Result<Expected> {
         let solve = |oracle: &Self, input: &[u8], heartbeat: &Heartbeat| {
             panics::catch(|| oracle.solve(input, heartbeat))
                 .unwrap_or_else(|panic| failure(oracle, &format!("it {panic}")))
@@ -110,22 +111,27 @@ impl Oracle for ProgramOracle {
         true
     }
 
-    fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Truth> {
+    fn answer(
+        &self,
+        input: &[u8],
+        patience: Option<Duration>,
+        stop: StopToken,
+    ) -> Result<Expected> {
         let program = self.0.program()?;
         let limit = program.limits.time;
         let timing = Timing::Trial(patience.map_or(limit, |patience| patience.min(limit)));
         self.truth_of(program.run(Job::new(input, timing, stop))?)
     }
 
-    fn foresee(&self, inputs: &[Vec<u8>], stop: StopToken) {
+    fn prefetch(&self, inputs: &[Vec<u8>], stop: StopToken) {
         if let Ok(program) = self.0.program() {
-            program.foresee(inputs, stop);
+            program.prefetch(inputs, stop);
         }
     }
 
-    fn confirm(&self, input: &[u8], answers: Answers, stop: StopToken) -> Result<Truth> {
-        if answers.witness != Witness::WarmStart {
-            return Ok(Truth::Known(answers));
+    fn confirm(&self, input: &[u8], answers: Answers, stop: StopToken) -> Result<Expected> {
+        if answers.source != AnswerSource::WarmStart {
+            return Ok(Expected::Known(answers));
         }
         let program = self.0.program()?;
         let job = Job::new(input, Timing::Trial(program.limits.time), stop);
@@ -135,7 +141,7 @@ impl Oracle for ProgramOracle {
 
 impl ProgramOracle {
     /// Too large is not illegal: running out of time, stack or memory says nothing of the input.
-    fn truth_of(&self, run: Run) -> Result<Truth> {
+    fn truth_of(&self, run: Run) -> Result<Expected> {
         let is_blank = run.output.trim_ascii().is_empty();
         let lack = match run.rejection.as_ref().map(|rejection| rejection.verdict) {
             None if !is_blank => None,
@@ -145,15 +151,15 @@ impl ProgramOracle {
             _ => run.was_refused_memory().then_some("memory"),
         };
         if let Some(lack) = lack {
-            return Ok(Truth::Missing(format!(
+            return Ok(Expected::Missing(format!(
                 "it is too large for the reference {}, which ran out of {lack}",
                 self.name()
             )));
         }
-        let witness = if run.is_warm { Witness::WarmStart } else { Witness::Oracle };
+        let source = if run.is_warm { AnswerSource::WarmStart } else { AnswerSource::Oracle };
         Ok(match run.rejection {
             Some(rejection) => failure(self, &rejection.reason),
-            None => Truth::Known(Answers { cpu: run.cpu, ..Answers::new(run.output, witness) }),
+            None => Expected::Known(Answers { cpu: run.cpu, ..Answers::new(run.output, source) }),
         })
     }
 }

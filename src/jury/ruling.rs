@@ -5,7 +5,7 @@ use std::mem;
 use anyhow::Result;
 
 use super::Jury;
-use super::truth::{Answers, Truth, Witness};
+use super::expected::{AnswerSource, Answers, Expected};
 use crate::exec::{Job, Program, Run, Timing};
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict};
@@ -55,16 +55,16 @@ impl Ruling {
 
 impl Jury {
     /// Before a failure, a `run` or a `truth` from a warm start is replaced by a new process's.
-    pub fn rule(&self, hearing: Hearing, run: &mut Run, truth: &mut Truth) -> Result<Ruling> {
+    pub fn rule(&self, hearing: Hearing, run: &mut Run, truth: &mut Expected) -> Result<Ruling> {
         let Hearing { program, input, care, stop } = hearing;
         let answers = match &*truth {
-            Truth::Known(answers) => Some(answers),
-            Truth::Missing(_) => None,
+            Expected::Known(answers) => Some(answers),
+            Expected::Missing(_) => None,
             // Our own solvers answer every input that parses.
-            Truth::Failed(why) if self.oracle.as_ref().is_some_and(|own| !own.is_program()) => {
+            Expected::Failed(why) if self.oracle.as_ref().is_some_and(|own| !own.is_program()) => {
                 return Ok(Ruling::Failed(Rejection::judge_error(why.clone())));
             }
-            Truth::Failed(why) => return Ok(Ruling::Unjudged(why.clone())),
+            Expected::Failed(why) => return Ok(Ruling::Unjudged(why.clone())),
         };
         let rejection = match (&run.rejection, answers) {
             // An illegal input may send both programs round in circles.
@@ -86,13 +86,14 @@ impl Jury {
                 }
             }
         };
-        let is_truth_warm = answers.is_some_and(|answers| answers.witness == Witness::WarmStart);
+        let is_truth_warm =
+            answers.is_some_and(|answers| answers.source == AnswerSource::WarmStart);
         // Only a short trial can run out of time in a warm start, and that accuses nobody.
         if (run.is_warm || is_truth_warm) && !run.timed_out() {
             if run.is_warm {
                 *run = program.repeat_afresh(Job::new(input, Timing::Fair, stop), &run.output)?;
             }
-            *truth = self.ask_again(input, mem::replace(truth, Truth::unasked()), stop)?;
+            *truth = self.ask_again(input, mem::replace(truth, Expected::unasked()), stop)?;
             return self.rule(hearing, run, truth);
         }
         if let Some(scrutiny) = self.scrutiny.as_ref().filter(|_| answers.is_some())

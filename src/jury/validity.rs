@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::checker::one_line;
-use super::{Jury, Truth};
+use super::{Expected, Jury};
 use crate::exec::{Job, Timing, Tool};
 use crate::problem::{Case, file};
 use crate::system::interrupt::StopToken;
@@ -112,17 +112,17 @@ impl Jury {
         let Some(discard) = &self.validity.discard else { return Ok(None) };
         ensure!(self.oracle.is_some(), "`discard` needs a reference");
         Ok(match self.ask(file, None, stop)? {
-            Truth::Known(answers) => {
+            Expected::Known(answers) => {
                 let words: Vec<&[u8]> = Tokens::exact(&answers.text).collect();
                 let ending: Vec<&[u8]> = Tokens::exact(discard.as_bytes()).collect();
                 words
                     .ends_with(&ending)
                     .then(|| format!("the reference's answer ends with `{discard}`"))
             }
-            Truth::Missing(_) => {
+            Expected::Missing(_) => {
                 Some("it is too large for the reference to say whether it has an answer".to_owned())
             }
-            Truth::Failed(_) => None,
+            Expected::Failed(_) => None,
         })
     }
 

@@ -16,13 +16,13 @@ const AFTER_A_SUM: &str = "] ) , ; : } { .. ..= && || ? and or else if for < <= 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
     /// To make a right program wrong.
-    Spoil,
+    Mutate,
     /// To make a wrong program right.
-    Cure,
+    Repair,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Edit {
+pub(crate) struct SourceEdit {
     /// In bytes, and within one line.
     pub(super) span: Range<usize>,
     pub(super) replacement: String,
@@ -31,7 +31,7 @@ pub(crate) struct Edit {
     rarity: Rarity,
 }
 
-impl Edit {
+impl SourceEdit {
     pub(super) fn none() -> Self {
         Self { span: 0..0, replacement: String::new(), line: 1, rarity: Rarity::Classic }
     }
@@ -48,7 +48,7 @@ pub(super) fn edits(
     tokens: &[Token],
     language: Language,
     purpose: Purpose,
-) -> Vec<Edit> {
+) -> Vec<SourceEdit> {
     let is_short = |token: &&Token| token.kind == Kind::Literal && token.text.len() == 3;
     let mut editor = Editor {
         text,
@@ -67,7 +67,7 @@ pub(super) fn edits(
         }
     }
     let mut edits = editor.edits;
-    edits.retain(|edit| purpose == Purpose::Cure || edit.rarity <= Rarity::Occasional);
+    edits.retain(|edit| purpose == Purpose::Repair || edit.rarity <= Rarity::Occasional);
     // If time runs out, what was tried is spread over the whole file.
     edits.sort_by_key(|edit| (edit.rarity, xxh3_64(&edit.line.to_le_bytes())));
     let mut seen = HashSet::new();
@@ -83,7 +83,7 @@ struct Editor<'a> {
     names: Names<'a>,
     /// The literals of one character.
     symbols: BTreeSet<&'a str>,
-    edits: Vec<Edit>,
+    edits: Vec<SourceEdit>,
 }
 
 impl<'a> Editor<'a> {
@@ -106,7 +106,7 @@ impl<'a> Editor<'a> {
         let span = self.tokens[first].start..self.tokens[last].span().end;
         if !self.text[span.clone()].contains('\n') {
             let line = self.tokens[first].line;
-            self.edits.push(Edit { span, replacement: replacement.into(), line, rarity });
+            self.edits.push(SourceEdit { span, replacement: replacement.into(), line, rarity });
         }
     }
 
@@ -144,7 +144,7 @@ impl<'a> Editor<'a> {
             }
             (Kind::Sign, _) => {}
         }
-        if self.purpose == Purpose::Cure {
+        if self.purpose == Purpose::Repair {
             self.add_one(place);
         }
     }
@@ -215,7 +215,7 @@ impl<'a> Editor<'a> {
         if self.before(place) == "long" || self.text(place + 1) == "main" {
             return;
         }
-        if self.purpose == Purpose::Spoil {
+        if self.purpose == Purpose::Mutate {
             if let Some(narrower) = table::narrower_types(text).next().filter(|_| text != "int") {
                 self.replace(Rarity::Common, place, place + usize::from(is_long_long), narrower);
             }
@@ -243,7 +243,7 @@ impl<'a> Editor<'a> {
             && (self.before(place) == "," || self.text(place + 1) == ",");
         let by_one = if value > 1 || is_listed { Rarity::Common } else { Rarity::Occasional };
         let mut others = vec![(by_one, value.saturating_add(1)), (by_one, value - 1)];
-        if self.purpose == Purpose::Cure {
+        if self.purpose == Purpose::Repair {
             others.extend((value == 4).then_some((Rarity::Occasional, 8)));
             others.extend((value == 8).then_some((Rarity::Occasional, 4)));
             others.extend((value >= 100).then_some((Rarity::Common, value.saturating_mul(10))));
@@ -315,7 +315,7 @@ mod tests {
     use crate::grid::rng::Rng;
 
     fn cures(text: &str, language: Language) -> Vec<String> {
-        let all = edits(text, &tokens(text, language), language, Purpose::Cure);
+        let all = edits(text, &tokens(text, language), language, Purpose::Repair);
         all.iter().map(|edit| edit.applied(text, 0..text.len())).collect()
     }
 

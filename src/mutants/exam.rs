@@ -9,10 +9,10 @@ use crate::config::Setup;
 use crate::exec::{Job, Program, Run, Timing};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{BatchResult, Outcome, Subject, Watch};
-use crate::jury::{Answers, Care, Hearing, Jury, Ruling, Truth, Witness};
+use crate::jury::{AnswerSource, Answers, Care, Expected, Hearing, Jury, Ruling};
 use crate::problem::file::{FileLimits, Written};
 use crate::problem::generator::Options;
-use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::steering::{Corpus, Signature, is_worth_keeping};
 use crate::problem::{Case, Rejection, Verdict};
 use crate::runner::campaign::Campaign;
@@ -69,8 +69,10 @@ impl Exam {
         let mut run =
             start(program, Job::new(&input, Timing::Trial(time.min(program.limits.time)), stop))?;
         let mut truth = match &self.expected {
-            Some(text) => Truth::Known(Answers::new(text.load()?.into_owned(), Witness::Oracle)),
-            None => Truth::unasked(),
+            Some(text) => {
+                Expected::Known(Answers::new(text.load()?.into_owned(), AnswerSource::Oracle))
+            }
+            None => Expected::unasked(),
         };
         let hearing = Hearing { program, input: &input, care: Care::Quick, stop };
         let rejection = match jury.rule(hearing, &mut run, &mut truth)? {
@@ -105,7 +107,7 @@ pub(crate) fn first_failed<'a>(
 #[derive(Clone, Copy)]
 pub(crate) struct Scale {
     pub files: u64,
-    pub pace: Pace,
+    pub size_limits: SizeLimits,
     /// Whether cases may be as large as the reference can manage.
     pub has_large: bool,
     pub deadline: Instant,
@@ -120,12 +122,17 @@ pub(crate) fn draw_exams(
     samples: &[Case],
     spool: &Arc<Spool>,
 ) -> Result<Vec<Exam>> {
-    let Scale { files, mut pace, has_large, deadline } = scale;
+    let Scale { files, mut size_limits, has_large, deadline } = scale;
     if !has_large {
-        pace.reach_cells = pace.routine_cells.min(SMALL_CELLS);
-        pace.reach_magnitude = pace.routine_magnitude.min(SMALL_CELLS as u64);
+        size_limits.most_cells = size_limits.routine_cells.min(SMALL_CELLS);
+        size_limits.most_magnitude = size_limits.routine_magnitude.min(SMALL_CELLS as u64);
     }
-    let options = Options { seed, pace, max_cells: Some(pace.reach_cells), ..Options::default() };
+    let options = Options {
+        seed,
+        size_limits,
+        max_cells: Some(size_limits.most_cells),
+        ..Options::default()
+    };
     let campaign = Campaign::new(Arc::clone(jury), &options, setup.generator.clone())?;
     let plan = Plan {
         cases: Some(campaign.block(files).indices.start),

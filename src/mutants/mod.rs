@@ -11,6 +11,6 @@ mod source;
 mod table;
 mod tokens;
 
-pub(crate) use self::edits::{Edit, Purpose};
+pub(crate) use self::edits::{Purpose, SourceEdit};
 pub(crate) use self::exam::{Exam, Scale, draw_exams, first_failed};
-pub(crate) use self::source::{Mutant, Source};
+pub(crate) use self::source::{Mutant, SourceCode};

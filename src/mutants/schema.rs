@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use super::edits::Edit;
+use super::edits::SourceEdit;
 use super::tokens::Language;
 
 /// Holds the number of the mutant that is to run, which is its place among the edits, plus 1.
@@ -39,7 +39,7 @@ fn mazebench_mutant() -> usize {
 /// An edit, and the innermost block around it.
 #[derive(Clone)]
 pub(super) struct Placed<'a> {
-    pub edit: &'a Edit,
+    pub edit: &'a SourceEdit,
     pub block: Range<usize>,
 }
 
@@ -47,7 +47,7 @@ pub(super) struct Placed<'a> {
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Culprit {
     /// The edit at this place, which does not compile.
-    Edit(usize),
+    SourceEdit(usize),
     /// The block, which cannot be written twice: it has a label, say.
     Block(Range<usize>),
 }
@@ -143,7 +143,7 @@ impl Writer<'_> {
         {
             self.push(&format!("\nif ({} == {}) {{", self.chosen, place + 1), Some(&whole));
             let copy = each.edit.applied(self.original, block.clone());
-            self.push(&format!("\n{copy}\n}} else"), Some(&Culprit::Edit(place)));
+            self.push(&format!("\n{copy}\n}} else"), Some(&Culprit::SourceEdit(place)));
         }
         self.push("\n{\n", Some(&whole));
         self.write(block.clone(), Some(&whole));

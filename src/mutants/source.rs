@@ -8,14 +8,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use super::blocks;
-use super::edits::{Edit, Purpose, edits};
+use super::edits::{Purpose, SourceEdit, edits};
 use super::schema::{self, Culprit, Placed, Schema};
 use super::tokens::{Language, tokens};
 use crate::exec::{Built, Bundle, Exec, Finish, Limits, Origin, Program, language_of};
 use crate::report::ChangedLine;
-use crate::runner::{in_order, until};
 use crate::system::files::{self, Existing};
 use crate::system::interrupt::{StopToken, unless_cancelled};
+use crate::system::ordered::{self, break_if};
 use crate::system::temporary::Temporary;
 use crate::text::{Name, decoded};
 
@@ -26,7 +26,7 @@ const MAX_COPIED_BYTES: usize = 40 << 10;
 /// A compiler may find one kind of error only when another is gone.
 const SCHEMA_TRIES: usize = 4;
 
-pub(crate) struct Source<'a> {
+pub(crate) struct SourceCode<'a> {
     original: &'a Program,
     language: Language,
     name: String,
@@ -45,7 +45,7 @@ struct Build {
 
 /// It has no process until it is started, so any number can be kept.
 pub(crate) struct Mutant {
-    pub edit: Edit,
+    pub edit: SourceEdit,
     build: Arc<Build>,
     /// Among those of its build.
     number: usize,
@@ -58,7 +58,7 @@ impl Mutant {
     }
 }
 
-impl<'a> Source<'a> {
+impl<'a> SourceCode<'a> {
     /// An error says why `original` can have no mutants. They get the `limits` that it was built for.
     pub fn of(original: &'a Program, limits: &Limits) -> Result<Self> {
         let Bundle { files: mut others, command: name, is_source, .. } =
@@ -84,11 +84,11 @@ impl<'a> Source<'a> {
     }
 
     /// The likeliest come first.
-    pub fn edits(&self, purpose: Purpose) -> Vec<Edit> {
+    pub fn edits(&self, purpose: Purpose) -> Vec<SourceEdit> {
         edits(&self.text, &tokens(&self.text, self.language), self.language, purpose)
     }
 
-    pub fn changed_line(&self, edit: &Edit) -> ChangedLine {
+    pub fn changed_line(&self, edit: &SourceEdit) -> ChangedLine {
         let start = self.text[..edit.span.start].rfind('\n').map_or(0, |end| end + 1);
         let before = self.text[start..].lines().next().unwrap_or_default();
         let after = edit.applied(&self.text, start..start + before.len());
@@ -101,11 +101,11 @@ impl<'a> Source<'a> {
         let build = built.map_err(anyhow::Error::msg).with_context(|| {
             format!("a copy of {} does not build in another folder", self.original.name.shown())
         })?;
-        Ok(Mutant { edit: Edit::none(), build, number: 0 })
+        Ok(Mutant { edit: SourceEdit::none(), build, number: 0 })
     }
 
     /// In a build of its own, exactly as its user would have it. None if it does not compile.
-    pub fn build_alone(&self, edit: &Edit, finish: Finish) -> Result<Option<Mutant>> {
+    pub fn build_alone(&self, edit: &SourceEdit, finish: Finish) -> Result<Option<Mutant>> {
         let built = self.build_text(&edit.applied(&self.text, 0..self.text.len()), finish)?;
         Ok(built.ok().map(|build| Mutant { edit: edit.clone(), build, number: 0 }))
     }
@@ -113,32 +113,32 @@ impl<'a> Source<'a> {
     /// In few builds. Those that do not compile are left out. Also gives the edits that `stop` forestalls.
     pub fn build_all(
         &self,
-        edits: &[Edit],
+        edits: &[SourceEdit],
         finish: Finish,
         stop: StopToken,
-    ) -> Result<(Vec<Mutant>, Vec<Edit>)> {
+    ) -> Result<(Vec<Mutant>, Vec<SourceEdit>)> {
         let mut mutants = Vec::new();
         let (groups, mut alone) = self.grouped(edits);
         let mut groups_done = 0;
         let together =
             |group: Vec<Placed>, stop: StopToken| self.build_together(group, finish, stop);
-        unless_cancelled(in_order(
+        unless_cancelled(ordered::for_each(
             groups.clone(),
             stop,
             together,
-            |(built, left): (Vec<_>, Vec<Edit>)| {
+            |(built, left): (Vec<_>, Vec<SourceEdit>)| {
                 mutants.extend(built);
                 alone.extend(left);
                 groups_done += 1;
-                until(false)
+                break_if(false)
             },
         ))?;
         let mut alone_done = 0;
-        let by_itself = |edit: &Edit, _: StopToken| self.build_alone(edit, finish);
-        unless_cancelled(in_order(&alone, stop, by_itself, |built| {
+        let by_itself = |edit: &SourceEdit, _: StopToken| self.build_alone(edit, finish);
+        unless_cancelled(ordered::for_each(&alone, stop, by_itself, |built| {
             mutants.extend(built);
             alone_done += 1;
-            until(false)
+            break_if(false)
         }))?;
         mutants.sort_by_cached_key(|mutant| edits.iter().position(|edit| *edit == mutant.edit));
         let unbuilt = groups[groups_done..].iter().flatten().map(|each| each.edit);
@@ -146,7 +146,7 @@ impl<'a> Source<'a> {
     }
 
     /// Those that can share a build, and those that are in no block.
-    fn grouped<'e>(&self, edits: &'e [Edit]) -> (Vec<Vec<Placed<'e>>>, Vec<Edit>) {
+    fn grouped<'e>(&self, edits: &'e [SourceEdit]) -> (Vec<Vec<Placed<'e>>>, Vec<SourceEdit>) {
         let (mut groups, mut alone) = (Vec::new(), Vec::new());
         let mut room = 0;
         for edit in edits {
@@ -178,7 +178,7 @@ impl<'a> Source<'a> {
         mut group: Vec<Placed>,
         finish: Finish,
         stop: StopToken,
-    ) -> Result<(Vec<Mutant>, Vec<Edit>)> {
+    ) -> Result<(Vec<Mutant>, Vec<SourceEdit>)> {
         let mut alone = Vec::new();
         for _ in 0..SCHEMA_TRIES {
             stop.check()?;
@@ -200,7 +200,7 @@ impl<'a> Source<'a> {
             for (place, each) in std::mem::take(&mut group).into_iter().enumerate() {
                 if blamed.contains(&Culprit::Block(each.block.clone())) {
                     alone.push(each.edit.clone());
-                } else if !blamed.contains(&Culprit::Edit(place)) {
+                } else if !blamed.contains(&Culprit::SourceEdit(place)) {
                     group.push(each);
                 }
             }

@@ -40,7 +40,7 @@ pub(crate) trait AnswerChecker: Send + Sync {
     }
 }
 
-pub(crate) struct Drawing {
+pub(crate) struct Picture {
     pub scene: Scene,
     /// What is wrong with the drawn case's answer, where the picture marks it.
     pub flaw: Option<String>,

@@ -21,7 +21,7 @@ pub(crate) struct Guesses {
     /// The problem with every guess in force, and with no longer sides than the samples have.
     pub sure: Arc<dyn Problem>,
     /// With the guess about the answers that it comes from.
-    pub doubt: Option<(String, Doubt)>,
+    pub doubt: Option<(String, LooseComparison)>,
     pub relaxed: Vec<Relaxed>,
 }
 
@@ -35,7 +35,7 @@ pub(crate) struct Relaxed {
 
 /// Which other outputs than the expected one may be right too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Doubt {
+pub(crate) enum LooseComparison {
     /// Those that differ in the last digits of a real number, or in where a drawing has its marks.
     Details,
     /// Any that agrees on whether there is a solution.
@@ -103,7 +103,7 @@ fn differ_in_marks(input: &str, expected: &[&str], found: &[&str]) -> bool {
         && sorted(expected) == sorted(found)
 }
 
-impl Doubt {
+impl LooseComparison {
     /// Whether `output`, which is not the expected one, may be right all the same.
     pub fn excuses(self, test: TestText, output: &[u8]) -> bool {
         let [input, expected, found] =
@@ -142,16 +142,16 @@ mod tests {
     #[test]
     fn only_what_may_be_right_is_excused() {
         let cases = [
-            (Doubt::Details, "0.33", "0.34", true),
-            (Doubt::Details, "125.00", "126.00", false),
-            (Doubt::Details, "takes 12.", "takes 13.", false),
-            (Doubt::Details, "Ax#\n.xB", "A.#\nxxB", true),
-            (Doubt::Details, "A.#\n..B", "A.#\n.B.", false),
-            (Doubt::Details, "YES 2 DR", "YES 2 RD", false),
-            (Doubt::AnyConstruction, "YES 2 DD", "YES 4 LLUU", true),
-            (Doubt::AnyConstruction, "YES 2 DD", "NO", false),
-            (Doubt::AnyConstruction, "-1", "2 1 1", false),
-            (Doubt::AnyConstruction, "5", "6", false),
+            (LooseComparison::Details, "0.33", "0.34", true),
+            (LooseComparison::Details, "125.00", "126.00", false),
+            (LooseComparison::Details, "takes 12.", "takes 13.", false),
+            (LooseComparison::Details, "Ax#\n.xB", "A.#\nxxB", true),
+            (LooseComparison::Details, "A.#\n..B", "A.#\n.B.", false),
+            (LooseComparison::Details, "YES 2 DR", "YES 2 RD", false),
+            (LooseComparison::AnyConstruction, "YES 2 DD", "YES 4 LLUU", true),
+            (LooseComparison::AnyConstruction, "YES 2 DD", "NO", false),
+            (LooseComparison::AnyConstruction, "-1", "2 1 1", false),
+            (LooseComparison::AnyConstruction, "5", "6", false),
         ];
         for (doubt, expected, output, is_excused) in cases {
             let test = TestText { input: b"2 3\nA.#\n..B\n", expected: expected.as_bytes() };

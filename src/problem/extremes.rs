@@ -3,19 +3,19 @@
 use std::borrow::Cow;
 
 use super::Case;
-use super::pace::Pace;
+use super::size_limits::SizeLimits;
 use crate::grid::rng::Rng;
 
 /// How far some cases drive a quantity that a program might store or bound.
 #[derive(Clone, Debug)]
-pub(crate) struct Gauge {
+pub(crate) struct Boundary {
     pub name: Cow<'static, str>,
     pub value: usize,
     /// What a strong test set reaches.
     pub limit: usize,
 }
 
-impl Gauge {
+impl Boundary {
     pub fn new(name: impl Into<Cow<'static, str>>, value: usize, limit: usize) -> Self {
         Self { name: name.into(), value, limit }
     }
@@ -30,11 +30,11 @@ impl Gauge {
     }
 
     /// The higher of each pair.
-    pub fn highest(mut gauges: Vec<Self>, others: Vec<Self>) -> Vec<Self> {
-        for (gauge, other) in gauges.iter_mut().zip(others) {
-            gauge.value = gauge.value.max(other.value);
+    pub fn highest(mut boundaries: Vec<Self>, others: Vec<Self>) -> Vec<Self> {
+        for (boundary, other) in boundaries.iter_mut().zip(others) {
+            boundary.value = boundary.value.max(other.value);
         }
-        gauges
+        boundaries
     }
 }
 
@@ -42,7 +42,7 @@ impl Gauge {
 /// earlier ones, in case a validator or the reference refuses those.
 pub(crate) trait Extremes: Sync {
     /// The same gauges in the same order for every file.
-    fn gauges(&self, file: &[Case]) -> Vec<Gauge>;
+    fn boundaries(&self, file: &[Case]) -> Vec<Boundary>;
 
     /// A small file that is likely to reach the gauge at `index`.
     fn file_at_limit(&self, index: usize, attempt: usize, rng: &mut Rng) -> Option<Vec<Case>>;
@@ -53,6 +53,12 @@ pub(crate) trait Extremes: Sync {
     /// The family of each of its hard cases. Every family is there.
     fn hard_families(&self) -> Vec<&'static str>;
 
-    /// The hard case at `index`, as large as `pace` allows. Later attempts are smaller.
-    fn hard_case(&self, index: usize, attempt: usize, pace: Pace, rng: &mut Rng) -> Option<Case>;
+    /// The hard case at `index`, as large as `size_limits` allows. Later attempts are smaller.
+    fn hard_case(
+        &self,
+        index: usize,
+        attempt: usize,
+        size_limits: SizeLimits,
+        rng: &mut Rng,
+    ) -> Option<Case>;
 }

@@ -85,12 +85,12 @@ pub(crate) struct FileLimits {
     pub times_largest: usize,
     /// The most for each sum that the statement limits.
     pub sums: Vec<i128>,
-    pub origin: Origin,
+    pub origin: LimitSource,
 }
 
 /// Whose limits they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum LimitSource {
     /// They only say how we batch cases, and a user may ask for a longer file.
     Batching,
     /// The statement sets none, and no generated file goes beyond ours.
@@ -105,7 +105,7 @@ impl FileLimits {
     pub const ONE_CASE: Self = Self::batches(1, 200_000);
 
     pub const fn batches(cases: usize, cells: usize) -> Self {
-        Self { cases, cells, times_largest: 0, sums: Vec::new(), origin: Origin::Batching }
+        Self { cases, cells, times_largest: 0, sums: Vec::new(), origin: LimitSource::Batching }
     }
 
     pub fn with_at_most(self, cases: usize) -> Self {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::pace::Pace;
+use super::size_limits::SizeLimits;
 use super::steering::Guide;
 use super::{Case, Problem, Scale};
 use crate::grid::geometry::Size;
@@ -30,7 +30,7 @@ pub(crate) struct Options {
     pub loose: bool,
     /// The rest is for described problems only.
     pub max_cells: Option<usize>,
-    pub pace: Pace,
+    pub size_limits: SizeLimits,
     /// Each case is to be used alone, so no block needs more than one.
     pub one_per_file: bool,
     /// Each case costs a run of a program before it is even used.

@@ -19,13 +19,13 @@ pub(crate) mod lines;
 mod mix;
 pub(crate) mod mutants;
 pub(crate) mod mutation;
-pub(crate) mod pace;
 pub(crate) mod puzzle;
 pub(crate) mod reader;
 pub(crate) mod scene;
+pub(crate) mod size_limits;
 pub(crate) mod solver;
 pub(crate) mod steering;
-pub(crate) mod turning;
+pub(crate) mod symmetries;
 pub(crate) mod typed;
 pub(crate) mod verdict;
 pub(crate) mod words;
@@ -35,7 +35,7 @@ use std::any::Any;
 use anyhow::Result;
 
 pub(crate) use self::case::{Case, total_cells};
-use self::checker::{AnswerChecker, Drawing, TestText};
+use self::checker::{AnswerChecker, Picture, TestText};
 use self::doubt::Guesses;
 use self::extremes::Extremes;
 pub(crate) use self::family::Scale;
@@ -53,7 +53,7 @@ use self::mutation::Mutation;
 pub use self::puzzle::{Puzzle, Solver};
 use self::reader::Format;
 use self::solver::SolverEntry;
-use self::turning::Turning;
+use self::symmetries::Symmetries;
 pub(crate) use self::typed::user::parse;
 pub(crate) use self::verdict::{Rejection, Verdict};
 use crate::grid::edits::Edit;
@@ -120,7 +120,7 @@ pub(crate) trait Problem: Any + Send + Sync {
     /// None if the problem cannot make cases by itself.
     fn generator(&self, options: &Options) -> Result<Option<Box<dyn Generator>>>;
 
-    /// The cells of its smallest case, if its cases depend on a [`Pace`](pace::Pace).
+    /// The cells of its smallest case, if its cases depend on a [`SizeLimits`](pace::Pace).
     fn paced_from(&self) -> Option<usize> {
         None
     }
@@ -148,7 +148,7 @@ pub(crate) trait Problem: Any + Send + Sync {
         None
     }
 
-    fn turning(&self) -> Option<&dyn Turning> {
+    fn symmetries(&self) -> Option<&dyn Symmetries> {
         None
     }
 
@@ -158,7 +158,7 @@ pub(crate) trait Problem: Any + Send + Sync {
     }
 
     /// Orders cases of one area from plain to busy.
-    fn clutter(&self, case: &Case) -> usize;
+    fn complexity(&self, case: &Case) -> usize;
 
     /// None if an output is right only when it has the very words of the right answer.
     fn checker(&self) -> Option<&dyn AnswerChecker> {
@@ -166,7 +166,7 @@ pub(crate) trait Problem: Any + Send + Sync {
     }
 
     /// Case number `index` of `test`, with its right answer or with the one in `output`.
-    fn draw(&self, _test: TestText, _index: usize, _output: Option<&[u8]>) -> Option<Drawing> {
+    fn draw(&self, _test: TestText, _index: usize, _output: Option<&[u8]>) -> Option<Picture> {
         None
     }
 

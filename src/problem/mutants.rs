@@ -1,24 +1,24 @@
 //! A catalogue of deliberately wrong solvers, by which a test set is scored.
 
 use super::Case;
-use super::extremes::Gauge;
+use super::extremes::Boundary;
 
 /// A mistake that people make, and the mutant of the model program that makes it.
-pub(crate) struct Fault<Mutant> {
+pub(crate) struct Fault<Deviation> {
     pub name: &'static str,
     pub description: &'static str,
-    pub mutant: Mutant,
+    pub deviation: Deviation,
 }
 
-impl<Mutant> Fault<Mutant> {
-    pub const fn new(name: &'static str, mutant: Mutant, description: &'static str) -> Self {
-        Self { name, description, mutant }
+impl<Deviation> Fault<Deviation> {
+    pub const fn new(name: &'static str, deviation: Deviation, description: &'static str) -> Self {
+        Self { name, description, deviation }
     }
 }
 
 /// Names a mutant to its catalogue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct MutantId(pub usize);
+pub(crate) struct FaultId(pub usize);
 
 /// A file of cases that differ from ordinary ones only in one quirk.
 pub(crate) struct Quirk<Case> {
@@ -28,13 +28,13 @@ pub(crate) struct Quirk<Case> {
 }
 
 pub(crate) trait Mutants: Send + Sync {
-    fn faults(&self) -> Vec<Fault<MutantId>>;
+    fn faults(&self) -> Vec<Fault<FaultId>>;
 
     /// Narrower forms of the faults, for a puzzle whose suite has room for few cases.
-    fn narrow_mutants(&self) -> Vec<MutantId>;
+    fn narrow_deviations(&self) -> Vec<FaultId>;
 
-    /// What `mutant` prints for a file of `cases`.
-    fn output(&self, mutant: MutantId, cases: &[Case]) -> Vec<u8>;
+    /// What `deviation` prints for a file of `cases`.
+    fn output(&self, deviation: FaultId, cases: &[Case]) -> Vec<u8>;
 
     /// Small files that together expose every fault, the most telling first.
     fn strongest_tests(&self) -> Vec<&'static [u8]>;
@@ -47,5 +47,5 @@ pub(crate) trait Mutants: Send + Sync {
     fn without_quirks(&self, case: &Case, place: usize) -> Case;
 
     /// The same gauges in the same order for every case.
-    fn gauges(&self, case: &Case) -> Vec<Gauge>;
+    fn boundaries(&self, case: &Case) -> Vec<Boundary>;
 }

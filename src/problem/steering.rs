@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Case;
-use super::pace::SMALL_CELLS;
+use super::size_limits::SMALL_CELLS;
 use crate::grid::rng::Rng;
 use crate::text::Tokens;
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Hole, Mutants, Verdict};
+use super::{Hole, MutantResults, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,7 +16,7 @@ pub(crate) struct Audit {
     pub programs: Vec<AuditedProgram>,
     /// Present if mutants of the reference were tried.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub mutants: Option<Mutants>,
+    pub mutants: Option<MutantResults>,
 }
 
 impl Audit {

@@ -1,6 +1,6 @@
 //! Decides what a report amounts to. The exit status, the last line and JUnit all come from here.
 
-use super::{Bench, Body, Judge, Mutants, Report, Stress, YARDSTICK};
+use super::{Bench, Body, Judge, MutantResults, Report, Stress, YARDSTICK};
 use crate::text::{Name, counted};
 
 /// What a report amounts to. Among several reports, the greatest counts.
@@ -84,14 +84,16 @@ fn of_bench(bench: &Bench) -> Option<String> {
         .then(|| format!("no answer of {} could be checked", solver.shown()))
 }
 
-fn of_mutants(mutants: &Mutants) -> Option<String> {
+fn of_mutants(mutants: &MutantResults) -> Option<String> {
     match mutants {
-        Mutants { error: Some(error), .. } => Some(format!("no mutant was tried, since {error}")),
-        Mutants { undecided: count @ 1.., .. } => Some(format!(
+        MutantResults { error: Some(error), .. } => {
+            Some(format!("no mutant was tried, since {error}"))
+        }
+        MutantResults { undecided: count @ 1.., .. } => Some(format!(
             "there was no time or no input for {}; see --mutant-time",
             counted(count, "mutant")
         )),
-        Mutants { tried: 0, source, .. } => {
+        MutantResults { tried: 0, source, .. } => {
             Some(format!("{} has no mutant that compiles", source.shown()))
         }
         _ => None,

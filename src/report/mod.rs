@@ -28,7 +28,7 @@ pub(crate) use judge::{
     Judge, JudgedFile, JudgedProgram, Points, ScoredGroup, SlowestTest, TimeLimitAdvice,
 };
 pub(crate) use merge::merge;
-pub(crate) use mutants::{ChangedLine, Fix, Hole, Mutants};
+pub(crate) use mutants::{ChangedLine, Fix, Hole, MutantResults};
 pub(crate) use stress::{
     Digest, Evidence, Failure, GridSize, Question, Shard, Shrink, SlowestInput, SlowestRun,
     SolverTime, Stress, StressedPuzzle,

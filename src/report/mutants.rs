@@ -14,7 +14,7 @@ pub(crate) struct ChangedLine {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Mutants {
+pub(crate) struct MutantResults {
     /// The program that they were made of.
     pub source: String,
     /// Those that compile, and were killed by the tests or given other inputs.

@@ -1,4 +1,4 @@
-//! Measures the [`Pace`] of a reference: up a short ladder of sizes, with a few cases on each rung
+//! Measures the [`SizeLimits`] of a reference: up a short ladder of sizes, with a few cases on each rung
 //! that are hard for a brute force. The rungs are far apart, so that noise seldom moves the result.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::jury::{Jury, Truth};
-use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::jury::{Expected, Jury};
+use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::{Case, file};
 use crate::system::interrupt::{StopToken, unless_cancelled};
 
-const SMALL_RUNGS: [usize; 5] = [9, 16, 36, 100, SMALL_CELLS];
-const LARGE_RUNGS: [usize; 4] = [4_000, 40_000, 250_000, usize::MAX];
+const SMALL_STEPS: [usize; 5] = [9, 16, 36, 100, SMALL_CELLS];
+const LARGE_STEPS: [usize; 4] = [4_000, 40_000, 250_000, usize::MAX];
 const MAGNITUDES: [u64; 5] = [12, 100, 3_000, 100_000, u64::MAX];
 /// What a routine case may take beyond the reference's start-up, alone in a file or among many.
 const ROUTINE_TIME: Duration = Duration::from_millis(100);
@@ -21,7 +21,7 @@ const ROUTINE_TIME_AMONG_MANY: Duration = Duration::from_millis(30);
 /// A compiled program starts well within this, and an interpreter well beyond it.
 pub(crate) const QUICK_START: Duration = Duration::from_millis(7);
 
-struct Ladder<'a> {
+struct Calibration<'a> {
     jury: &'a Jury,
     /// From then on, a rung counts as too slow.
     stop: StopToken<'a>,
@@ -33,50 +33,61 @@ pub(crate) fn measure(
     program_start: Duration,
     limit: Duration,
     stop: StopToken,
-) -> Result<Pace> {
-    let mut pace = Pace { starts_slowly: program_start > QUICK_START, ..Pace::default() };
+) -> Result<SizeLimits> {
+    let mut size_limits =
+        SizeLimits { starts_slowly: program_start > QUICK_START, ..SizeLimits::default() };
     // With no small case to climb from, each rung would take as long as the whole search.
-    if jury.oracle.is_none() || jury.problem.paced_from() > Some(LARGE_RUNGS[1]) {
-        return Ok(pace);
+    if jury.oracle.is_none() || jury.problem.paced_from() > Some(LARGE_STEPS[1]) {
+        return Ok(size_limits);
     }
-    let ladder = Ladder { jury, stop };
-    let first = ladder.times(&ladder.probes(SMALL_RUNGS[0], MAGNITUDES[0]), limit / 4)?;
+    let calibration = Calibration { jury, stop };
+    let first = calibration.times(&calibration.probes(SMALL_STEPS[0], MAGNITUDES[0]), limit / 4)?;
     let start = first.and_then(|times| times.into_iter().min()).unwrap_or_default();
-    pace.starts_slowly |= start > QUICK_START;
+    size_limits.starts_slowly |= start > QUICK_START;
     let extra =
         if jury.problem.framing().holds_many() { ROUTINE_TIME_AMONG_MANY } else { ROUTINE_TIME };
     let routine = (2 * start + extra).min(limit / 4);
 
-    let with_magnitude = |rung: usize| ladder.probes(SMALL_RUNGS[1], MAGNITUDES[rung]);
-    let routine_rung =
-        ladder.climb(0..MAGNITUDES.len(), &with_magnitude, routine, Order::TopFirst)?;
-    let reach_rung =
-        ladder.climb(routine_rung..MAGNITUDES.len(), &with_magnitude, limit / 8, Order::Upward)?;
-    pace.routine_magnitude = MAGNITUDES[routine_rung];
-    pace.reach_magnitude = MAGNITUDES[reach_rung];
+    let with_magnitude = |step: usize| calibration.probes(SMALL_STEPS[1], MAGNITUDES[step]);
+    let routine_step =
+        calibration.highest_step(0..MAGNITUDES.len(), &with_magnitude, routine, Order::TopFirst)?;
+    let last_step = calibration.highest_step(
+        routine_step..MAGNITUDES.len(),
+        &with_magnitude,
+        limit / 8,
+        Order::Upward,
+    )?;
+    size_limits.routine_magnitude = MAGNITUDES[routine_step];
+    size_limits.most_magnitude = MAGNITUDES[last_step];
 
-    let small = |rung: usize| ladder.probes(SMALL_RUNGS[rung], pace.routine_magnitude);
-    let routine_rung = ladder.climb(0..SMALL_RUNGS.len(), &small, routine, Order::TopFirst)?;
-    let reach_rung =
-        ladder.climb(routine_rung..SMALL_RUNGS.len(), &small, limit / 4, Order::Upward)?;
+    let small = |step: usize| calibration.probes(SMALL_STEPS[step], size_limits.routine_magnitude);
+    let routine_step =
+        calibration.highest_step(0..SMALL_STEPS.len(), &small, routine, Order::TopFirst)?;
+    let last_step = calibration.highest_step(
+        routine_step..SMALL_STEPS.len(),
+        &small,
+        limit / 4,
+        Order::Upward,
+    )?;
     // The limits may allow no grid as small as a rung.
-    let cells_at = |rung: usize| {
-        ladder
-            .probes(SMALL_RUNGS[rung], MAGNITUDES[0])
+    let cells_at = |step: usize| {
+        calibration
+            .probes(SMALL_STEPS[step], MAGNITUDES[0])
             .iter()
             .map(|case| case.size().area())
-            .fold(SMALL_RUNGS[rung], usize::max)
+            .fold(SMALL_STEPS[step], usize::max)
     };
-    let mut reach_cells = cells_at(reach_rung);
-    if SMALL_RUNGS[reach_rung] == SMALL_CELLS {
-        let rungs = [&[reach_cells], &LARGE_RUNGS[..]].concat();
-        let large = |rung: usize| ladder.probes(rungs[rung], pace.reach_magnitude);
-        reach_cells =
-            reach_cells.max(rungs[ladder.climb(0..rungs.len(), &large, limit / 8, Order::Upward)?]);
+    let mut most_cells = cells_at(last_step);
+    if SMALL_STEPS[last_step] == SMALL_CELLS {
+        let steps = [&[most_cells], &LARGE_STEPS[..]].concat();
+        let large = |step: usize| calibration.probes(steps[step], size_limits.most_magnitude);
+        most_cells = most_cells.max(
+            steps[calibration.highest_step(0..steps.len(), &large, limit / 8, Order::Upward)?],
+        );
     }
     let routine_cells =
-        if SMALL_RUNGS[routine_rung] == SMALL_CELLS { usize::MAX } else { cells_at(routine_rung) };
-    Ok(Pace { routine_cells, reach_cells, ..pace })
+        if SMALL_STEPS[routine_step] == SMALL_CELLS { usize::MAX } else { cells_at(routine_step) };
+    Ok(SizeLimits { routine_cells, most_cells, ..size_limits })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,30 +97,30 @@ enum Order {
     Upward,
 }
 
-impl Ladder<'_> {
+impl Calibration<'_> {
     fn probes(&self, cells: usize, magnitude: u64) -> Vec<Case> {
         if self.stop.is_due() { Vec::new() } else { self.jury.problem.probes(cells, magnitude) }
     }
 
     /// The highest rung up to which every probe is answered in `time`. The lowest is taken on trust.
-    fn climb(
+    fn highest_step(
         &self,
-        rungs: std::ops::Range<usize>,
+        steps: std::ops::Range<usize>,
         probes: &dyn Fn(usize) -> Vec<Case>,
         time: Duration,
         order: Order,
     ) -> Result<usize> {
-        let top = rungs.end - 1;
-        if rungs.start == top
+        let top = steps.end - 1;
+        if steps.start == top
             || order == Order::TopFirst && self.times(&probes(top), time)?.is_some()
         {
             return Ok(top);
         }
-        let mut passed = probes(rungs.start);
-        for rung in rungs.start + 1..rungs.end {
-            let cases = probes(rung);
+        let mut passed = probes(steps.start);
+        for step in steps.start + 1..steps.end {
+            let cases = probes(step);
             if (cases != passed || self.stop.is_due()) && self.times(&cases, time)?.is_none() {
-                return Ok(rung - 1);
+                return Ok(step - 1);
             }
             passed = cases;
         }
@@ -128,7 +139,7 @@ impl Ladder<'_> {
                 return Ok(None);
             }
             let truth = self.jury.ask(&input, Some(time), stop)?;
-            is_too_slow.fetch_or(matches!(truth, Truth::Missing(_)), Relaxed);
+            is_too_slow.fetch_or(matches!(truth, Expected::Missing(_)), Relaxed);
             Ok(truth.known().map(|answers| answers.cpu))
         };
         let times = cases

@@ -17,13 +17,13 @@ use anyhow::{Result, anyhow};
 
 use super::campaign::{Batch, Block, Campaign, Drawing};
 use super::tally::{Located, Tally};
-use super::{Flow, Goal, Turn, pursue, until};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{Subject, Watch};
 use crate::problem::file::Written;
 use crate::problem::steering::Corpus;
 use crate::report::Shard;
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
+use crate::system::ordered::{Flow, Pipeline, Position, break_if, drive};
 use crate::system::watchdog::{Heartbeat, Place, StallTimer, TICK};
 use crate::system::{panics, parallel};
 
@@ -66,7 +66,7 @@ struct Sweep {
 struct Tallies {
     whole: Tally,
     /// Of the blocks that have ended before an earlier one.
-    waiting: BTreeMap<Turn, Tally>,
+    waiting: BTreeMap<Position, Tally>,
 }
 
 struct FirstFailure<'a> {
@@ -77,14 +77,14 @@ struct FirstFailure<'a> {
 }
 
 struct Task {
-    turn: Turn,
+    turn: Position,
     block: Block,
     /// None unless the campaign is steered.
     corpus: Option<Arc<Corpus>>,
 }
 
 struct Tallied {
-    turn: Turn,
+    turn: Position,
     has_failure: bool,
 }
 
@@ -136,13 +136,13 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Goal for FirstFailure<'_> {
+impl Pipeline for FirstFailure<'_> {
     type Task = Task;
-    type Outcome = Tallied;
+    type Output = Tallied;
 
     const LEAD: u64 = 4096;
 
-    fn task(&mut self, turn: Turn) -> Option<Task> {
+    fn task(&mut self, turn: Position) -> Option<Task> {
         let block = self.sweep.block(turn).filter(|_| !self.sweep.is_late(turn))?;
         let corpus = match self.sweep.campaign.is_steered() {
             true => Some(self.snapshots.get(&(turn / BLOCKS_PER_ROUND).saturating_sub(1))?),
@@ -151,9 +151,9 @@ impl Goal for FirstFailure<'_> {
         Some(Task { turn, block, corpus: corpus.cloned() })
     }
 
-    fn absorb(&mut self, Tallied { turn, .. }: Tallied) -> Flow {
+    fn consume(&mut self, Tallied { turn, .. }: Tallied) -> Flow {
         let mut tallies = locked(&self.sweep.tallies);
-        let Some(mut tally) = tallies.waiting.remove(&turn) else { return until(true) };
+        let Some(mut tally) = tallies.waiting.remove(&turn) else { return break_if(true) };
         for (signature, case) in std::mem::take(&mut tally.kept) {
             self.corpus.add(signature, case);
         }
@@ -163,7 +163,7 @@ impl Goal for FirstFailure<'_> {
             self.snapshots.insert(rounds, Arc::new(self.corpus.clone()));
             self.snapshots.retain(|&held, _| held + 1 >= rounds);
         }
-        until(tallies.whole.failure.is_some() || tallies.whole.is_hopeless())
+        break_if(tallies.whole.failure.is_some() || tallies.whole.is_hopeless())
     }
 
     fn is_last(outcome: &Tallied) -> bool {
@@ -185,7 +185,7 @@ impl Sweep {
         };
         let is_abandoned = || self.is_abandoned.load(Relaxed);
         let stop = StopToken::INTERRUPT.or_when(&is_abandoned);
-        pursue(&mut FirstFailure { sweep: self, corpus, snapshots }, stop, work)
+        drive(&mut FirstFailure { sweep: self, corpus, snapshots }, stop, work)
     }
 
     fn worker(&self) -> &Worker {
@@ -213,15 +213,15 @@ impl Sweep {
     }
 
     /// The very first block always runs, so that no pass rests on nothing.
-    fn deadline(&self, turn: Turn) -> Option<Instant> {
+    fn deadline(&self, turn: Position) -> Option<Instant> {
         self.plan.deadline.filter(|_| turn > 0)
     }
 
-    fn is_late(&self, turn: Turn) -> bool {
+    fn is_late(&self, turn: Position) -> bool {
         self.deadline(turn).is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    fn block(&self, turn: Turn) -> Option<Block> {
+    fn block(&self, turn: Position) -> Option<Block> {
         let Shard { index, count } = self.plan.shard.unwrap_or(Shard { index: 1, count: 1 });
         let mut block = self.campaign.block(turn.checked_mul(count)?.checked_add(index - 1)?);
         block.indices.end = block.indices.end.min(self.plan.cases.unwrap_or(u64::MAX));
@@ -268,7 +268,7 @@ impl Sweep {
         if group.len() > 1 {
             worker.is_examining.store(true, Relaxed);
             let cases = group.iter().map(|batch| &batch.cases[..]);
-            self.subject.foresee(&Vec::from_iter(cases.zip(&texts)), watch);
+            self.subject.prefetch(&Vec::from_iter(cases.zip(&texts)), watch);
         }
         for (batch, written) in group.into_iter().map(Arc::new).zip(&texts) {
             watch.stop.or_when(&|| watch.is_late()).check()?;

@@ -4,6 +4,7 @@ pub(crate) mod clock;
 pub(crate) mod files;
 pub(crate) mod interrupt;
 pub(crate) mod observer;
+pub(crate) mod ordered;
 pub(crate) mod panics;
 pub(crate) mod parallel;
 pub(crate) mod shell;

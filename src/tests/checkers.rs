@@ -2,7 +2,7 @@
 
 use super::named;
 use crate::grid::geometry::Size;
-use crate::jury::{Answers, Jury, Witness};
+use crate::jury::{AnswerSource, Answers, Jury};
 use crate::problem::Verdict;
 use crate::problem::checker::TestText;
 
@@ -101,7 +101,7 @@ fn robot_takes_one_answer() {
 #[test]
 fn a_wrong_answer_of_ours_accuses_nobody() {
     let verdict = |puzzle: &str, input: &str, expected: &str, output: &str| {
-        let answers = Answers::new(expected.into(), Witness::Oracle);
+        let answers = Answers::new(expected.into(), AnswerSource::Oracle);
         let rejection = Jury::plain(&named(puzzle)).rule_on_output(
             input.as_bytes(),
             &answers,

@@ -229,11 +229,11 @@ fn files_that_lack_blank_lines_or_the_spaces_that_end_a_lattice_are_read() {
 #[test]
 fn every_turn_keeps_a_case_valid_and_turns_its_directions() {
     for problem in [TOWER, ORDERS, STAMPS, QUEENS, HEDGES].map(described) {
-        let turning = problem.turning().unwrap();
+        let symmetries = problem.symmetries().unwrap();
         for case in small_cases(&problem, 60) {
-            for &symmetry in turning.stated() {
+            for &symmetry in symmetries.stated() {
                 assert!(
-                    turning.turned(&case, symmetry).is_some(),
+                    symmetries.turned(&case, symmetry).is_some(),
                     "{symmetry:?}\n{}",
                     text_of(&problem, &[case])
                 );
@@ -243,7 +243,7 @@ fn every_turn_keeps_a_case_valid_and_turns_its_directions() {
     let problem = described(ORDERS);
     let case = &parse(&problem, b"1\n1 2 3\nULF\n>#\n1\nab south\n")[0];
     let turned = problem
-        .turning()
+        .symmetries()
         .unwrap()
         .turned(case, Symmetry { transpose: true, ..Symmetry::default() });
     assert_eq!(text_of(&problem, &[turned.unwrap()]), "1\n\n2 1 3\nLUF\nv\n#\n1\nab east\n");

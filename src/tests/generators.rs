@@ -9,7 +9,7 @@ use crate::commands::audit::catalogue::Catalogue;
 use crate::findings::shrinker::Shrinker;
 use crate::grid::geometry::Size;
 use crate::problem::Case;
-use crate::problem::mutants::MutantId;
+use crate::problem::mutants::FaultId;
 use crate::problem::{file, total_cells};
 use crate::system::interrupt::StopToken;
 
@@ -50,8 +50,8 @@ fn honour_small_sizes(puzzle: &Puzzle) {
 fn reach_every_limit_and_both_outcomes(puzzle: &Puzzle) {
     let catalogue = Catalogue::of(puzzle).unwrap();
     let cases = first_cases(&*mixed(puzzle, 4), 3000);
-    for gauge in catalogue.highest_gauges(&cases) {
-        assert!(gauge.value >= gauge.limit, "{}: {gauge:?}", puzzle.name());
+    for boundary in catalogue.highest_boundaries(&cases) {
+        assert!(boundary.value >= boundary.limit, "{}: {boundary:?}", puzzle.name());
     }
     let solvable: usize = cases.chunks(1).map(|case| catalogue.solve(case).answers.solvable).sum();
     assert!((1200..2600).contains(&solvable), "{}: {solvable}", puzzle.name());
@@ -65,7 +65,7 @@ fn expose_every_fault_on_twenty_seeds(puzzle: &Puzzle) {
     let bound = if puzzle.framing().holds_many() { 50_000 } else { 1500 };
     (0..faults.len()).par_bridge().for_each(|index| {
         for seed in 0..20 {
-            let exposure = catalogue.first_exposure(&*mixed(puzzle, seed), faults[index].mutant);
+            let exposure = catalogue.first_exposure(&*mixed(puzzle, seed), faults[index].deviation);
             let needed = exposure.map_or(u64::MAX, |(_, cases)| cases);
             assert!(
                 needed <= bound,
@@ -84,7 +84,7 @@ fn open_with_few_tests_that_expose_every_fault(puzzle: &Puzzle) {
     assert!(files.len() <= 40 && files.iter().all(|cases| puzzle.is_valid(cases)));
     for fault in catalogue.mutants.faults() {
         let is_exposed =
-            files.iter().any(|cases| catalogue.counterexample(fault.mutant, cases).is_some());
+            files.iter().any(|cases| catalogue.counterexample(fault.deviation, cases).is_some());
         assert!(is_exposed, "{} {}", puzzle.name(), fault.name);
     }
 }
@@ -125,8 +125,8 @@ fn tiny_enumerates_without_repeats() {
     assert_eq!(distinct("guard", 48 + 192 + 384), 48 + 192 + 384);
 }
 
-fn mutant(catalogue: &Catalogue, fault: &str) -> MutantId {
-    catalogue.mutants.faults().iter().find(|each| each.name == fault).unwrap().mutant
+fn mutant(catalogue: &Catalogue, fault: &str) -> FaultId {
+    catalogue.mutants.faults().iter().find(|each| each.name == fault).unwrap().deviation
 }
 
 /// Shrinks the first failure at the given size, and gives its cases and cells.

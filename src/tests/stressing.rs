@@ -15,10 +15,10 @@ use crate::robot::{Case, Programs, Robot};
 use crate::settings::Settings;
 use crate::system::observer::Silent;
 
-type Spoil = fn(&Case, Option<Programs>) -> Option<Programs>;
+type Mutate = fn(&Case, Option<Programs>) -> Option<Programs>;
 
 /// Right, but for what it does to the right answer.
-struct Planted(Spoil);
+struct Planted(Mutate);
 
 impl Solver<Robot> for Planted {
     fn solve(&mut self, case: &Case) -> Option<Programs> {
@@ -29,7 +29,7 @@ impl Solver<Robot> for Planted {
 const AMPLE: Duration = Duration::from_secs(600);
 const SHORT: Duration = Duration::from_millis(300);
 
-fn setup(name: &str, spoil: Spoil, jobs: usize, time_limit: Duration) -> Setup<'static> {
+fn setup(name: &str, spoil: Mutate, jobs: usize, time_limit: Duration) -> Setup<'static> {
     let mut registry = Registry::default();
     registry.add_solver::<Robot>(name, Arc::new(move |_| Box::new(Planted(spoil))));
     let flags = Settings { time_limit: Some(time_limit), ..Settings::default() };
@@ -79,7 +79,7 @@ fn a_wrong_solver_fails_the_same_at_any_number_of_jobs() {
 
 #[test]
 fn a_panic_is_reported_and_shrunk() {
-    let spoil: Spoil =
+    let spoil: Mutate =
         |case, answer| if case.size().rows > 10 { panic!("too tall") } else { answer };
     let (_, failure) = run(&setup("planted", spoil, 2, AMPLE));
     assert!(
@@ -92,7 +92,7 @@ fn a_panic_is_reported_and_shrunk() {
 #[test]
 fn a_hang_is_reported_with_its_input() {
     static RELEASED: AtomicBool = AtomicBool::new(false);
-    let spoil: Spoil = |case, answer| {
+    let spoil: Mutate = |case, answer| {
         if case.size().rows == 3 {
             hang(&RELEASED);
         }
@@ -110,7 +110,7 @@ fn a_hang_is_reported_with_its_input() {
 fn a_hang_while_shrinking_leaves_the_failure_that_was_found() {
     static WAS_WRONG: AtomicBool = AtomicBool::new(false);
     static RELEASED: AtomicBool = AtomicBool::new(false);
-    let spoil: Spoil = |case, answer| {
+    let spoil: Mutate = |case, answer| {
         if case.size().rows > 10 {
             WAS_WRONG.store(true, Relaxed);
             return Some(Programs { length: 99_999, count: 1 });
@@ -156,7 +156,7 @@ fn bench_rejects_a_wrong_solver_and_outlives_one_that_hangs() {
     static RELEASED: AtomicBool = AtomicBool::new(false);
     let wrong = bench_failures(setup("planted", |_, _| None, 2, AMPLE));
     assert!(wrong[0].starts_with("planted on robot random 5x5: WA"), "{wrong:?}");
-    let spoil: Spoil = |_, answer| {
+    let spoil: Mutate = |_, answer| {
         hang(&RELEASED);
         answer
     };

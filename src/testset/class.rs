@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::listing::Listing;
 use super::package::files_under;
 use super::program::without_copy_number;
-use super::{Entrant, Entry, Layout, ProgramFiles, TestSet, is_zip, natural_order};
+use super::{Entry, Layout, ListedProgram, ProgramFiles, TestSet, is_zip, natural_order};
 use crate::exec::language_of;
 use crate::report::Expectation;
 use crate::text::Name;
@@ -39,7 +39,7 @@ const DOCUMENTS: [&str; 14] = [
 
 #[derive(Default)]
 pub(crate) struct Class {
-    pub entrants: Vec<Entrant>,
+    pub programs: Vec<ListedProgram>,
     /// The names of the files that are no part of a program.
     pub passed_over: Vec<String>,
 }
@@ -78,7 +78,7 @@ impl Class {
         let mut set = TestSet::default();
         set.take_packages(&mut entries.clone());
         if let Some(package) = set.packages.pop() {
-            class.entrants = package.submissions;
+            class.programs = package.submissions;
             return Ok(class);
         }
         if let Some(error) = errors.into_iter().next() {
@@ -87,7 +87,7 @@ impl Class {
         entries.retain(|file| !is_litter(&file.relative));
         let expected = path.file_name().and_then(|name| Expectation::of_folder(name.to_str()?));
         class.add_folder(entries, Place { prefix: "", expected, unclear });
-        class.entrants.sort_by(|a, b| natural_order(&a.program.name, &b.program.name));
+        class.programs.sort_by(|a, b| natural_order(&a.program.name, &b.program.name));
         class.passed_over.sort_by(|a, b| natural_order(a, b));
         Ok(class)
     }
@@ -121,12 +121,12 @@ impl Class {
                 let found_at = program.files[0].label.clone();
                 program.files.extend(headers.iter().cloned());
                 program.name = name;
-                self.entrants.push(Entrant {
+                self.programs.push(ListedProgram {
                     program,
                     place: found_at,
                     is_loose: true,
                     expected: place.expected,
-                    ..Entrant::default()
+                    ..ListedProgram::default()
                 });
             } else if !is_file
                 && place.unclear == Unclear::OneRow
@@ -197,12 +197,12 @@ impl Class {
             files.clear();
         }
         let program = ProgramFiles { name, files, entry_point: None };
-        self.entrants.push(Entrant {
+        self.programs.push(ListedProgram {
             program,
             place: found_at,
             damage,
             expected: place.expected,
-            ..Entrant::default()
+            ..ListedProgram::default()
         });
     }
 }

@@ -28,7 +28,7 @@ pub(crate) use self::package::{
 pub(crate) use self::pairing::natural_order;
 use self::pairing::{Role, classify, folder_of_invalid_data, is_sample, pair, role_named};
 use self::pipe::Pipe;
-pub(crate) use self::program::{Entrant, Layout, ProgramFiles};
+pub(crate) use self::program::{Layout, ListedProgram, ProgramFiles};
 pub(crate) use self::requirement::Requirement;
 pub(crate) use self::scoring::Group;
 pub(crate) use self::source::Source;
@@ -52,7 +52,7 @@ pub(crate) struct Entry {
 }
 
 #[derive(Clone)]
-pub(crate) struct Test {
+pub(crate) struct TestFiles {
     pub input: Entry,
     pub answer: Option<Entry>,
     /// Contestants are shown it.
@@ -86,7 +86,7 @@ impl Terms {
     }
 }
 
-impl Test {
+impl TestFiles {
     pub fn new(input: Entry) -> Self {
         let is_sample = is_sample(&input.slashed());
         Self { input, answer: None, is_sample, terms: Terms::default() }
@@ -95,19 +95,20 @@ impl Test {
 
 /// For each test, the place of the first one that is the same: a link to one file, with the same
 /// answer and terms.
-pub(crate) fn originals(tests: &[Test]) -> Vec<usize> {
-    let is_same = |one: &Test, other: &Test| {
-        let terms = |test: &'_ Test| {
+pub(crate) fn originals(tests: &[TestFiles]) -> Vec<usize> {
+    let is_same = |one: &TestFiles, other: &TestFiles| {
+        let terms = |test: &'_ TestFiles| {
             let Terms { arguments, output_validator_flags, group, .. } = &test.terms;
             (arguments.clone(), output_validator_flags.clone(), group.clone())
         };
-        let answer = |test: &Test| test.answer.as_ref().map(|answer| answer.source.load().ok());
+        let answer =
+            |test: &TestFiles| test.answer.as_ref().map(|answer| answer.source.load().ok());
         [one, other].iter().all(|test| test.terms.files.is_empty())
             && terms(one) == terms(other)
             && answer(one) == answer(other)
     };
     let mut by_file: HashMap<_, Vec<usize>> = HashMap::new();
-    let original = |(place, test): (usize, &Test)| {
+    let original = |(place, test): (usize, &TestFiles)| {
         let Some(file) = test.input.source.identity() else { return place };
         let earlier = by_file.entry(file).or_default();
         earlier.iter().copied().find(|&first| is_same(&tests[first], test)).unwrap_or_else(|| {
@@ -120,7 +121,7 @@ pub(crate) fn originals(tests: &[Test]) -> Vec<usize> {
 
 #[derive(Default)]
 pub(crate) struct TestSet {
-    pub tests: Vec<Test>,
+    pub tests: Vec<TestFiles>,
     /// Files left unpaired or found ambiguous, each with why.
     pub notes: Vec<String>,
     /// Paths that could not be read.
@@ -175,7 +176,7 @@ impl TestSet {
             }
             _ if is_zip(path) => self.add_listing(Listing::of_zip(File::open(path)?, prefix)?),
             // A file that is named outright is an input, whatever it is called.
-            _ => self.tests.push(Test::new(input)),
+            _ => self.tests.push(TestFiles::new(input)),
         }
         Ok(())
     }
@@ -259,7 +260,7 @@ impl TestSet {
         let pairs = pair(&paths.iter().map(String::as_str).collect::<Vec<_>>());
         for (input, answer) in pairs.tests {
             let answer = answer.map(|answer| entries[answer].clone());
-            self.tests.push(Test { answer, ..Test::new(entries[input].clone()) });
+            self.tests.push(TestFiles { answer, ..TestFiles::new(entries[input].clone()) });
         }
         for (index, why) in pairs.notes {
             if matters(&entries[index]) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Entrant, Entry, Group, ProgramFiles, is_zip, kattis, polygon};
+use super::{Entry, Group, ListedProgram, ProgramFiles, is_zip, kattis, polygon};
 use crate::text::decoded;
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ pub(crate) struct Package {
     /// How the verdicts on the tests make one verdict and one score.
     pub groups: Option<Group>,
     pub is_scored: bool,
-    pub submissions: Vec<Entrant>,
+    pub submissions: Vec<ListedProgram>,
 }
 
 impl Package {

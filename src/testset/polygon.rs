@@ -10,8 +10,8 @@ use roxmltree::{Document, Node};
 use super::package::{file_at, files_under, text_of};
 use super::scoring::{Aggregation, Member};
 use super::{
-    Entrant, Entry, Group, InputValidator, Judging, Package, ProgramFiles, Requirement, Terms,
-    Test, TestSet,
+    Entry, Group, InputValidator, Judging, ListedProgram, Package, ProgramFiles, Requirement,
+    Terms, TestFiles, TestSet,
 };
 use crate::exec::language_of;
 use crate::problem::Verdict;
@@ -131,7 +131,7 @@ fn add_tests(set: &mut TestSet, testset: Node, files: &[Entry], root: &Path) -> 
         let flags = group.iter().flat_map(|group| ["--group", group]);
         let flags = ["--testset", "tests"].into_iter().chain(flags).map(str::to_owned).collect();
         let input_validator_flags = [(String::new(), flags)].into();
-        set.tests.push(Test {
+        set.tests.push(TestFiles {
             answer: find("answer-path-pattern", number),
             is_sample: attribute("sample") == Some("true"),
             terms: Terms {
@@ -140,7 +140,7 @@ fn add_tests(set: &mut TestSet, testset: Node, files: &[Entry], root: &Path) -> 
                 input_validator_flags,
                 ..Terms::default()
             },
-            ..Test::new(input)
+            ..TestFiles::new(input)
         });
     }
     missing
@@ -155,14 +155,14 @@ fn numbered(pattern: &str, number: usize) -> Option<String> {
 }
 
 /// None if nothing has points.
-fn groups_of(testset: Node, tests: &[Test]) -> Option<Group> {
+fn groups_of(testset: Node, tests: &[TestFiles]) -> Option<Group> {
     let points = |node: Node| node.attribute("points")?.parse::<f64>().ok();
     let listed: Vec<Node> = children(child(testset, "tests")?, "test").collect();
     let stated: Vec<Node> =
         child(testset, "groups").into_iter().flat_map(|all| children(all, "group")).collect();
     listed.iter().chain(&stated).find(|&&node| points(node).is_some_and(|points| points > 0.0))?;
-    let worth = |test: &Test| points(*listed.get(test.terms.name.parse::<usize>().ok()? - 1)?);
-    let member = |test: &Test, accepted: f64| Member::Test {
+    let worth = |test: &TestFiles| points(*listed.get(test.terms.name.parse::<usize>().ok()? - 1)?);
+    let member = |test: &TestFiles, accepted: f64| Member::TestFiles {
         label: test.input.label.clone(),
         accepted,
         rejected: 0.0,
@@ -177,7 +177,7 @@ fn groups_of(testset: Node, tests: &[Test]) -> Option<Group> {
         if !seen.insert(name) {
             continue;
         }
-        let own: Vec<&Test> =
+        let own: Vec<&TestFiles> =
             tests.iter().filter(|each| each.terms.group == test.terms.group).collect();
         let node = stated.iter().copied().find(|group| group.attribute("name") == Some(name));
         let total = node
@@ -237,7 +237,7 @@ fn judging_of(problem: Node, files: &[Entry]) -> Judging {
     Judging::TestlibChecker { program, takes_group }
 }
 
-fn solution_of(node: Node, files: &[Entry]) -> Option<Entrant> {
+fn solution_of(node: Node, files: &[Entry]) -> Option<ListedProgram> {
     use Verdict::{
         Accepted, JudgeError, MemoryLimit, OutputLimit, Presentation, RuntimeError, TimeLimit,
         WrongAnswer,
@@ -266,7 +266,7 @@ fn solution_of(node: Node, files: &[Entry]) -> Option<Entrant> {
     };
     let program = program_of(node, files)?;
     let kind = child(node, "source")?.attribute("type").unwrap_or_default();
-    Some(Entrant {
+    Some(ListedProgram {
         place: file_at(&program.files, Path::new(&program.name))?.label.clone(),
         damage: ["python.2", "python.pypy2"]
             .contains(&kind)
@@ -275,7 +275,7 @@ fn solution_of(node: Node, files: &[Entry]) -> Option<Entrant> {
         expected: Some(expected),
         requirements: Some(vec![requirement]),
         is_main: tag == "main",
-        ..Entrant::default()
+        ..ListedProgram::default()
     })
 }
 

@@ -68,7 +68,7 @@ pub(crate) struct ProgramFiles {
 
 /// A program that is to be judged.
 #[derive(Clone, Default)]
-pub(crate) struct Entrant {
+pub(crate) struct ListedProgram {
     pub program: ProgramFiles,
     /// Where it was found.
     pub place: String,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use globset::GlobMatcher;
 
-use super::Test;
+use super::TestFiles;
 use crate::problem::Verdict;
 use crate::report::{JudgedFile, JudgedProgram};
 use crate::text::Name;
@@ -30,9 +30,10 @@ pub(super) fn covers(glob: &GlobMatcher, path: &str) -> bool {
 
 impl Requirement {
     /// How `program`, whose rows are those of `tests`, falls short of it.
-    pub fn breach(&self, program: &JudgedProgram, tests: &[Test]) -> Option<String> {
-        let is_in_scope =
-            |test: &Test| self.scope.as_ref().is_none_or(|glob| covers(glob, &test.terms.name));
+    pub fn breach(&self, program: &JudgedProgram, tests: &[TestFiles]) -> Option<String> {
+        let is_in_scope = |test: &TestFiles| {
+            self.scope.as_ref().is_none_or(|glob| covers(glob, &test.terms.name))
+        };
         let rows = program.files.iter().zip(tests).filter(|(_, test)| is_in_scope(test));
         let rows: Vec<&JudgedFile> = rows.map(|(row, _)| row).collect();
         let place =

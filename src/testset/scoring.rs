@@ -38,7 +38,7 @@ pub(crate) struct Group {
 #[derive(Clone)]
 pub(super) enum Member {
     /// By its name in a report, with its points if it passes and if it does not.
-    Test {
+    TestFiles {
         label: String,
         accepted: f64,
         rejected: f64,
@@ -81,14 +81,14 @@ impl Group {
         }
         self.members.iter().find_map(|member| match member {
             Member::Group(group) => group.named(name),
-            Member::Test { .. } => None,
+            Member::TestFiles { .. } => None,
         })
     }
 
     /// `depth` ends a circle of requirements.
     fn is_all_passed(&self, root: &Self, rows: &Rows, depth: usize) -> bool {
         let passes = |member: &Member| match member {
-            Member::Test { label, .. } => {
+            Member::TestFiles { label, .. } => {
                 rows.get(label.as_str()).is_none_or(|row| row.is_passed())
             }
             Member::Group(group) => group.is_all_passed(root, rows, depth),
@@ -112,7 +112,7 @@ impl Group {
         let mut has_stopped = false;
         for member in &self.members {
             let (verdict, score, counts, scores_too) = match member {
-                Member::Test { label, accepted, rejected } => {
+                Member::TestFiles { label, accepted, rejected } => {
                     let Some(row) = rows.get(label.as_str()) else { continue };
                     let score = match row.points {
                         Some(Points::Absolute(points)) => points,

@@ -25,7 +25,7 @@ pub(super) fn score(setup: &Setup, catalogue: &Catalogue, files: &[&TestFile]) -
         .map(|index| {
             let fault = &known[index];
             let exposing = solved.iter().position(|file| {
-                interrupt::requested() || catalogue.expose(fault.mutant, file).is_some()
+                interrupt::requested() || catalogue.expose(fault.deviation, file).is_some()
             });
             stage.step();
             (!interrupt::requested()).then(|| AuditedFault {
@@ -37,7 +37,7 @@ pub(super) fn score(setup: &Setup, catalogue: &Catalogue, files: &[&TestFile]) -
         .collect::<Vec<_>>();
     let faults: Vec<AuditedFault> = faults.into_iter().flatten().collect();
     let cases: Vec<Case> = files.iter().flat_map(|file| &file.cases).cloned().collect();
-    let limits = audited(catalogue.highest_gauges(&cases));
+    let limits = audited(catalogue.highest_boundaries(&cases));
     let has_gaps = faults.iter().any(|fault| fault.caught_by.is_none())
         || limits.iter().any(|limit| limit.reached < limit.limit);
     AuditedPuzzle {

@@ -10,12 +10,12 @@ use crate::jury::Answers;
 use crate::jury::Jury;
 use crate::jury::counterexample::Counterexample;
 use crate::problem::checker::TestText;
-use crate::problem::extremes::Gauge;
+use crate::problem::extremes::Boundary;
 use crate::problem::generator::Generator;
-use crate::problem::mutants::{MutantId, Mutants};
+use crate::problem::mutants::{FaultId, Mutants};
 use crate::problem::{Case, Problem, Rejection, file};
-use crate::runner;
 use crate::system::interrupt::StopToken;
+use crate::system::ordered;
 
 /// How far to look for a fault before giving up, which the tests show is never needed.
 const MAX_SEARCH: u64 = 200_000;
@@ -47,7 +47,7 @@ impl<'a> Catalogue<'a> {
     }
 
     /// How `mutant` fails on a file, if it does.
-    pub fn expose(&self, mutant: MutantId, file: &Solved) -> Option<Rejection> {
+    pub fn expose(&self, mutant: FaultId, file: &Solved) -> Option<Rejection> {
         let output = self.mutants.output(mutant, file.cases);
         if output == file.answers.text {
             return None;
@@ -56,7 +56,7 @@ impl<'a> Catalogue<'a> {
         self.jury.replay(test, &output, false).err()
     }
 
-    pub fn counterexample(&self, mutant: MutantId, cases: &[Case]) -> Option<Counterexample> {
+    pub fn counterexample(&self, mutant: FaultId, cases: &[Case]) -> Option<Counterexample> {
         Some(Counterexample::new(cases, "", self.expose(mutant, &self.solve(cases))?))
     }
 
@@ -65,7 +65,7 @@ impl<'a> Catalogue<'a> {
     pub fn first_exposure(
         &self,
         generator: &dyn Generator,
-        mutant: MutantId,
+        mutant: FaultId,
     ) -> Option<(Counterexample, u64)> {
         let limits = self.jury.problem.file_limits();
         let try_block = |block: Range<u64>, _: StopToken| {
@@ -78,18 +78,20 @@ impl<'a> Catalogue<'a> {
         };
         let blocks = (0..).map(|number| generator.block(number));
         let blocks = blocks.take_while(|block| block.start < MAX_SEARCH);
-        runner::find_first(blocks, StopToken::INTERRUPT, try_block).ok()?
+        ordered::find_first(blocks, StopToken::INTERRUPT, try_block).ok()?
     }
 
     /// Each gauge at its highest over all `cases`.
-    pub fn highest_gauges(&self, cases: &[Case]) -> Vec<Gauge> {
+    pub fn highest_boundaries(&self, cases: &[Case]) -> Vec<Boundary> {
         const CHUNK: usize = 64;
         let chunks: Vec<&[Case]> = cases.chunks(CHUNK).collect();
         let highest = chunks
             .par_iter()
             .with_max_len(1)
-            .map(|chunk| chunk.iter().map(|case| self.mutants.gauges(case)).reduce(Gauge::highest))
+            .map(|chunk| {
+                chunk.iter().map(|case| self.mutants.boundaries(case)).reduce(Boundary::highest)
+            })
             .collect::<Vec<_>>();
-        highest.into_iter().flatten().reduce(Gauge::highest).unwrap_or_default()
+        highest.into_iter().flatten().reduce(Boundary::highest).unwrap_or_default()
     }
 }

@@ -13,12 +13,14 @@ use crate::exec::{Finish, Limits, Program};
 use crate::findings::{Reducer, ShrinkPlan};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{ProgramSubject, Subject};
-use crate::mutants::{Edit, Exam, Mutant, Purpose, Scale, Source, draw_exams, first_failed};
+use crate::mutants::{
+    Exam, Mutant, Purpose, Scale, SourceCode, SourceEdit, draw_exams, first_failed,
+};
 use crate::problem::{Verdict, file};
-use crate::report::{Hole, Mutants};
-use crate::runner::{self, in_order, until};
+use crate::report::{Hole, MutantResults};
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::observer::{Silent, Stage};
+use crate::system::ordered::{self, break_if};
 use crate::system::spool::Spool;
 use crate::text::Name;
 
@@ -48,12 +50,12 @@ pub(in crate::commands) enum Fate {
     Untried,
 }
 
-type Fates = Vec<(Edit, Fate)>;
+type Fates = Vec<(SourceEdit, Fate)>;
 
 pub(in crate::commands) struct HoleFinder<'a> {
     hunt: Hunt<'a>,
     reference: &'a Program,
-    source: Source<'a>,
+    source: SourceCode<'a>,
     /// A small input is easier to read, and a large one makes a stronger test.
     pub shrinks: bool,
 }
@@ -67,12 +69,12 @@ impl<'a> HoleFinder<'a> {
             .context("mutants need a --reference that is a source file")?
             .program()?;
         let limits = Limits { confinement: setup.limits.confinement, ..reference.limits.clone() };
-        Ok(Self { hunt, reference, source: Source::of(reference, &limits)?, shrinks: false })
+        Ok(Self { hunt, reference, source: SourceCode::of(reference, &limits)?, shrinks: false })
     }
 
     /// The fate of each mutant that is not known to fail to compile.
     pub fn fates(&self, tests: &[&ReadyTest], seed: u64, time: Option<Duration>) -> Result<Fates> {
-        let Hunt { setup, jury, pace, samples } = self.hunt;
+        let Hunt { setup, jury, size_limits, samples } = self.hunt;
         let budget = time.unwrap_or(USUAL_TIME);
         let end = Instant::now() + budget;
         let stop = StopToken::INTERRUPT.or_after(budget);
@@ -95,7 +97,7 @@ impl<'a> HoleFinder<'a> {
             // Every survivor must run on what the reference answers now, so that gets only its part.
             let parts = survivors.len().clamp(2, MAX_DRAWING_PARTS) as u32;
             let deadline = Instant::now() + end.saturating_duration_since(Instant::now()) / parts;
-            let scale = Scale { files, pace, has_large, deadline };
+            let scale = Scale { files, size_limits, has_large, deadline };
             let exams = draw_exams(setup, jury, seed.wrapping_add(round), scale, samples, &spool)?;
             let examine = |mutant: &Mutant, stop: StopToken| {
                 let Some(place) = first_failed(&mutant.start(), &exams, jury, stop)? else {
@@ -105,13 +107,13 @@ impl<'a> HoleFinder<'a> {
                 let fate = self.confirm(&mutant.edit, &exams[place].input.load()?, tests)?;
                 Ok((mutant.edit.clone(), Some(fate)))
             };
-            unless_cancelled(in_order(&survivors, stop, examine, |(edit, fate)| {
+            unless_cancelled(ordered::for_each(&survivors, stop, examine, |(edit, fate)| {
                 match fate {
                     Some(fate) => fates.push((edit, fate)),
                     None if exams.is_empty() => {}
                     None => examined.push(edit),
                 }
-                until(false)
+                break_if(false)
             }))?;
             survivors.retain(|mutant| fates.iter().all(|(edit, _)| *edit != mutant.edit));
         }
@@ -125,7 +127,7 @@ impl<'a> HoleFinder<'a> {
     /// Gives those that the tests kill, and the others in optimised builds.
     fn run_tests(&self, tests: &[&ReadyTest], budget: Duration) -> Result<(Fates, Vec<Mutant>)> {
         let jury = self.hunt.jury;
-        let mut exams = runner::collect(tests.iter().enumerate(), |(place, test)| {
+        let mut exams = ordered::map(tests.iter().enumerate(), |(place, test)| {
             Ok((place, self.exam_of(test)?))
         })?;
         exams.sort_by_key(|(_, exam)| exam.bytes);
@@ -144,7 +146,7 @@ impl<'a> HoleFinder<'a> {
         );
         // Each step has its share, and the rest of the time is for the search.
         let stops = [2, 3, 4, 5].map(|parts| StopToken::INTERRUPT.or_after(budget * parts / 7));
-        let mut edits = self.source.edits(Purpose::Spoil);
+        let mut edits = self.source.edits(Purpose::Mutate);
         edits.truncate(MAX_MUTANTS);
         let (mut killed, mut survivors) = (Vec::new(), Vec::new());
         for ((finish, exams), stops) in
@@ -157,14 +159,15 @@ impl<'a> HoleFinder<'a> {
                 Ok((mutant, failed))
             };
             let (mutants, unbuilt) = self.source.build_all(&edits, finish, stops[0])?;
-            let mut unrun: VecDeque<Edit> = mutants.iter().map(|each| each.edit.clone()).collect();
-            unless_cancelled(in_order(mutants, stops[1], examine, |(mutant, failed)| {
+            let mut unrun: VecDeque<SourceEdit> =
+                mutants.iter().map(|each| each.edit.clone()).collect();
+            unless_cancelled(ordered::for_each(mutants, stops[1], examine, |(mutant, failed)| {
                 unrun.pop_front();
                 match failed {
                     Some(place) => killed.push((mutant.edit, Fate::Killed(exams[place].0))),
                     None => survivors.push(mutant),
                 }
-                until(false)
+                break_if(false)
             }))?;
             killed.extend(unrun.into_iter().chain(unbuilt).map(|edit| (edit, Fate::Untried)));
             edits = survivors.iter().map(|mutant| mutant.edit.clone()).collect();
@@ -186,7 +189,7 @@ impl<'a> HoleFinder<'a> {
     }
 
     /// Builds the mutant as a contestant would send it, and judges it on the tests and on `input`.
-    pub fn confirm(&self, edit: &Edit, input: &[u8], tests: &[&ReadyTest]) -> Result<Fate> {
+    pub fn confirm(&self, edit: &SourceEdit, input: &[u8], tests: &[&ReadyTest]) -> Result<Fate> {
         let Hunt { setup, jury, .. } = self.hunt;
         let Some(mutant) = self.source.build_alone(edit, Finish::Optimised)? else {
             return Ok(Fate::Harmless);
@@ -223,8 +226,9 @@ impl<'a> HoleFinder<'a> {
         Reducer { jury, subject, plan: &plan, observer: &Silent }.minimal(found, None)
     }
 
-    pub fn report(&self, fates: &[(Edit, Fate)]) -> Mutants {
-        let mut report = Mutants { source: self.reference.name.clone(), ..Mutants::default() };
+    pub fn report(&self, fates: &[(SourceEdit, Fate)]) -> MutantResults {
+        let mut report =
+            MutantResults { source: self.reference.name.clone(), ..MutantResults::default() };
         for (edit, fate) in fates {
             match fate {
                 Fate::Killed(_) => report.killed += 1,

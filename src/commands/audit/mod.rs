@@ -20,16 +20,16 @@ use crate::commands::survey::{self, KINDS_SEED, KnownKind};
 use crate::config::Setup;
 use crate::config::submissions::Submission;
 use crate::exec::{Built, Exec};
-use crate::problem::extremes::Gauge;
+use crate::problem::extremes::Boundary;
 use crate::problem::{Case, Problem, Verdict, file};
-use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle, Mutants};
-use crate::runner;
+use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle, MutantResults};
 use crate::system::files::safe_name;
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
+use crate::system::ordered;
 use crate::system::shell::command_line::Arguments;
 use crate::system::spool::Spool;
-use crate::testset::{Naming, Test};
+use crate::testset::{Naming, TestFiles};
 use crate::text::Input;
 
 pub(crate) struct Audited {
@@ -38,7 +38,7 @@ pub(crate) struct Audited {
 }
 
 struct TestFile {
-    test: Test,
+    test: TestFiles,
     problem: Arc<dyn Problem>,
     cases: Vec<Case>,
     /// A judge may send it, so it can show a program wrong.
@@ -98,13 +98,13 @@ fn learn_kinds(setup: &Setup) -> Result<Vec<KnownKind>> {
         return Ok(Vec::new());
     }
     let samples = sample_files(setup, &jury)?.concat();
-    let pace = measure_pace(setup, &jury)?;
-    Ok(survey::kinds(&survey::survey(setup, &jury, KINDS_SEED, pace, &samples)?))
+    let size_limits = measure_pace(setup, &jury)?;
+    Ok(survey::kinds(&survey::survey(setup, &jury, KINDS_SEED, size_limits, &samples)?))
 }
 
 pub(super) fn score(
     setup: &Setup,
-    tests: Vec<Test>,
+    tests: Vec<TestFiles>,
     wrong: &[Submission],
     kinds: &[KnownKind],
     mutants: Option<MutantSearch>,
@@ -112,7 +112,7 @@ pub(super) fn score(
     let runs_programs = !wrong.is_empty() || mutants.is_some();
     let mut has_unreadable = false;
     let mut files = Vec::new();
-    for loaded in runner::collect(&tests, |test| Ok(load(setup, test, runs_programs)))? {
+    for loaded in ordered::map(&tests, |test| Ok(load(setup, test, runs_programs)))? {
         match loaded {
             Ok(file) => files.extend(file),
             Err(error) => {
@@ -125,7 +125,7 @@ pub(super) fn score(
 
     let needs_answers = runs_programs || !kinds.is_empty();
     let answered = files.iter().filter(|file| file.is_valid && needs_answers);
-    let answered: Vec<Test> = answered.map(|file| file.test.clone()).collect();
+    let answered: Vec<TestFiles> = answered.map(|file| file.test.clone()).collect();
     let bank = TestBank::new(setup, &answered, HashMap::new(), Spool::new()?);
     let ready = ready_tests(&bank)?;
     has_unreadable |= ready.len() < answered.len();
@@ -155,10 +155,11 @@ fn try_mutants(
     problem: &Arc<dyn Problem>,
     tests: &[&ReadyTest],
     search: MutantSearch,
-) -> Result<Mutants> {
+) -> Result<MutantResults> {
     let jury = Arc::new(setup.jury(problem)?);
     let samples = sample_files(setup, &jury)?.concat();
-    let hunt = Hunt { setup, jury: &jury, pace: measure_pace(setup, &jury)?, samples: &samples };
+    let hunt =
+        Hunt { setup, jury: &jury, size_limits: measure_pace(setup, &jury)?, samples: &samples };
     let mut finder = HoleFinder::new(hunt)?;
     finder.shrinks = true;
     let fates = finder.fates(tests, search.seed, search.time)?;
@@ -166,7 +167,7 @@ fn try_mutants(
 }
 
 /// None if the file cannot be scored, which is then said.
-fn load(setup: &Setup, test: &Test, runs_programs: bool) -> Result<Option<TestFile>> {
+fn load(setup: &Setup, test: &TestFiles, runs_programs: bool) -> Result<Option<TestFile>> {
     let name = &test.input.name;
     let loaded = setup.load_input(&test.input)?;
     let problem = loaded.problem;
@@ -193,7 +194,7 @@ fn ready_tests<'a>(bank: &'a TestBank) -> Result<Vec<&'a ReadyTest>> {
     let stage = Stage::of_steps(bank.setup.observer, "checking the answers", bank.tests.len());
     let mut ready = Vec::new();
     let prepare = |index: usize| bank.get(index).inspect(|_| stage.step());
-    for prepared in runner::collect(0..bank.tests.len(), prepare)? {
+    for prepared in ordered::map(0..bank.tests.len(), prepare)? {
         match prepared {
             Prepared::Ready(test) => ready.push(&**test),
             Prepared::Refused(row) => {
@@ -205,13 +206,13 @@ fn ready_tests<'a>(bank: &'a TestBank) -> Result<Vec<&'a ReadyTest>> {
     Ok(ready)
 }
 
-fn audited(gauges: Vec<Gauge>) -> Vec<AuditedLimit> {
-    let limit = |gauge: Gauge| AuditedLimit {
-        name: gauge.name.into_owned(),
-        reached: gauge.value,
-        limit: gauge.limit,
+fn audited(boundaries: Vec<Boundary>) -> Vec<AuditedLimit> {
+    let limit = |boundary: Boundary| AuditedLimit {
+        name: boundary.name.into_owned(),
+        reached: boundary.value,
+        limit: boundary.limit,
     };
-    gauges.into_iter().map(limit).collect()
+    boundaries.into_iter().map(limit).collect()
 }
 
 /// For a problem with no catalogue. Each kind of answer counts as a limit.
@@ -222,19 +223,22 @@ fn score_limits(
     ready: &[&ReadyTest],
     kinds: &[KnownKind],
 ) -> Result<AuditedPuzzle> {
-    let mut gauges = problem.extremes().map_or(Vec::new(), |extremes| {
+    let mut boundaries = problem.extremes().map_or(Vec::new(), |extremes| {
         let valid = files.iter().filter(|file| file.is_valid);
-        valid.map(|file| extremes.gauges(&file.cases)).fold(extremes.gauges(&[]), Gauge::highest)
+        valid
+            .map(|file| extremes.boundaries(&file.cases))
+            .fold(extremes.boundaries(&[]), Boundary::highest)
     });
-    let mut of_kinds: Vec<Gauge> =
-        kinds.iter().map(|known| Gauge::whether(known.name.clone(), false)).collect();
+    let mut of_kinds: Vec<Boundary> =
+        kinds.iter().map(|known| Boundary::whether(known.name.clone(), false)).collect();
     for answer in ready.iter().flat_map(|test| &test.expected) {
-        for (gauge, is_present) in of_kinds.iter_mut().zip(survey::kinds_in(&answer.load()?, kinds))
+        for (boundary, is_present) in
+            of_kinds.iter_mut().zip(survey::kinds_in(&answer.load()?, kinds))
         {
-            gauge.value |= usize::from(is_present);
+            boundary.value |= usize::from(is_present);
         }
     }
-    gauges.extend(of_kinds);
+    boundaries.extend(of_kinds);
     let mut remedy = Arguments::default();
     remedy.word("suite");
     let replay = setup.replay(problem, None);
@@ -246,8 +250,8 @@ fn score_limits(
         files: files.len(),
         cases: files.iter().map(|file| file.cases.len()).sum(),
         solvable_unknown: true,
-        remedy: (!gauges.iter().all(Gauge::is_reached)).then(|| remedy.command_line()),
-        limits: audited(gauges),
+        remedy: (!boundaries.iter().all(Boundary::is_reached)).then(|| remedy.command_line()),
+        limits: audited(boundaries),
         ..AuditedPuzzle::default()
     })
 }

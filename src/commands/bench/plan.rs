@@ -12,7 +12,7 @@ use crate::jury::Jury;
 use crate::problem::generator::{FamilyInfo, GENERATOR_FAMILY};
 use crate::problem::{Problem, Scale};
 use crate::report::BenchRow;
-use crate::testset::{Naming, Test};
+use crate::testset::{Naming, TestFiles};
 use crate::text::Input;
 
 const GENERATOR: FamilyInfo =
@@ -26,7 +26,7 @@ pub(super) struct Task {
 
 pub(super) enum Source {
     Family(FamilyInfo),
-    File(Box<Test>),
+    File(Box<TestFiles>),
 }
 
 /// The user's files, and the families unless there are only files.

@@ -12,8 +12,8 @@ use crate::config::Setup;
 use crate::exec::{Job, Run, Timing};
 use crate::grid::rng::Rng;
 use crate::jury::Jury;
-use crate::jury::{Answers, Care, Hearing, Inquiry, Truth, Witness};
-use crate::problem::file::{self, FileLimits, Origin};
+use crate::jury::{AnswerSource, Answers, Care, Expected, Hearing, Inquiry};
+use crate::problem::file::{self, FileLimits, LimitSource};
 use crate::problem::{Case, Rejection};
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::testset::Entry;
@@ -66,7 +66,7 @@ fn wall_time(pass: &Pass) -> Duration {
 }
 
 /// The output that each file should get.
-struct Expected {
+struct Wanted {
     answers: Answers,
     /// The entrant whose output it is, if no reference could give it.
     author: Option<usize>,
@@ -104,11 +104,11 @@ impl<'a> Race<'a> {
     fn in_files(&self, cases: &[Case], most_files: usize) -> Vec<TimedFile<'a>> {
         let problem = &*self.jury.problem;
         let mut limits = problem.file_limits();
-        if limits.origin != Origin::Statement && problem.framing().holds_many() {
+        if limits.origin != LimitSource::Statement && problem.framing().holds_many() {
             limits.cells = usize::MAX;
             limits.times_largest = 0;
         }
-        if limits.origin == Origin::Batching && problem.framing().holds_many() {
+        if limits.origin == LimitSource::Batching && problem.framing().holds_many() {
             limits = FileLimits::batches(usize::MAX, usize::MAX);
         }
         let timed = |cases: Vec<Case>| TimedFile {
@@ -116,7 +116,7 @@ impl<'a> Race<'a> {
             raw: None,
             answer_file: None,
             cases: cases.len(),
-            is_batch: cases.len() > 1 && limits.origin != Origin::Statement,
+            is_batch: cases.len() > 1 && limits.origin != LimitSource::Statement,
         };
         let mut cases = cases.iter().cloned();
         file::in_files(problem, &mut cases, &limits).take(most_files).map(timed).collect()
@@ -179,9 +179,9 @@ impl<'a> Race<'a> {
     }
 
     /// Where the jury has no answer, the first program's output stands in for it.
-    fn expected(&self, start: &Start) -> Result<Vec<Expected>> {
+    fn expected(&self, start: &Start) -> Result<Vec<Wanted>> {
         let author = start.passes.iter().position(|pass| !is_rejected(pass));
-        let mut expected: Vec<Expected> = Vec::new();
+        let mut expected: Vec<Wanted> = Vec::new();
         let mut patience = self.share.patience;
         for (index, file) in start.files.iter().enumerate() {
             let started = Instant::now();
@@ -194,12 +194,12 @@ impl<'a> Race<'a> {
             let truth = self.jury.truth(inquiry, self.setup.observer)?;
             patience = patience.saturating_sub(started.elapsed());
             expected.push(match truth {
-                Truth::Known(answers) => Expected { answers, author: None },
-                Truth::Failed(why) => bail!("JE: {why}"),
-                Truth::Missing(_) => {
+                Expected::Known(answers) => Wanted { answers, author: None },
+                Expected::Failed(why) => bail!("JE: {why}"),
+                Expected::Missing(_) => {
                     let output = author.map(|author| start.passes[author][index].output.clone());
-                    let answers = Answers::new(output.unwrap_or_default(), Witness::Oracle);
-                    Expected { answers, author }
+                    let answers = Answers::new(output.unwrap_or_default(), AnswerSource::Oracle);
+                    Wanted { answers, author }
                 }
             });
         }
@@ -211,7 +211,7 @@ impl<'a> Race<'a> {
         entrant: &Entrant,
         pass: &mut Pass,
         files: &[TimedFile],
-        expected: &[Expected],
+        expected: &[Wanted],
     ) -> Result<Option<Rejection>> {
         if let Some(rejection) = pass.last().and_then(|run| run.rejection.clone()) {
             return Ok(Some(rejection));
@@ -221,7 +221,7 @@ impl<'a> Race<'a> {
         for ((run, file), expected) in pass.iter_mut().zip(files).zip(expected) {
             let care = if expected.author.is_some() { Care::Quick } else { Care::Full };
             let hearing = Hearing { program: &entrant.program, input: &file.input, care, stop };
-            let mut truth = Truth::Known(expected.answers.clone());
+            let mut truth = Expected::Known(expected.answers.clone());
             let Some(rejection) = self.jury.rule(hearing, run, &mut truth)?.rejection() else {
                 continue;
             };
@@ -280,7 +280,7 @@ impl<'a> Race<'a> {
         &mut self,
         lanes: &mut [Lane],
         files: &[TimedFile],
-        expected: &[Expected],
+        expected: &[Wanted],
     ) -> Result<()> {
         let mut order: Vec<&mut Lane> =
             lanes.iter_mut().filter(|lane| lane.rejection.is_none()).collect();
@@ -307,7 +307,7 @@ impl<'a> Race<'a> {
         pass: &mut Pass,
         start_up: Option<Duration>,
         files: &[TimedFile],
-        expected: &[Expected],
+        expected: &[Wanted],
     ) -> Result<()> {
         let outputs: Vec<u128> = pass.iter().map(|run| xxh3_128(&run.output)).collect();
         if outputs != lane.verified || is_rejected(pass) {

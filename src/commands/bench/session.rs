@@ -22,7 +22,7 @@ use crate::report::Growth;
 use crate::runner::campaign::smallest_case;
 use crate::system::interrupt::{Cancelled, StopToken};
 use crate::system::watchdog::{Watched, watch};
-use crate::testset::Test;
+use crate::testset::TestFiles;
 use crate::text::decoded;
 
 /// A workload that seems to have regressed is measured up to this often before it is believed.
@@ -255,7 +255,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn timed_file<'t>(&self, task: &Task, test: &'t Test) -> Result<TimedFile<'t>> {
+    fn timed_file<'t>(&self, task: &Task, test: &'t TestFiles) -> Result<TimedFile<'t>> {
         let problem = &*task.jury.problem;
         let bytes = test.input.source.load_input()?;
         let input = file::clean_copy(problem, &decoded(&bytes))?;

@@ -11,8 +11,8 @@ use crate::problem::generator::{FamilyInfo, GENERATOR_FAMILY, Options};
 use crate::problem::solver::Role;
 use crate::problem::{Case, Scale};
 use crate::runner::campaign::{Campaign, Drawing};
-use crate::runner::{self, until};
 use crate::system::interrupt::{StopToken, unless_cancelled};
+use crate::system::ordered::{self, break_if};
 use crate::system::watchdog::Heartbeat;
 
 /// A workload has about this many cells, in enough cases that no branch predictor learns them.
@@ -64,9 +64,9 @@ impl Workload<'_> {
         let keep = |(index, drawn): (usize, Vec<Case>)| {
             cases.extend(drawn);
             let is_barren = cases.is_empty() && index + 1 >= COSTLY_DRAWS_WITHOUT_A_CASE * count;
-            until(cases.len() >= count || is_costly && is_barren)
+            break_if(cases.len() >= count || is_costly && is_barren)
         };
-        unless_cancelled(runner::in_order(0..DRAWS_PER_CASE * count, stop, draw, keep))?;
+        unless_cancelled(ordered::for_each(0..DRAWS_PER_CASE * count, stop, draw, keep))?;
         cases.truncate(count);
         Ok(cases)
     }

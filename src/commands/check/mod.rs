@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::config::Setup;
 use crate::config::outputs::{Output, XML_RESULT};
-use crate::jury::{Inquiry, Truth};
+use crate::jury::{Expected, Inquiry};
 use crate::problem::{Rejection, Verdict};
 use crate::system::files::{self, Existing};
 use crate::testset::Entry;
@@ -97,8 +97,8 @@ fn rule(setup: &mut Setup, request: &Request) -> Result<Checked> {
     let input = loaded.into_text_for(&jury)?;
     let answer = answer.map(Entry::named);
     let expected = match jury.truth(Inquiry::in_full(&input, answer.as_ref()), setup.observer)? {
-        Truth::Known(expected) => expected,
-        Truth::Missing(why) | Truth::Failed(why) => bail!("{}: {why}", entry.name),
+        Expected::Known(expected) => expected,
+        Expected::Missing(why) | Expected::Failed(why) => bail!("{}: {why}", entry.name),
     };
     let output = Entry::named(output);
     let text = match output.source.load() {

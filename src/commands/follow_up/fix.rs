@@ -10,13 +10,15 @@ use crate::commands::stress::hunt::{Hunt, measure_pace, sample_files};
 use crate::config::Setup;
 use crate::exec::Finish;
 use crate::jury::subject::ProgramSubject;
-use crate::mutants::{Edit, Exam, Mutant, Purpose, Scale, Source, draw_exams, first_failed};
-use crate::problem::pace::Pace;
+use crate::mutants::{
+    Exam, Mutant, Purpose, Scale, SourceCode, SourceEdit, draw_exams, first_failed,
+};
+use crate::problem::size_limits::SizeLimits;
 use crate::problem::{Case, file};
 use crate::report::{Failure, Fix};
-use crate::runner::{self, in_order, until};
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::observer::Stage;
+use crate::system::ordered::{self, break_if};
 use crate::system::spool::{Kept, Spool};
 
 const MAX_FIXES: usize = 3;
@@ -32,8 +34,8 @@ const SEARCH_SEED: u64 = u64::MAX - 1;
 pub(super) struct Fixer<'a> {
     setup: &'a Setup<'a>,
     accused: &'a Accused,
-    source: &'a Source<'a>,
-    pace: Pace,
+    source: &'a SourceCode<'a>,
+    size_limits: SizeLimits,
     time: Duration,
     deadline: Instant,
 }
@@ -42,15 +44,15 @@ impl<'a> Fixer<'a> {
     pub fn new(
         setup: &'a Setup,
         accused: &'a Accused,
-        source: &'a Source,
+        source: &'a SourceCode,
         time: Duration,
     ) -> Result<Self> {
         let deadline = Instant::now() + time;
-        let pace = match accused.subject.pace.get() {
-            Some(pace) => *pace,
+        let size_limits = match accused.subject.size_limits.get() {
+            Some(size_limits) => *size_limits,
             None => measure_pace(setup, &accused.jury)?,
         };
-        Ok(Self { setup, accused, source, pace, time, deadline })
+        Ok(Self { setup, accused, source, size_limits, time, deadline })
     }
 
     /// Adds each fix to `failure` as it is found. The program fails on `inputs`.
@@ -61,7 +63,7 @@ impl<'a> Fixer<'a> {
         let read = |input: &Vec<u8>| file::read_in_order(&*jury.problem, input);
         let mut known = inputs.iter().map(read).collect::<Result<Vec<_>, _>>()?;
         known.extend(sample_files(self.setup, jury)?);
-        let edits = self.source.edits(Purpose::Cure);
+        let edits = self.source.edits(Purpose::Repair);
         let stage = Stage::of_search(
             self.setup.observer,
             "looking for a fix",
@@ -96,11 +98,11 @@ impl<'a> Fixer<'a> {
     /// small exams.
     fn screen(
         &self,
-        edits: &[Edit],
+        edits: &[SourceEdit],
         finish: Finish,
         exams: &[Exam],
         stop: StopToken,
-    ) -> Result<(usize, Vec<Edit>)> {
+    ) -> Result<(usize, Vec<SourceEdit>)> {
         let (mutants, _) = self.source.build_all(edits, finish, stop)?;
         let (mut tried, mut passed) = (0, Vec::new());
         let examine = |mutant: &Mutant, stop: StopToken| {
@@ -108,20 +110,20 @@ impl<'a> Fixer<'a> {
             let failed = first_failed(&mutant.start(), own, &self.accused.jury, stop)?;
             Ok(failed.is_none().then(|| mutant.edit.clone()))
         };
-        unless_cancelled(in_order(&mutants, stop, examine, |edit| {
+        unless_cancelled(ordered::for_each(&mutants, stop, examine, |edit| {
             tried += 1;
             passed.extend(edit);
-            until(false)
+            break_if(false)
         }))?;
         Ok((tried, passed))
     }
 
     fn screen_at_full_size(
         &self,
-        edits: Vec<Edit>,
+        edits: Vec<SourceEdit>,
         exams: &[Exam],
         stop: StopToken,
-    ) -> Result<Vec<Edit>> {
+    ) -> Result<Vec<SourceEdit>> {
         if edits.len() <= 1 || exams.iter().all(Exam::is_small) {
             return Ok(edits);
         }
@@ -131,9 +133,14 @@ impl<'a> Fixer<'a> {
     /// The `known` files and some new ones, timed on the original. Those that it fails come first.
     fn exams(&self, known: &[Vec<Case>]) -> Result<Vec<Exam>> {
         let Accused { jury, subject } = self.accused;
-        let mut exams = runner::collect(known, |cases| self.exam_of(cases))?;
+        let mut exams = ordered::map(known, |cases| self.exam_of(cases))?;
         let deadline = Instant::now() + self.time / 20;
-        let scale = Scale { files: SCREENING_FILES, pace: self.pace, has_large: false, deadline };
+        let scale = Scale {
+            files: SCREENING_FILES,
+            size_limits: self.size_limits,
+            has_large: false,
+            deadline,
+        };
         let spool = Arc::new(Spool::in_memory());
         exams.extend(draw_exams(self.setup, jury, SCREENING_SEED, scale, &known.concat(), &spool)?);
         let patience = subject.short_time();
@@ -142,7 +149,7 @@ impl<'a> Fixer<'a> {
             .into_iter()
             .enumerate()
             .take_while(|(place, _)| *place < known.len() || !in_time.is_due());
-        let mut timed = runner::collect(wanted, |(_, exam)| {
+        let mut timed = ordered::map(wanted, |(_, exam)| {
             let time = if exam.is_small() { patience } else { subject.program.limits.time };
             let (took, rejection) =
                 exam.put_to(&subject.program, jury, time, StopToken::INTERRUPT)?;
@@ -175,7 +182,7 @@ impl<'a> Fixer<'a> {
     /// the `exams`, so that the next edit which only dodges the bug is dropped sooner.
     fn verify(
         &self,
-        edit: &Edit,
+        edit: &SourceEdit,
         known: &[Vec<Case>],
         exams: &mut Vec<Exam>,
     ) -> Result<Option<Fix>> {
@@ -187,7 +194,12 @@ impl<'a> Fixer<'a> {
         if first_failed(&subject.program, &*exams, jury, StopToken::INTERRUPT)?.is_some() {
             return Ok(None);
         }
-        let hunt = Hunt { setup: self.setup, jury, pace: self.pace, samples: &known.concat() };
+        let hunt = Hunt {
+            setup: self.setup,
+            jury,
+            size_limits: self.size_limits,
+            samples: &known.concat(),
+        };
         let hunted = hunt.search(&subject, SEARCH_SEED, SEARCH_TIME)?;
         StopToken::INTERRUPT.check()?;
         let Some(found) = hunted.failure else {

@@ -13,7 +13,7 @@ use crate::exec::{Exec, SanitizedBuild};
 use crate::findings::diagnosis;
 use crate::jury::Jury;
 use crate::jury::subject::ProgramSubject;
-use crate::mutants::Source;
+use crate::mutants::SourceCode;
 use crate::problem::Verdict;
 use crate::report::Failure;
 use crate::system::interrupt::{self, unless_cancelled};
@@ -60,8 +60,8 @@ impl FollowUp {
 }
 
 impl Accused {
-    fn source(&self, setup: &Setup) -> Result<Source<'_>> {
+    fn source(&self, setup: &Setup) -> Result<SourceCode<'_>> {
         self.jury.required_oracle()?;
-        Source::of(&self.subject.program, &setup.limits)
+        SourceCode::of(&self.subject.program, &setup.limits)
     }
 }

@@ -13,8 +13,8 @@ use crate::jury::Jury;
 use crate::problem::generator::{Generator, Options};
 use crate::problem::{Case, Problem, file};
 use crate::report::FuzzedPuzzle;
-use crate::runner::{self, until};
 use crate::system::interrupt::StopToken;
+use crate::system::ordered::{self, break_if};
 use crate::system::panics::catch;
 use crate::text::{ParseError, decoded};
 
@@ -101,7 +101,7 @@ pub(crate) fn search(
     let mut broken = None;
     let tasks = (0..most).step_by(INPUTS_PER_TASK as usize).take_while(is_in_time);
     // It can only be interrupted.
-    let _ = runner::in_order(tasks, StopToken::INTERRUPT, try_from, |outcomes| {
+    let _ = ordered::for_each(tasks, StopToken::INTERRUPT, try_from, |outcomes| {
         for outcome in outcomes {
             totals.inputs += 1;
             match outcome {
@@ -112,12 +112,12 @@ pub(crate) fn search(
                 }
                 Err(property) => {
                     broken = Some(property);
-                    return until(true);
+                    return break_if(true);
                 }
             }
         }
         progress(totals.inputs);
-        until(false)
+        break_if(false)
     });
     (totals, broken)
 }

@@ -9,14 +9,14 @@ use anyhow::{Result, bail, ensure};
 
 use crate::config::Setup;
 use crate::jury::Discards;
-use crate::problem::file::{Filling, Origin};
+use crate::problem::file::{Filling, LimitSource};
 use crate::problem::generator::Options;
 use crate::problem::{Case, file};
 use crate::runner::campaign::{Campaign, Drawing};
-use crate::runner::{self, Flow, until};
 use crate::system::files::{self, Existing};
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
+use crate::system::ordered::{self, Flow, break_if};
 use crate::text::Name;
 
 /// A thread takes cases of about this many cells at a time.
@@ -59,14 +59,14 @@ fn draw<T: Send>(
         let why = discards.why().unwrap_or_default();
         ensure!(misses < MAX_MISSES, "JE: no valid case could be made: {why}");
         let mut flows = items.into_iter().map(&mut keep);
-        flows.find(|flow| !matches!(flow, Ok(ControlFlow::Continue(())))).unwrap_or(until(false))
+        flows.find(|flow| !matches!(flow, Ok(ControlFlow::Continue(())))).unwrap_or(break_if(false))
     };
     // No more are begun than could be wanted, since one huge case may take long.
     let mut first = 0;
     let mut has_enough = wanted == 0;
     while !has_enough {
         let end = first + wanted.next_multiple_of(chunk as u64);
-        runner::in_order((first..end).step_by(chunk), StopToken::INTERRUPT, make, |made| {
+        ordered::for_each((first..end).step_by(chunk), StopToken::INTERRUPT, make, |made| {
             absorb(made).inspect(|flow| has_enough = flow.is_break())
         })?;
         first = end;
@@ -88,7 +88,7 @@ pub(crate) fn write_file(
         "a {} file holds one case, so --count {count} needs --out DIR",
         problem.name()
     );
-    if problem.file_limits().origin != Origin::Batching {
+    if problem.file_limits().origin != LimitSource::Batching {
         out.write_all(&file::write(problem, &limited_file(setup, options, count)?))?;
         return Ok(out.flush()?);
     }
@@ -106,7 +106,7 @@ pub(crate) fn write_file(
     draw(&campaign, count, write_first, |case| {
         out.write_all(&case)?;
         left -= 1;
-        until(left == 0)
+        break_if(left == 0)
     })?;
     text.clear();
     framing.write_closing(&mut text);
@@ -139,7 +139,7 @@ fn limited_file(setup: &Setup, options: &Options, count: u64) -> Result<Vec<Case
             }
         }
         ensure!(cases.len() == count || skipped < MAX_MISSES + count, too_many());
-        until(cases.len() == count)
+        break_if(cases.len() == count)
     })?;
     match campaign.jury.objection_to_file(&cases, StopToken::INTERRUPT)? {
         Some(why) => bail!("{}: {why}", too_many()),
@@ -175,7 +175,7 @@ pub(crate) fn write_pairs(
         }
         files::write(&path("in"), Existing::Keep, &input)?;
         stage.step();
-        until(written == count)
+        break_if(written == count)
     })
 }
 

@@ -16,11 +16,11 @@ use crate::problem::Verdict;
 use crate::report::{JudgedFile, JudgedProgram};
 use crate::system::interrupt::{Cancelled, unless_cancelled};
 use crate::system::spool::Spool;
-use crate::testset::{Package, Test, originals};
+use crate::testset::{Package, TestFiles, originals};
 
 pub(crate) struct TestBank<'a> {
     pub setup: &'a Setup<'a>,
-    pub tests: &'a [Test],
+    pub tests: &'a [TestFiles],
     /// For each test, the place of the first that is the same.
     pub(super) originals: Vec<usize>,
     pub(super) package: Option<&'a Package>,
@@ -35,7 +35,7 @@ pub(crate) struct TestBank<'a> {
 impl<'a> TestBank<'a> {
     pub fn new(
         setup: &'a Setup,
-        tests: &'a [Test],
+        tests: &'a [TestFiles],
         saved: HashMap<PathBuf, SavedAnswer>,
         spool: Spool,
     ) -> Self {
@@ -102,7 +102,7 @@ impl<'a> TestBank<'a> {
     }
 
     /// The error is the row of an input that cannot be read.
-    pub(super) fn load(&self, test: &Test) -> Result<LoadedInput, Box<JudgedFile>> {
+    pub(super) fn load(&self, test: &TestFiles) -> Result<LoadedInput, Box<JudgedFile>> {
         self.setup.load_input(&test.input).map_err(|error| {
             self.has_unreadable.store(true, Relaxed);
             self.setup.observer.error(&error);

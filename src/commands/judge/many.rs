@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::runner;
+use crate::system::ordered;
 use anyhow::Result;
 
 use super::{Prepared, TestBank};
@@ -81,7 +81,7 @@ pub(super) fn judge_all(bank: &TestBank, submissions: &[Submission]) -> Result<O
         };
         done.inspect(|()| stage.step())
     };
-    unless_cancelled(runner::collect(0..count, work))?;
+    unless_cancelled(ordered::map(0..count, work))?;
     let is_unusable = |entrant: &Entrant| entrant.is_usable.get() == Some(&false);
     Ok(Outcome {
         has_unusable_named: entrants

@@ -17,9 +17,9 @@ use crate::exec::{Built, Exec};
 use crate::findings::saved::select_for_judging;
 use crate::problem::Verdict;
 use crate::report::{Judge, JudgedFile};
-use crate::runner;
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
+use crate::system::ordered;
 use crate::system::spool::Spool;
 use crate::testset::{Naming, Package, TestSet, Unclear, package_around};
 use crate::text::Name;
@@ -166,10 +166,10 @@ fn for_each_test(
         let row = (bank.originals[index] == index).then(|| judge(index)).transpose();
         row.inspect(|_| stage.step())
     };
-    unless_cancelled(runner::in_order(0..bank.tests.len(), StopToken::INTERRUPT, work, |row| {
+    unless_cancelled(ordered::for_each(0..bank.tests.len(), StopToken::INTERRUPT, work, |row| {
         let index = rows.len();
         rows.push(row.unwrap_or_else(|| bank.repeated(&rows[bank.originals[index]], index)));
-        runner::until(false)
+        ordered::break_if(false)
     }))?;
     Ok(rows)
 }

@@ -11,14 +11,14 @@ use crate::config::Setup;
 use crate::config::inputs::LoadedInput;
 use crate::exec::{Job, Program, Run, Timing};
 use crate::findings::saved::SavedAnswer;
-use crate::jury::{Answers, Care, Hearing, Inquiry, Jury, Ruling, Truth, Witness};
+use crate::jury::{AnswerSource, Answers, Care, Expected, Hearing, Inquiry, Jury, Ruling};
 use crate::problem::checker::TestText;
 use crate::problem::{Rejection, Verdict, file};
 use crate::report::{Evidence, JudgedFile};
-use crate::runner;
 use crate::system::interrupt::StopToken;
+use crate::system::ordered;
 use crate::system::spool::{Kept, Spool};
-use crate::testset::{Entry, Test};
+use crate::testset::{Entry, TestFiles};
 use crate::text::{Input, Name};
 
 /// Inputs up to this size are kept in the report when they fail, for a picture.
@@ -35,7 +35,7 @@ pub(crate) struct ReadyTest {
     raw: Option<Kept>,
     /// None for a saved crash on an input that is too large for the reference.
     pub expected: Option<Kept>,
-    witness: Witness,
+    source: AnswerSource,
     arguments: Vec<OsString>,
     files: Vec<Entry>,
     /// A checker is asked for its points too.
@@ -52,7 +52,7 @@ pub(crate) enum Prepared {
 /// Whether to spend another run on explaining a failure.
 pub(crate) type Explains<'a> = &'a dyn Fn() -> bool;
 
-pub(super) fn row(test: &Test, verdict: Verdict, reason: Option<String>) -> JudgedFile {
+pub(super) fn row(test: &TestFiles, verdict: Verdict, reason: Option<String>) -> JudgedFile {
     JudgedFile {
         verdict,
         reason,
@@ -71,7 +71,7 @@ pub(crate) fn first_rejection(
         let row = test.judge(program, &|| false, stop)?;
         Ok((!row.is_passed()).then_some((index, row)))
     };
-    let found = runner::find_first(tests.iter().enumerate(), StopToken::INTERRUPT, judge)?;
+    let found = ordered::find_first(tests.iter().enumerate(), StopToken::INTERRUPT, judge)?;
     // A program that was not run to the end has not passed.
     StopToken::INTERRUPT.check()?;
     let Some((index, row)) = found else { return Ok(None) };
@@ -83,7 +83,7 @@ pub(crate) fn first_rejection(
 /// The verdict on a test's answer file.
 pub(super) fn judge_answer_file(
     setup: &Setup,
-    test: &Test,
+    test: &TestFiles,
     loaded: LoadedInput,
 ) -> Result<JudgedFile> {
     let jury = setup.jury(&loaded.problem)?.with_terms(&test.terms)?;
@@ -93,13 +93,13 @@ pub(super) fn judge_answer_file(
         Some(answer) => {
             let input = loaded.into_text_for(&jury)?;
             match jury.truth(Inquiry::in_full(&input, Some(answer)), setup.observer)? {
-                Truth::Known(Answers { witness: Witness::AnswerFile, .. }) => Some(
+                Expected::Known(Answers { source: AnswerSource::AnswerFile, .. }) => Some(
                     "it is too large for the reference, so its answer file was not checked; see \
                      --reference-time-limit"
                         .to_owned(),
                 ),
-                Truth::Known(_) => None,
-                Truth::Missing(why) | Truth::Failed(why) => Some(why),
+                Expected::Known(_) => None,
+                Expected::Missing(why) | Expected::Failed(why) => Some(why),
             }
         }
     };
@@ -112,7 +112,7 @@ impl ReadyTest {
     /// too large for the reference.
     pub(super) fn prepare(
         setup: &Setup,
-        test: &Test,
+        test: &TestFiles,
         loaded: LoadedInput,
         saved: Option<&SavedAnswer>,
         spool: &Spool,
@@ -125,10 +125,10 @@ impl ReadyTest {
         let saved_as = loaded.saved_as;
         let input = loaded.into_clean_text()?;
         let inquiry = Inquiry::in_full(&input, test.answer.as_ref());
-        let (expected, witness) = match jury.truth(inquiry, setup.observer)? {
-            Truth::Known(answers) => (Some(answers.text), answers.witness),
-            Truth::Missing(_) if saved.is_some() => (None, Witness::Oracle),
-            Truth::Missing(why) | Truth::Failed(why) => {
+        let (expected, source) = match jury.truth(inquiry, setup.observer)? {
+            Expected::Known(answers) => (Some(answers.text), answers.source),
+            Expected::Missing(_) if saved.is_some() => (None, AnswerSource::Oracle),
+            Expected::Missing(why) | Expected::Failed(why) => {
                 return Ok(Prepared::Refused(Box::new(ruled(Verdict::JudgeError, Some(why)))));
             }
         };
@@ -153,7 +153,7 @@ impl ReadyTest {
             input: spool.keep(input)?,
             raw: raw.map(|text| spool.keep(text)).transpose()?,
             expected: expected.map(|text| spool.keep(text)).transpose()?,
-            witness,
+            source,
             arguments: test.terms.arguments.iter().map(OsString::from).collect(),
             files: test.terms.files.clone(),
             wants_feedback: false,
@@ -169,7 +169,7 @@ impl ReadyTest {
             input: Kept::InMemory(input),
             raw: None,
             expected: Some(Kept::InMemory(expected)),
-            witness: Witness::Oracle,
+            source: AnswerSource::Oracle,
             arguments: Vec::new(),
             files: Vec::new(),
             wants_feedback: false,
@@ -199,8 +199,8 @@ impl ReadyTest {
         let expected = self.expected.as_ref().map(Kept::load).transpose()?;
         let hear = |given: &[u8]| -> Result<(Run, Option<Rejection>)> {
             let mut run = self.run_on(program, Job::new(given, Timing::Fair, stop))?;
-            let known = |text: &[u8]| Truth::Known(Answers::new(text.to_vec(), self.witness));
-            let mut truth = expected.as_deref().map_or_else(Truth::unasked, known);
+            let known = |text: &[u8]| Expected::Known(Answers::new(text.to_vec(), self.source));
+            let mut truth = expected.as_deref().map_or_else(Expected::unasked, known);
             let hearing = Hearing { program, input: &input, care: Care::Full, stop };
             let ruling = self.jury.rule(hearing, &mut run, &mut truth)?;
             Ok((run, ruling.rejection()))

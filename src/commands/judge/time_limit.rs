@@ -11,10 +11,10 @@ use crate::config::submissions::Submission;
 use crate::exec::{Built, Origin, Timing};
 use crate::problem::Verdict;
 use crate::report::{Expectation, JudgedProgram, SlowestTest, TimeLimitAdvice};
-use crate::runner;
 use crate::settings::Settings;
 use crate::system::interrupt::{self, StopToken};
 use crate::system::observer::Stage;
+use crate::system::ordered;
 use crate::system::spool::Spool;
 use crate::testset::TestSet;
 
@@ -38,7 +38,7 @@ pub(super) fn infer(setup: &mut Setup, set: &TestSet) -> Result<()> {
     let slowest = {
         let bank = TestBank::new(setup, &set.tests, HashMap::new(), Spool::new()?);
         let stage = Stage::of_steps(setup.observer, "timing the accepted programs", accepted.len());
-        let times = runner::collect(accepted, |entrant| {
+        let times = ordered::map(accepted, |entrant| {
             let time = slowest_run(&bank, &setup.submission(entrant, Some(package)));
             time.inspect(|_| stage.step())
         })?;

@@ -8,14 +8,14 @@ use anyhow::Result;
 use super::follow_up::Accused;
 use crate::config::Setup;
 use crate::exec::{Built, Exec};
-use crate::findings::saved::{Origin, Record};
+use crate::findings::saved::{ProblemIdentity, Record};
 use crate::findings::shrinker::FreshFiles;
 use crate::findings::{Found, Reducer, ShrinkPlan};
 use crate::jury::subject::ProgramSubject;
 use crate::problem::file;
 use crate::report::{Failure, Shrink};
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
-use crate::testset::{Entry, Test, package_around};
+use crate::testset::{Entry, TestFiles, package_around};
 
 pub(crate) fn shrink(
     setup: &mut Setup,
@@ -24,7 +24,7 @@ pub(crate) fn shrink(
     plan: &ShrinkPlan,
 ) -> Result<(Shrink, Option<Accused>)> {
     if package_around(path).is_none() {
-        let tests = [Test::new(Entry::named(path))];
+        let tests = [TestFiles::new(Entry::named(path))];
         setup.choose_description_here(&|described| described.fits(&tests))?;
     }
     let entry = setup.single_input(path)?;
@@ -73,7 +73,7 @@ pub(crate) fn shrink(
         }
     }
     let record = Record::new(
-        Origin::of_run(setup, problem, Some(exec)),
+        ProblemIdentity::of_run(setup, problem, Some(exec)),
         None,
         counterexample.suspect() as u64,
     )

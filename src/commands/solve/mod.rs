@@ -15,7 +15,7 @@ use crate::config::inputs::located;
 use crate::runner::stream::{self, SolveError};
 use crate::system::files::{self, is_closed_pipe};
 use crate::system::observer::Stage;
-use crate::testset::{Entry, Naming, Test};
+use crate::testset::{Entry, Naming, TestFiles};
 
 /// Answers that wait for their turn go to disk beyond this size.
 const SPOOL_BYTES: usize = 256 << 10;
@@ -41,7 +41,7 @@ pub(crate) fn solve(
     }
     let setup = &*setup;
     let targets = folder.map(|folder| Targets::new(folder, &set.tests));
-    let solve_test = |test: &Test, workers: usize, out: Output| match &targets {
+    let solve_test = |test: &TestFiles, workers: usize, out: Output| match &targets {
         None => solve_entry(setup, &test.input, workers, out),
         Some(targets) => {
             let (path, existing) = targets.of(&test.input)?;

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Result, bail};
 
 use crate::system::files::{Existing, folder_of, resolved};
-use crate::testset::{Entry, Test, answer_files_in};
+use crate::testset::{Entry, TestFiles, answer_files_in};
 use crate::text::Name;
 
 pub(super) struct Targets<'a> {
@@ -21,7 +21,7 @@ pub(super) struct Targets<'a> {
 }
 
 impl<'a> Targets<'a> {
-    pub fn new(folder: &'a Path, tests: &'a [Test]) -> Self {
+    pub fn new(folder: &'a Path, tests: &'a [TestFiles]) -> Self {
         let entries =
             tests.iter().flat_map(|test| [Some(&test.input), test.answer.as_ref()]).flatten();
         // A linked file is protected both where the link is and where it leads.

@@ -13,7 +13,7 @@ use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::ProgramSubject;
 use crate::problem::Case;
 use crate::problem::generator::Options;
-use crate::problem::pace::Pace;
+use crate::problem::size_limits::SizeLimits;
 use crate::problem::steering::Corpus;
 use crate::runner::calibration;
 use crate::runner::campaign::Campaign;
@@ -21,9 +21,9 @@ use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
 
 /// What the reference can take.
-pub(crate) fn measure_pace(setup: &Setup, jury: &Jury) -> Result<Pace> {
+pub(crate) fn measure_pace(setup: &Setup, jury: &Jury) -> Result<SizeLimits> {
     if jury.problem.paced_from().is_none() {
-        return Ok(Pace::default());
+        return Ok(SizeLimits::default());
     }
     let _stage = Stage::of_search(setup.observer, "measuring the reference", None, None);
     calibration::measure(
@@ -38,7 +38,7 @@ pub(crate) fn measure_pace(setup: &Setup, jury: &Jury) -> Result<Pace> {
 pub(crate) struct Hunt<'a> {
     pub setup: &'a Setup<'a>,
     pub jury: &'a Arc<Jury>,
-    pub pace: Pace,
+    pub size_limits: SizeLimits,
     /// The cases to mutate first.
     pub samples: &'a [Case],
 }
@@ -79,10 +79,15 @@ impl Hunt<'_> {
             return Ok(Hunted { failure: Some(found), passed: 0 });
         }
         let starts_slowly =
-            self.pace.starts_slowly || program.start_time() > calibration::QUICK_START;
-        let pace = *program.pace.get_or_init(|| Pace { starts_slowly, ..self.pace });
-        let options =
-            Options { seed, pace, max_cells: Some(pace.reach_cells), ..Options::default() };
+            self.size_limits.starts_slowly || program.start_time() > calibration::QUICK_START;
+        let size_limits =
+            *program.size_limits.get_or_init(|| SizeLimits { starts_slowly, ..self.size_limits });
+        let options = Options {
+            seed,
+            size_limits,
+            max_cells: Some(size_limits.most_cells),
+            ..Options::default()
+        };
         let campaign =
             Campaign::new(Arc::clone(self.jury), &options, self.setup.generator.clone())?;
         let tally =

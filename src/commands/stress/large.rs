@@ -13,14 +13,14 @@ use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{ProgramSubject, Relation, SelfCheck, least_number};
 use crate::jury::{Care, Comparison, Jury};
 use crate::problem::generator::Options;
-use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::{Case, file};
 use crate::report::Question;
 use crate::runner::campaign::{Campaign, Drawing};
 use crate::runner::tally::Unchecked;
-use crate::runner::{self, until};
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::observer::Stage;
+use crate::system::ordered::{self, break_if};
 
 const CHECKED_PER_SIZE: usize = 4;
 /// A relation is taken from the reference if it held on so many small cases, with so many answers.
@@ -46,7 +46,7 @@ pub(super) fn revisit(
     search: &Search,
     program: &Arc<ProgramSubject>,
     unchecked: &Unchecked,
-    pace: Pace,
+    size_limits: SizeLimits,
     stop: StopToken,
 ) -> Result<Revisited> {
     let _stage = Stage::of_search(search.setup.observer, "checking large cases", None, None);
@@ -56,7 +56,8 @@ pub(super) fn revisit(
         .values()
         .flatten()
         .filter(|(_, case)| {
-            case.cells() > pace.routine_cells.min(SMALL_CELLS) || pace.reach_magnitude < u64::MAX
+            case.cells() > size_limits.routine_cells.min(SMALL_CELLS)
+                || size_limits.most_magnitude < u64::MAX
         })
         .collect();
     let few = unchecked
@@ -64,7 +65,8 @@ pub(super) fn revisit(
         .values()
         .flat_map(|own| own.iter().filter(|each| all.contains(each)).take(CHECKED_PER_SIZE));
     // The program is quick, so it goes first: the reference may use up all the time that is left.
-    let suspicion = unless_cancelled(contradiction(search, program, &all, pace, stop))?.flatten();
+    let suspicion =
+        unless_cancelled(contradiction(search, program, &all, size_limits, stop))?.flatten();
     if let Some((index, found)) = suspicion {
         let twin = found.twin.as_ref().map(|twin| &twin.cases).filter(|cases| !cases.is_empty());
         let mut is_answered = true;
@@ -85,10 +87,10 @@ pub(super) fn revisit(
     let check = |(index, case): &(u64, Case), stop: StopToken| {
         Ok((*index, program.try_against(std::slice::from_ref(case), None, stop)?))
     };
-    unless_cancelled(runner::in_order(few, stop, check, |(index, (is_checked, failure))| {
+    unless_cancelled(ordered::for_each(few, stop, check, |(index, (is_checked, failure))| {
         revisited.checked += u64::from(is_checked && failure.is_none());
         revisited.failure = failure.map(|failure| (index, failure));
-        until(!is_checked || revisited.failure.is_some())
+        break_if(!is_checked || revisited.failure.is_some())
     }))?;
     Ok(revisited)
 }
@@ -98,13 +100,13 @@ fn contradiction(
     search: &Search,
     program: &Arc<ProgramSubject>,
     cases: &[&(u64, Case)],
-    pace: Pace,
+    size_limits: SizeLimits,
     stop: StopToken,
 ) -> Result<Option<(u64, Counterexample)>> {
     if cases.is_empty() || matches!(search.jury.comparison, Comparison::Program(_)) {
         return Ok(None);
     }
-    let relations = learn(&search.jury, search.request.seed, pace, stop)?;
+    let relations = learn(&search.jury, search.request.seed, size_limits, stop)?;
     let itself =
         SelfCheck { subject: Arc::clone(program), jury: Arc::clone(&search.jury), relations };
     let check = |&(index, ref case): &(u64, Case), stop: StopToken| {
@@ -112,7 +114,7 @@ fn contradiction(
             .check(std::slice::from_ref(case), &itself.relations, Care::Quick, stop)?
             .map(|found| (index, found)))
     };
-    let Some((index, found)) = runner::find_first(cases.iter().copied(), stop, check)? else {
+    let Some((index, found)) = ordered::find_first(cases.iter().copied(), stop, check)? else {
         return Ok(None);
     };
     let reducer = Reducer {
@@ -124,12 +126,17 @@ fn contradiction(
     Ok(Some((index, reducer.minimal(found, None))))
 }
 
-fn learn(jury: &Arc<Jury>, seed: u64, pace: Pace, stop: StopToken) -> Result<Vec<Relation>> {
-    let max_cells = Some(pace.routine_cells.min(SMALL_CELLS / 4));
-    let pace = Pace { reach_magnitude: pace.routine_magnitude, ..pace };
+fn learn(
+    jury: &Arc<Jury>,
+    seed: u64,
+    size_limits: SizeLimits,
+    stop: StopToken,
+) -> Result<Vec<Relation>> {
+    let max_cells = Some(size_limits.routine_cells.min(SMALL_CELLS / 4));
+    let size_limits = SizeLimits { most_magnitude: size_limits.routine_magnitude, ..size_limits };
     let campaign = Campaign::new(
         Arc::clone(jury),
-        &Options { seed, pace, max_cells, one_per_file: true, ..Options::default() },
+        &Options { seed, size_limits, max_cells, one_per_file: true, ..Options::default() },
         None,
     )?;
     let answer = |cases: &[Case], stop: StopToken| -> Result<Option<Vec<u8>>> {
@@ -158,9 +165,9 @@ fn learn(jury: &Arc<Jury>, seed: u64, pace: Pace, stop: StopToken) -> Result<Vec
         Ok(Some((plain, agreements)))
     };
     let mut lessons = Vec::new();
-    runner::in_order(0..LESSONS, stop, lesson, |lesson| {
+    ordered::for_each(0..LESSONS, stop, lesson, |lesson| {
         lessons.extend(lesson);
-        until(false)
+        break_if(false)
     })?;
     let held = |&(place, _): &(usize, Symmetry)| {
         let tried =

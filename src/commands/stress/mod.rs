@@ -20,8 +20,8 @@ use crate::findings::ShrinkPlan;
 use crate::grid::geometry::Size;
 use crate::jury::subject::{ProgramSubject, Relation, SelfCheck, SolverSubject, Subject};
 use crate::jury::{Care, Comparison, Jury};
-use crate::problem::doubt::{Doubt, Guesses};
-use crate::problem::pace::Pace;
+use crate::problem::doubt::{Guesses, LooseComparison};
+use crate::problem::size_limits::SizeLimits;
 use crate::problem::solver::Role;
 use crate::problem::{Case, Problem, Verdict, file};
 use crate::report::{Failure, Shard, Stress, StressedPuzzle};
@@ -40,7 +40,7 @@ pub(crate) struct Request {
     /// The run looks for the slowest input, in place of the campaign.
     pub slowest: bool,
     pub shard: Option<Shard>,
-    pub pace: Option<Pace>,
+    pub size_limits: Option<SizeLimits>,
     pub shrinking: ShrinkPlan,
 }
 
@@ -170,10 +170,10 @@ fn without_reference(
     program: &Arc<ProgramSubject>,
     samples: &[Case],
 ) -> Result<Arc<dyn Subject>> {
-    let turning = jury.problem.turning();
-    let turns = turning.map(|turning| turning.stated()).unwrap_or_default();
+    let symmetries = jury.problem.symmetries();
+    let turns = symmetries.map(|symmetries| symmetries.stated()).unwrap_or_default();
     let has_one_answer = !matches!(jury.comparison, Comparison::Program(_))
-        && jury.doubt != Some(Doubt::AnyConstruction);
+        && jury.doubt != Some(LooseComparison::AnyConstruction);
     ensure!(
         has_one_answer || turns.is_empty(),
         "`symmetry` is not for a problem with several right answers"
@@ -193,7 +193,7 @@ fn without_reference(
     {
         itself.relations.push(Relation::Alone);
     }
-    let advice = match turning.is_some() && turns.is_empty() && has_one_answer {
+    let advice = match symmetries.is_some() && turns.is_empty() && has_one_answer {
         true => {
             "; if the answer stays the same when the grid is turned, a description with `symmetry = \"transpose mirror flip\"` finds more"
         }

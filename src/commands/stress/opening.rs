@@ -10,20 +10,20 @@ use super::search::Search;
 use crate::config::Setup;
 use crate::config::inputs::located;
 use crate::config::samples::find_samples;
-use crate::findings::saved::{Origin, Record, SavedFailure};
+use crate::findings::saved::{ProblemIdentity, Record, SavedFailure};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{BatchResult, Outcome, Watch};
-use crate::jury::{Inquiry, Jury, Truth, Witness};
+use crate::jury::{AnswerSource, Expected, Inquiry, Jury};
 use crate::problem::file::{self, Written};
 use crate::problem::generator::Options;
-use crate::problem::pace::Pace;
+use crate::problem::size_limits::SizeLimits;
 use crate::problem::{Case, Problem};
 use crate::report::{SlowestRun, StressedPuzzle};
 use crate::runner::campaign::{Block, Campaign, Drawing};
-use crate::runner::{self, Flow, Goal, Turn, until};
 use crate::system::interrupt::{StopToken, unless_cancelled};
+use crate::system::ordered::{self, Flow, Pipeline, Position, break_if};
 use crate::system::watchdog::{self, Heartbeat, Place, Watched};
-use crate::testset::{Entry, Test};
+use crate::testset::{Entry, TestFiles};
 use crate::text::{Input, Name, decoded};
 
 /// Any reference can manage so many cells, and numbers of this size.
@@ -62,7 +62,7 @@ impl OpeningFile {
 pub(super) fn saved_inputs(
     request: &Request,
     jury: &Jury,
-    origin: &Origin,
+    origin: &ProblemIdentity,
 ) -> Result<Vec<OpeningFile>> {
     let has_slow_oracle = jury.oracle.as_ref().is_some_and(|oracle| oracle.is_program());
     let mut files: Vec<OpeningFile> = Vec::new();
@@ -108,7 +108,7 @@ pub(super) fn strongest_tests(problem: &dyn Problem) -> Result<Vec<OpeningFile>>
 pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
     let problem = &*jury.problem;
     let tests = find_samples(&setup.settings)?;
-    let load = |test: &Test| {
+    let load = |test: &TestFiles| {
         let name = &test.input.name;
         let text = setup.load_input(&test.input)?.into_clean_text()?;
         if let Some(violation) = problem.violations(Input::from_text(&text)).first() {
@@ -121,8 +121,8 @@ pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
         let mut answer = None;
         if test.answer.is_some() {
             match jury.truth(Inquiry::in_full(&text, test.answer.as_ref()), setup.observer)? {
-                Truth::Failed(why) => bail!("JE: on the sample {name}, {why}"),
-                Truth::Known(known) if known.witness == Witness::AnswerFile => {
+                Expected::Failed(why) => bail!("JE: on the sample {name}, {why}"),
+                Expected::Known(known) if known.source == AnswerSource::AnswerFile => {
                     answer = Some(known.text)
                 }
                 _ => {}
@@ -134,20 +134,20 @@ pub(super) fn samples(setup: &Setup, jury: &Jury) -> Result<Vec<OpeningFile>> {
             ..OpeningFile::new(cases, &format!("the sample {name}"))
         })
     };
-    runner::collect(&tests, load)
+    ordered::map(&tests, load)
 }
 
 /// A plain bug shows on these, before any time goes into measuring a slow reference.
 pub(super) fn tiny_files(jury: &Arc<Jury>, seed: u64) -> Result<Vec<OpeningFile>> {
-    let pace = Pace {
+    let size_limits = SizeLimits {
         routine_magnitude: TINY_MAGNITUDE,
-        reach_magnitude: TINY_MAGNITUDE,
-        ..Pace::default()
+        most_magnitude: TINY_MAGNITUDE,
+        ..SizeLimits::default()
     };
     let options = Options {
         seed: !seed,
         max_cells: Some(TINY_CELLS),
-        pace,
+        size_limits,
         is_costly: true,
         ..Options::default()
     };
@@ -164,14 +164,14 @@ pub(super) fn tiny_files(jury: &Arc<Jury>, seed: u64) -> Result<Vec<OpeningFile>
                     batch.cases,
                     "one of the tiny cases that are tried first",
                 ));
-                until(false)
+                break_if(false)
             })?;
         Ok(drawn)
     };
     let blocks = blocks.take_while(|block| block.indices.end <= count);
-    runner::in_order(blocks, StopToken::INTERRUPT, draw, |drawn| {
+    ordered::for_each(blocks, StopToken::INTERRUPT, draw, |drawn| {
         files.extend(drawn);
-        until(false)
+        break_if(false)
     })?;
     Ok(files)
 }
@@ -190,7 +190,7 @@ pub(super) fn run<'a>(
 ) -> Result<Opened<'a>> {
     let mut opening = Opening { problem: &*search.jury.problem, files, opened: Opened::default() };
     let work = |file: &'a OpeningFile, stop: StopToken| Ok((file, examine(search, file, stop)?));
-    unless_cancelled(runner::pursue(&mut opening, StopToken::INTERRUPT, work))?;
+    unless_cancelled(ordered::drive(&mut opening, StopToken::INTERRUPT, work))?;
     Ok(opening.opened)
 }
 
@@ -200,19 +200,19 @@ struct Opening<'a, 'p, Files> {
     opened: Opened<'a>,
 }
 
-impl<'a, Files: Iterator<Item = &'a OpeningFile> + Send> Goal for Opening<'a, '_, Files> {
+impl<'a, Files: Iterator<Item = &'a OpeningFile> + Send> Pipeline for Opening<'a, '_, Files> {
     type Task = &'a OpeningFile;
-    type Outcome = (&'a OpeningFile, BatchResult);
+    type Output = (&'a OpeningFile, BatchResult);
 
-    fn task(&mut self, _: Turn) -> Option<Self::Task> {
+    fn task(&mut self, _: Position) -> Option<Self::Task> {
         self.files.next()
     }
 
-    fn absorb(&mut self, (file, result): Self::Outcome) -> Flow {
+    fn consume(&mut self, (file, result): Self::Output) -> Flow {
         let Opened { failure, totals } = &mut self.opened;
         if let Some((_, counterexample)) = result.failure {
             *failure = Some((file, counterexample));
-            return until(true);
+            return break_if(true);
         }
         let ran = result.outcomes.iter().filter(|outcome| **outcome != Outcome::Discarded).count();
         match file.saved {
@@ -226,10 +226,10 @@ impl<'a, Files: Iterator<Item = &'a OpeningFile> + Send> Goal for Opening<'a, '_
             totals.slowest_ms = Some(slowest.milliseconds());
             totals.slowest = Some(SlowestRun { origin: Some(file.title.clone()), ..run });
         }
-        until(false)
+        break_if(false)
     }
 
-    fn is_last((_, result): &Self::Outcome) -> bool {
+    fn is_last((_, result): &Self::Output) -> bool {
         result.failure.is_some()
     }
 }

@@ -13,7 +13,7 @@ use crate::findings::{Reducer, ShrinkPlan};
 use crate::jury::counterexample::Counterexample;
 use crate::problem::doubt::{Guesses, Relaxed};
 use crate::problem::generator::Options;
-use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::steering::Corpus;
 use crate::problem::{Case, Problem, Verdict};
 use crate::report::{Evidence, Question};
@@ -40,7 +40,7 @@ pub(super) fn ask(
     search: &Search,
     guesses: &Guesses,
     samples: &[Case],
-    pace: Pace,
+    size_limits: SizeLimits,
     time: Option<Duration>,
 ) -> Result<Asked> {
     let doubted = guesses.doubt.as_ref().map(|(guess, _)| Relaxed {
@@ -78,8 +78,8 @@ pub(super) fn ask(
         };
         let options = Options {
             seed: request.seed,
-            pace,
-            max_cells: Some(pace.reach_cells.min(2 * SMALL_CELLS)),
+            size_limits,
+            max_cells: Some(size_limits.most_cells.min(2 * SMALL_CELLS)),
             ..Options::default()
         };
         let campaign = Arc::new(Campaign::new(Arc::clone(&inquiry.jury), &options, None)?);

@@ -9,15 +9,15 @@ use anyhow::Result;
 use super::opening::{Opened, OpeningFile};
 use super::{Request, large, opening, questions, slowest};
 use crate::config::{Replay, Setup};
-use crate::findings::saved::{Origin, Record};
+use crate::findings::saved::{ProblemIdentity, Record};
 use crate::findings::shrinker::FreshFiles;
 use crate::findings::{Found, Reducer};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{ProgramSubject, Subject};
-use crate::jury::{Jury, Truth};
+use crate::jury::{Expected, Jury};
 use crate::problem::doubt::Guesses;
 use crate::problem::generator::Options;
-use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::steering::Corpus;
 use crate::problem::{Case, Rejection, Verdict, file};
 use crate::report::{Evidence, Failure, StressedPuzzle};
@@ -66,12 +66,12 @@ impl Search<'_> {
         }
         // A described problem has no catalogue to open with, so its campaign must not be crowded out.
         let least = |time: Duration| if self.is_paced() { time / 2 } else { Duration::ZERO };
-        let pace = self.pace(time.map(|time| least(time).max(LEAST_MEASURING)))?;
+        let size_limits = self.size_limits(time.map(|time| least(time).max(LEAST_MEASURING)))?;
         let time = time.map(|time| time.saturating_sub(started.elapsed()).max(least(time)));
-        if let Some(pace) = pace {
-            options.pace = pace;
+        if let Some(size_limits) = size_limits {
+            options.size_limits = size_limits;
             // Only the reference can tell whether a case is to be discarded.
-            options.max_cells = self.jury.validity.discard.as_ref().map(|_| pace.reach_cells);
+            options.max_cells = self.jury.validity.discard.as_ref().map(|_| size_limits.most_cells);
         }
         let campaign = Arc::new(self.campaign(&options)?);
         let started = Instant::now();
@@ -83,8 +83,8 @@ impl Search<'_> {
             time.map(|time| if is_wanted { time / parts } else { Duration::ZERO })
         };
         let for_questions = share(guesses.is_some(), 2);
-        let is_beyond_reach = options.pace.reach_cells < campaign.largest().area()
-            || options.pace.reach_magnitude < u64::MAX;
+        let is_beyond_reach = options.size_limits.most_cells < campaign.largest().area()
+            || options.size_limits.most_magnitude < u64::MAX;
         // Unless the user has set a time, the reference gets its whole limit after the search.
         let for_large = share(is_beyond_reach, 4).filter(|_| self.request.time.is_some());
         let others = for_questions.unwrap_or_default() + for_large.unwrap_or_default();
@@ -95,7 +95,7 @@ impl Search<'_> {
         )?;
         let seconds = started.elapsed().as_secs_f64();
         let mut failure = match tally.failure.take() {
-            Some(found) => Some(self.campaign_failure(found, &campaign, pace)),
+            Some(found) => Some(self.campaign_failure(found, &campaign, size_limits)),
             None if interrupt::requested() => None,
             None => tally.jury_fault(&campaign)?.map(|fault| self.jury_failure(fault, &tally)),
         };
@@ -112,7 +112,7 @@ impl Search<'_> {
                 self,
                 program,
                 &tally.unchecked,
-                options.pace,
+                options.size_limits,
                 stop,
             ))?
             .unwrap_or_default();
@@ -124,7 +124,8 @@ impl Search<'_> {
                 .transpose()?;
         }
         if let Some(guesses) = guesses.filter(|_| failure.is_none()) {
-            let asked = questions::ask(self, guesses, &sample_cases, options.pace, for_questions);
+            let asked =
+                questions::ask(self, guesses, &sample_cases, options.size_limits, for_questions);
             let asked = unless_cancelled(asked)?.unwrap_or_default();
             failure = asked.failure.map(|found| self.failure_to_judge(found, 0)).transpose()?;
             opened.questions.extend(asked.questions);
@@ -135,7 +136,7 @@ impl Search<'_> {
             discarded: tally.discards.total(),
             why_discarded: tally.discards.why().map(str::to_owned),
             distinct: tally.generated.distinct(),
-            pace: pace.map(|pace| pace.to_string()),
+            pace: size_limits.map(|size_limits| size_limits.to_string()),
             seconds,
             failure,
             ..opened
@@ -156,7 +157,7 @@ impl Search<'_> {
         const PARDONS: u64 = 2;
         if failure.verdict == Verdict::TimeLimit
             && self.jury.runs_programs()
-            && let Truth::Missing(_) = self.jury.ask(
+            && let Expected::Missing(_) = self.jury.ask(
                 &failure.whole_input,
                 Some(program.program.limits.time),
                 StopToken::INTERRUPT,
@@ -186,8 +187,8 @@ impl Search<'_> {
         self.jury.problem.paced_from().is_some()
     }
 
-    fn origin(&self) -> Origin {
-        Origin::of_run(self.setup, &*self.jury.problem, self.request.exec.as_ref())
+    fn origin(&self) -> ProblemIdentity {
+        ProblemIdentity::of_run(self.setup, &*self.jury.problem, self.request.exec.as_ref())
     }
 
     /// Runs all the saved inputs and samples, and then the other opening files while there is time.
@@ -226,12 +227,12 @@ impl Search<'_> {
         Ok(totals)
     }
 
-    fn pace(&self, time: Option<Duration>) -> Result<Option<Pace>> {
+    fn size_limits(&self, time: Option<Duration>) -> Result<Option<SizeLimits>> {
         let Some(program) = self.program.as_ref().filter(|_| self.is_paced()) else {
             return Ok(None);
         };
-        let pace = match self.request.pace {
-            Some(pace) => pace,
+        let size_limits = match self.request.size_limits {
+            Some(size_limits) => size_limits,
             None => {
                 let _stage =
                     Stage::of_search(self.setup.observer, "measuring the reference", None, None);
@@ -243,7 +244,7 @@ impl Search<'_> {
                 )?
             }
         };
-        Ok(Some(*program.pace.get_or_init(|| pace)))
+        Ok(Some(*program.size_limits.get_or_init(|| size_limits)))
     }
 
     pub fn run_campaign(
@@ -345,9 +346,14 @@ impl Search<'_> {
         }
     }
 
-    fn campaign_failure(&self, found: Located, campaign: &Campaign, pace: Option<Pace>) -> Failure {
+    fn campaign_failure(
+        &self,
+        found: Located,
+        campaign: &Campaign,
+        size_limits: Option<SizeLimits>,
+    ) -> Failure {
         let reduced = self.reduce(found.counterexample, found.index, campaign);
-        let replay = self.replay(found.block_end, campaign, pace, &reduced).command_line();
+        let replay = self.replay(found.block_end, campaign, size_limits, &reduced).command_line();
         Failure { replay, ..reduced }
     }
 
@@ -367,7 +373,7 @@ impl Search<'_> {
         &self,
         cases: u64,
         campaign: &Campaign,
-        pace: Option<Pace>,
+        size_limits: Option<SizeLimits>,
         reduced: &Failure,
     ) -> Arguments {
         let folder = reduced.saved_in.as_deref();
@@ -382,7 +388,7 @@ impl Search<'_> {
         replay.option("--family", request.family.as_ref());
         replay.option("--max-size", request.max_size);
         replay.flag("--loose", request.loose);
-        replay.option("--pace", pace);
+        replay.option("--pace", size_limits);
         // A steered shard's cases depend on its own earlier ones.
         let shard = request.shard.filter(|_| campaign.is_steered());
         replay.option("--shard", shard.map(|shard| format!("{}/{}", shard.index, shard.count)));

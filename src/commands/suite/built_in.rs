@@ -10,7 +10,7 @@ use crate::commands::audit::catalogue::Catalogue;
 use crate::findings::shrinker::Shrinker;
 use crate::problem::file::{self, FileLimits};
 use crate::problem::generator::{FamilyInfo, Generator, Options};
-use crate::problem::mutants::{Fault, MutantId};
+use crate::problem::mutants::{Fault, FaultId};
 use crate::problem::{Case, FIRST_QUIET, Problem, Scale};
 use crate::system::interrupt::StopToken;
 use crate::text::Input;
@@ -41,9 +41,9 @@ struct Builder<'a> {
     catalogue: &'a Catalogue<'a>,
     problem: &'a dyn Problem,
     limits: FileLimits,
-    faults: Vec<Fault<MutantId>>,
+    faults: Vec<Fault<FaultId>>,
     /// Those of the faults, then the narrow ones.
-    mutants: Vec<MutantId>,
+    mutants: Vec<FaultId>,
     files: Vec<SuiteFile>,
     met: HashSet<Aim>,
 }
@@ -56,8 +56,8 @@ pub(super) fn build(
 ) -> Result<Vec<SuiteFile>> {
     let problem = &*catalogue.jury.problem;
     let faults = catalogue.mutants.faults();
-    let mut mutants: Vec<MutantId> = faults.iter().map(|fault| fault.mutant).collect();
-    mutants.extend(catalogue.mutants.narrow_mutants());
+    let mut mutants: Vec<FaultId> = faults.iter().map(|fault| fault.deviation).collect();
+    mutants.extend(catalogue.mutants.narrow_deviations());
     let limits = problem.file_limits();
     let mut builder = Builder {
         catalogue,
@@ -86,7 +86,7 @@ pub(super) fn build(
     builder.add_corners(&pool);
     builder.add_mixed(seed)?;
     end_stage();
-    let is_complete = builder.faults.iter().all(|fault| builder.has_exposed(fault.mutant));
+    let is_complete = builder.faults.iter().all(|fault| builder.has_exposed(fault.deviation));
     ensure!(
         is_complete && builder.files.len() <= MAX_FILES,
         "seed {seed} gives no suite that exposes every fault; try another"
@@ -111,7 +111,7 @@ impl Builder<'_> {
         self.limits.cases > 1
     }
 
-    fn has_exposed(&self, mutant: MutantId) -> bool {
+    fn has_exposed(&self, mutant: FaultId) -> bool {
         self.met.contains(&Aim::Fault(mutant))
     }
 
@@ -144,8 +144,8 @@ impl Builder<'_> {
             aims.push(Aim::Mutant { mutant, solvable });
         }
         for case in cases {
-            for (index, gauge) in self.catalogue.mutants.gauges(case).iter().enumerate() {
-                if gauge.is_reached() && !aims.contains(&Aim::Limit(index)) {
+            for (index, boundary) in self.catalogue.mutants.boundaries(case).iter().enumerate() {
+                if boundary.is_reached() && !aims.contains(&Aim::Limit(index)) {
                     aims.push(Aim::Limit(index));
                 }
             }
@@ -173,7 +173,7 @@ impl Builder<'_> {
         self.files.iter().any(|file| file.cases == cases)
     }
 
-    fn witness(&self, generator: &dyn Generator, mutant: MutantId) -> Option<Vec<Case>> {
+    fn witness(&self, generator: &dyn Generator, mutant: FaultId) -> Option<Vec<Case>> {
         let (found, _) = self.catalogue.first_exposure(generator, mutant)?;
         let fails = |cases: &[Case], _: StopToken| self.catalogue.counterexample(mutant, cases);
         let shrinker =
@@ -187,7 +187,7 @@ impl Builder<'_> {
             .faults
             .par_iter()
             .with_max_len(1)
-            .map(|fault| self.witness(&*generator, fault.mutant))
+            .map(|fault| self.witness(&*generator, fault.deviation))
             .collect::<Vec<_>>();
         let most = if self.holds_many() {
             MAX_FILES - self.problem.families().len() - 2
@@ -195,7 +195,7 @@ impl Builder<'_> {
             MAX_LONE_WITNESSES
         };
         for (index, cases) in witnesses.into_iter().enumerate() {
-            let Fault { name, description, mutant } = self.faults[index];
+            let Fault { name, description, deviation: mutant } = self.faults[index];
             if self.files.len() <= most && !self.has_exposed(mutant) {
                 let cases = cases.with_context(|| format!("no generated case exposes {name}"))?;
                 self.add(

@@ -14,11 +14,11 @@ use crate::jury::Jury;
 use crate::problem::extremes::Extremes;
 use crate::problem::file::{self, FileLimits};
 use crate::problem::generator::GENERATOR_FAMILY;
-use crate::problem::pace::Pace;
+use crate::problem::size_limits::SizeLimits;
 use crate::problem::steering::Signature;
 use crate::problem::{Case, total_cells};
-use crate::runner;
 use crate::system::observer::Stage;
+use crate::system::ordered;
 
 const MAX_SAMPLES: usize = 4;
 const HARD_ATTEMPTS: usize = 24;
@@ -34,14 +34,15 @@ pub(super) struct Builder<'a> {
     pub setup: &'a Setup<'a>,
     pub jury: &'a Arc<Jury>,
     pub seed: u64,
-    pub pace: Pace,
+    pub size_limits: SizeLimits,
 }
 
 impl Builder<'_> {
     /// Also gives the kinds of answer. The draft may have more tests than there is room for.
     pub fn build(&self, samples: &[Vec<Case>]) -> Result<(Draft, Vec<KnownKind>)> {
-        let survey =
-            |seed: u64| survey::survey(self.setup, self.jury, seed, self.pace, &samples.concat());
+        let survey = |seed: u64| {
+            survey::survey(self.setup, self.jury, seed, self.size_limits, &samples.concat())
+        };
         let for_kinds = survey(KINDS_SEED)?;
         let kinds = survey::kinds(&for_kinds);
         let mut small = survey(self.seed ^ 1)?;
@@ -86,10 +87,14 @@ impl Filler<'_> {
     fn answer(&self, file: SuiteFile) -> Result<Answered> {
         let Builder { setup, jury, .. } = *self.builder;
         let mut answered = answer(setup, jury, file)?;
-        if let Answered::Test(test) = &mut answered {
-            let gauges = jury.problem.extremes().map(|extremes| extremes.gauges(&test.file.cases));
-            let reached =
-                gauges.into_iter().flatten().enumerate().filter(|(_, gauge)| gauge.is_reached());
+        if let Answered::TestFiles(test) = &mut answered {
+            let boundaries =
+                jury.problem.extremes().map(|extremes| extremes.boundaries(&test.file.cases));
+            let reached = boundaries
+                .into_iter()
+                .flatten()
+                .enumerate()
+                .filter(|(_, boundary)| boundary.is_reached());
             test.file.meets.extend(reached.map(|(index, _)| Aim::Limit(index)));
             for expected in test.ready.expected.iter() {
                 let present = survey::kinds_in(&expected.load()?, self.kinds);
@@ -142,7 +147,7 @@ impl Filler<'_> {
         let families = extremes.hard_families();
         let stage =
             Stage::of_steps(self.builder.setup.observer, "making large tests", families.len());
-        let tests = runner::collect(families.into_iter().enumerate(), |(index, family)| {
+        let tests = ordered::map(families.into_iter().enumerate(), |(index, family)| {
             self.hard_test(extremes, index, family).inspect(|_| stage.step())
         })?;
         for test in tests.into_iter().flatten() {
@@ -168,10 +173,13 @@ impl Filler<'_> {
         );
         let mut rng = self.rng("hard", index);
         // The pace leaves a wide margin, so the first two tests try the full size all the same.
-        let mut pace = if index < 2 { Pace::default() } else { self.builder.pace };
+        let mut size_limits =
+            if index < 2 { SizeLimits::default() } else { self.builder.size_limits };
         let mut time_outs = 0;
         for attempt in 0..HARD_ATTEMPTS {
-            let Some(hard) = extremes.hard_case(index, attempt, pace, &mut rng) else { continue };
+            let Some(hard) = extremes.hard_case(index, attempt, size_limits, &mut rng) else {
+                continue;
+            };
             let cells = hard.size().area();
             // What a program fails to clear after a large case shows in a small one.
             let followers = self
@@ -181,13 +189,13 @@ impl Filler<'_> {
             let cases =
                 self.one_file([hard].into_iter().chain(followers.cloned()), &problem.file_limits());
             match self.answer(SuiteFile::new(family, &purpose, cases).meeting(Aim::Sort(family)))? {
-                Answered::Test(test) if test.answer_bytes > 0 => return Ok(Some(*test)),
-                Answered::Test(_) | Answered::Invalid => {}
+                Answered::TestFiles(test) if test.answer_bytes > 0 => return Ok(Some(*test)),
+                Answered::TestFiles(_) | Answered::Invalid => {}
                 Answered::TooSlow if time_outs < MAX_TIME_OUTS => {
                     time_outs += 1;
-                    pace = self.builder.pace;
-                    pace.reach_cells = pace.reach_cells.min(cells / 8);
-                    pace.reach_magnitude = pace.routine_magnitude;
+                    size_limits = self.builder.size_limits;
+                    size_limits.most_cells = size_limits.most_cells.min(cells / 8);
+                    size_limits.most_magnitude = size_limits.routine_magnitude;
                 }
                 Answered::TooSlow | Answered::Failed => break,
             }
@@ -244,21 +252,21 @@ impl Filler<'_> {
     }
 
     fn add_limits(&mut self, extremes: &dyn Extremes) -> Result<()> {
-        let gauges = extremes.gauges(&[]);
+        let boundaries = extremes.boundaries(&[]);
         let stage =
-            Stage::of_steps(self.builder.setup.observer, "reaching the limits", gauges.len());
+            Stage::of_steps(self.builder.setup.observer, "reaching the limits", boundaries.len());
         let reached_by_small: Vec<Vec<usize>> = self
             .small
             .par_iter()
             .with_max_len(1)
             .map(|small| {
-                let own = extremes.gauges(&small.cases);
+                let own = extremes.boundaries(&small.cases);
                 (0..own.len()).filter(|&index| own[index].is_reached()).collect()
             })
             .collect::<Vec<_>>();
-        for (index, gauge) in gauges.iter().enumerate() {
+        for (index, boundary) in boundaries.iter().enumerate() {
             stage.step();
-            let purpose = format!("reaches the limit {}", gauge.name);
+            let purpose = format!("reaches the limit {}", boundary.name);
             let is_open = |index: &&usize| !self.draft.meets(Aim::Limit(**index));
             let reaching =
                 self.small.iter().zip(&reached_by_small).filter(|(_, own)| own.contains(&index));
@@ -272,12 +280,13 @@ impl Filler<'_> {
                     break;
                 }
                 let cases = extremes.file_at_limit(index, attempt, &mut rng);
-                let Some(cases) = cases.filter(|cases| extremes.gauges(cases)[index].is_reached())
+                let Some(cases) =
+                    cases.filter(|cases| extremes.boundaries(cases)[index].is_reached())
                 else {
                     continue;
                 };
                 match self.answer(SuiteFile::new("limits", &purpose, cases))? {
-                    Answered::Test(test) => {
+                    Answered::TestFiles(test) => {
                         self.draft.add(*test);
                     }
                     Answered::Invalid => {}

@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::by_reference::Builder;
 use crate::grid::rng::Rng;
 use crate::grid::strokes::Stroke;
-use crate::problem::pace::Pace;
+use crate::problem::size_limits::SizeLimits;
 use crate::problem::steering::is_worth_keeping;
 use crate::problem::{Case, file};
-use crate::runner;
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
+use crate::system::ordered;
 use crate::text::Tokens;
 
 /// The climb starts from the hard cases at this size. Larger ones would take too many steps.
@@ -37,7 +37,7 @@ pub(super) fn greatest_answer<'a>(
     builder: &Builder,
     small: impl Iterator<Item = (&'a Case, &'a [u8])>,
 ) -> Result<Option<Case>> {
-    let Builder { setup, jury, seed, pace } = *builder;
+    let Builder { setup, jury, seed, size_limits } = *builder;
     let Some((extremes, mutation)) = jury.problem.extremes().zip(jury.problem.mutation()) else {
         return Ok(None);
     };
@@ -56,14 +56,15 @@ pub(super) fn greatest_answer<'a>(
     if best.is_empty() {
         return Ok(None);
     }
-    let is_slow =
-        pace.starts_slowly || pace.routine_cells < usize::MAX || jury.validity.is_costly();
+    let is_slow = size_limits.starts_slowly
+        || size_limits.routine_cells < usize::MAX
+        || jury.validity.is_costly();
     let rounds = if is_slow { SLOW_ROUNDS } else { ROUNDS };
     let stage = Stage::of_steps(setup.observer, "climbing to the greatest answer", rounds as usize);
-    let start = Pace {
-        reach_cells: pace.routine_cells.min(pace.reach_cells).min(CELLS),
-        reach_magnitude: pace.routine_magnitude.min(CELLS as u64),
-        ..pace
+    let start = SizeLimits {
+        most_cells: size_limits.routine_cells.min(size_limits.most_cells).min(CELLS),
+        most_magnitude: size_limits.routine_magnitude.min(CELLS as u64),
+        ..size_limits
     };
     let families = extremes.hard_families().len();
     let hard = |index: usize| {
@@ -74,7 +75,7 @@ pub(super) fn greatest_answer<'a>(
             &mut Rng::new(seed, "foot", index as u64),
         ))
     };
-    best.extend(runner::collect(0..families * ATTEMPTS_PER_FAMILY, hard)?.into_iter().flatten());
+    best.extend(ordered::map(0..families * ATTEMPTS_PER_FAMILY, hard)?.into_iter().flatten());
     for round in 0..=rounds {
         // Of equal ones the later stay, so that the climb drifts across level ground.
         best.sort_by(|one, other| one.0.total_cmp(&other.0));
@@ -92,7 +93,7 @@ pub(super) fn greatest_answer<'a>(
             })
         };
         let steps = if round < rounds { round * ROUND..(round + 1) * ROUND } else { 0..0 };
-        let children = runner::collect(steps, step)?;
+        let children = ordered::map(steps, step)?;
         best.extend(children.into_iter().flatten());
         stage.step();
     }

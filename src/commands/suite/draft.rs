@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use crate::commands::judge::ReadyTest;
 use crate::config::Setup;
-use crate::jury::Truth;
+use crate::jury::Expected;
 use crate::jury::{Jury, answer_text};
-use crate::problem::mutants::MutantId;
+use crate::problem::mutants::FaultId;
 use crate::problem::{Case, file};
 use crate::system::interrupt::StopToken;
 
@@ -22,7 +22,7 @@ pub(super) enum Aim {
     Rejects(usize),
     /// It rejects the mutant of the reference that has this number.
     Kills(usize),
-    Fault(MutantId),
+    Fault(FaultId),
     Limit(usize),
     KindOfAnswer(usize),
     /// A family, or another sort of test that its label names.
@@ -30,7 +30,7 @@ pub(super) enum Aim {
     /// A mutant shown on a solvable case, and on an unsolvable one. The second catches a program
     /// that is too bold whichever route it prefers.
     Mutant {
-        mutant: MutantId,
+        mutant: FaultId,
         solvable: bool,
     },
 }
@@ -79,7 +79,7 @@ pub(super) struct SuiteTest {
 }
 
 pub(super) enum Answered {
-    Test(Box<SuiteTest>),
+    TestFiles(Box<SuiteTest>),
     Invalid,
     TooSlow,
     /// The reference crashed.
@@ -88,7 +88,7 @@ pub(super) enum Answered {
 
 impl Answered {
     pub fn test(self) -> Option<SuiteTest> {
-        if let Self::Test(test) = self { Some(*test) } else { None }
+        if let Self::TestFiles(test) = self { Some(*test) } else { None }
     }
 }
 
@@ -100,10 +100,10 @@ pub(super) fn answer(setup: &Setup, jury: &Jury, file: SuiteFile) -> Result<Answ
     let input = file::write(&*jury.problem, &file.cases);
     let oracle = jury.required_oracle()?;
     let mut text = match jury.ask_afresh(&input, StopToken::INTERRUPT)? {
-        Truth::Known(answers) if oracle.is_program() => answer_text(&answers.text),
-        Truth::Known(answers) => answers.text,
-        Truth::Missing(_) => return Ok(Answered::TooSlow),
-        Truth::Failed(why) => {
+        Expected::Known(answers) if oracle.is_program() => answer_text(&answers.text),
+        Expected::Known(answers) => answers.text,
+        Expected::Missing(_) => return Ok(Answered::TooSlow),
+        Expected::Failed(why) => {
             setup.observer.warn(&format!("left out a test, since {why}"));
             return Ok(Answered::Failed);
         }
@@ -114,7 +114,7 @@ pub(super) fn answer(setup: &Setup, jury: &Jury, file: SuiteFile) -> Result<Answ
     let answer_bytes = text.len();
     let name = format!("a new test ({})", file.purpose);
     let ready = ReadyTest::of_text(&name, setup.jury(&jury.problem)?, input, text);
-    Ok(Answered::Test(Box::new(SuiteTest { file, ready, answer_bytes })))
+    Ok(Answered::TestFiles(Box::new(SuiteTest { file, ready, answer_bytes })))
 }
 
 #[derive(Default)]

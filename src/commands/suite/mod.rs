@@ -24,7 +24,7 @@ use crate::config::Setup;
 use crate::config::submissions::Submission;
 use crate::jury::Jury;
 use crate::problem::total_cells;
-use crate::report::{FORMAT_VERSION, Mutants};
+use crate::report::{FORMAT_VERSION, MutantResults};
 use crate::system::files::{self, Existing};
 use crate::system::interrupt::Cancelled;
 use crate::system::observer::Stage;
@@ -63,10 +63,10 @@ pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSui
     let jury = Arc::new(setup.jury(problem)?);
     jury.required_oracle()?;
     let samples = sample_files(setup, &jury)?;
-    let pace = measure_pace(setup, &jury)?;
+    let size_limits = measure_pace(setup, &jury)?;
     let (mut draft, kinds) = match problem.mutants() {
         Some(_) => (from_catalogue(setup, &jury, seed)?, Vec::new()),
-        None => by_reference::Builder { setup, jury: &jury, seed, pace }.build(&samples)?,
+        None => by_reference::Builder { setup, jury: &jury, seed, size_limits }.build(&samples)?,
     };
     draft.trim();
     // A small test that fails is of more use than a large one, and quicker to find.
@@ -78,7 +78,7 @@ pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSui
         draft.tests.sort_by_key(rank);
     };
     put_in_order(&mut draft);
-    let hunt = Hunt { setup, jury: &jury, pace, samples: &samples.concat() };
+    let hunt = Hunt { setup, jury: &jury, size_limits, samples: &samples.concat() };
     Rejecter { hunt, seed, time }.reject_all(&mut draft, wrong)?;
     draft.trim();
     let tried = request
@@ -88,7 +88,7 @@ pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSui
     let mutants = match tried.transpose() {
         Err(error) if !error.is::<Cancelled>() => {
             draft.trim();
-            Some(Mutants { error: Some(format!("{error:#}")), ..Mutants::default() })
+            Some(MutantResults { error: Some(format!("{error:#}")), ..MutantResults::default() })
         }
         tried => tried?.flatten(),
     };
@@ -108,7 +108,7 @@ pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSui
         "command": "suite",
         "puzzle": problem.name(),
         "seed": seed,
-        "pace": problem.paced_from().map(|_| pace.to_string()),
+        "pace": problem.paced_from().map(|_| size_limits.to_string()),
         "files": tests.clone().map(entry).collect::<Vec<_>>(),
         "caught": audited.report.caught,
         "survived": audited.report.survived,

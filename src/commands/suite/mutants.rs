@@ -9,7 +9,7 @@ use crate::commands::audit::holes::{Fate, HoleFinder};
 use crate::commands::judge::ReadyTest;
 use crate::commands::stress::hunt::Hunt;
 use crate::problem::file;
-use crate::report::Mutants;
+use crate::report::MutantResults;
 
 fn ready(draft: &Draft) -> Vec<&ReadyTest> {
     draft.tests.iter().map(|test| &test.ready).collect()
@@ -22,7 +22,7 @@ pub(super) fn close_holes(
     hunt: Hunt,
     seed: u64,
     time: Option<Duration>,
-) -> Result<Option<Mutants>> {
+) -> Result<Option<MutantResults>> {
     let Hunt { setup, jury, .. } = hunt;
     let Ok(finder) = HoleFinder::new(hunt) else { return Ok(None) };
     let mut fates = finder.fates(&ready(draft), seed, time)?;

@@ -14,7 +14,7 @@ use crate::exec::{Built, Limits, Program};
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::ProgramSubject;
 use crate::problem::Verdict;
-use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::text::Name;
 
 /// A program that is too slow should stay so on a machine that is this much faster.
@@ -99,12 +99,13 @@ impl Rejecter<'_> {
         draft: &mut Draft,
         submission: &Submission,
     ) -> Result<Option<usize>> {
-        let Hunt { setup, jury, pace, .. } = self.hunt;
+        let Hunt { setup, jury, size_limits, .. } = self.hunt;
         let built = jury.problem.extremes().map(|_| submission.build(&setup.limits)).transpose()?;
         let Some(Built::Ready(program)) = built else { return Ok(None) };
         let subject = Arc::new(ProgramSubject::new(*program, Arc::clone(jury)));
-        let pace = Pace { reach_cells: pace.reach_cells.min(SMALL_CELLS), ..pace };
-        let found = Hunt { pace, ..self.hunt }.first_failure(
+        let size_limits =
+            SizeLimits { most_cells: size_limits.most_cells.min(SMALL_CELLS), ..size_limits };
+        let found = Hunt { size_limits, ..self.hunt }.first_failure(
             &subject,
             self.seed,
             self.time / SMALL_SEARCH_SHARE,

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use crate::config::Setup;
-use crate::jury::{Discards, Jury, Truth};
+use crate::jury::{Discards, Expected, Jury};
 use crate::problem::answer_kind::AnswerKind;
 use crate::problem::generator::Options;
-use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::steering::{Corpus, Signature, is_worth_keeping};
 use crate::problem::{Case, file};
 use crate::runner::campaign::{Campaign, Drawing};
-use crate::runner::{in_order, until};
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
+use crate::system::ordered::{self, break_if};
 use crate::text::quoted;
 
 /// `suite` and `audit` look for the kinds of answer with one seed, so that they agree.
@@ -46,22 +46,22 @@ pub(crate) fn survey(
     setup: &Setup,
     jury: &Arc<Jury>,
     seed: u64,
-    pace: Pace,
+    size_limits: SizeLimits,
     samples: &[Case],
 ) -> Result<Vec<Surveyed>> {
     jury.required_oracle()?;
-    let max_cells = Some(pace.routine_cells.min(SMALL_CELLS));
-    let pace = Pace { reach_magnitude: pace.routine_magnitude, ..pace };
+    let max_cells = Some(size_limits.routine_cells.min(SMALL_CELLS));
+    let size_limits = SizeLimits { most_magnitude: size_limits.routine_magnitude, ..size_limits };
     let options = Options {
         seed,
-        pace,
+        size_limits,
         max_cells,
         one_per_file: true,
         is_costly: true,
         ..Options::default()
     };
     let campaign = Campaign::new(Arc::clone(jury), &options, setup.generator.clone())?;
-    let is_slow = pace.routine_cells < SMALL_CELLS || !campaign.has_own_families();
+    let is_slow = size_limits.routine_cells < SMALL_CELLS || !campaign.has_own_families();
     let count = ROUND * if is_slow { SLOW_ROUNDS } else { ROUNDS };
     let stage = Stage::of_steps(setup.observer, "trying small cases", count);
     let mut corpus = Corpus::new(samples);
@@ -77,28 +77,33 @@ pub(crate) fn survey(
             }
             let is_from_program = campaign.is_programs(index);
             let surveyed = match jury.ask(&file::write(&*jury.problem, &cases), None, stop)? {
-                Truth::Known(known) => {
+                Expected::Known(known) => {
                     Some(Surveyed { cases, answer: known.text, is_from_program })
                 }
-                Truth::Missing(why) | Truth::Failed(why) => {
+                Expected::Missing(why) | Expected::Failed(why) => {
                     drawing.discards.add_broken(why, None);
                     None
                 }
             };
             Ok((surveyed, drawing.discards))
         };
-        in_order(first..first + ROUND as u64, StopToken::INTERRUPT, work, |(surveyed, unused)| {
-            stage.step();
-            discards.absorb(unused);
-            if let Some(Surveyed { cases, answer, .. }) = &surveyed {
-                let answered = Signature::of_each(answer, cases.len()).into_iter().zip(cases);
-                for (signature, case) in answered.filter(|(_, case)| is_worth_keeping(case)) {
-                    corpus.add(signature, case.clone());
+        ordered::for_each(
+            first..first + ROUND as u64,
+            StopToken::INTERRUPT,
+            work,
+            |(surveyed, unused)| {
+                stage.step();
+                discards.absorb(unused);
+                if let Some(Surveyed { cases, answer, .. }) = &surveyed {
+                    let answered = Signature::of_each(answer, cases.len()).into_iter().zip(cases);
+                    for (signature, case) in answered.filter(|(_, case)| is_worth_keeping(case)) {
+                        corpus.add(signature, case.clone());
+                    }
                 }
-            }
-            found.extend(surveyed);
-            until(false)
-        })?;
+                found.extend(surveyed);
+                break_if(false)
+            },
+        )?;
     }
     if found.len() as u64 <= discards.broken {
         bail!(

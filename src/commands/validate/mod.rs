@@ -8,9 +8,9 @@ use crate::config::Setup;
 use crate::config::inputs::located;
 use crate::jury::Validator;
 use crate::problem::file::{self, MAX_VIOLATIONS};
-use crate::runner;
 use crate::system::interrupt::StopToken;
-use crate::testset::{Entry, Package, Terms, Test};
+use crate::system::ordered;
+use crate::testset::{Entry, Package, Terms, TestFiles};
 use crate::text::{Input, ParseError};
 
 #[derive(Default)]
@@ -39,11 +39,11 @@ pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated
     }
     let setup = &*setup;
     let mut validated = Validated { files: Vec::new(), has_unreadable: !set.errors.is_empty() };
-    let validate = |test: &Test| match package {
+    let validate = |test: &TestFiles| match package {
         Some(package) => validate_in_package(setup, package, test),
         None => validate_file(setup, &test.input),
     };
-    for outcome in runner::collect(&set.tests, |test| Ok(validate(test)))? {
+    for outcome in ordered::map(&set.tests, |test| Ok(validate(test)))? {
         match outcome {
             Ok(violations) => validated.files.push(violations),
             Err(error) => {
@@ -70,7 +70,7 @@ impl Setup<'_> {
 }
 
 /// Its validators get the file as it is, with the flags of its own group.
-fn validate_in_package(setup: &Setup, package: &Package, test: &Test) -> Result<Vec<String>> {
+fn validate_in_package(setup: &Setup, package: &Package, test: &TestFiles) -> Result<Vec<String>> {
     let text = test.input.source.load_input()?;
     let mut objections = Vec::new();
     for (validator, stated) in setup.validators.iter().zip(&package.input_validators) {

@@ -214,7 +214,7 @@ pub(super) fn all(text: &[u8]) -> Vec<Edit<'_, Vec<u8>>> {
 }
 
 /// The sum of the digits.
-pub(super) fn clutter(text: &[u8]) -> usize {
+pub(super) fn complexity(text: &[u8]) -> usize {
     let digits = text.iter().filter(|byte| byte.is_ascii_digit());
     digits.map(|digit| usize::from(digit - b'0')).sum()
 }

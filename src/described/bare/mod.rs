@@ -74,7 +74,7 @@ impl Problem for Bare {
         edits::all(text(original)).into_iter().map(as_case).collect()
     }
 
-    fn clutter(&self, case: &Case) -> usize {
-        edits::clutter(text(case))
+    fn complexity(&self, case: &Case) -> usize {
+        edits::complexity(text(case))
     }
 }

@@ -65,7 +65,7 @@ fn compressed(value: u64) -> usize {
 }
 
 /// Every edit that keeps the size lowers one of these terms.
-pub(super) fn clutter(spec: &Spec, case: &Instance) -> usize {
+pub(super) fn complexity(spec: &Spec, case: &Instance) -> usize {
     let span = case.size.rows + case.size.cols;
     let mut total = 0;
     let blank = spec.floor.first();
@@ -90,7 +90,7 @@ pub(super) fn clutter(spec: &Spec, case: &Instance) -> usize {
         let rank = |&letter: &Symbol| spec.field(string).letters.rank(letter).unwrap_or(0);
         total += texts.iter().flatten().map(rank).sum::<usize>();
     }
-    let of_later = |(place, own): (usize, &Spec)| clutter(own, &case.with_only_later(place));
+    let of_later = |(place, own): (usize, &Spec)| complexity(own, &case.with_only_later(place));
     total + spec.later.iter().enumerate().map(of_later).sum::<usize>()
 }
 

@@ -6,13 +6,13 @@ use super::build::build;
 use super::plan::Plan;
 use super::recipe::{Amount, Recipe, Spread};
 use super::sizes::{Room, Shape, Sizes};
+use crate::described::boundaries::{SEVERAL, Target};
 use crate::described::expr::{Expr, Interval};
-use crate::described::gauges::{SEVERAL, Target};
 use crate::described::instance::Instance;
 use crate::described::spec::{Constraint, Count, SourceLine, Spec};
 use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;
-use crate::problem::pace::Pace;
+use crate::problem::size_limits::SizeLimits;
 
 /// So many attempts at a hard case keep its full size.
 const FULL_SIZE_ATTEMPTS: usize = 3;
@@ -66,17 +66,17 @@ impl HardCase {
         &self,
         spec: &Spec,
         attempt: usize,
-        pace: Pace,
+        size_limits: SizeLimits,
         rng: &mut Rng,
     ) -> Option<Instance> {
         let within = |cells: usize| {
             Sizes { spec, room: Room::ALL.with_cells(cells.max(1)) }.largest(self.shape)
         };
         let halvings = (attempt + 1).saturating_sub(FULL_SIZE_ATTEMPTS) as u32;
-        let cells = within(pace.reach_cells)?.area().checked_shr(halvings).unwrap_or(0);
+        let cells = within(size_limits.most_cells)?.area().checked_shr(halvings).unwrap_or(0);
         let recipe =
             if attempt == 0 { self.recipe } else { Recipe::for_large(rng, self.recipe.plan) };
-        build(spec, rng, recipe, within(cells)?, pace.reach_magnitude).ok()
+        build(spec, rng, recipe, within(cells)?, size_limits.most_magnitude).ok()
     }
 }
 

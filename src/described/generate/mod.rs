@@ -46,7 +46,7 @@ use super::spec::Spec;
 use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;
 use crate::problem::generator::{FamilyInfo, Generator, Options, check_family};
-use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::steering::Guide;
 use crate::problem::{Case, Scale};
 
@@ -90,7 +90,7 @@ pub(super) struct Cases {
     shape: Option<Shape>,
     size: Option<Size>,
     room: Room,
-    pace: Pace,
+    size_limits: SizeLimits,
     is_costly: bool,
     schedule: Schedule,
     strongest: Vec<(Recipe, Shape)>,
@@ -127,7 +127,7 @@ impl Cases {
         let letters: i128 =
             spec.strings().map(|field| spec.bounds[field.0].high.min(1 << 20)).sum();
         let needs = Needs {
-            pace: options.pace,
+            size_limits: options.size_limits,
             largest_cells: largest.area() * (1 + spec.later.len())
                 + (8 * list_lines + letters) as usize,
             most_cases: if options.one_per_file { 1 } else { most_cases },
@@ -145,7 +145,7 @@ impl Cases {
             shape: SHAPES.iter().find(|each| Some(each.1) == family).map(|each| each.0),
             size: options.size,
             room,
-            pace: options.pace,
+            size_limits: options.size_limits,
             is_costly: options.is_costly,
             schedule: Schedule::new(&needs),
             strongest: Recipe::strongest(),
@@ -158,14 +158,16 @@ impl Cases {
     }
 
     fn small_cells(&self) -> usize {
-        self.pace.routine_cells.min(SMALL_CELLS)
+        self.size_limits.routine_cells.min(SMALL_CELLS)
     }
 
     /// The next sizes up from the small ones.
     fn medium_cells(&self) -> usize {
         match self.small_cells() {
             SMALL_CELLS => MEDIUM_CELLS,
-            small if self.pace.reach_cells > small => self.pace.reach_cells.min(SMALL_CELLS),
+            small if self.size_limits.most_cells > small => {
+                self.size_limits.most_cells.min(SMALL_CELLS)
+            }
             _ => SMALL_CELLS,
         }
     }
@@ -240,10 +242,12 @@ impl Cases {
         let is_beyond_reach = self
             .sizes(usize::MAX)
             .largest(Shape::Full)
-            .is_some_and(|size| size.area() > self.pace.reach_cells);
-        let takes_turns = is_beyond_reach && self.pace.reach_cells > SMALL_CELLS;
+            .is_some_and(|size| size.area() > self.size_limits.most_cells);
+        let takes_turns = is_beyond_reach && self.size_limits.most_cells > SMALL_CELLS;
         let (turn, cells) = match takes_turns {
-            true if slot.large_before % 2 == 1 => (slot.large_before / 2, self.pace.reach_cells),
+            true if slot.large_before % 2 == 1 => {
+                (slot.large_before / 2, self.size_limits.most_cells)
+            }
             true => (slot.large_before / 2, usize::MAX),
             false => (slot.large_before, usize::MAX),
         };
@@ -268,15 +272,15 @@ impl Cases {
         // Numbers that the reference cannot manage are for the files that it does not see.
         let goes_unchecked = match slot.kind {
             Kind::Large(_) => slot.large_before.is_multiple_of(2),
-            Kind::Medium if self.pace.reach_magnitude < u64::MAX => {
+            Kind::Medium if self.size_limits.most_magnitude < u64::MAX => {
                 Rng::new(self.seed, "unchecked", slot.index - slot.place as u64).percent(25)
             }
             _ => false,
         };
         match slot.kind {
             _ if goes_unchecked && !self.is_costly => u64::MAX,
-            Kind::Large(_) => self.pace.reach_magnitude,
-            _ => self.pace.routine_magnitude,
+            Kind::Large(_) => self.size_limits.most_magnitude,
+            _ => self.size_limits.routine_magnitude,
         }
     }
 
@@ -319,7 +323,7 @@ impl Cases {
         };
         (0..ATTEMPTS / 3).find_map(|_| {
             let parent = guide.corpus.pick(rng)?.content();
-            Mutator { spec: &self.spec, rng, magnitude: self.pace.routine_magnitude }
+            Mutator { spec: &self.spec, rng, magnitude: self.size_limits.routine_magnitude }
                 .mutate(parent)
                 .filter(fits)
         })
@@ -365,7 +369,7 @@ impl Generator for Cases {
             .or_else(|| self.built(&mut rng, slot, attempt as usize / 2, guide))
             .unwrap_or_else(|| self.fallback.clone());
         // A search for a threshold takes a dozen runs of the reference.
-        let every = if self.pace.starts_slowly { 24 } else { 6 };
+        let every = if self.size_limits.starts_slowly { 24 } else { 6 };
         if let Some(guide) = guide
             && slot.kind == Kind::Small
             && slot.place == 0

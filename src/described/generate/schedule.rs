@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::problem::pace::{Pace, SMALL_CELLS};
+use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 
 /// The cases in the files of small cases, in turn. A leak needs two, and speed needs many.
 const FILE_LENGTHS: [usize; 8] = [1, 2, 100, 3, 100, 10, 100, 100];
@@ -40,7 +40,7 @@ pub(super) enum Kind {
 }
 
 pub(super) struct Needs {
-    pub pace: Pace,
+    pub size_limits: SizeLimits,
     pub largest_cells: usize,
     /// The most cases in a file.
     pub most_cases: usize,
@@ -72,14 +72,17 @@ pub(super) struct Slot {
 impl Schedule {
     pub fn new(needs: &Needs) -> Self {
         // Large and small cases get about half of the time each.
-        let per_start =
-            if needs.pace.starts_slowly { CELLS_PER_SLOW_START } else { CELLS_PER_QUICK_START };
+        let per_start = if needs.size_limits.starts_slowly {
+            CELLS_PER_SLOW_START
+        } else {
+            CELLS_PER_QUICK_START
+        };
         let gap = (needs.largest_cells / per_start).clamp(LEAST_GAP, MOST_GAP);
         // The program alone is far quicker than a slow reference, so it explores the sizes that
         // the reference can manage now and then.
-        let Pace { routine_cells, reach_cells, .. } = needs.pace;
+        let SizeLimits { routine_cells, most_cells, .. } = needs.size_limits;
         let explores =
-            routine_cells < SMALL_CELLS.min(needs.largest_cells) && reach_cells > routine_cells;
+            routine_cells < SMALL_CELLS.min(needs.largest_cells) && most_cells > routine_cells;
         let lengths = if needs.is_costly { COSTLY_FILE_LENGTHS } else { FILE_LENGTHS };
 
         let prelude = match (needs.has_prelude, explores) {
@@ -89,7 +92,7 @@ impl Schedule {
         };
 
         let is_quick = !needs.is_costly
-            && !needs.pace.starts_slowly
+            && !needs.size_limits.starts_slowly
             && needs.largest_cells <= MOST_GROUPED_CELLS.min(routine_cells);
         let is_grouped = needs.groups_files && needs.most_cases == 1 && is_quick;
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Origin;
+use super::ProblemIdentity;
 use crate::exec::Exec;
 use crate::report::{Digest, FORMAT_VERSION, migrations};
 use crate::system::files::{self, Existing};
@@ -22,14 +22,14 @@ const RECORD_FILE: &str = "failure.json";
 pub(crate) struct Record {
     pub format_version: u32,
     #[serde(flatten)]
-    pub origin: Origin,
+    pub origin: ProblemIdentity,
     /// With `index`, the failure's place in a campaign.
     pub seed: Option<u64>,
     pub index: u64,
     /// For a finding of `fuzz --exec`, its problem. The input may be damaged, so `origin` is then
     /// of no problem, and no other command takes it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub fuzzed: Option<Origin>,
+    pub fuzzed: Option<ProblemIdentity>,
     /// Those of the program that gave the saved answers. They are only ever read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     reference_files: Vec<SourceFile>,
@@ -47,7 +47,7 @@ fn digest_of(path: &Path) -> Option<Digest> {
 }
 
 impl Record {
-    pub fn new(origin: Origin, seed: Option<u64>, index: u64) -> Self {
+    pub fn new(origin: ProblemIdentity, seed: Option<u64>, index: u64) -> Self {
         Self { format_version: FORMAT_VERSION, origin, seed, index, ..Self::default() }
     }
 
@@ -60,8 +60,8 @@ impl Record {
         Self { reference_files: files.into_iter().filter_map(noted).collect(), ..self }
     }
 
-    pub fn of_fuzzing(origin: Origin, seed: u64, index: u64) -> Self {
-        let of_no_problem = Origin::of_puzzle(super::origin::FUZZ);
+    pub fn of_fuzzing(origin: ProblemIdentity, seed: u64, index: u64) -> Self {
+        let of_no_problem = ProblemIdentity::of_puzzle(super::identity::FUZZ);
         Self { fuzzed: Some(origin), ..Self::new(of_no_problem, Some(seed), index) }
     }
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::origin::FUZZ;
-use super::{Origin, SavedFailure};
+use super::identity::FUZZ;
+use super::{ProblemIdentity, SavedFailure};
 use crate::config::Setup;
 use crate::described::Description;
 use crate::exec::Exec;
@@ -14,7 +14,7 @@ use crate::problem::file;
 use crate::settings::Settings;
 use crate::system::files::folder_of;
 use crate::system::interrupt::StopToken;
-use crate::testset::Test;
+use crate::testset::TestFiles;
 use crate::text::{Name, counted};
 
 /// What the answer beside a saved input is worth.
@@ -31,28 +31,28 @@ pub(crate) enum SavedAnswer {
 /// are left.
 pub(crate) fn select_for_judging(
     setup: &mut Setup,
-    tests: &mut Vec<Test>,
+    tests: &mut Vec<TestFiles>,
     named: &[PathBuf],
     exec: Option<&Exec>,
 ) -> Result<HashMap<PathBuf, SavedAnswer>> {
-    let origin_of = |test: &Test| {
+    let origin_of = |test: &TestFiles| {
         let path = test.input.source.path()?;
         let is_input = path.ends_with("minimal.in") || path.ends_with("original.in");
         let saved = is_input.then(|| SavedFailure::at(folder_of(path)))??;
         Some((path.clone(), saved.record.origin))
     };
-    let mut saved: Vec<(PathBuf, Origin)> = tests.iter().filter_map(origin_of).collect();
+    let mut saved: Vec<(PathBuf, ProblemIdentity)> = tests.iter().filter_map(origin_of).collect();
     if saved.is_empty() {
         return Ok(HashMap::new());
     }
     setup.choose_description_here(&|described| {
-        let here = Origin::of_run(described, &**described.problem(), exec);
+        let here = ProblemIdentity::of_run(described, &**described.problem(), exec);
         saved.iter().any(|(_, origin)| here.owns(origin))
     })?;
     let wanted = wanted_problems(setup, &saved, exec);
     let is_named =
         |path: &PathBuf| named.iter().any(|each| each == path || each == folder_of(path));
-    let is_foreign = |(path, origin): &mut (PathBuf, Origin)| {
+    let is_foreign = |(path, origin): &mut (PathBuf, ProblemIdentity)| {
         !is_named(path) && !wanted.iter().any(|wanted| wanted == origin || wanted.owns(origin))
     };
     let foreign: HashSet<PathBuf> =
@@ -89,7 +89,7 @@ pub(crate) fn select_for_judging(
 }
 
 /// The reference may have been the wrong one of the two programs, and have been mended.
-fn drop_stale_answer(setup: &Setup, test: &mut Test, saved: &SavedFailure) -> SavedAnswer {
+fn drop_stale_answer(setup: &Setup, test: &mut TestFiles, saved: &SavedFailure) -> SavedAnswer {
     match &setup.settings.reference {
         Some(reference) if saved.record.origin.has_other_reference(reference) => test.answer = None,
         Some(_) => {}
@@ -105,17 +105,22 @@ fn drop_stale_answer(setup: &Setup, test: &mut Test, saved: &SavedFailure) -> Sa
 
 /// The problem that the user chose, or else those on which the program or the reference was
 /// used, or else all.
-fn wanted_problems(setup: &Setup, saved: &[(PathBuf, Origin)], exec: Option<&Exec>) -> Vec<Origin> {
-    let mut origins: Vec<Origin> = saved.iter().map(|(_, origin)| origin.clone()).collect();
+fn wanted_problems(
+    setup: &Setup,
+    saved: &[(PathBuf, ProblemIdentity)],
+    exec: Option<&Exec>,
+) -> Vec<ProblemIdentity> {
+    let mut origins: Vec<ProblemIdentity> =
+        saved.iter().map(|(_, origin)| origin.clone()).collect();
     origins.retain(|origin| origin.puzzle != FUZZ || origin.description.is_some());
     if let Some(problem) = &setup.chosen {
-        let chosen = Origin::of_run(setup, &**problem, exec);
+        let chosen = ProblemIdentity::of_run(setup, &**problem, exec);
         if !chosen.is_bare() {
             return vec![chosen];
         }
-        origins.retain(Origin::is_bare);
+        origins.retain(ProblemIdentity::is_bare);
     }
-    let mut narrow = |is_wanted: &dyn Fn(&Origin) -> bool| {
+    let mut narrow = |is_wanted: &dyn Fn(&ProblemIdentity) -> bool| {
         if origins.iter().any(is_wanted) {
             origins.retain(is_wanted);
         }
@@ -130,13 +135,13 @@ fn wanted_problems(setup: &Setup, saved: &[(PathBuf, Origin)], exec: Option<&Exe
 }
 
 /// `saved` has the newest first. The stored description is only parsed, so no program that a folder names is ever run.
-fn adopt_problem(setup: &mut Setup, saved: &[(PathBuf, Origin)]) -> Result<()> {
+fn adopt_problem(setup: &mut Setup, saved: &[(PathBuf, ProblemIdentity)]) -> Result<()> {
     let origins = || saved.iter().map(|(_, origin)| origin);
     if origins().all(|origin| origin.description.is_none() && !origin.is_bare()) {
         return Ok(());
     }
     let (_, newest) = &saved[0];
-    let is_alike = |origin: &Origin| {
+    let is_alike = |origin: &ProblemIdentity| {
         origin == newest || newest.owns(origin) || newest.has_same_reference(origin)
     };
     ensure!(
@@ -184,7 +189,7 @@ fn adopt_terms(setup: &mut Setup, terms: Settings) {
 /// The rules may have been corrected since an input was saved.
 fn leave_out_invalid(
     setup: &Setup,
-    tests: &mut Vec<Test>,
+    tests: &mut Vec<TestFiles>,
     saved: &HashSet<&PathBuf>,
 ) -> Result<()> {
     let count = tests.len();
@@ -208,7 +213,7 @@ fn leave_out_invalid(
     Ok(())
 }
 
-fn is_valid(setup: &Setup, test: &Test) -> Result<bool> {
+fn is_valid(setup: &Setup, test: &TestFiles) -> Result<bool> {
     let Ok(loaded) = setup.load_input(&test.input) else { return Ok(false) };
     let cases = file::read_in_order(&*loaded.problem, &loaded.text)?;
     setup.jury(&loaded.problem)?.is_valid(&cases, StopToken::INTERRUPT)

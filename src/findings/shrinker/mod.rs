@@ -14,8 +14,8 @@ pub(crate) use self::fresh::FreshFiles;
 use crate::grid::edits::{Edit, stretches};
 use crate::jury::Jury;
 use crate::problem::{Case, file, total_cells};
-use crate::runner;
 use crate::system::interrupt::StopToken;
+use crate::system::ordered;
 use crate::system::panics;
 
 /// Tries some cases, and gives the evidence if they fail as the original did.
@@ -29,7 +29,7 @@ pub(crate) trait Material: Sync {
     fn edits<'a>(&'a self, case: &'a Case) -> Vec<Edit<'a, Case>>;
 
     /// Among cases of one size, the one with less of it is simpler.
-    fn clutter(&self, _: &Case) -> usize {
+    fn complexity(&self, _: &Case) -> usize {
         0
     }
 
@@ -53,8 +53,8 @@ impl Material for Jury {
         self.problem.edits(case)
     }
 
-    fn clutter(&self, case: &Case) -> usize {
-        self.problem.clutter(case)
+    fn complexity(&self, case: &Case) -> usize {
+        self.problem.complexity(case)
     }
 
     fn is_valid(&self, cases: &[Case], stop: StopToken) -> bool {
@@ -92,7 +92,7 @@ pub(crate) struct Shrunk<Evidence> {
 struct Weight {
     cases: usize,
     cells: usize,
-    clutter: usize,
+    complexity: usize,
 }
 
 struct Descent<'a, Evidence> {
@@ -136,8 +136,8 @@ impl<'a, Evidence: Send> Shrinker<'a, Evidence> {
     }
 
     fn weight(&self, cases: &[Case]) -> Weight {
-        let clutter = cases.iter().map(|case| self.material.clutter(case)).sum();
-        Weight { cases: cases.len(), cells: total_cells(cases), clutter }
+        let complexity = cases.iter().map(|case| self.material.complexity(case)).sum();
+        Weight { cases: cases.len(), cells: total_cells(cases), complexity }
     }
 }
 
@@ -164,7 +164,8 @@ impl<Evidence: Send> Descent<'_, Evidence> {
         };
         let affordable = effort.saturating_sub(self.cells_tried).div_ceil(limit.cells.max(1));
         let tasks = indices.clone().take(affordable);
-        let found = runner::find_first(tasks, stop, |index, stop| Ok(attempt(index, stop))).ok()?;
+        let found =
+            ordered::find_first(tasks, stop, |index, stop| Ok(attempt(index, stop))).ok()?;
         let end = found.as_ref().map_or(indices.end, |(index, _)| index + 1);
         self.cells_tried += limit.cells * end.saturating_sub(indices.start);
         let (index, shrunk) = found?;

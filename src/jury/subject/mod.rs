@@ -103,7 +103,7 @@ pub(crate) trait Subject: Send + Sync {
     }
 
     /// Tells it which batches this thread will have it examine next, each with its text.
-    fn foresee(&self, _batches: &[(&[Case], &Written)], _: &Watch) {}
+    fn prefetch(&self, _batches: &[(&[Case], &Written)], _: &Watch) {}
 
     /// `written` is the text of `cases`.
     fn examine(&self, cases: &[Case], written: &Written, watch: &Watch) -> Result<BatchResult>;

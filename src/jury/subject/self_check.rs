@@ -46,18 +46,18 @@ impl Jury {
         symmetry: Symmetry,
         stop: StopToken,
     ) -> Result<Option<Vec<Case>>> {
-        let Some(turning) = self.problem.turning() else { return Ok(None) };
+        let Some(symmetries) = self.problem.symmetries() else { return Ok(None) };
         let turned: Vec<Case> = cases
             .iter()
-            .map(|case| turning.turned(case, symmetry).unwrap_or_else(|| case.clone()))
+            .map(|case| symmetries.turned(case, symmetry).unwrap_or_else(|| case.clone()))
             .collect();
         Ok((turned != cases && self.is_valid(&turned, stop)?).then_some(turned))
     }
 
     /// Whether the outputs for a file and for that file turned agree.
     pub fn agree_when_turned(&self, one: &[u8], other: &[u8]) -> bool {
-        let Some(turning) = self.problem.turning() else { return true };
-        let [one, other] = [one, other].map(|output| turning.invariant(output));
+        let Some(symmetries) = self.problem.symmetries() else { return true };
+        let [one, other] = [one, other].map(|output| symmetries.invariant(output));
         self.word_rules().compare(&one, Tokens::exact(&other)).is_ok()
     }
 

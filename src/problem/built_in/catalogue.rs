@@ -2,34 +2,35 @@
 
 use super::Faults;
 use crate::problem::Case;
-use crate::problem::extremes::Gauge;
-use crate::problem::mutants::{Fault, MutantId, Mutants, Quirk};
+use crate::problem::extremes::Boundary;
+use crate::problem::mutants::{Fault, FaultId, Mutants, Quirk};
 use crate::problem::typed::erased;
 
 /// The mutants of the faults, then the narrow ones.
-pub(super) struct Catalogue<P: Faults>(Vec<P::Mutant>);
+pub(super) struct Catalogue<P: Faults>(Vec<P::Deviation>);
 
 impl<P: Faults> Catalogue<P> {
     pub fn new() -> Self {
-        let mut mutants: Vec<P::Mutant> = P::FAULTS.iter().map(|fault| fault.mutant).collect();
-        mutants.extend(P::narrow_mutants());
+        let mut mutants: Vec<P::Deviation> =
+            P::FAULTS.iter().map(|fault| fault.deviation).collect();
+        mutants.extend(P::narrow_deviations());
         Self(mutants)
     }
 }
 
 impl<P: Faults> Mutants for Catalogue<P> {
-    fn faults(&self) -> Vec<Fault<MutantId>> {
+    fn faults(&self) -> Vec<Fault<FaultId>> {
         let faults = P::FAULTS.iter().enumerate();
-        faults.map(|(id, fault)| Fault::new(fault.name, MutantId(id), fault.description)).collect()
+        faults.map(|(id, fault)| Fault::new(fault.name, FaultId(id), fault.description)).collect()
     }
 
-    fn narrow_mutants(&self) -> Vec<MutantId> {
-        (P::FAULTS.len()..self.0.len()).map(MutantId).collect()
+    fn narrow_deviations(&self) -> Vec<FaultId> {
+        (P::FAULTS.len()..self.0.len()).map(FaultId).collect()
     }
 
-    fn output(&self, mutant: MutantId, cases: &[Case]) -> Vec<u8> {
+    fn output(&self, deviation: FaultId, cases: &[Case]) -> Vec<u8> {
         let cases: Vec<&P::Case> = cases.iter().map(Case::content).collect();
-        P::faulty_output(self.0[mutant.0], &cases)
+        P::faulty_output(self.0[deviation.0], &cases)
     }
 
     fn strongest_tests(&self) -> Vec<&'static [u8]> {
@@ -49,7 +50,7 @@ impl<P: Faults> Mutants for Catalogue<P> {
         erased::<P>(P::without_quirks(case.content(), place))
     }
 
-    fn gauges(&self, case: &Case) -> Vec<Gauge> {
-        P::gauges(case.content())
+    fn boundaries(&self, case: &Case) -> Vec<Boundary> {
+        P::boundaries(case.content())
     }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use self::catalogue::Catalogue;
 use self::format::BuiltInFormat;
 use self::mutation::TypedMutation;
-use super::extremes::Gauge;
+use super::extremes::Boundary;
 use super::mutants::{Fault, Quirk};
 use super::reader::Found;
 use super::scene::Scene;
@@ -98,19 +98,19 @@ pub(crate) trait Validate: Puzzle {
 
 pub(crate) trait Faults: Puzzle {
     /// One deviation from a right program.
-    type Mutant: Copy + Send + Sync + 'static;
-    const FAULTS: &'static [Fault<Self::Mutant>];
+    type Deviation: Copy + Send + Sync + 'static;
+    const FAULTS: &'static [Fault<Self::Deviation>];
 
     /// Files from `suite` that together expose every fault, with a line `---` between them.
     const STRONGEST_TESTS: &'static str;
 
-    /// What `mutant` prints for a file of `cases`.
-    fn faulty_output(mutant: Self::Mutant, cases: &[&Self::Case]) -> Vec<u8>;
+    /// What `deviation` prints for a file of `cases`.
+    fn faulty_output(deviation: Self::Deviation, cases: &[&Self::Case]) -> Vec<u8>;
     /// The same gauges in the same order for every case.
-    fn gauges(case: &Self::Case) -> Vec<Gauge>;
+    fn boundaries(case: &Self::Case) -> Vec<Boundary>;
 
     /// Narrower forms of the faults, for a puzzle whose suite has room for few cases.
-    fn narrow_mutants() -> Vec<Self::Mutant> {
+    fn narrow_deviations() -> Vec<Self::Deviation> {
         Vec::new()
     }
 

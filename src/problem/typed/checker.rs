@@ -1,7 +1,7 @@
 //! A puzzle's checker and picture, applied to whole files. Only two cases are in memory at once.
 
 use super::Typed;
-use crate::problem::checker::{AnswerChecker, Drawing, Excerpt, ProperLayout, TestText};
+use crate::problem::checker::{AnswerChecker, Excerpt, Picture, ProperLayout, TestText};
 use crate::problem::reader::Reader;
 use crate::problem::{Checker, Flaw, Puzzle, Rejection, Verdict};
 use crate::text::{Input, Line, Tokens};
@@ -137,7 +137,7 @@ impl<P: Puzzle> Typed<P> {
         test: TestText,
         index: usize,
         output: Option<&[u8]>,
-    ) -> Option<Drawing> {
+    ) -> Option<Picture> {
         let draw = self.draw?;
         let mut walk = Walk::new(self, test).ok()?;
         let mut tokens = Tokens::exact(output.unwrap_or(test.expected));
@@ -158,9 +158,9 @@ impl<P: Puzzle> Typed<P> {
             None => walk.read_right_answer(&mut tokens, &best),
         };
         Some(match claimed {
-            Ok(answer) => Drawing { scene: draw(walk.case(), &answer, None), flaw: None },
+            Ok(answer) => Picture { scene: draw(walk.case(), &answer, None), flaw: None },
             Err(flaw) => {
-                Drawing { scene: draw(walk.case(), &best, Some(&flaw)), flaw: Some(flaw.reason) }
+                Picture { scene: draw(walk.case(), &best, Some(&flaw)), flaw: Some(flaw.reason) }
             }
         })
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use self::solver::TypedSolver;
-use super::checker::{AnswerChecker, Drawing, TestText};
+use super::checker::{AnswerChecker, Picture, TestText};
 use super::file::FileLimits;
 use super::generator::{FamilyInfo, Generator, Options};
 use super::mix::{Blueprint, Mix};
@@ -173,7 +173,7 @@ impl<P: Puzzle> Problem for Typed<P> {
         self.mutation.as_deref()
     }
 
-    fn clutter(&self, case: &Case) -> usize {
+    fn complexity(&self, case: &Case) -> usize {
         P::clutter(case.content())
     }
 
@@ -181,7 +181,7 @@ impl<P: Puzzle> Problem for Typed<P> {
         P::CHECKER.is_some().then_some(self)
     }
 
-    fn draw(&self, test: TestText, index: usize, output: Option<&[u8]>) -> Option<Drawing> {
+    fn draw(&self, test: TestText, index: usize, output: Option<&[u8]>) -> Option<Picture> {
         self.draw_case(test, index, output)
     }
 

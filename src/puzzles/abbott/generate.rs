@@ -54,7 +54,7 @@ pub(super) const FAMILIES: &[Family<Case>] = &[
 ];
 
 /// A maze being built inside a rectangle at the grid's north-west corner.
-struct Draft {
+struct Sketch {
     size: Size,
     start: Cell,
     heading: Heading,
@@ -76,7 +76,7 @@ fn arrows_into(cell: Cell, fits: impl Fn(Cell) -> bool) -> u16 {
     })
 }
 
-impl Draft {
+impl Sketch {
     fn new(rng: &mut Rng, size: Size) -> Self {
         let start = rng.cell(size);
         let mut heading = rng.heading();
@@ -166,47 +166,48 @@ fn untidy_lines(rng: &mut Rng, signs: &Signs, spare: Cell) -> Vec<SignLine> {
 
 fn random(rng: &mut Rng, request: Request) -> Case {
     let percent = rng.within(35..=65);
-    Draft::new(rng, request.size).scatter(rng, percent, request.loose).finish(rng, request.loose)
+    Sketch::new(rng, request.size).scatter(rng, percent, request.loose).finish(rng, request.loose)
 }
 
 fn ties(rng: &mut Rng, request: Request) -> Case {
     let percent = rng.pick(&[80, 90, 100]);
-    Draft::new(rng, request.size).scatter(rng, percent, request.loose).finish(rng, request.loose)
+    Sketch::new(rng, request.size).scatter(rng, percent, request.loose).finish(rng, request.loose)
 }
 
 fn sparse(rng: &mut Rng, request: Request) -> Case {
     let (percent, kept) = rng.pick(&[(0, 0), (25, 100), (35, 100), (60, 70), (90, 60)]);
-    let mut draft = Draft::new(rng, request.size).scatter(rng, percent, request.loose);
-    let all = std::mem::replace(&mut draft.signs, Signs::NONE);
-    all.iter().filter(|_| rng.percent(kept)).for_each(|(cell, sign)| draft.signs.add(cell, sign));
-    draft.finish(rng, request.loose)
+    let mut sketch = Sketch::new(rng, request.size).scatter(rng, percent, request.loose);
+    let all = std::mem::replace(&mut sketch.signs, Signs::NONE);
+    all.iter().filter(|_| rng.percent(kept)).for_each(|(cell, sign)| sketch.signs.add(cell, sign));
+    sketch.finish(rng, request.loose)
 }
 
 fn round_trip(rng: &mut Rng, request: Request) -> Case {
     let percent = rng.within(35..=75);
-    let mut draft = Draft::new(rng, request.size).scatter(rng, percent, request.loose);
-    let beside = draft.start.step(rng.heading());
-    draft.goal = if rng.percent(50) && draft.size.contains(beside) { beside } else { draft.start };
-    draft.finish(rng, request.loose)
+    let mut sketch = Sketch::new(rng, request.size).scatter(rng, percent, request.loose);
+    let beside = sketch.start.step(rng.heading());
+    sketch.goal =
+        if rng.percent(50) && sketch.size.contains(beside) { beside } else { sketch.start };
+    sketch.finish(rng, request.loose)
 }
 
 fn sealed(rng: &mut Rng, request: Request) -> Case {
-    let mut draft = Draft::new(rng, request.size);
-    draft.goal = if rng.percent(50) { rng.corner(draft.size) } else { draft.goal };
-    for cell in draft.size.cells() {
-        draft.signs.add(
+    let mut sketch = Sketch::new(rng, request.size);
+    sketch.goal = if rng.percent(50) { rng.corner(sketch.size) } else { sketch.goal };
+    for cell in sketch.size.cells() {
+        sketch.signs.add(
             cell,
-            Sign(arrows_into(cell, |next| draft.size.contains(next) && next != draft.goal)),
+            Sign(arrows_into(cell, |next| sketch.size.contains(next) && next != sketch.goal)),
         );
     }
     if rng.percent(40) {
         // Open one way in, so that the search ends late and not in vain.
-        let door = draft.goal.step(rng.heading());
-        if draft.size.contains(door) {
-            draft.signs.add(door, Sign(arrows_into(door, |next| next == draft.goal)));
+        let door = sketch.goal.step(rng.heading());
+        if sketch.size.contains(door) {
+            sketch.signs.add(door, Sign(arrows_into(door, |next| next == sketch.goal)));
         }
     }
-    draft.finish(rng, request.loose)
+    sketch.finish(rng, request.loose)
 }
 
 fn tiny(rng: &mut Rng, request: Request) -> Case {
@@ -221,12 +222,12 @@ fn tiny(rng: &mut Rng, request: Request) -> Case {
     };
     let start = SIZE.cell(number % 4);
     let (heading, goal) = (exits(start)[number / 4 % 2], SIZE.cell(number / 8 % 4));
-    let mut draft = Draft { size: SIZE, start, heading, goal, signs: Signs::NONE };
+    let mut sketch = Sketch { size: SIZE, start, heading, goal, signs: Signs::NONE };
     for place in (0..8).filter(|place| (number / 32) >> place & 1 == 1) {
         let cell = SIZE.cell(place / 2);
-        draft.add_arrow(cell, exits(cell)[place % 2].back(), exits(cell)[1 - place % 2]);
+        sketch.add_arrow(cell, exits(cell)[place % 2].back(), exits(cell)[1 - place % 2]);
     }
-    draft.finish(rng, false)
+    sketch.finish(rng, false)
 }
 
 /// Arriving at a cell, travelling some way.
@@ -236,7 +237,7 @@ fn number((cell, heading): State) -> usize {
     GRID.index(cell) * 4 + heading as usize
 }
 
-impl Draft {
+impl Sketch {
     fn add_arrow(&mut self, cell: Cell, arriving: Heading, leaving: Heading) {
         if let Some(turn) = Turn::between(arriving, leaving) {
             self.signs.add(cell, Sign::arrow(arriving, turn));
@@ -338,11 +339,11 @@ fn trail(rng: &mut Rng, request: Request) -> Case {
     } else {
         rng.within(1..=request.size.area() * 3)
     };
-    Draft::new(rng, request.size).with_trail(rng, length, 100).finish(rng, request.loose)
+    Sketch::new(rng, request.size).with_trail(rng, length, 100).finish(rng, request.loose)
 }
 
 fn tour(rng: &mut Rng, request: Request) -> Case {
-    let draft = Draft { goal: rng.corner(request.size), ..Draft::new(rng, request.size) };
+    let sketch = Sketch { goal: rng.corner(request.size), ..Sketch::new(rng, request.size) };
     let decoy_percent = rng.pick(&[0, 100]);
-    draft.with_trail(rng, usize::MAX, decoy_percent).finish(rng, request.loose)
+    sketch.with_trail(rng, usize::MAX, decoy_percent).finish(rng, request.loose)
 }

@@ -4,7 +4,7 @@ use super::{Case, Guard, MAX_JUDGE_GUARDS, Monitor, PREFERENCE};
 use crate::grid::geometry::{Cell, Heading, Route};
 use crate::problem::Puzzle;
 use crate::problem::built_in::Faults;
-use crate::problem::extremes::Gauge;
+use crate::problem::extremes::Boundary;
 use crate::problem::mutants::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,20 +38,24 @@ pub(crate) enum Mistake {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Mutant {
+pub(crate) struct Deviation {
     mistake: Mistake,
     /// Programs often have a loop per heading, and get just one of them wrong.
     only_facing: Option<Heading>,
 }
 
-const fn fault(name: &'static str, mistake: Mistake, description: &'static str) -> Fault<Mutant> {
-    Fault { name, description, mutant: Mutant { mistake, only_facing: None } }
+const fn fault(
+    name: &'static str,
+    mistake: Mistake,
+    description: &'static str,
+) -> Fault<Deviation> {
+    Fault { name, description, deviation: Deviation { mistake, only_facing: None } }
 }
 
 impl Faults for Guard {
-    type Mutant = Mutant;
+    type Deviation = Deviation;
     #[rustfmt::skip]
-    const FAULTS: &'static [Fault<Mutant>] = &[
+    const FAULTS: &'static [Fault<Deviation>] = &[
         fault("sight-stops-at-guard", Mistake::StopsAtGuard, "lets another guard block a guard's sight"),
         fault("sight-stops-at-sight", Mistake::StopsAtSight, "marks watched cells as walls, which then block sight"),
         fault("watched-guard-blind", Mistake::WatchedGuardIsBlind, "skips a guard whom another already watches"),
@@ -80,11 +84,11 @@ impl Faults for Guard {
 
     const STRONGEST_TESTS: &'static str = include_str!("strongest_tests.txt");
 
-    fn faulty_output(mutant: Mutant, cases: &[&Case]) -> Vec<u8> {
+    fn faulty_output(deviation: Deviation, cases: &[&Case]) -> Vec<u8> {
         let mut out = Vec::new();
         for case in cases {
-            let Search { mut steps, searched, .. } = search(case, mutant);
-            match (mutant.mistake, &mut steps) {
+            let Search { mut steps, searched, .. } = search(case, deviation);
+            match (deviation.mistake, &mut steps) {
                 (Mistake::SilentWhenStuck, None) if searched > 0 => continue,
                 (Mistake::Reversed, Some(steps)) => steps.reverse(),
                 (Mistake::RouteBuffer(room), Some(steps)) => steps.truncate(room),
@@ -95,34 +99,34 @@ impl Faults for Guard {
         out
     }
 
-    fn gauges(case: &Case) -> Vec<Gauge> {
+    fn boundaries(case: &Case) -> Vec<Boundary> {
         let Search { steps, searched, most_waiting } =
-            search(case, Mutant { mistake: Mistake::None, only_facing: None });
+            search(case, Deviation { mistake: Mistake::None, only_facing: None });
         let (side, steps) = (case.size().rows, steps.map(|steps| steps.len()));
         let sight = case.guards.iter().map(|guard| case.sight(guard).count() - 1).max();
         vec![
-            Gauge::new("side", side, *Self::JUDGE_SIDES.end()),
-            Gauge::new("guards", case.guards.len(), MAX_JUDGE_GUARDS),
-            Gauge::new(
+            Boundary::new("side", side, *Self::JUDGE_SIDES.end()),
+            Boundary::new("guards", case.guards.len(), MAX_JUDGE_GUARDS),
+            Boundary::new(
                 "cells that one guard sees",
                 sight.unwrap_or(0),
                 Self::JUDGE_SIDES.end() - 1,
             ),
-            Gauge::new("steps in a route", steps.unwrap_or(0), 106),
-            Gauge::new("cells searched", searched, 169),
+            Boundary::new("steps in a route", steps.unwrap_or(0), 106),
+            Boundary::new("cells searched", searched, 169),
             // A search that loses cells from its queue still prints a right -1.
-            Gauge::new(
+            Boundary::new(
                 "cells in the queue at once, with a route",
                 steps.map_or(0, |_| most_waiting),
                 25,
             ),
-            Gauge::whether("the smallest grid", side == *Self::JUDGE_SIDES.start()),
-            Gauge::whether("a grid with no guards", case.guards.is_empty()),
-            Gauge::whether("a route of one step", steps == Some(1)),
+            Boundary::whether("the smallest grid", side == *Self::JUDGE_SIDES.start()),
+            Boundary::whether("a grid with no guards", case.guards.is_empty()),
+            Boundary::whether("a route of one step", steps == Some(1)),
         ]
     }
 
-    fn narrow_mutants() -> Vec<Mutant> {
+    fn narrow_deviations() -> Vec<Deviation> {
         use Mistake::*;
         let of_sight = [
             StopsAtGuard,
@@ -138,10 +142,10 @@ impl Faults for Guard {
             OwnCellFree,
         ];
         let facings = |mistake: Mistake| {
-            Heading::ALL.map(|heading| Mutant { mistake, only_facing: Some(heading) })
+            Heading::ALL.map(|heading| Deviation { mistake, only_facing: Some(heading) })
         };
         let rings =
-            [16, 20].map(|room| Mutant { mistake: RingQueue(room), only_facing: Option::None });
+            [16, 20].map(|room| Deviation { mistake: RingQueue(room), only_facing: Option::None });
         of_sight.into_iter().flat_map(facings).chain(rings).collect()
     }
 }
@@ -164,12 +168,12 @@ fn guards_read(case: &Case, mistake: Mistake) -> Vec<Monitor> {
     guards
 }
 
-fn forbidden_cells(case: &Case, mutant: Mutant) -> Vec<bool> {
+fn forbidden_cells(case: &Case, deviation: Deviation) -> Vec<bool> {
     let size = case.size();
     let mut forbidden = vec![false; size.area()];
-    for guard in guards_read(case, mutant.mistake) {
-        let mistake = if mutant.only_facing.is_none_or(|heading| heading == guard.heading) {
-            mutant.mistake
+    for guard in guards_read(case, deviation.mistake) {
+        let mistake = if deviation.only_facing.is_none_or(|heading| heading == guard.heading) {
+            deviation.mistake
         } else {
             Mistake::None
         };
@@ -209,12 +213,12 @@ struct Search {
     most_waiting: usize,
 }
 
-fn search(case: &Case, mutant: Mutant) -> Search {
+fn search(case: &Case, deviation: Deviation) -> Search {
     let (size, goal) = (case.size(), case.classroom());
-    let mut closed = forbidden_cells(case, mutant);
-    closed[size.index(goal)] &= mutant.mistake != Mistake::ClassroomUnchecked;
+    let mut closed = forbidden_cells(case, deviation);
+    closed[size.index(goal)] &= deviation.mistake != Mistake::ClassroomUnchecked;
     if std::mem::replace(&mut closed[size.index(case.entrance())], true)
-        && mutant.mistake != Mistake::EntranceUnchecked
+        && deviation.mistake != Mistake::EntranceUnchecked
     {
         return Search::default();
     }
@@ -223,7 +227,7 @@ fn search(case: &Case, mutant: Mutant) -> Search {
     let mut queue = vec![(case.entrance(), Heading::North, 0)];
     let (mut head, mut most_waiting) = (0, 0);
     while head < queue.len() {
-        let entry = match mutant.mistake {
+        let entry = match deviation.mistake {
             Mistake::RingQueue(room) => head + (queue.len() - 1 - head) / room * room,
             _ => head,
         };
@@ -236,11 +240,11 @@ fn search(case: &Case, mutant: Mutant) -> Search {
         }
         for step in PREFERENCE {
             let mut next = cell.step(step);
-            if mutant.mistake == Mistake::WrapsAround && next.col == size.cols {
+            if deviation.mistake == Mistake::WrapsAround && next.col == size.cols {
                 next = Cell::new(next.row + 1, 0);
             }
             let refused = case.is_wall(next)
-                || match mutant.mistake {
+                || match deviation.mistake {
                     Mistake::TwelveRows => next.row == 12,
                     Mistake::TwelveColumns => next.col == 12,
                     Mistake::NoDetours => distance(next) > distance(cell),

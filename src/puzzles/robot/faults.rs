@@ -8,11 +8,11 @@ use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::problem::Puzzle;
 use crate::problem::built_in::Faults;
-use crate::problem::extremes::Gauge;
+use crate::problem::extremes::Boundary;
 use crate::problem::mutants::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mutant {
+pub(crate) enum Deviation {
     None,
     LongestMove(usize),
     JumpsCraters,
@@ -39,89 +39,92 @@ pub(crate) enum Mutant {
 }
 
 impl Faults for Robot {
-    type Mutant = Mutant;
+    type Deviation = Deviation;
     #[rustfmt::skip]
-    const FAULTS: &'static [Fault<Mutant>] = &[
-        Fault::new("single-steps", Mutant::LongestMove(1), "moves one cell per command"),
-        Fault::new("move-98", Mutant::LongestMove(98), "moves at most 98 cells, not 99"),
-        Fault::new("jumps-craters", Mutant::JumpsCraters, "checks only the cell where a move ends"),
-        Fault::new("stops-at-visited", Mutant::StopsAtVisited, "ends a move at a state that it has seen"),
-        Fault::new("slides-to-the-end", Mutant::SlidesToTheEnd, "stops only at an obstacle or on X"),
-        Fault::new("about-turn-once", Mutant::AboutTurnOnce, "counts left-left and right-right as one sequence"),
-        Fault::new("about-turn-one-command", Mutant::AboutTurnIsOneCommand, "turns to any heading in one command"),
-        Fault::new("first-arrival-only", Mutant::FirstArrivalOnly, "counts the sequences of one final heading"),
-        Fault::new("every-arrival", Mutant::EveryArrival, "adds the counts of final headings that take longer"),
-        Fault::new("wrong-modulus", Mutant::Modulus(1_000_007), "reduces modulo 1,000,007"),
-        Fault::new("no-modulus", Mutant::Modulus(u64::MAX), "never reduces the count"),
-        Fault::new("overflow-32", Mutant::ReducedLate(32), "reduces only at the end, from 32 bits"),
-        Fault::new("overflow-64", Mutant::ReducedLate(64), "reduces only at the end, from 64 bits"),
-        Fault::new("sum-not-reduced", Mutant::SumNotReduced, "does not reduce the sum over final headings"),
-        Fault::new("exact-million", Mutant::SubtractsAboveModulus, "reduces a count above the modulus, but not one equal to it"),
-        Fault::new("zero-count-unreachable", Mutant::ZeroMeansUnreachable, "prints 0 0 when the count is a multiple of the modulus"),
-        Fault::new("zero-count-unvisited", Mutant::ZeroMeansUnvisited, "does not go on from a state whose count is 0"),
-        Fault::new("sides-swapped", Mutant::SidesSwapped, "bounds columns by the number of rows"),
-        Fault::new("rows-99", Mutant::Rows99, "has arrays too small for row 100"),
-        Fault::new("columns-99", Mutant::Columns99, "has arrays too small for column 100"),
-        Fault::new("length-255", Mutant::Infinity(255), "keeps lengths in a byte"),
-        Fault::new("infinity-10000", Mutant::Infinity(10_000), "takes 10,000 commands for infinity"),
-        Fault::new("queue-32768", Mutant::Queue(32_768), "has a queue of 32,768 states"),
-        Fault::new("stale-grid", Mutant::StaleGrid, "drives on rows left over from a larger grid"),
-        Fault::new("minus-one", Mutant::MinusOne, "prints -1 when X cannot be reached"),
+    const FAULTS: &'static [Fault<Deviation>] = &[
+        Fault::new("single-steps", Deviation::LongestMove(1), "moves one cell per command"),
+        Fault::new("move-98", Deviation::LongestMove(98), "moves at most 98 cells, not 99"),
+        Fault::new("jumps-craters", Deviation::JumpsCraters, "checks only the cell where a move ends"),
+        Fault::new("stops-at-visited", Deviation::StopsAtVisited, "ends a move at a state that it has seen"),
+        Fault::new("slides-to-the-end", Deviation::SlidesToTheEnd, "stops only at an obstacle or on X"),
+        Fault::new("about-turn-once", Deviation::AboutTurnOnce, "counts left-left and right-right as one sequence"),
+        Fault::new("about-turn-one-command", Deviation::AboutTurnIsOneCommand, "turns to any heading in one command"),
+        Fault::new("first-arrival-only", Deviation::FirstArrivalOnly, "counts the sequences of one final heading"),
+        Fault::new("every-arrival", Deviation::EveryArrival, "adds the counts of final headings that take longer"),
+        Fault::new("wrong-modulus", Deviation::Modulus(1_000_007), "reduces modulo 1,000,007"),
+        Fault::new("no-modulus", Deviation::Modulus(u64::MAX), "never reduces the count"),
+        Fault::new("overflow-32", Deviation::ReducedLate(32), "reduces only at the end, from 32 bits"),
+        Fault::new("overflow-64", Deviation::ReducedLate(64), "reduces only at the end, from 64 bits"),
+        Fault::new("sum-not-reduced", Deviation::SumNotReduced, "does not reduce the sum over final headings"),
+        Fault::new("exact-million", Deviation::SubtractsAboveModulus, "reduces a count above the modulus, but not one equal to it"),
+        Fault::new("zero-count-unreachable", Deviation::ZeroMeansUnreachable, "prints 0 0 when the count is a multiple of the modulus"),
+        Fault::new("zero-count-unvisited", Deviation::ZeroMeansUnvisited, "does not go on from a state whose count is 0"),
+        Fault::new("sides-swapped", Deviation::SidesSwapped, "bounds columns by the number of rows"),
+        Fault::new("rows-99", Deviation::Rows99, "has arrays too small for row 100"),
+        Fault::new("columns-99", Deviation::Columns99, "has arrays too small for column 100"),
+        Fault::new("length-255", Deviation::Infinity(255), "keeps lengths in a byte"),
+        Fault::new("infinity-10000", Deviation::Infinity(10_000), "takes 10,000 commands for infinity"),
+        Fault::new("queue-32768", Deviation::Queue(32_768), "has a queue of 32,768 states"),
+        Fault::new("stale-grid", Deviation::StaleGrid, "drives on rows left over from a larger grid"),
+        Fault::new("minus-one", Deviation::MinusOne, "prints -1 when X cannot be reached"),
     ];
 
     const STRONGEST_TESTS: &'static str = include_str!("strongest_tests.txt");
 
-    fn faulty_output(mutant: Mutant, cases: &[&Case]) -> Vec<u8> {
+    fn faulty_output(deviation: Deviation, cases: &[&Case]) -> Vec<u8> {
         let mut out = Vec::new();
         let largest = cases.iter().map(|case| case.size().longer_side()).max().unwrap_or(0);
         let mut leftovers = BitGrid::closed(Size::square(largest));
         for case in cases {
-            let floor = if mutant == Mutant::StaleGrid {
+            let floor = if deviation == Deviation::StaleGrid {
                 (0..case.size().rows).for_each(|row| leftovers.row_mut(row).fill(0));
                 case.layout.floor.open_cells().for_each(|cell| leftovers.set(cell, true));
                 &leftovers
             } else {
                 &case.layout.floor
             };
-            let _ = match search(case, floor, mutant).arrival {
-                Some(State { count: 0, .. }) if mutant == Mutant::ZeroMeansUnreachable => {
+            let _ = match search(case, floor, deviation).arrival {
+                Some(State { count: 0, .. }) if deviation == Deviation::ZeroMeansUnreachable => {
                     writeln!(out, "0 0")
                 }
                 Some(State { length, count, .. }) => writeln!(out, "{length} {count}"),
-                None if mutant == Mutant::MinusOne => writeln!(out, "-1"),
+                None if deviation == Deviation::MinusOne => writeln!(out, "-1"),
                 None => writeln!(out, "0 0"),
             };
         }
         out
     }
 
-    fn gauges(case: &Case) -> Vec<Gauge> {
+    fn boundaries(case: &Case) -> Vec<Boundary> {
         let Search { arrival, final_headings, states, longest_move } =
-            search(case, &case.layout.floor, Mutant::None);
+            search(case, &case.layout.floor, Deviation::None);
         let (size, side) = (case.size(), *Self::JUDGE_SIDES.end());
         vec![
-            Gauge::new("rows", size.rows, side),
-            Gauge::new("columns", size.cols, side),
-            Gauge::new("cells", size.area(), side * side),
-            Gauge::new("cells in one move", longest_move, side - 1),
-            Gauge::new(
+            Boundary::new("rows", size.rows, side),
+            Boundary::new("columns", size.cols, side),
+            Boundary::new("cells", size.area(), side * side),
+            Boundary::new("cells in one move", longest_move, side - 1),
+            Boundary::new(
                 "commands in a sequence",
                 arrival.map_or(0, |state| state.length as usize),
                 12_000,
             ),
-            Gauge::new(
+            Boundary::new(
                 "bits in the unreduced count",
                 arrival.map_or(0, |state| state.unreduced.log2().min(1e6) as usize + 1),
                 65,
             ),
-            Gauge::new("final headings that tie", final_headings, 3),
-            Gauge::new("states searched", states, 39_900),
-            Gauge::whether(
+            Boundary::new("final headings that tie", final_headings, 3),
+            Boundary::new("states searched", states, 39_900),
+            Boundary::whether(
                 "a count that is a multiple of 1,000,000",
                 arrival.is_some_and(|state| state.count == 0),
             ),
-            Gauge::whether("the smallest grid", size == Size::square(*Self::JUDGE_SIDES.start())),
-            Gauge::whether(
+            Boundary::whether(
+                "the smallest grid",
+                size == Size::square(*Self::JUDGE_SIDES.start()),
+            ),
+            Boundary::whether(
                 "a sequence of one command",
                 arrival.is_some_and(|state| state.length == 1),
             ),
@@ -143,7 +146,7 @@ struct Search {
     longest_move: usize,
 }
 
-impl Mutant {
+impl Deviation {
     fn add(self, a: u64, b: u64) -> u64 {
         let (sum, modulus) = (a.wrapping_add(b), u64::from(MODULUS));
         match self {
@@ -164,7 +167,7 @@ impl Mutant {
     }
 }
 
-fn search(case: &Case, floor: &BitGrid, mutant: Mutant) -> Search {
+fn search(case: &Case, floor: &BitGrid, deviation: Deviation) -> Search {
     let index = |cell: Cell, heading: Heading| floor.size().index(cell) * 4 + heading as usize;
     let mut reached: Vec<Option<State>> = vec![None; floor.size().area() * 4];
     reached[index(case.start(), case.heading)] =
@@ -173,53 +176,54 @@ fn search(case: &Case, floor: &BitGrid, mutant: Mutant) -> Search {
     let (mut states, mut longest_move) = (1, 0);
     while let Some((cell, heading)) = queue.pop_front() {
         let Some(here) = reached[index(cell, heading)] else { continue };
-        if cell == case.destination() && mutant != Mutant::EveryArrival {
+        if cell == case.destination() && deviation != Deviation::EveryArrival {
             break;
         }
         if cell == case.destination()
-            || mutant == Mutant::Infinity(here.length + 1)
-            || mutant == Mutant::ZeroMeansUnvisited && here.count == 0
+            || deviation == Deviation::Infinity(here.length + 1)
+            || deviation == Deviation::ZeroMeansUnvisited && here.count == 0
         {
             continue;
         }
         // Says whether the state is new.
-        let mut command =
-            |cell: Cell, heading: Heading, adds: bool| match &mut reached[index(cell, heading)] {
-                Some(there) => {
-                    if there.length == here.length + 1 && adds {
-                        (there.count, there.unreduced) =
-                            (mutant.add(there.count, here.count), there.unreduced + here.unreduced);
-                    }
-                    false
+        let mut command = |cell: Cell, heading: Heading, adds: bool| match &mut reached
+            [index(cell, heading)]
+        {
+            Some(there) => {
+                if there.length == here.length + 1 && adds {
+                    (there.count, there.unreduced) =
+                        (deviation.add(there.count, here.count), there.unreduced + here.unreduced);
                 }
-                None if mutant == Mutant::Queue(states) => false,
-                unseen => {
-                    *unseen = Some(State { length: here.length + 1, ..here });
-                    queue.push_back((cell, heading));
-                    states += 1;
-                    true
-                }
-            };
-        let adds = mutant != Mutant::AboutTurnOnce || cell != case.start();
+                false
+            }
+            None if deviation == Deviation::Queue(states) => false,
+            unseen => {
+                *unseen = Some(State { length: here.length + 1, ..here });
+                queue.push_back((cell, heading));
+                states += 1;
+                true
+            }
+        };
+        let adds = deviation != Deviation::AboutTurnOnce || cell != case.start();
         command(cell, heading.left(), adds);
         command(cell, heading.right(), adds);
-        if mutant == Mutant::AboutTurnIsOneCommand {
+        if deviation == Deviation::AboutTurnIsOneCommand {
             command(cell, heading.back(), true);
         }
-        let ray = cell
-            .ray(heading)
-            .take_while(|&stop| floor.size().contains(stop) && !mutant.misses(case.size(), stop));
+        let ray = cell.ray(heading).take_while(|&stop| {
+            floor.size().contains(stop) && !deviation.misses(case.size(), stop)
+        });
         for (distance, stop) in (1..).zip(ray) {
-            if !floor.is_open(stop) && mutant != Mutant::JumpsCraters {
+            if !floor.is_open(stop) && deviation != Deviation::JumpsCraters {
                 break;
             }
-            let slides_past = mutant == Mutant::SlidesToTheEnd
+            let slides_past = deviation == Deviation::SlidesToTheEnd
                 && stop != case.destination()
                 && floor.is_open(stop.step(heading));
             let is_new = floor.is_open(stop) && !slides_past && command(stop, heading, true);
             longest_move = longest_move.max(distance);
-            if mutant == Mutant::LongestMove(distance)
-                || mutant == Mutant::StopsAtVisited && !is_new
+            if deviation == Deviation::LongestMove(distance)
+                || deviation == Deviation::StopsAtVisited && !is_new
             {
                 break;
             }
@@ -231,19 +235,23 @@ fn search(case: &Case, floor: &BitGrid, mutant: Mutant) -> Search {
         .collect();
     arrivals.sort_by_key(|state| state.length);
     let final_headings = arrivals.iter().filter(|state| state.length == arrivals[0].length).count();
-    let arrival = arrivals.into_iter().reduce(|sum, state| match mutant {
-        Mutant::FirstArrivalOnly => sum,
-        _ if state.length > sum.length && mutant != Mutant::EveryArrival => sum,
-        Mutant::SumNotReduced => State { count: sum.count + state.count, ..sum },
+    let arrival = arrivals.into_iter().reduce(|sum, state| match deviation {
+        Deviation::FirstArrivalOnly => sum,
+        _ if state.length > sum.length && deviation != Deviation::EveryArrival => sum,
+        Deviation::SumNotReduced => State { count: sum.count + state.count, ..sum },
         _ => State {
-            count: mutant.add(sum.count, state.count),
+            count: deviation.add(sum.count, state.count),
             unreduced: sum.unreduced + state.unreduced,
             ..sum
         },
     });
     let reduce = |state: State| State { count: state.count % u64::from(MODULUS), ..state };
     Search {
-        arrival: if let Mutant::ReducedLate(_) = mutant { arrival.map(reduce) } else { arrival },
+        arrival: if let Deviation::ReducedLate(_) = deviation {
+            arrival.map(reduce)
+        } else {
+            arrival
+        },
         final_headings,
         states,
         longest_move,

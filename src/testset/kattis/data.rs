@@ -10,7 +10,7 @@ use super::Version;
 use super::yaml::{load, number, scalar, words};
 use crate::testset::package::files_under;
 use crate::testset::scoring::{Aggregation, Grading, Member};
-use crate::testset::{Entry, Group, Terms, Test};
+use crate::testset::{Entry, Group, Terms, TestFiles};
 
 const GROUP_CONFIGS: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 const USUAL_MAX_SCORE: f64 = 100.0;
@@ -22,7 +22,7 @@ fn is_data(path: &Path) -> bool {
 }
 
 /// Each `X.in` with its `X.ans`, in the format's order.
-pub(super) fn tests(files: &[Entry], notes: &mut Vec<String>) -> Vec<Test> {
+pub(super) fn tests(files: &[Entry], notes: &mut Vec<String>) -> Vec<TestFiles> {
     let data = files.iter().filter(|file| is_data(&file.relative));
     let by_path: BTreeMap<&Path, &Entry> = data.map(|file| (&*file.relative, file)).collect();
     let mut tests = Vec::new();
@@ -34,7 +34,7 @@ pub(super) fn tests(files: &[Entry], notes: &mut Vec<String>) -> Vec<Test> {
             Some("in") => {
                 let name = file.slashed()["data/".len()..].trim_end_matches(".in").to_owned();
                 let files = files_under(files, &path.with_extension("files"));
-                tests.push(Test {
+                tests.push(TestFiles {
                     input: file.clone(),
                     answer: beside("ans").or_else(|| beside("out")),
                     is_sample: path.starts_with("data/sample"),
@@ -85,8 +85,8 @@ impl<'a> Data<'a> {
         values.find(|value| !value.is_badvalue()).unwrap_or(&Yaml::BadValue)
     }
 
-    pub fn give_terms(&self, tests: &mut [Test]) {
-        for Test { input, terms, .. } in tests {
+    pub fn give_terms(&self, tests: &mut [TestFiles]) {
+        for TestFiles { input, terms, .. } in tests {
             let setting = |keys: &[&str]| self.inherited(&input.relative, keys);
             terms.arguments = words(setting(&["args"]));
             let own_flags = setting(&["output_validator_args", "output_validator_flags"]);
@@ -103,8 +103,8 @@ impl<'a> Data<'a> {
         }
     }
 
-    pub fn groups(&self, tests: &[Test]) -> Result<Group> {
-        let tests: Vec<&Test> = tests.iter().collect();
+    pub fn groups(&self, tests: &[TestFiles]) -> Result<Group> {
+        let tests: Vec<&TestFiles> = tests.iter().collect();
         let root = Path::new("data");
         Ok(match self.version {
             Version::Legacy => {
@@ -114,7 +114,7 @@ impl<'a> Data<'a> {
         })
     }
 
-    fn legacy_group(&self, folder: &Path, tests: &[&Test]) -> Result<Group> {
+    fn legacy_group(&self, folder: &Path, tests: &[&TestFiles]) -> Result<Group> {
         let setting = |key: &str| match self.inherited(folder, &[key]) {
             Yaml::BadValue => &self.problem["grading"][key],
             value => value,
@@ -147,7 +147,7 @@ impl<'a> Data<'a> {
         let rejected = number(setting("reject_score")).unwrap_or(0.0);
         for (path, own) in members_of(folder, tests) {
             group.members.push(if own[0].input.relative == path {
-                Member::Test { label: own[0].input.label.clone(), accepted, rejected }
+                Member::TestFiles { label: own[0].input.label.clone(), accepted, rejected }
             } else {
                 let is_ignored = path == Path::new("data/sample")
                     && flags.iter().any(|flag| flag == "ignore_sample");
@@ -157,7 +157,7 @@ impl<'a> Data<'a> {
         Ok(group)
     }
 
-    fn current_group(&self, folder: &Path, tests: &[&Test]) -> Group {
+    fn current_group(&self, folder: &Path, tests: &[&TestFiles]) -> Group {
         let is_secret = folder == Path::new("data/secret");
         let is_outer = is_secret || folder == Path::new("data");
         let most = match self.own(folder, "max_score") {
@@ -171,7 +171,7 @@ impl<'a> Data<'a> {
             None if is_outer => (Aggregation::Sum, most / tests.len() as f64),
             _ => (Aggregation::AllOrNothing(most), 0.0),
         };
-        let as_member = |test: &&Test| Member::Test {
+        let as_member = |test: &&TestFiles| Member::TestFiles {
             label: test.input.label.clone(),
             accepted,
             rejected: 0.0,
@@ -201,9 +201,12 @@ fn name_of(folder: &Path) -> String {
 }
 
 /// The tests and folders in `folder`, each with its tests.
-fn members_of<'a, 'b>(folder: &Path, tests: &'a [&'b Test]) -> Vec<(PathBuf, &'a [&'b Test])> {
+fn members_of<'a, 'b>(
+    folder: &Path,
+    tests: &'a [&'b TestFiles],
+) -> Vec<(PathBuf, &'a [&'b TestFiles])> {
     let depth = folder.iter().count() + 1;
-    let member = |test: &Test| test.input.relative.iter().take(depth).collect::<PathBuf>();
+    let member = |test: &TestFiles| test.input.relative.iter().take(depth).collect::<PathBuf>();
     tests
         .chunk_by(|one, other| member(one) == member(other))
         .map(|own| (member(own[0]), own))

@@ -51,7 +51,7 @@ pub(super) fn take_package(set: &mut TestSet, entries: &mut Vec<Entry>, root: &P
     set.packages.push(package);
 }
 
-fn read(files: &mut [Entry], tests: &mut [super::Test]) -> Result<Package> {
+fn read(files: &mut [Entry], tests: &mut [super::TestFiles]) -> Result<Package> {
     let config_file = file_at(files, Path::new(CONFIG)).context("it has no problem.yaml")?.clone();
     let config = load(&config_file)?;
     let version = match scalar(&config["problem_format_version"]).as_deref() {

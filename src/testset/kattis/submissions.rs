@@ -12,7 +12,7 @@ use crate::problem::Verdict;
 use crate::report::Expectation;
 use crate::testset::package::file_at;
 use crate::testset::requirement::covers;
-use crate::testset::{Entrant, Entry, ProgramFiles, Requirement, natural_order};
+use crate::testset::{Entry, ListedProgram, ProgramFiles, Requirement, natural_order};
 use crate::text::Name;
 
 /// By folder, the verdicts that are permitted and those of which one is required.
@@ -37,9 +37,9 @@ const KEYS: [&str; 9] = [
     "use_for_time_limit",
 ];
 
-pub(super) fn read(files: &[Entry], version: Version) -> Result<Vec<Entrant>> {
+pub(super) fn read(files: &[Entry], version: Version) -> Result<Vec<ListedProgram>> {
     let config = file_at(files, Path::new("submissions.yaml")).map(load).transpose()?;
-    let mut entrants = Vec::new();
+    let mut programs = Vec::new();
     for folder in ProgramFiles::each_in(files) {
         let is_file = file_at(files, Path::new(&folder.name)).is_some();
         for program in
@@ -53,23 +53,23 @@ pub(super) fn read(files: &[Entry], version: Version) -> Result<Vec<Entrant>> {
             let label = &program.files[0].label;
             let place =
                 label.rfind(&name).map_or(&label[..], |at| &label[..at + name.len()]).to_owned();
-            let mut entrant = Entrant {
+            let mut listed = ListedProgram {
                 program: ProgramFiles { name, ..program },
                 place,
                 expected: Expectation::of_folder(&folder.name),
-                ..Entrant::default()
+                ..ListedProgram::default()
             };
             if version == Version::Current || config.is_some() {
-                apply_rules(&mut entrant, &folder.name, config.as_ref().unwrap_or(&Yaml::Null))?;
+                apply_rules(&mut listed, &folder.name, config.as_ref().unwrap_or(&Yaml::Null))?;
             }
-            entrants.push(entrant);
+            programs.push(listed);
         }
     }
-    entrants.sort_by(|a, b| natural_order(&a.program.name, &b.program.name));
-    Ok(entrants)
+    programs.sort_by(|a, b| natural_order(&a.program.name, &b.program.name));
+    Ok(programs)
 }
 
-fn apply_rules(entrant: &mut Entrant, folder: &str, config: &Yaml) -> Result<()> {
+fn apply_rules(listed: &mut ListedProgram, folder: &str, config: &Yaml) -> Result<()> {
     let mut requirements = Vec::new();
     if let Some((_, permitted, required)) = DEFAULTS.iter().find(|(name, ..)| *name == folder) {
         // A rule for the folder itself replaces these, key by key.
@@ -81,15 +81,15 @@ fn apply_rules(entrant: &mut Entrant, folder: &str, config: &Yaml) -> Result<()>
         requirements.push(Requirement { permitted, required, ..Requirement::default() });
     }
     for (pattern, rule) in config.as_hash().into_iter().flatten() {
-        if !covers(&glob(pattern)?, &entrant.program.name) {
+        if !covers(&glob(pattern)?, &listed.program.name) {
             continue;
         }
-        entrant.program.entry_point =
-            scalar(&rule["entrypoint"]).or(entrant.program.entry_point.take());
+        listed.program.entry_point =
+            scalar(&rule["entrypoint"]).or(listed.program.entry_point.take());
         if scalar(&rule["language"]).is_some_and(|language| language == "python2") {
-            entrant.damage = Some("it is in Python 2, which mazebench does not run".to_owned());
+            listed.damage = Some("it is in Python 2, which mazebench does not run".to_owned());
         }
-        entrant.is_left_out_of_time_limit |= rule["use_for_time_limit"].as_bool() == Some(false);
+        listed.is_left_out_of_time_limit |= rule["use_for_time_limit"].as_bool() == Some(false);
         requirements.push(requirement(rule, None));
         for (key, inner) in rule.as_hash().into_iter().flatten() {
             if !key.as_str().is_some_and(|key| KEYS.contains(&key)) {
@@ -98,8 +98,8 @@ fn apply_rules(entrant: &mut Entrant, folder: &str, config: &Yaml) -> Result<()>
         }
     }
     // A legacy folder such as `partially_accepted` keeps its own meaning if no rule names it.
-    entrant.requirements =
-        (!requirements.is_empty() || entrant.expected.is_none()).then_some(requirements);
+    listed.requirements =
+        (!requirements.is_empty() || listed.expected.is_none()).then_some(requirements);
     Ok(())
 }
 

@@ -24,7 +24,7 @@ use self::search::{Finding, Key, MAX_FINDINGS, Search, Until};
 use super::{Request, quoted, shown};
 use crate::config::{Replay, Setup};
 use crate::exec::{Built, Exec, Job, Program, Timing};
-use crate::findings::saved::{FailureFolder, Origin, Record, SavedFailure};
+use crate::findings::saved::{FailureFolder, ProblemIdentity, Record, SavedFailure};
 use crate::problem::Problem;
 use crate::report::{FuzzFinding, FuzzedPuzzle};
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
@@ -125,8 +125,8 @@ fn can_start(sanitized: &Program) -> Result<bool> {
 }
 
 impl Session<'_> {
-    fn origin(&self) -> Origin {
-        Origin::of_run(self.setup, self.problem, Some(self.exec))
+    fn origin(&self) -> ProblemIdentity {
+        ProblemIdentity::of_run(self.setup, self.problem, Some(self.exec))
     }
 
     /// Runs the findings that earlier runs saved for this problem, the newest first.

@@ -12,8 +12,8 @@ use super::examiner::{Build, Examiner, Outcome, Trial};
 use super::fault::{Fault, Site};
 use super::inputs::{Input, Inputs};
 use super::kinds::Form;
-use crate::runner;
 use crate::system::interrupt::{self, StopToken};
+use crate::system::ordered;
 
 pub(super) const MAX_FINDINGS: usize = 10;
 /// With no valid file in so many draws, there will be none.
@@ -120,7 +120,7 @@ impl<'a> Search<'a> {
             let deadline = until.deadline.filter(|_| number > 0 && has_tried.load(Relaxed));
             Ok((number, try_set(examiner, inputs, number, Until { deadline, ..until })?))
         };
-        runner::in_order(0.., StopToken::INTERRUPT, work, |(number, set)| {
+        ordered::for_each(0.., StopToken::INTERRUPT, work, |(number, set)| {
             self.absorb(set, until)?;
             has_tried.store(self.inputs > 0, Relaxed);
             ensure!(
@@ -129,7 +129,7 @@ impl<'a> Search<'a> {
                 examiner.jury.problem.name()
             );
             progress(self.inputs);
-            runner::until(self.is_done(until) || self.inputs > 0 && until.is_late())
+            ordered::break_if(self.is_done(until) || self.inputs > 0 && until.is_late())
         })
     }
 

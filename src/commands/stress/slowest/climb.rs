@@ -11,8 +11,8 @@ use super::breeding::{Breeder, Candidate};
 use super::stopwatch::{Reading, Stopwatch};
 use crate::grid::rng::Rng;
 use crate::jury::counterexample::Counterexample;
-use crate::runner;
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
+use crate::system::ordered;
 
 const LEADERS: usize = 6;
 const LEAST_NEWCOMERS: usize = 8;
@@ -174,7 +174,7 @@ impl<'a> Climb<'a> {
         let bar = self.leaders.get(LEADERS - 1).map_or(Duration::ZERO, Leader::time);
         // While there is no bar, running everything thrice would leave a slow program few inputs.
         let runs = if bar.is_zero() { 1 } else { RUNS_TO_BELIEVE };
-        let outcomes = runner::collect(self.drawn..self.drawn + count, |index| {
+        let outcomes = ordered::map(self.drawn..self.drawn + count, |index| {
             let made = unless_cancelled(self.newcomer(index, is_generating, until))?;
             let Some(candidate) = made.flatten() else { return Ok(None) };
             let leader = Leader { candidate, times: Vec::new() };
@@ -219,7 +219,7 @@ impl<'a> Climb<'a> {
         runs: &(dyn Fn(usize, &Leader) -> usize + Sync),
         until: Until,
     ) -> Result<()> {
-        let outcomes = runner::collect(self.leaders.iter().enumerate(), |(rank, leader)| {
+        let outcomes = ordered::map(self.leaders.iter().enumerate(), |(rank, leader)| {
             let runs = runs(rank, leader);
             unless_cancelled(self.measure(leader.clone(), runs, Duration::ZERO, until))
         })?;

@@ -8,7 +8,7 @@ use crate::jury::Jury;
 use crate::jury::counterexample::Counterexample;
 use crate::jury::subject::{ProgramSubject, Subject, Watch};
 use crate::problem::Case;
-use crate::problem::file::{self, Origin, Written};
+use crate::problem::file::{self, LimitSource, Written};
 use crate::system::interrupt::StopToken;
 use crate::system::watchdog::Heartbeat;
 
@@ -39,7 +39,7 @@ impl<'a> Stopwatch<'a> {
     /// Where the statement limits a file, the file is as full of copies of a case as it may be.
     /// Elsewhere, nobody can say that a judge would send more than the one case.
     pub fn judge_file(&self, cases: &[Case]) -> Result<Vec<Case>> {
-        let is_filled = self.jury.problem.file_limits().origin == Origin::Statement;
+        let is_filled = self.jury.problem.file_limits().origin == LimitSource::Statement;
         self.repeated(cases, if is_filled { usize::MAX } else { 1 })
     }
 
@@ -58,7 +58,8 @@ impl<'a> Stopwatch<'a> {
         let limits = self.jury.problem.file_limits();
         let wanted = LEAST_RUN.max(self.subject.start_time() * RUN_OVER_START_UP);
         let old = self.copies;
-        if slowest < wanted && limits.origin != Origin::Statement && old * STEP <= limits.cases {
+        if slowest < wanted && limits.origin != LimitSource::Statement && old * STEP <= limits.cases
+        {
             self.copies *= STEP;
         } else if slowest > wanted * 2 * STEP as u32 && old > 1 {
             self.copies /= STEP;

@@ -12,9 +12,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{File, ProgramSubject};
 use crate::exec::{Run, Timing};
 use crate::jury::subject::{BatchResult, Outcome, Slowest, Subject, Watch};
-use crate::jury::{Care, Ruling, Truth};
-use crate::problem::file::{Origin, Written};
-use crate::problem::pace::Checking;
+use crate::jury::{Care, Expected, Ruling};
+use crate::problem::file::{LimitSource, Written};
+use crate::problem::size_limits::Checking;
 use crate::problem::steering::{Signature, is_worth_keeping};
 use crate::problem::{Case, Verdict, total_cells};
 
@@ -78,7 +78,7 @@ impl Examination<'_> {
 
     fn try_part(&mut self, part: &Range<usize>) -> Result<Next> {
         let limits = &self.subject.program.limits;
-        if part.len() == 1 || self.subject.batch_limits().origin == Origin::Statement {
+        if part.len() == 1 || self.subject.batch_limits().origin == LimitSource::Statement {
             let run = self.run(part, Timing::Fair)?;
             return self.conclude(part, run);
         }
@@ -147,9 +147,9 @@ impl Examination<'_> {
         let is_checked = self.is_worth_checking(&file, &run);
         let mut truth = match is_checked {
             true => self.subject.jury.ask(&file.text, None, stop.or_when(&gives_up))?,
-            false => Truth::unasked(),
+            false => Expected::unasked(),
         };
-        if part.len() > 1 && is_checked && matches!(truth, Truth::Missing(_)) {
+        if part.len() > 1 && is_checked && matches!(truth, Expected::Missing(_)) {
             return Ok(Next::Halve);
         }
         // If the run passes, its output is as good as the reference's.
@@ -161,7 +161,7 @@ impl Examination<'_> {
         };
         let ruling = self.subject.rule(&file, &mut run, &mut truth, Care::Full, stop)?;
         let lengths = match &mut truth {
-            Truth::Known(answers) => std::mem::take(&mut answers.lengths),
+            Expected::Known(answers) => std::mem::take(&mut answers.lengths),
             _ => Vec::new(),
         };
         let checked =

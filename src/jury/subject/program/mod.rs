@@ -11,9 +11,9 @@ use anyhow::{Result, bail};
 use super::{BatchResult, Subject, Watch};
 use crate::exec::{Job, Program, Run, Timing};
 use crate::jury::counterexample::Counterexample;
-use crate::jury::{Answers, Care, Hearing, Jury, Ruling, Truth, Witness};
+use crate::jury::{AnswerSource, Answers, Care, Expected, Hearing, Jury, Ruling};
 use crate::problem::file::{self, FileLimits, Written};
-use crate::problem::pace::{Checking, Pace};
+use crate::problem::size_limits::{Checking, SizeLimits};
 use crate::problem::{Case, Rejection, Verdict};
 use crate::system::interrupt::StopToken;
 
@@ -26,7 +26,7 @@ pub(crate) struct ProgramSubject {
     /// The CPU time of the quickest run so far, in microseconds: about what starting costs.
     quickest: AtomicU64,
     /// Until it is set, the reference gets every file.
-    pub pace: OnceLock<Pace>,
+    pub size_limits: OnceLock<SizeLimits>,
     /// So many more files may pass the time or memory limit without that being a failure.
     pub pardons: AtomicU64,
 }
@@ -43,7 +43,7 @@ impl ProgramSubject {
             program: Arc::new(program),
             jury,
             quickest: AtomicU64::new(u64::MAX),
-            pace: OnceLock::new(),
+            size_limits: OnceLock::new(),
             pardons: AtomicU64::new(0),
         }
     }
@@ -55,7 +55,7 @@ impl ProgramSubject {
             program: Arc::clone(&self.program),
             jury,
             quickest,
-            pace: self.pace.clone(),
+            size_limits: self.size_limits.clone(),
             pardons: AtomicU64::new(0),
         }
     }
@@ -72,11 +72,11 @@ impl ProgramSubject {
     }
 
     fn checking(&self, cases: &[Case]) -> Checking {
-        let Some(pace) = self.pace.get() else { return Checking::Always };
+        let Some(size_limits) = self.size_limits.get() else { return Checking::Always };
         let cells = cases.iter().map(|case| case.size().area()).max().unwrap_or(0);
         let magnitude =
             cases.iter().map(|case| self.jury.problem.magnitude(case)).max().unwrap_or(0);
-        pace.checking(cells, magnitude)
+        size_limits.checking(cells, magnitude)
     }
 
     fn run(&self, file: &File, timing: Timing, stop: StopToken) -> Result<Run> {
@@ -91,7 +91,7 @@ impl ProgramSubject {
         &self,
         file: &File,
         run: &mut Run,
-        truth: &mut Truth,
+        truth: &mut Expected,
         care: Care,
         stop: StopToken,
     ) -> Result<Ruling> {
@@ -104,7 +104,7 @@ impl ProgramSubject {
         cases: &[Case],
         rejection: Rejection,
         run: Run,
-        truth: Truth,
+        truth: Expected,
     ) -> Counterexample {
         Counterexample {
             expected: truth.known().map(|answers| answers.text),
@@ -144,10 +144,12 @@ impl ProgramSubject {
     ) -> Result<(bool, Option<Counterexample>)> {
         let file = File { cases, text: file::write(&*self.jury.problem, cases) };
         let mut truth = match answer {
-            Some(answer) => Truth::Known(Answers::new(answer.to_vec(), Witness::AnswerFile)),
+            Some(answer) => {
+                Expected::Known(Answers::new(answer.to_vec(), AnswerSource::AnswerFile))
+            }
             None => self.jury.ask(&file.text, None, stop)?,
         };
-        if !matches!(truth, Truth::Known(_)) {
+        if !matches!(truth, Expected::Known(_)) {
             return Ok((false, None));
         }
         let mut run = self.run(&file, Timing::Fair, stop)?;
@@ -176,8 +178,8 @@ impl ProgramSubject {
                 raw_input: raw_input.map(<[u8]>::to_vec),
                 ..self.counterexample(cases, rejection, run, truth)
             })),
-            (_, Truth::Known(_)) => Ok(None),
-            (_, Truth::Missing(why) | Truth::Failed(why)) => {
+            (_, Expected::Known(_)) => Ok(None),
+            (_, Expected::Missing(why) | Expected::Failed(why)) => {
                 self.jury.required_oracle()?;
                 bail!("JE: {why}")
             }
@@ -194,16 +196,16 @@ impl Subject for ProgramSubject {
         self.jury.problem.file_limits()
     }
 
-    fn foresee(&self, batches: &[(&[Case], &Written)], watch: &Watch) {
+    fn prefetch(&self, batches: &[(&[Case], &Written)], watch: &Watch) {
         let framing = self.jury.problem.framing();
         let text = |(cases, written): &(&[Case], &Written)| {
             framing.frame(cases.len(), written.text(0..cases.len()))
         };
-        self.program.foresee(&Vec::from_iter(batches.iter().map(text)), watch.stop);
+        self.program.prefetch(&Vec::from_iter(batches.iter().map(text)), watch.stop);
         if let Some(oracle) = self.jury.oracle.as_ref().filter(|oracle| oracle.is_program()) {
             let checked =
                 batches.iter().filter(|(cases, _)| self.checking(cases) == Checking::Always);
-            oracle.foresee(&Vec::from_iter(checked.map(text)), watch.stop);
+            oracle.prefetch(&Vec::from_iter(checked.map(text)), watch.stop);
         }
     }
 
@@ -221,8 +223,8 @@ impl Subject for ProgramSubject {
         let mut run =
             self.program.run_afresh(Job::new(&found.input(problem), Timing::Fair, stop))?;
         let file = File { cases: &found.cases, text: file::write(problem, &found.cases) };
-        let known = |text: Vec<u8>| Truth::Known(Answers::new(text, Witness::Oracle));
-        let mut truth = found.expected.clone().map_or_else(Truth::unasked, known);
+        let known = |text: Vec<u8>| Expected::Known(Answers::new(text, AnswerSource::Oracle));
+        let mut truth = found.expected.clone().map_or_else(Expected::unasked, known);
         Ok(self.rule(&file, &mut run, &mut truth, Care::Quick, stop)?.rejection().is_some())
     }
 
@@ -251,9 +253,12 @@ impl Subject for ProgramSubject {
         }
         let was_unchecked = original.expected.is_none() && care == Care::Quick;
         let is_too_large = self.checking(cases) == Checking::Never && !is_about_output
-            || was_unchecked && self.pace.get().is_none();
-        let mut truth =
-            if is_too_large { Truth::unasked() } else { self.jury.ask(&file.text, None, stop)? };
+            || was_unchecked && self.size_limits.get().is_none();
+        let mut truth = if is_too_large {
+            Expected::unasked()
+        } else {
+            self.jury.ask(&file.text, None, stop)?
+        };
         Ok(match self.rule(&file, &mut run, &mut truth, care, stop)? {
             Ruling::Failed(rejection) => Some(self.counterexample(cases, rejection, run, truth)),
             _ => None,

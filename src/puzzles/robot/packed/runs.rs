@@ -37,7 +37,7 @@ struct Entry {
 impl Entry {
     /// The entry to the run that crosses this one `along` cells further on.
     #[inline(always)]
-    fn turning(self, along: i32, pitch: i32, parent: Ticket) -> Self {
+    fn symmetries(self, along: i32, pitch: i32, parent: Ticket) -> Self {
         Self {
             bit: self.crossing.wrapping_add_signed(along * pitch),
             crossing: self.bit.wrapping_add_signed(along),
@@ -216,7 +216,7 @@ impl Search<'_> {
             for from in (first..end).step_by(WINDOW) {
                 for offset in ones(self.junctions.window(from) & low_bits(WINDOW.min(end - from))) {
                     let along = (from + offset) as i32 - bit as i32;
-                    self.push_if(along != 0, entry.turning(along, self.pitch, ticket));
+                    self.push_if(along != 0, entry.symmetries(along, self.pitch, ticket));
                 }
             }
         }
@@ -250,7 +250,7 @@ impl Search<'_> {
             loop {
                 for _ in 0..2 {
                     let along = junctions.trailing_zeros() as i32 - BEHIND as i32;
-                    self.push_if(junctions != 0, entry.turning(along, self.pitch, ticket));
+                    self.push_if(junctions != 0, entry.symmetries(along, self.pitch, ticket));
                     junctions &= junctions.wrapping_sub(1);
                 }
                 if junctions == 0 {

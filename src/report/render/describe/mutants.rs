@@ -2,7 +2,7 @@
 
 use super::line;
 use crate::report::render::document::{Block, Tone, grouped};
-use crate::report::{ChangedLine, Failure, Hole, Mutants};
+use crate::report::{ChangedLine, Failure, Hole, MutantResults};
 use crate::text::{Name, counted};
 
 /// A terminal has no room for more.
@@ -52,8 +52,8 @@ fn hole(hole: &Hole) -> Vec<Block> {
     blocks
 }
 
-pub(super) fn holes(mutants: &Mutants) -> Vec<Block> {
-    let Mutants { source, tried, killed, holes, undecided, .. } = mutants;
+pub(super) fn holes(mutants: &MutantResults) -> Vec<Block> {
+    let MutantResults { source, tried, killed, holes, undecided, .. } = mutants;
     if *tried == 0 {
         return Vec::new();
     }

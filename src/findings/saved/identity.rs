@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::terms::Terms;
+use super::run_options::RunOptions;
 use crate::config::Setup;
 use crate::described::bare;
 use crate::exec::Exec;
@@ -29,7 +29,7 @@ pub(crate) struct Mark {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Origin {
+pub(crate) struct ProblemIdentity {
     pub puzzle: String,
     /// The whole `problem.toml`, so that `judge` needs nothing but the folder.
     pub description: Option<String>,
@@ -37,7 +37,7 @@ pub(crate) struct Origin {
     pub tolerance: Option<f64>,
     pub ignore_case: bool,
     pub has_checker: bool,
-    pub terms: Terms,
+    pub terms: RunOptions,
     program: Option<Mark>,
     reference: Option<Mark>,
     generator: Option<Mark>,
@@ -79,7 +79,7 @@ impl Mark {
     }
 }
 
-impl Origin {
+impl ProblemIdentity {
     pub(super) fn of_puzzle(name: &str) -> Self {
         Self { puzzle: name.to_owned(), ..Self::default() }
     }
@@ -94,7 +94,7 @@ impl Origin {
             tolerance: settings.tolerance,
             ignore_case: settings.ignore_case,
             has_checker: settings.has_checker(),
-            terms: Terms::of(&setup.choices.flags),
+            terms: RunOptions::of(&setup.choices.flags),
             program: program.map(Mark::of),
             reference: settings.reference.as_ref().map(Mark::of),
             generator: settings.generator.as_ref().map(Mark::of),

@@ -12,7 +12,7 @@ use crate::system::observer::Observer;
 use crate::testset::Entry;
 use crate::text::without_sample_heading;
 
-pub(crate) enum Truth {
+pub(crate) enum Expected {
     Known(Answers),
     /// Nothing gives it, for this reason. That is no fault of the input or of a program.
     Missing(String),
@@ -23,7 +23,7 @@ pub(crate) enum Truth {
 #[derive(Clone, Default)]
 pub(crate) struct Answers {
     pub text: Vec<u8>,
-    pub witness: Witness,
+    pub source: AnswerSource,
     /// The length of each case's answer, None where there is no solution. A program gives none.
     pub lengths: Vec<Option<usize>>,
     /// How many cases have a solution, the ones whose lengths were not kept included.
@@ -33,7 +33,7 @@ pub(crate) struct Answers {
 
 /// Who says that an answer is right.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Witness {
+pub(crate) enum AnswerSource {
     /// A reference in a warm start, which accuses nobody until a new process agrees.
     WarmStart,
     #[default]
@@ -60,18 +60,18 @@ impl<'a> Inquiry<'a> {
 }
 
 impl Answers {
-    pub fn new(text: Vec<u8>, witness: Witness) -> Self {
-        Self { text, witness, ..Self::default() }
+    pub fn new(text: Vec<u8>, source: AnswerSource) -> Self {
+        Self { text, source, ..Self::default() }
     }
 }
 
-impl Witness {
+impl AnswerSource {
     pub fn has_answer_file(self) -> bool {
         matches!(self, Self::AnswerFile | Self::OracleAndAnswerFile)
     }
 }
 
-impl Truth {
+impl Expected {
     /// For a file that the oracle is not worth asking about.
     pub fn unasked() -> Self {
         Self::Missing("the reference was not asked".to_owned())
@@ -84,17 +84,24 @@ impl Truth {
 
 impl Jury {
     /// The oracle's answer to a file that parses. `patience` shortens a program's time limit.
-    pub fn ask(&self, input: &[u8], patience: Option<Duration>, stop: StopToken) -> Result<Truth> {
+    pub fn ask(
+        &self,
+        input: &[u8],
+        patience: Option<Duration>,
+        stop: StopToken,
+    ) -> Result<Expected> {
         let Some(oracle) = &self.oracle else {
-            return Ok(Truth::Missing("there is no reference".to_owned()));
+            return Ok(Expected::Missing("there is no reference".to_owned()));
         };
         Ok(self.unless_blank(oracle.answer(input, patience.or(self.patience), stop)?))
     }
 
     /// Replaces an answer from a warm start by that of a new process.
-    pub fn ask_again(&self, input: &[u8], truth: Truth, stop: StopToken) -> Result<Truth> {
+    pub fn ask_again(&self, input: &[u8], truth: Expected, stop: StopToken) -> Result<Expected> {
         Ok(match (truth, &self.oracle) {
-            (Truth::Known(answers), Some(oracle)) if answers.witness == Witness::WarmStart => {
+            (Expected::Known(answers), Some(oracle))
+                if answers.source == AnswerSource::WarmStart =>
+            {
                 self.unless_blank(oracle.confirm(input, answers, stop)?)
             }
             (truth, _) => truth,
@@ -102,7 +109,7 @@ impl Jury {
     }
 
     /// The oracle's answer from a new process, which is fit to be saved.
-    pub fn ask_afresh(&self, input: &[u8], stop: StopToken) -> Result<Truth> {
+    pub fn ask_afresh(&self, input: &[u8], stop: StopToken) -> Result<Expected> {
         self.ask_again(input, self.ask(input, None, stop)?, stop)
     }
 
@@ -110,18 +117,18 @@ impl Jury {
     pub fn solve(&self, input: &[u8]) -> Result<Answers> {
         self.required_oracle()?;
         match self.ask_afresh(input, StopToken::INTERRUPT)? {
-            Truth::Known(answers) => Ok(answers),
-            Truth::Missing(why) | Truth::Failed(why) => bail!("JE: {why}"),
+            Expected::Known(answers) => Ok(answers),
+            Expected::Missing(why) | Expected::Failed(why) => bail!("JE: {why}"),
         }
     }
 
     /// A program that prints nothing has most likely read or written the wrong file.
-    fn unless_blank(&self, truth: Truth) -> Truth {
+    fn unless_blank(&self, truth: Expected) -> Expected {
         match (&truth, &self.oracle) {
-            (Truth::Known(answers), Some(oracle))
+            (Expected::Known(answers), Some(oracle))
                 if oracle.is_program() && answers.text.trim_ascii().is_empty() =>
             {
-                Truth::Failed(format!("the reference {} printed nothing", oracle.name()))
+                Expected::Failed(format!("the reference {} printed nothing", oracle.name()))
             }
             _ => truth,
         }
@@ -129,30 +136,32 @@ impl Jury {
 
     /// Takes the oracle's answer, and checks the answer file against it. The answer file alone
     /// serves where there is no oracle, or the input is too large for the reference.
-    pub fn truth(&self, inquiry: Inquiry, observer: &dyn Observer) -> Result<Truth> {
+    pub fn truth(&self, inquiry: Inquiry, observer: &dyn Observer) -> Result<Expected> {
         let Inquiry { input, answer_file, patience, stop } = inquiry;
         let Some(file) = answer_file else {
             return Ok(match self.ask(input, patience, stop)? {
-                Truth::Missing(_) if self.oracle.is_none() => {
-                    Truth::Missing("its answer file is missing".to_owned())
+                Expected::Missing(_) if self.oracle.is_none() => {
+                    Expected::Missing("its answer file is missing".to_owned())
                 }
-                Truth::Missing(why) => Truth::Missing(format!("it has no answer file, and {why}")),
+                Expected::Missing(why) => {
+                    Expected::Missing(format!("it has no answer file, and {why}"))
+                }
                 truth => truth,
             });
         };
         let saved = match file.load() {
             Ok(bytes) => answer_text(&bytes),
-            Err(error) => return Ok(Truth::Failed(format!("{error:#}"))),
+            Err(error) => return Ok(Expected::Failed(format!("{error:#}"))),
         };
         let alone = || {
             let text = without_sample_heading(&saved).to_vec();
-            Ok(Truth::Known(Answers::new(text, Witness::AnswerFile)))
+            Ok(Expected::Known(Answers::new(text, AnswerSource::AnswerFile)))
         };
         let Some(oracle) = &self.oracle else { return alone() };
         // A blank answer is no failure here, since the answer file may say the same.
         let mut answers = match oracle.answer(input, patience, stop)? {
-            Truth::Known(answers) => answers,
-            Truth::Missing(_) => return alone(),
+            Expected::Known(answers) => answers,
+            Expected::Missing(_) => return alone(),
             failed => return Ok(failed),
         };
         let checked = if self.takes_any_answer_file() {
@@ -169,19 +178,19 @@ impl Jury {
                 for line in ignored {
                     observer.warn(&format!("{name}: ignored the line {line}"));
                 }
-                Truth::Known(Answers { witness: Witness::OracleAndAnswerFile, ..answers })
+                Expected::Known(Answers { source: AnswerSource::OracleAndAnswerFile, ..answers })
             }
             AnswerFile::Wrong(Rejection { verdict: Verdict::JudgeError, reason, .. }) => {
-                Truth::Failed(reason)
+                Expected::Failed(reason)
             }
             AnswerFile::Wrong(Rejection { reason, .. }) if oracle.is_program() => {
-                Truth::Failed(format!(
+                Expected::Failed(format!(
                     "the answer file {name} and the reference {} disagree: {reason}",
                     oracle.name()
                 ))
             }
             AnswerFile::Wrong(Rejection { reason, .. }) => {
-                Truth::Failed(format!("the answer file {name} is wrong: {reason}"))
+                Expected::Failed(format!("the answer file {name} is wrong: {reason}"))
             }
         })
     }

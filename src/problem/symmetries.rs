@@ -3,7 +3,7 @@
 use super::Case;
 use crate::grid::geometry::Symmetry;
 
-pub(crate) trait Turning {
+pub(crate) trait Symmetries {
     /// The ways to turn a case that the user says keep its answer.
     fn stated(&self) -> &[Symmetry];
 

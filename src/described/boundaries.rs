@@ -7,7 +7,7 @@ use super::instance::Instance;
 use super::spec::{Constraint, Count, Spec};
 use super::symbols::{Symbol, SymbolSet};
 use crate::grid::geometry::{Cell, Heading};
-use crate::problem::extremes::Gauge;
+use crate::problem::extremes::Boundary;
 
 /// Of a field with more words, only so many are looked for.
 const MAX_WORDS: usize = 12;
@@ -184,7 +184,7 @@ fn clamped(value: i128) -> usize {
 }
 
 impl Limit {
-    pub fn gauge(&self, spec: &Spec, file: &[&Instance]) -> Gauge {
+    pub fn boundary(&self, spec: &Spec, file: &[&Instance]) -> Boundary {
         let name = self.name.clone();
         match &self.target {
             Target::Value { term, list, value: wanted, is_upper } => {
@@ -203,8 +203,8 @@ impl Limit {
                     found.is_some()
                 });
                 match is_upper {
-                    true => Gauge::new(name, clamped(highest), clamped(*wanted)),
-                    false => Gauge::whether(name, is_reached),
+                    true => Boundary::new(name, clamped(highest), clamped(*wanted)),
+                    false => Boundary::whether(name, is_reached),
                 }
             }
             Target::Count { group, cells } => {
@@ -212,10 +212,10 @@ impl Limit {
                 let count = |case: &&Instance| {
                     case.cells.iter().filter(|&&symbol| set.contains(symbol)).count()
                 };
-                Gauge::whether(name, file.iter().any(|case| count(case) == *cells))
+                Boundary::whether(name, file.iter().any(|case| count(case) == *cells))
             }
             Target::Symbol(symbol) => {
-                Gauge::whether(name, file.iter().any(|case| case.cells.contains(symbol)))
+                Boundary::whether(name, file.iter().any(|case| case.cells.contains(symbol)))
             }
             Target::Several(group) => {
                 let set = &spec.groups[*group].set;
@@ -223,7 +223,7 @@ impl Limit {
                     let count = case.cells.iter().filter(|&&symbol| set.contains(symbol)).count();
                     SEVERAL.contains(&count) && 3 * count <= case.cells.len()
                 };
-                Gauge::whether(name, file.iter().any(has_several))
+                Boundary::whether(name, file.iter().any(has_several))
             }
             Target::OnEdge(group, heading) => {
                 // In a single row or column, it would be on two edges and test neither.
@@ -235,13 +235,13 @@ impl Limit {
                         .into_iter()
                         .any(|cell| !is_inside(cell, *heading) && is_inside(cell, heading.back()))
                 };
-                Gauge::whether(name, file.iter().any(is_there))
+                Boundary::whether(name, file.iter().any(is_there))
             }
-            Target::Cases(most) => Gauge::new(name, file.len(), *most),
+            Target::Cases(most) => Boundary::new(name, file.len(), *most),
             Target::Sum(place) => {
                 let terms = file.iter().map(|case| case.sum_terms(spec)[*place]);
                 let total = terms.fold(0, i128::saturating_add);
-                Gauge::new(name, clamped(total), clamped(spec.sums[*place].allowed.high))
+                Boundary::new(name, clamped(total), clamped(spec.sums[*place].allowed.high))
             }
         }
     }

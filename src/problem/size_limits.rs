@@ -8,25 +8,25 @@ use std::str::FromStr;
 pub(crate) const SMALL_CELLS: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Pace {
+pub(crate) struct SizeLimits {
     /// The reference answers grids of up to this many cells at once.
     pub routine_cells: usize,
     /// It answers these in a second or two.
-    pub reach_cells: usize,
+    pub most_cells: usize,
     /// The same two for the numbers in a case, such as a count of queries or of seconds.
     pub routine_magnitude: u64,
-    pub reach_magnitude: u64,
+    pub most_magnitude: u64,
     /// The program or the reference takes long to start, as Python and Java do.
     pub starts_slowly: bool,
 }
 
-impl Default for Pace {
+impl Default for SizeLimits {
     fn default() -> Self {
         Self {
             routine_cells: usize::MAX,
-            reach_cells: usize::MAX,
+            most_cells: usize::MAX,
             routine_magnitude: u64::MAX,
-            reach_magnitude: u64::MAX,
+            most_magnitude: u64::MAX,
             starts_slowly: false,
         }
     }
@@ -41,9 +41,9 @@ pub(crate) enum Checking {
     Never,
 }
 
-impl Pace {
+impl SizeLimits {
     pub fn checking(self, cells: usize, magnitude: u64) -> Checking {
-        if cells > self.reach_cells || magnitude > self.reach_magnitude {
+        if cells > self.most_cells || magnitude > self.most_magnitude {
             Checking::Never
         } else if cells > self.routine_cells
             && cells <= SMALL_CELLS
@@ -56,11 +56,11 @@ impl Pace {
     }
 }
 
-impl fmt::Display for Pace {
+impl fmt::Display for SizeLimits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cells = [self.routine_cells, self.reach_cells]
+        let cells = [self.routine_cells, self.most_cells]
             .map(|cells| if cells == usize::MAX { u64::MAX } else { cells as u64 });
-        for bound in cells.into_iter().chain([self.routine_magnitude, self.reach_magnitude]) {
+        for bound in cells.into_iter().chain([self.routine_magnitude, self.most_magnitude]) {
             match bound {
                 u64::MAX => f.write_str("all,")?,
                 bound => write!(f, "{bound},")?,
@@ -70,7 +70,7 @@ impl fmt::Display for Pace {
     }
 }
 
-impl FromStr for Pace {
+impl FromStr for SizeLimits {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -79,9 +79,9 @@ impl FromStr for Pace {
         let parts: Vec<&str> = text.split(',').collect();
         let [
             routine_cells,
-            reach_cells,
+            most_cells,
             routine_magnitude,
-            reach_magnitude,
+            most_magnitude,
             start @ ("quick" | "slow"),
         ] = parts[..]
         else {
@@ -94,9 +94,9 @@ impl FromStr for Pace {
             |text: &str| bound(text).map(|cells| usize::try_from(cells).unwrap_or(usize::MAX));
         Ok(Self {
             routine_cells: cells(routine_cells)?,
-            reach_cells: cells(reach_cells)?,
+            most_cells: cells(most_cells)?,
             routine_magnitude: bound(routine_magnitude)?,
-            reach_magnitude: bound(reach_magnitude)?,
+            most_magnitude: bound(most_magnitude)?,
             starts_slowly: start == "slow",
         })
     }

@@ -9,7 +9,7 @@ use crate::settings::{FileNames, Settings};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Terms {
+pub(crate) struct RunOptions {
     time_limit_us: Option<u64>,
     memory_limit: Option<u64>,
     stack_limit: Option<u64>,
@@ -22,7 +22,7 @@ pub(crate) struct Terms {
     lenient: bool,
 }
 
-impl Terms {
+impl RunOptions {
     pub(super) fn of(flags: &Settings) -> Self {
         Self {
             time_limit_us: flags.time_limit.map(|time| time.as_micros() as u64),
