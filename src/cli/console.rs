@@ -27,6 +27,14 @@ pub(super) fn tell(message: &str) {
     let _ = std::io::stderr().write_all((printable_lines(message) + "\n").as_bytes());
 }
 
+/// Writes the log to stderr from now on. If a user's `main` has its own subscriber, that one serves.
+pub(super) fn start_log() {
+    let log = tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(tracing::Level::DEBUG);
+    let _ = log.with_target(false).with_timer(tracing_subscriber::fmt::time::uptime()).try_init();
+}
+
 pub(super) fn error(error: &anyhow::Error) {
     tell(&format!("error: {error:#}"));
 }

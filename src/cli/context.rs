@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 
-use super::console::Console;
+use super::console::{self, Console};
 use crate::config::registry::Registry;
 use crate::config::{Choices, Setup};
 use crate::exec::{Confinement, Exec, Origin};
@@ -29,6 +29,9 @@ pub(super) struct Shared {
     /// How many things to run at once [default: every core]
     #[arg(long, short, global = true, value_name = "N", help_heading = None)]
     jobs: Option<NonZeroUsize>,
+    /// Log builds, phases and repeated runs to stderr
+    #[arg(long, short, global = true, help_heading = None)]
+    verbose: bool,
     /// Confine every program, as those from a folder, a zip or a package are
     #[arg(long, global = true, help_heading = "Running programs")]
     confine: bool,
@@ -83,7 +86,7 @@ pub(super) struct Context<'a> {
 
 impl Shared {
     pub fn into_choices(self) -> Result<Choices> {
-        let Shared { puzzle, solver, jobs, confine, no_confine, jury } = self;
+        let Shared { puzzle, solver, jobs, confine, no_confine, jury, .. } = self;
         let confinement = match (confine, no_confine) {
             (true, true) => bail!("give --confine or --no-confine, and not both"),
             (true, false) => Some(Confinement::Everybody),
@@ -116,6 +119,9 @@ impl Shared {
 
 impl<'a> Context<'a> {
     pub fn new(shared: Shared, registry: Registry, console: &'a Console) -> Result<Self> {
+        if shared.verbose {
+            console::start_log();
+        }
         let choices = shared.into_choices()?;
         choices.flags.limits().confinement.check(&Origin::Named, console)?;
         Ok(Self { choices, registry, console })

@@ -10,7 +10,7 @@ use super::{Status, console, options};
 use crate::commands::generate::{write_file, write_pairs};
 use crate::config::{Setup, has_description_here};
 use crate::grid::geometry::Size;
-use crate::problem::generator;
+use crate::problem::generation;
 use crate::text::printable;
 
 #[derive(Args)]
@@ -44,12 +44,12 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     if options.list {
         return list(&setup);
     }
-    let wanted = generator::Options {
+    let wanted = generation::Options {
         seed: options::seed(options.seed),
         family: options.family.clone(),
         size: options.size,
         loose: options.loose,
-        ..generator::Options::default()
+        ..generation::Options::default()
     };
     match &options.out {
         Some(folder) => write_pairs(&setup, &wanted, options.count, folder)?,

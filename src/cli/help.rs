@@ -41,7 +41,7 @@ fn shared_options(command: &str) -> Vec<&'static str> {
 
 fn is_used(command: &str, option: &Arg) -> bool {
     match option.get_id().as_str() {
-        "confine" | "no_confine" => !shared_options(command).is_empty(),
+        "confine" | "no_confine" | "verbose" => !shared_options(command).is_empty(),
         name if option.is_global_set() => shared_options(command).contains(&name),
         "raw" => ["judge", "shrink", "audit"].contains(&command),
         "fresh" => ["stress", "shrink", "suite", "fuzz"].contains(&command),

@@ -10,7 +10,7 @@ use super::Status;
 use super::context::Context;
 use super::options::LimitOptions;
 use super::reporting::{JudgeReportOptions, ReportOptions};
-use crate::commands::judge::{Entrants, judge};
+use crate::commands::judge::{Programs, judge};
 use crate::exec::Exec;
 use crate::report::Body;
 
@@ -43,8 +43,8 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     context.choices.has_class = !options.submissions.is_empty();
     let mut setup = context.into_setup()?;
     let execs = options.exec.iter().map(Exec::new).collect();
-    let entrants = Entrants { execs, classes: options.submissions.clone() };
-    let judged = judge(&mut setup, &options.paths, &entrants)?;
+    let programs = Programs { execs, classes: options.submissions.clone() };
+    let judged = judge(&mut setup, &options.paths, &programs)?;
     let status = destinations.conclude(&setup, Body::Judge(judged.report))?;
     Ok(status.unusable_if(judged.has_unreadable))
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, console};
-use crate::commands::follow_up::{Accused, FollowUp};
+use crate::commands::follow_up::{FollowUp, Tested};
 use crate::commands::report::ReportFiles;
 use crate::config::Setup;
 use crate::config::registry::Registry;
@@ -95,7 +95,7 @@ impl Destinations<'_> {
         &self,
         setup: &Setup,
         body: Body,
-        sequel: Option<(FollowUp, Accused)>,
+        sequel: Option<(FollowUp, Tested)>,
     ) -> Result<Status> {
         let mut report =
             Report { problem: setup.record(), ..Report::new(body, interrupt::requested()) };
@@ -103,8 +103,8 @@ impl Destinations<'_> {
             console::print_report(&report, false, &setup.registry)?;
         }
         let mut failures = report.body.failures_mut();
-        if let Some((follow_up, accused)) = sequel {
-            follow_up.finish(setup, &accused, &mut failures);
+        if let Some((follow_up, tested)) = sequel {
+            follow_up.finish(setup, &tested, &mut failures);
             let afterword: Vec<_> = failures.iter().flat_map(|each| afterword(each)).collect();
             if !self.json && !afterword.is_empty() {
                 console::print(&format!("\n{}", terminal::render(&afterword)))?;

@@ -46,6 +46,6 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let mut setup = context.into_setup()?;
     let exec = Exec::new(&options.exec);
     let follow_up = FollowUp::start(&setup, &exec, options.fixing.time());
-    let (report, accused) = shrink(&mut setup, &options.file, &exec, &options.shrinking.plan())?;
-    destinations.conclude_and_follow_up(&setup, Body::Shrink(report), Some(follow_up).zip(accused))
+    let (report, tested) = shrink(&mut setup, &options.file, &exec, &options.shrinking.plan())?;
+    destinations.conclude_and_follow_up(&setup, Body::Shrink(report), Some(follow_up).zip(tested))
 }

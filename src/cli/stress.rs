@@ -83,6 +83,6 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     };
     let follow_up =
         request.exec.as_ref().map(|exec| FollowUp::start(&setup, exec, options.fixing.time()));
-    let (report, accused) = stress(&setup, &request)?;
-    destinations.conclude_and_follow_up(&setup, Body::Stress(report), follow_up.zip(accused))
+    let (report, tested) = stress(&setup, &request)?;
+    destinations.conclude_and_follow_up(&setup, Body::Stress(report), follow_up.zip(tested))
 }

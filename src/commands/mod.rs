@@ -1,4 +1,5 @@
-//! The work behind each command. Nothing here prints, or knows one problem from another.
+//! The work behind each command. Nothing here prints, starts a program under test, makes a verdict
+//! or knows one problem from another.
 
 pub(crate) mod audit;
 pub(crate) mod bench;
@@ -8,10 +9,12 @@ pub(crate) mod fuzz;
 pub(crate) mod generate;
 pub(crate) mod init;
 pub(crate) mod judge;
+pub(crate) mod matrix;
 pub(crate) mod report;
+mod searcher;
 pub(crate) mod shrink;
 pub(crate) mod solve;
 pub(crate) mod stress;
 pub(crate) mod suite;
-pub(crate) mod survey;
+mod survey;
 pub(crate) mod validate;

@@ -8,10 +8,11 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::Choices;
 use super::draft::draft_from;
 use super::registry::Registry;
-use super::samples::find_samples;
+use super::samples::{find_samples, readable_cases};
 use crate::described::Description;
 use crate::described::bare::{self, Bare};
 use crate::problem::Problem;
+use crate::problem::guesses::Guesses;
 use crate::settings::Settings;
 use crate::system::files::folder_of;
 use crate::system::observer::Observer;
@@ -30,7 +31,8 @@ pub(super) struct Chosen {
 /// Where a described problem came from.
 pub(crate) struct DescriptionSource {
     pub text: String,
-    pub guesses: Vec<String>,
+    pub marked_guesses: Vec<String>,
+    pub guesses: Arc<Guesses>,
     /// None if it was drafted from samples for this run.
     pub path: Option<PathBuf>,
 }
@@ -119,14 +121,18 @@ fn described(text: String, path: Option<PathBuf>, flags: &Settings) -> Result<Ch
     let description = Description::parse(&text, folder)
         .map_err(|mistake| anyhow!("{}:{mistake}", file.shown()))?;
     let settings = flags.clone().overriding(description.settings.clone());
-    let guesses = description.guesses();
     let folder_name =
         dunce::canonicalize(folder).ok().and_then(|real| Some(real.file_name()?.shown()));
     let name = folder_name.filter(|_| path.is_some()).unwrap_or_else(|| "draft".to_owned());
-    let problem = description.into_problem(&name, &settings);
+    let problem = description.problem(&name, &settings);
+    let (reader, sources) = (Arc::clone(&problem), settings.clone());
+    let read_samples = move || readable_cases(&*reader, &sources);
+    let guesses =
+        Arc::new(description.guesses(problem.name(), settings.word_rules(), read_samples));
+    let marked_guesses = description.marked_guesses();
     Ok(Chosen {
         problem: Some(problem),
         settings,
-        source: Some(DescriptionSource { text, guesses, path }),
+        source: Some(DescriptionSource { text, marked_guesses, guesses, path }),
     })
 }

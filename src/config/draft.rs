@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 
@@ -11,10 +10,11 @@ use crate::described::Description;
 use crate::described::draft::{Reading, Sample, UNUSED, WAYS_OUT, comparison, readings};
 use crate::exec::Tool;
 use crate::jury::oracle::{Oracle, ProgramOracle};
-use crate::jury::{Expected, answer_text};
-use crate::problem::generator::Options;
+use crate::jury::{Expected, Jury, answer_text, timeouts};
+use crate::problem::generation::Options;
 use crate::problem::size_limits::SizeLimits;
 use crate::problem::{Case, Problem, file};
+use crate::runner::{Campaign, Collected, Collector};
 use crate::settings::Settings;
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Observer;
@@ -26,8 +26,6 @@ use crate::text::Input;
 const TRIAL_CASES: u64 = 24;
 const CASES_WITH_OTHER_ENDS: usize = 6;
 const TRIAL_CELLS: usize = 64;
-const TRIAL_MAGNITUDE: u64 = 12;
-const TRIAL_TIME: Duration = Duration::from_secs(1);
 /// A reading that is this much less likely than the best is not worth a trial.
 const RIVALRY: i32 = 3;
 
@@ -103,11 +101,11 @@ fn load(
             (None, Some(reference)) => {
                 match reference.0.answer(input.as_bytes(), None, StopToken::INTERRUPT)? {
                     Expected::Known(answers) => Some(text(&answers.text)),
-                    Expected::Failed(why) => {
-                        observer.warn(&format!("on {}, {why}", test.input.name));
+                    Expected::Failed(error) => {
+                        observer.warn(&error.on(&test.input.name).reason);
                         None
                     }
-                    Expected::Missing(_) => None,
+                    Expected::Unasked | Expected::TooLarge(_) => None,
                 }
             }
             (None, None) => None,
@@ -140,13 +138,19 @@ struct InputUse {
 
 impl Reference {
     fn reply(&self, input: &str, stop: StopToken) -> Result<Reply> {
-        Ok(match self.0.answer(input.as_bytes(), Some(TRIAL_TIME), stop)? {
-            Expected::Known(answers) => {
-                Reply::Answer(String::from_utf8_lossy(&answers.text).into_owned())
-            }
-            Expected::Failed(_) => Reply::Failure,
-            Expected::Missing(_) => Reply::TooSlow,
-        })
+        Ok(
+            match self.0.answer(
+                input.as_bytes(),
+                Some(timeouts::REFERENCE_ON_DOUBTFUL_INPUT),
+                stop,
+            )? {
+                Expected::Known(answers) => {
+                    Reply::Answer(String::from_utf8_lossy(&answers.text).into_owned())
+                }
+                Expected::Failed(_) => Reply::Failure,
+                Expected::Unasked | Expected::TooLarge(_) => Reply::TooSlow,
+            },
+        )
     }
 
     fn input_use(&self, input: &str) -> Result<InputUse> {
@@ -171,28 +175,20 @@ impl Reference {
     fn try_out(&self, keys: &str, samples: &[Sample]) -> Result<Result<Vec<Sample>, String>> {
         let description =
             Description::parse(keys, Path::new("")).map_err(|mistake| anyhow!("{mistake}"))?;
-        let problem = description.into_problem("draft", &Settings::default());
-        let size_limits = SizeLimits {
-            routine_magnitude: TRIAL_MAGNITUDE,
-            most_magnitude: TRIAL_MAGNITUDE,
-            ..SizeLimits::default()
-        };
+        let problem = description.problem("draft", &Settings::default());
         let options = Options {
             max_cells: Some(TRIAL_CELLS),
-            size_limits,
-            one_per_file: true,
+            size_limits: SizeLimits::with_tiny_numbers(),
             ..Options::default()
         };
-        let generator = problem.own_generator(&options)?;
-        let mut answered = Vec::new();
-        let mut inputs = Vec::new();
-        let ask = |index: u64, stop: StopToken| {
-            let input = text_of(&*problem, &generator.try_attempt(index, 0, None)?);
+        let jury = Jury::plain(&problem);
+        let campaign = Campaign::singly(&jury, &options)?;
+        let (mut answered, mut inputs) = (Vec::new(), Vec::new());
+        let ask = |made: Collected, stop: StopToken| {
+            let input = text_of(&*problem, &made.file.cases[0]);
             Ok((self.reply(&input, stop)?, input))
         };
-        ordered::for_each(
-            0..TRIAL_CASES,
-            StopToken::INTERRUPT,
+        Collector::new(&campaign, &jury, TRIAL_CASES).run(
             ask,
             |(reply, input): (Reply, String)| {
                 if let Reply::Answer(answer) = &reply {

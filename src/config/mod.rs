@@ -13,6 +13,7 @@ mod unpack;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -23,16 +24,17 @@ use self::choose::{Chosen, DescriptionSource, bare_problem, choose};
 use self::registry::Registry;
 pub(crate) use self::replay::Replay;
 use crate::exec::{Built, Exec, Limits, Program, Tool};
-use crate::jury::oracle::{ProgramOracle, SolverOracle};
-use crate::jury::{CheckerProgram, Comparison, Jury, Protocol, Scrutiny, Validator, Validity};
+use crate::jury::oracle::{Oracle, ProgramOracle, SolverOracle};
+use crate::jury::{CheckerProgram, Jury, JurySettings, Protocol, Validator, Validity};
 use crate::problem::Problem;
-use crate::problem::doubt::LooseComparison;
-use crate::problem::generator::GENERATOR_FAMILY;
+use crate::problem::generation::GENERATOR_FAMILY;
 use crate::problem::solver::{Role, SolverEntry};
 use crate::problem::words::WordRules;
 use crate::report::{Digest, ProblemRecord};
 use crate::settings::Settings;
 use crate::statement::Statement;
+use crate::system::budget::Budget;
+use crate::system::clock::Clock;
 use crate::system::observer::Observer;
 use crate::system::parallel;
 use crate::system::temporary::Temporary;
@@ -50,6 +52,7 @@ pub(crate) struct Choices {
     pub has_class: bool,
     pub jobs: usize,
     pub flags: Settings,
+    pub clock: &'static dyn Clock,
 }
 
 impl Choices {
@@ -240,7 +243,7 @@ impl<'a> Setup<'a> {
 
     /// Whether `solve` runs a solver, and not a reference program.
     pub fn solves_in_process(&self) -> bool {
-        let has_solvers = self.chosen.as_ref().is_none_or(|problem| !problem.solvers().is_empty());
+        let has_solvers = self.chosen.as_ref().is_none_or(|problem| problem.own_solver().is_some());
         has_solvers && (self.reference.is_none() || !self.settings.solvers.is_empty())
     }
 
@@ -248,58 +251,50 @@ impl<'a> Setup<'a> {
     pub fn solver(&self, problem: &dyn Problem) -> Result<SolverEntry> {
         let solver = match self.settings.solvers.last() {
             Some(name) => problem.solvers_named(name)?.pop(),
-            None => problem.solver_in_role(Role::Fastest),
+            None => problem.own_solver(),
         };
         solver.cloned().with_context(|| format!("{} has no solver", problem.name()))
     }
 
-    /// With the answers of `--solver`, if that is given.
+    /// Makes a jury that takes its answers from `--solver`, if that is given.
     pub fn jury(&self, problem: &Arc<dyn Problem>) -> Result<Jury> {
-        let mut jury =
-            self.jury_of_solvers(problem).with_validator_flags(&self.settings.checker_flags)?;
+        let mut settings = self.jury_settings();
         if let Some(name) = self.settings.solvers.last() {
             // Ours comes first, so a user's solver never becomes the jury by taking its name.
             let solver = problem.solvers_named(name)?[0].clone();
-            let time_per_case = jury.time_per_case;
-            let problem = Arc::clone(problem);
-            jury.oracle = Some(Arc::new(SolverOracle { problem, solver, time_per_case }));
+            let (problem, time_per_case) = (Arc::clone(problem), self.limits.wall_time());
+            settings.oracle = Some(Arc::new(SolverOracle { problem, solver, time_per_case }));
         }
-        Ok(jury)
+        Jury::new(problem, settings).with_validator_flags(&self.settings.checker_flags)
     }
 
-    /// For a command in which `--solver` names what is tested, and not who judges.
+    /// Makes one for a command in which `--solver` names what is tested, and not who judges.
     pub fn jury_of_solvers(&self, problem: &Arc<dyn Problem>) -> Jury {
-        let mut jury = Jury::plain(problem);
-        jury.lenient = self.settings.lenient;
-        jury.time_per_case = self.limits.wall_time();
-        jury.validity = Validity::new(self.validators.clone(), self.settings.discard.clone());
-        if let Some(reference) = &self.reference {
-            jury.oracle = Some(Arc::new(ProgramOracle(Arc::clone(reference))));
-        }
-        if let Some(checker) = &self.checker {
-            jury.comparison = Comparison::Program(checker.clone());
-        } else if problem.checker().is_none() {
-            jury.comparison = Comparison::Words(self.settings.word_rules());
-        }
-        jury
+        Jury::new(problem, self.jury_settings())
     }
 
-    /// The jury of a search among the inputs of a guessed problem, which accuses nobody on a doubt.
-    pub fn wary_jury(
-        &self,
-        problem: &Arc<dyn Problem>,
-        doubt: Option<LooseComparison>,
-        scrutiny: &Option<Arc<Scrutiny>>,
-    ) -> Result<Jury> {
-        let mut jury = self.jury(problem)?;
-        jury.doubt = doubt;
-        jury.scrutiny = scrutiny.clone();
-        Ok(jury)
+    fn jury_settings(&self) -> JurySettings {
+        let oracle = |tool: Arc<Tool>| Arc::new(ProgramOracle(tool)) as Arc<dyn Oracle>;
+        JurySettings {
+            oracle: self.reference.clone().map(oracle),
+            generator: self.generator.clone(),
+            checker: self.checker.clone(),
+            word_rules: self.settings.word_rules(),
+            lenient: self.settings.lenient,
+            validity: Validity::new(self.validators.clone(), self.settings.discard.clone()),
+            guesses: self
+                .description
+                .as_ref()
+                .map(|source| Arc::clone(&source.guesses))
+                .unwrap_or_default(),
+            limits: self.limits.clone(),
+            has_time_limit: self.choices.flags.time_limit.is_some(),
+        }
     }
 
-    /// `legal` is an input that is known to be so.
-    pub fn scrutiny(&self, legal: Vec<u8>) -> Option<Arc<Scrutiny>> {
-        Some(Arc::new(Scrutiny::new(self.reference.clone()?, legal)))
+    /// Starts a budget of this `length`, or an endless one.
+    pub fn budget(&self, length: impl Into<Option<Duration>>) -> Budget {
+        Budget::new(self.choices.clock, length)
     }
 
     pub fn reference(&self) -> Option<&Tool> {
@@ -356,7 +351,7 @@ impl<'a> Setup<'a> {
     /// What a report keeps of a problem that has no solver of its own.
     pub fn record(&self) -> Option<ProblemRecord> {
         let problem = self.chosen.as_ref()?;
-        if !problem.solvers().is_empty() && self.reference.is_none() {
+        if self.jury_of_solvers(problem).is_built_in() {
             return None;
         }
         let mut hash = Xxh3::new();
@@ -371,7 +366,7 @@ impl<'a> Setup<'a> {
             guesses: self
                 .description
                 .as_ref()
-                .map(|source| source.guesses.clone())
+                .map(|source| source.marked_guesses.clone())
                 .unwrap_or_default(),
         })
     }

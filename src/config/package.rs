@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Setup;
 use super::choose::{DescriptionSource, drafted};
 use crate::exec::{Origin, keep_secret};
+use crate::problem::JudgeError;
 use crate::problem::words::Spacing;
 use crate::report::Expectation;
 use crate::settings::{FileNames, PackageValidator, Settings};
@@ -21,7 +22,7 @@ impl Setup<'_> {
         hide_from_programs(set, paths);
         let is_only_files = self.description.is_none()
             && self.checker.is_none()
-            && self.chosen.as_ref().is_some_and(|problem| problem.solvers().is_empty());
+            && self.chosen.as_ref().is_some_and(|problem| problem.own_solver().is_none());
         match &set.packages[..] {
             [package] => {
                 self.adopt_limits(package, &set.tests)?;
@@ -187,9 +188,9 @@ impl Setup<'_> {
             let name = &program.name;
             self.observer
                 .note(&format!("outputs are judged by the package's own {}", name.shown()));
-            self.exec_of(program, name)
-                .map(Some)
-                .with_context(|| format!("JE: cannot run the checker {}", name.shown()))
+            self.exec_of(program, name).map(Some).with_context(|| {
+                JudgeError::new(format!("cannot run the checker {}", name.shown()))
+            })
         };
         let none = Settings::default();
         let judging = match &package.judging {

@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
+use super::inputs::located;
+use crate::jury::{Expected, Inquiry, Jury};
 use crate::problem::{Case, Problem, file};
+use crate::runner::{Seed, SeedKind};
 use crate::settings::Settings;
 use crate::statement::{Markup, Statement};
+use crate::system::interrupt::StopToken;
+use crate::system::ordered;
 use crate::testset::{Entry, Naming, Source, TestFiles, TestSet};
-use crate::text::{Name, decoded, tidied, unpasted};
+use crate::text::{Input, Name, decoded, tidied, unpasted};
 
 pub(crate) fn read_statement(settings: &Settings) -> Result<Statement> {
     let Some(path) = &settings.statement else { return Ok(Statement::default()) };
@@ -74,15 +79,37 @@ fn in_files(paths: &[PathBuf]) -> Result<Vec<TestFiles>> {
     Ok(set.tests)
 }
 
+/// Gives the cases of the samples that `problem` can read. [`Setup::samples`] reports the others.
+pub(super) fn readable_cases(problem: &dyn Problem, settings: &Settings) -> Vec<Case> {
+    let cases_of =
+        |test: TestFiles| file::read_in_order(problem, &decoded(&test.input.load().ok()?)).ok();
+    find_samples(settings).into_iter().flatten().filter_map(cases_of).flatten().collect()
+}
+
 impl Setup<'_> {
-    /// The cases of the samples that `problem` can read.
-    pub fn sample_cases(&self, problem: &dyn Problem) -> Result<Vec<Case>> {
-        let mut cases = Vec::new();
-        for test in find_samples(&self.settings)? {
-            cases.extend(
-                file::read_in_order(problem, &decoded(&test.input.load()?)).unwrap_or_default(),
-            );
-        }
-        Ok(cases)
+    /// Reads the samples. One that breaks a rule, or that the reference gets wrong or fails on, is an
+    /// error: nothing that the jury says could then be trusted.
+    pub fn samples(&self, jury: &Jury) -> Result<Vec<Seed>> {
+        let problem = &*jury.problem;
+        let load = |test: &TestFiles| {
+            let name = &test.input.name;
+            let title = format!("the sample {name}");
+            let text = self.load_input(&test.input)?.into_clean_text()?;
+            if let Some(violation) = problem.violations(Input::from_text(&text)).first() {
+                bail!("a sample is not valid: {}", located(name, violation));
+            }
+            let cases = file::read_in_order(problem, &text)?;
+            if let Some(why) = jury.objection_to_file(&cases, StopToken::INTERRUPT)? {
+                bail!("{title} is not valid: {why}");
+            }
+            let answers = match jury
+                .answers_to(Inquiry::in_full(&text, test.answer.as_ref()), self.observer)?
+            {
+                Expected::Failed(error) => bail!(error.on(&title)),
+                expected => jury.ask_again(&text, expected, StopToken::INTERRUPT)?.known(),
+            };
+            Ok(Seed { cases, title, kind: SeedKind::Sample(answers) })
+        };
+        ordered::map(&find_samples(&self.settings)?, load)
     }
 }

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
 use crate::exec::{Built, Exec, Limits, Origin, Program, is_source, keep_secret, language_of};
+use crate::problem::JudgeError;
 use crate::problem::{Rejection, Verdict};
 use crate::report::Expectation;
 use crate::testset::{
@@ -47,7 +48,7 @@ impl Submission {
         match &self.unfit {
             None => Program::build(&self.exec, limits.clone()),
             Some(unfit) if unfit.verdict == Verdict::CompileError => {
-                Ok(Built::CompileError(unfit.reason.clone()))
+                Ok(Built::CompileError(unfit.clone()))
             }
             Some(unfit) => bail!("{}", unfit.reason),
         }
@@ -102,7 +103,7 @@ impl Setup<'_> {
         let is_plain = listed.is_loose
             && extra.is_empty()
             && matches!(program.layout(), Layout::Source { .. });
-        let damage = listed.damage.clone().map(Rejection::judge_error);
+        let damage = listed.damage.clone().map(|why| Rejection::from(JudgeError::new(why)));
         let unfit = damage.or_else(|| breach_of_rules(program, package?));
         let exec = match (unfit, on_disk.filter(|_| is_plain)) {
             (Some(unfit), _) => Err(unfit),
@@ -112,7 +113,7 @@ impl Setup<'_> {
                 program.files.retain(|own| extra.iter().all(|file| file.relative != own.relative));
                 program.files.extend(extra);
                 self.exec_of(&program, place)
-                    .map_err(|error| Rejection::judge_error(format!("{error:#}")))
+                    .map_err(|error| Rejection::from(JudgeError::new(format!("{error:#}"))))
             }
         };
         Submission {

@@ -6,7 +6,7 @@ use std::sync::PoisonError;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
-use crate::exec::{Exec, Job, Origin, Timing, Tool};
+use crate::exec::{Exec, Origin, Tool};
 use crate::system::files;
 use crate::system::interrupt::StopToken;
 use crate::system::temporary::Temporary;
@@ -70,9 +70,8 @@ impl Setup<'_> {
                 script("./build", &folder, title)?,
                 self.limits.for_tools(),
             );
-            let program = tool.program()?;
-            let job = Job::new(&[], Timing::Trial(program.limits.time), StopToken::INTERRUPT);
-            if let Some(rejection) = program.run(job).with_context(|| tool.title())?.rejection {
+            let run = tool.run(&[], &[], StopToken::INTERRUPT).with_context(|| tool.title())?;
+            if let Some(rejection) = run.rejection {
                 bail!("{} failed: {}", tool.title(), rejection.reason);
             }
             mark_all()?;

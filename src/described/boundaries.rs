@@ -7,7 +7,7 @@ use super::instance::Instance;
 use super::spec::{Constraint, Count, Spec};
 use super::symbols::{Symbol, SymbolSet};
 use crate::grid::geometry::{Cell, Heading};
-use crate::problem::extremes::Boundary;
+use crate::problem::coverage::Boundary;
 
 /// Of a field with more words, only so many are looked for.
 const MAX_WORDS: usize = 12;

@@ -5,7 +5,7 @@ use super::spec::{Grid, MAX_CELLS, Spec};
 use super::symbols::Symbol;
 use super::walk::WalkChecker;
 use crate::grid::geometry::{Cell, Size};
-use crate::problem::checker::Picture;
+use crate::problem::answering::Picture;
 use crate::problem::scene::{Glyph, Ground, MAX_DRAWN_SIDE, Marker, Scene};
 use crate::text::{Tokens, counted, printable};
 

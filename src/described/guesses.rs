@@ -1,46 +1,58 @@
 //! The rules that a draft has guessed, and the problem with each of them relaxed in turn.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::Described;
 use super::expr::{Expr, Variable};
 use super::instance::Instance;
 use super::load::narrow_bounds;
 use super::spec::{Constraint, Count, SourceLine, Spec};
 use super::symbols::Symbol;
-use crate::problem::doubt::{Guesses, LooseComparison, Relaxed};
+use super::{Described, Description, rules};
+use crate::problem::guesses::{Guess, GuessedRules, Guesses, Relaxed, Topic};
+use crate::problem::loose_comparison::LooseComparison;
+use crate::problem::words::WordRules;
 use crate::problem::{Case, Problem};
 
 /// A comment that starts so marks the next line as a guess that nobody has confirmed.
 pub(super) const GUESS: &str = "# Guess: ";
-pub(super) const ONE_ANSWER: &str =
-    "each input has just one right answer. If it may have more, add a `checker`.";
-pub(super) const SEVERAL_ANSWERS: &str = "an input may have several right answers. Only a `checker` can tell, so without one a difference may be just a question.";
 /// A draft lets a printed side grow to this, though only the samples' sides are sure to be legal.
 pub(super) const GROWN_SIDE: i128 = 8;
 const RELAXED_CASES: usize = 100;
 
+/// A comment that marks a line as a guess.
 #[derive(Clone, Debug)]
-pub(super) struct Guess {
+pub(super) struct Marker {
     pub text: String,
-    /// That of the rule.
+    /// The marked line is the one below the comment.
     pub line: SourceLine,
 }
 
-impl Guess {
+impl Marker {
     pub fn all_in(description: &str) -> Vec<Self> {
-        let guess = |(index, line): (usize, &str)| {
+        let marker = |(index, line): (usize, &str)| {
             Some(Self {
                 text: line.trim().strip_prefix(GUESS)?.to_owned(),
                 line: SourceLine(index + 2),
             })
         };
-        description.lines().enumerate().filter_map(guess).collect()
+        description.lines().enumerate().filter_map(marker).collect()
     }
+}
+
+/// What a description leaves open.
+#[derive(Clone, Default)]
+pub(super) struct Open {
+    pub markers: Vec<Marker>,
+    /// The key `max_cases` stands on this line.
+    pub max_cases: Option<SourceLine>,
+    pub answers: Option<(Guess, LooseComparison)>,
 }
 
 /// A change to the rules, with what an input may then have, as in "has no wall around it".
 type Relaxation = (String, Spec);
+
+/// Gives the ways to relax the rules that stand on one line.
+type Relax<'a> = &'a dyn Fn(&Spec, SourceLine) -> Vec<Relaxation>;
 
 fn changed(spec: &Spec, breach: impl Into<String>, change: impl FnOnce(&mut Spec)) -> Relaxation {
     let mut spec = spec.clone();
@@ -204,63 +216,78 @@ fn of_places(spec: &Spec, line: SourceLine) -> Vec<Relaxation> {
     all
 }
 
-impl Described {
-    /// None if no case can meet its rules.
-    fn with_rules(&self, mut spec: Spec) -> Option<Arc<dyn Problem>> {
-        narrow_bounds(&mut spec).ok()?;
-        spec.share_with_later_grids();
-        let smallest = super::generate::smallest_case(&spec).ok()?;
-        Some(Arc::new(Self::new(self.name.clone(), spec, smallest, self.word_rules, Vec::new())))
-    }
-
-    pub(super) fn examine_guesses(&self, samples: &[Case]) -> Option<Guesses> {
-        let mut sure = Spec::clone(&self.spec);
-        let as_in_samples = |spec: &Spec, field: Variable, old: i128| {
-            let seen = samples
-                .iter()
-                .filter(|_| spec.is_side(field))
-                .map(|case| i128::from(case.content::<Instance>().value(field)));
-            // A bound that the user has changed is theirs, even under the comment.
-            seen.max().filter(|&seen| old == seen.max(GROWN_SIDE)).unwrap_or(old)
+impl Description {
+    /// `read_samples` is called only if the guessed rules are needed.
+    pub fn guesses(
+        &self,
+        name: &str,
+        word_rules: WordRules,
+        read_samples: impl FnOnce() -> Vec<Case> + Send + 'static,
+    ) -> Guesses {
+        let is_draft = !self.open.markers.is_empty();
+        let spec = self.input.as_ref().filter(|_| is_draft).map(|(spec, _)| spec.clone());
+        let (name, open) = (name.to_owned(), self.open.clone());
+        let rules = move || {
+            let with_rules = |spec: Spec| problem_with(&name, spec, word_rules);
+            guessed_rules(spec?, &open, read_samples(), &with_rules)
         };
-        self.guesses.iter().for_each(|guess| rebound(&mut sure, guess.line, true, as_in_samples));
-        narrow_bounds(&mut sure).ok().filter(|()| !self.guesses.is_empty())?;
-        let mut relaxed = Vec::new();
-        for relax in [of_places, of_symbols, of_limits] {
-            for guess in &self.guesses {
-                let with_guess = |(breach, spec): Relaxation| {
-                    Some(Relaxed {
-                        guess: guess.text.clone(),
-                        breach,
-                        problem: self.with_rules(spec)?,
-                    })
-                };
-                relaxed.extend(relax(&sure, guess.line).into_iter().filter_map(with_guess));
-            }
+        Guesses {
+            is_draft,
+            answers: self.open.answers.clone(),
+            rules: LazyLock::new(Box::new(rules)),
         }
-        if let Some(guess) =
-            self.guesses.iter().find(|guess| guess.text.starts_with("a file has at most"))
-        {
-            let (breach, spec) = changed(&sure, "has more cases than the samples", |spec| {
-                spec.max_cases = spec.max_cases.max(Some(RELAXED_CASES))
-            });
-            relaxed.extend(self.with_rules(spec).map(|problem| Relaxed {
-                guess: guess.text.clone(),
-                breach,
-                problem,
-            }));
+    }
+}
+
+/// Gives None if no case can meet the rules.
+fn problem_with(name: &str, mut spec: Spec, word_rules: WordRules) -> Option<Arc<dyn Problem>> {
+    narrow_bounds(&mut spec).ok()?;
+    spec.share_with_later_grids();
+    let smallest = super::generate::smallest_case(&spec).ok()?;
+    Some(Arc::new(Described::new(name.to_owned(), spec, smallest, word_rules)))
+}
+
+fn guessed_rules(
+    mut sure: Spec,
+    open: &Open,
+    samples: Vec<Case>,
+    with_rules: &dyn Fn(Spec) -> Option<Arc<dyn Problem>>,
+) -> Option<GuessedRules> {
+    let as_in_samples = |spec: &Spec, field: Variable, old: i128| {
+        let seen = samples
+            .iter()
+            .filter(|_| spec.is_side(field))
+            .map(|case| i128::from(case.content::<Instance>().value(field)));
+        // A bound that the user has changed is theirs, even under the comment.
+        seen.max().filter(|&seen| old == seen.max(GROWN_SIDE)).unwrap_or(old)
+    };
+    open.markers.iter().for_each(|marker| rebound(&mut sure, marker.line, true, as_in_samples));
+    narrow_bounds(&mut sure).ok()?;
+    let of_case_count = |spec: &Spec, line: SourceLine| {
+        let more = |spec: &mut Spec| spec.max_cases = spec.max_cases.max(Some(RELAXED_CASES));
+        let is_marked = open.max_cases == Some(line);
+        Vec::from_iter(is_marked.then(|| changed(spec, "has more cases than the samples", more)))
+    };
+    let kinds: [Relax; 4] = [&of_places, &of_symbols, &of_limits, &of_case_count];
+    let mut relaxed = Vec::new();
+    for relax in kinds {
+        for marker in &open.markers {
+            let with_guess = |(breach, spec): Relaxation| {
+                let guess = Guess { text: marker.text.clone(), topic: Topic::Input(breach) };
+                Some(Relaxed { guess, problem: with_rules(spec)? })
+            };
+            relaxed.extend(relax(&sure, marker.line).into_iter().filter_map(with_guess));
         }
-        let doubts = [
-            (SEVERAL_ANSWERS, LooseComparison::AnyConstruction),
-            (ONE_ANSWER, LooseComparison::Details),
-        ];
-        let doubt = doubts
-            .into_iter()
-            .find(|(text, _)| self.guesses.iter().any(|guess| guess.text == *text));
-        Some(Guesses {
-            sure: self.with_rules(sure)?,
-            doubt: doubt.map(|(text, doubt)| (text.to_owned(), doubt)),
-            relaxed,
-        })
+    }
+    let keeps_known_rules = Box::new(known_rules(sure.clone(), &open.markers));
+    Some(GuessedRules { sure: with_rules(sure)?, relaxed, samples, keeps_known_rules })
+}
+
+fn known_rules(mut spec: Spec, markers: &[Marker]) -> impl Fn(&Case) -> bool + use<> {
+    let guessed: Vec<SourceLine> = markers.iter().map(|marker| marker.line).collect();
+    spec.constraints.retain(|limit| !guessed.contains(&limit.line));
+    move |case| {
+        let breach = rules::check(&spec, case.content::<Instance>()).err();
+        breach.is_none_or(|breach| guessed.contains(&breach.rule))
     }
 }

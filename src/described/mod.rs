@@ -2,11 +2,11 @@
 
 pub(crate) mod bare;
 mod boundaries;
+mod coverage;
 pub(crate) mod draft;
 mod draw;
 mod edits;
 mod expr;
-mod extremes;
 mod generate;
 mod guesses;
 mod instance;
@@ -30,7 +30,6 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use self::bare::Bare;
-use self::guesses::Guess;
 use self::instance::Instance;
 pub(crate) use self::load::Description;
 use self::spec::Spec;
@@ -38,14 +37,14 @@ use self::violations::FileTotals;
 use self::walk::WalkChecker;
 use crate::grid::edits::Edit;
 use crate::grid::geometry::Size;
-use crate::problem::checker::{AnswerChecker, Picture, ProperLayout, TestText};
-use crate::problem::doubt::Guesses;
-use crate::problem::extremes::Extremes;
+use crate::problem::JudgeError;
+use crate::problem::answering::{AnswerChecker, Answering, Picture, ProperLayout, TestText};
+use crate::problem::coverage::Coverage;
+use crate::problem::editing::Symmetries;
+use crate::problem::editing::{Editing, Mutation};
 use crate::problem::file::{FileLimits, LimitSource};
-use crate::problem::generator::{FamilyInfo, Generator, Options};
-use crate::problem::mutation::Mutation;
+use crate::problem::generation::{FamilyInfo, Generation, Generator, Options, Probes};
 use crate::problem::reader::Format;
-use crate::problem::symmetries::Symmetries;
 use crate::problem::words::WordRules;
 use crate::problem::{Case, Problem, Rejection, Warnings};
 use crate::settings::Settings;
@@ -64,30 +63,23 @@ struct Described {
     smallest: Instance,
     largest: Size,
     word_rules: WordRules,
-    guesses: Vec<Guess>,
 }
 
 impl Description {
     /// `settings` are its own, after any flags that override them.
-    pub fn into_problem(self, default_name: &str, settings: &Settings) -> Arc<dyn Problem> {
-        let name = self.name.unwrap_or_else(|| default_name.to_owned());
-        let Some((spec, smallest)) = self.input else {
+    pub fn problem(&self, default_name: &str, settings: &Settings) -> Arc<dyn Problem> {
+        let name = self.name.clone().unwrap_or_else(|| default_name.to_owned());
+        let Some((spec, smallest)) = self.input.clone() else {
             return Arc::new(Bare { name, has_validator: settings.validator.is_some() });
         };
-        Arc::new(Described::new(name, spec, smallest, settings.word_rules(), self.guesses))
+        Arc::new(Described::new(name, spec, smallest, settings.word_rules()))
     }
 }
 
 impl Described {
-    fn new(
-        name: String,
-        spec: Spec,
-        smallest: Instance,
-        word_rules: WordRules,
-        guesses: Vec<Guess>,
-    ) -> Self {
+    fn new(name: String, spec: Spec, smallest: Instance, word_rules: WordRules) -> Self {
         let largest = generate::largest_size(&spec);
-        Self { name, spec: Arc::new(spec), smallest, largest, word_rules, guesses }
+        Self { name, spec: Arc::new(spec), smallest, largest, word_rules }
     }
 
     fn walk_checker<'a>(&'a self, case: &'a Instance) -> Option<WalkChecker<'a>> {
@@ -158,7 +150,7 @@ impl Problem for Described {
             },
             times_largest: 2,
             sums: spec.sums.iter().map(|sum| sum.allowed.high).collect(),
-            origin: if spec.max_cases.is_some() || !spec.sums.is_empty() {
+            source: if spec.max_cases.is_some() || !spec.sums.is_empty() {
                 LimitSource::Statement
             } else {
                 LimitSource::Convention
@@ -166,16 +158,30 @@ impl Problem for Described {
         }
     }
 
+    fn generation(&self) -> Option<&dyn Generation> {
+        Some(self)
+    }
+
+    fn editing(&self) -> Option<&dyn Editing> {
+        Some(self)
+    }
+
+    fn answering(&self) -> Option<&dyn Answering> {
+        Some(self)
+    }
+
+    fn coverage(&self) -> Option<&dyn Coverage> {
+        Some(self)
+    }
+}
+
+impl Generation for Described {
     fn sum_terms(&self, case: &Case) -> Vec<i128> {
         case.content::<Instance>().sum_terms(&self.spec)
     }
 
-    fn largest(&self) -> Option<Size> {
-        Some(self.largest)
-    }
-
-    fn paced_from(&self) -> Option<usize> {
-        Some(self.smallest.size.area())
+    fn largest(&self) -> Size {
+        self.largest
     }
 
     fn families(&self) -> Vec<FamilyInfo> {
@@ -186,18 +192,28 @@ impl Problem for Described {
         generate::of_size(&self.spec, &self.name, size).map(drop)
     }
 
-    fn generator(&self, options: &Options) -> Result<Option<Box<dyn Generator>>> {
+    fn generator(&self, options: &Options) -> Result<Box<dyn Generator>> {
         let most_cases = self.file_limits().cases;
-        Ok(Some(Box::new(generate::Cases::new(
+        Ok(Box::new(generate::Cases::new(
             &self.spec,
             &self.name,
             &self.smallest,
             most_cases,
             options,
-        )?)))
+        )?))
     }
 
-    fn probes(&self, cells: usize, magnitude: u64) -> Vec<Case> {
+    fn probes(&self) -> Option<&dyn Probes> {
+        Some(self)
+    }
+}
+
+impl Probes for Described {
+    fn fewest_cells(&self) -> usize {
+        self.smallest.size.area()
+    }
+
+    fn cases(&self, cells: usize, magnitude: u64) -> Vec<Case> {
         let cells = cells.max(self.smallest.size.area());
 
         generate::probes(&self.spec, cells, magnitude)
@@ -209,7 +225,9 @@ impl Problem for Described {
     fn magnitude(&self, case: &Case) -> u64 {
         case.content::<Instance>().magnitude(&self.spec)
     }
+}
 
+impl Editing for Described {
     fn edits<'a>(&'a self, case: &'a Case) -> Vec<Edit<'a, Case>> {
         let as_case = |edit: Edit<'a, Instance>| -> Edit<'a, Case> {
             Box::new(move || Some(edit()?.into_case(&self.spec)))
@@ -219,10 +237,6 @@ impl Problem for Described {
 
     fn smaller_variant(&self, stuck: &Case, index: u64) -> Option<Case> {
         Some(generate::smaller_variant(&self.spec, stuck.content(), index)?.into_case(&self.spec))
-    }
-
-    fn guesses(&self, samples: &[Case]) -> Option<Guesses> {
-        self.examine_guesses(samples)
     }
 
     fn symmetries(&self) -> Option<&dyn Symmetries> {
@@ -235,14 +249,12 @@ impl Problem for Described {
         Some(self)
     }
 
-    fn extremes(&self) -> Option<&dyn Extremes> {
-        Some(self)
-    }
-
     fn complexity(&self, case: &Case) -> usize {
         edits::complexity(&self.spec, case.content())
     }
+}
 
+impl Answering for Described {
     fn checker(&self) -> Option<&dyn AnswerChecker> {
         self.spec.walk.as_ref().map(|_| self as &dyn AnswerChecker)
     }
@@ -257,7 +269,7 @@ impl AnswerChecker for Described {
     fn check(&self, test: TestText, output: Tokens) -> Result<Option<ProperLayout>, Rejection> {
         let case = self
             .nth_case(test.input, 0)
-            .ok_or_else(|| Rejection::judge_error("the input cannot be read"))?;
+            .ok_or_else(|| Rejection::from(JudgeError::new("the input cannot be read")))?;
         let checker = self.walk_checker(&case).expect("only a problem with a walk has a checker");
         checker.check(test.expected, output).map(|()| None)
     }

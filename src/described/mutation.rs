@@ -7,7 +7,7 @@ use crate::grid::BitGrid;
 use crate::grid::rng::Rng;
 use crate::grid::strokes::{Ink, Stroke};
 use crate::problem::Case;
-use crate::problem::mutation::Mutation;
+use crate::problem::editing::Mutation;
 
 impl Mutation for Described {
     fn repainted(&self, case: &Case, stroke: &Stroke, rng: &mut Rng) -> Option<Case> {

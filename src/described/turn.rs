@@ -6,7 +6,7 @@ use super::symbols::Symbol;
 use super::{Described, rules};
 use crate::grid::geometry::{Cell, Size, Symmetry};
 use crate::problem::Case;
-use crate::problem::symmetries::Symmetries;
+use crate::problem::editing::Symmetries;
 
 impl Symmetries for Described {
     fn stated(&self) -> &[Symmetry] {

@@ -5,6 +5,7 @@ use super::spec::{Spec, Walk};
 use super::symbols::Symbol;
 use crate::grid::flood::{UNREACHED, distances};
 use crate::grid::geometry::{Cell, Route};
+use crate::problem::JudgeError;
 use crate::problem::words::WordRules;
 use crate::problem::{Flaw, Rejection, Verdict};
 use crate::text::{Tokens, counted, quoted};
@@ -93,10 +94,10 @@ impl WalkChecker<'_> {
             return self.rules.compare(expected, output);
         };
         if let Err(flaw) = self.replay(&best) {
-            return Err(Rejection::judge_error(format!(
+            return Err(Rejection::from(JudgeError::new(format!(
                 "in the expected answer, {}; if the problem allows that, give a --checker",
                 flaw.reason
-            )));
+            ))));
         }
         let wrong = |reason: String| Err(Rejection::new(Verdict::WrongAnswer, reason));
         let (words, last) = split_last_word(output);

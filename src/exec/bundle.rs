@@ -17,7 +17,9 @@ pub(crate) struct Bundle {
     pub command: String,
     /// Its own file's name without the extension, in the letters that any judge allows.
     pub stem: String,
-    /// It is a source file with no arguments, which a judge can build.
+    /// This is the name of its source file, if it is one that has no arguments.
+    pub source: Option<String>,
+    /// It is such a file with no flags of its own either, so a judge can build it.
     pub is_source: bool,
     /// What must be installed, such as "a C++ compiler".
     pub needs: String,
@@ -85,12 +87,14 @@ impl Bundle {
             .file_stem()
             .unwrap_or_default()
             .shown();
+        let source = Some(first.clone()).filter(|_| language.is_some() && words.len() == 1);
         words.splice(..0, exec.variables()?.iter().map(|(name, value)| format!("{name}={value}")));
         let is_source = language.is_some() && words.len() == 1;
         Ok(Self {
             command: shlex::try_join(words.iter().map(String::as_str))?,
             files,
             stem,
+            source,
             is_source,
             needs,
         })

@@ -9,12 +9,12 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Limits;
 use super::build::{self, Language, ServerPlan};
 use super::confinement::{Access, Origin, confine_command_line};
 use super::platform::{HABITS, is_executable};
 use super::protocol::Environment;
 use super::stderr::SourceFile;
+use super::{Built, Function, Limits};
 use crate::system::shell::{self, Unsplittable};
 use crate::system::temporary::Temporary;
 use crate::text::Name;
@@ -36,6 +36,12 @@ pub(crate) struct Exec {
     pub variation: Option<Variation>,
     /// Setting it ends a build that is under way.
     pub is_abandoned: Arc<AtomicBool>,
+    /// This builds it in place of the machine's compilers, as a test's scripts are built.
+    pub builder: Option<Arc<dyn Builder>>,
+}
+
+pub(crate) trait Builder: std::fmt::Debug + Send + Sync {
+    fn build(&self, exec: &Exec, limits: Limits) -> Result<Built>;
 }
 
 /// Marks one of many edited copies of a program. It is built only in the way that worked for its
@@ -121,6 +127,12 @@ impl Exec {
         Ok(self.variables()?.is_empty() && named.all(|path| path.starts_with(&folder)))
     }
 
+    /// Whether it names a Python file, with or without an interpreter.
+    pub fn is_python(&self) -> bool {
+        let is_python = |word: &OsString| build::language_of(word.as_ref()) == Some("Python");
+        self.words().unwrap_or_default().iter().any(is_python)
+    }
+
     /// The files that it names, by which two runs can tell that they had the same program.
     pub fn files(&self) -> Vec<PathBuf> {
         let words = self.words().unwrap_or_default();
@@ -131,6 +143,8 @@ impl Exec {
 #[derive(Clone, Default)]
 pub(super) struct Command {
     pub words: Vec<OsString>,
+    /// This is called in place of starting the words.
+    pub function: Option<Function>,
     pub environment: Environment,
     pub home: Home,
     /// Present if it is confined.

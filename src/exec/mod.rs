@@ -6,7 +6,9 @@ mod bundle;
 mod capture;
 mod command;
 mod confinement;
+mod crash;
 mod ending;
+mod executor;
 mod file_hint;
 mod limits;
 pub(crate) mod machine;
@@ -25,8 +27,12 @@ mod workspace;
 
 pub(crate) use self::build::{is_source, language_of};
 pub(crate) use self::bundle::Bundle;
+#[cfg(test)]
+pub(crate) use self::command::Builder;
 pub(crate) use self::command::{Exec, Finish, Variation};
 pub(crate) use self::confinement::{Confinement, Origin, keep_secret};
+pub(crate) use self::crash::{CrashKind, CrashSite};
+pub(crate) use self::executor::{Exit, Function};
 pub(crate) use self::limits::{FileIo, Limits};
 pub(crate) use self::platform::serve_if_launcher;
 pub(crate) use self::program::{Built, Job, Program, Run, Timing};

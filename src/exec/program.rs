@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ use super::platform::HABITS;
 use super::protocol::sanitizer_options;
 use super::runner::{GRACE, Runner, Timeouts};
 use super::warm::WarmStart;
-use super::{Limits, Stderr};
+use super::{Function, Limits, Stderr};
 use crate::problem::{Rejection, Verdict};
 use crate::system::interrupt::StopToken;
 use crate::system::temporary::Temporary;
@@ -67,15 +67,20 @@ pub(crate) struct Run {
 }
 
 impl Run {
+    /// Gives None if it ended well.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.rejection.as_ref().map(|rejection| rejection.verdict)
+    }
+
     pub fn timed_out(&self) -> bool {
-        self.rejection.as_ref().is_some_and(|rejection| rejection.verdict == Verdict::TimeLimit)
+        self.verdict() == Some(Verdict::TimeLimit)
     }
 }
 
 pub(crate) enum Built {
     Ready(Box<Program>),
-    /// What the compiler said, made printable.
-    CompileError(String),
+    /// The reason is what the compiler said, made printable.
+    CompileError(Rejection),
 }
 
 pub(crate) struct Program {
@@ -90,19 +95,31 @@ pub(crate) struct Program {
     known_slow: AtomicBool,
     /// Held for a second try, since its outcome may make the next one needless.
     second_try: Mutex<()>,
+    /// This is the CPU time of the quickest run so far that ended well, in microseconds.
+    quickest: AtomicU64,
 }
 
 impl Program {
     /// An error is no fault of the program's: a missing file or compiler, say.
     pub fn build(exec: &Exec, limits: Limits) -> Result<Built> {
+        tracing::info!(program = exec.name(), sanitize = limits.sanitize, "build");
+        if let Some(builder) = &exec.builder {
+            return builder.build(exec, limits);
+        }
         Ok(match command::prepare(exec, &limits)? {
             Prepared::Command(command) => Built::Ready(Box::new(Self::new(exec, *command, limits))),
-            Prepared::CompileError(said) => Built::CompileError(said),
+            Prepared::CompileError(said) => {
+                Built::CompileError(Rejection::new(Verdict::CompileError, said))
+            }
         })
     }
 
     pub fn from_words(name: &str, words: Vec<OsString>, limits: Limits) -> Self {
         Self::new(&Exec::new(name), Command { words, ..Command::default() }, limits)
+    }
+
+    pub fn from_function(exec: &Exec, function: Function, limits: Limits) -> Self {
+        Self::new(exec, Command { function: Some(function), ..Command::default() }, limits)
     }
 
     fn new(exec: &Exec, command: Command, limits: Limits) -> Self {
@@ -115,6 +132,7 @@ impl Program {
             runner: Runner::new(command),
             known_slow: AtomicBool::new(false),
             second_try: Mutex::default(),
+            quickest: AtomicU64::new(u64::MAX),
         }
     }
 
@@ -122,6 +140,14 @@ impl Program {
     pub fn note(&self) -> Option<String> {
         let how = self.runner.command.fallback.as_ref()?;
         Some(format!("{} builds only {how}", self.name.shown()))
+    }
+
+    /// Gives about what it costs to start, which is zero until a run has ended well.
+    pub fn start_time(&self) -> Duration {
+        match self.quickest.load(Ordering::Relaxed) {
+            u64::MAX => Duration::ZERO,
+            microseconds => Duration::from_micros(microseconds),
+        }
     }
 
     /// What it was built from.
@@ -138,6 +164,15 @@ impl Program {
     pub fn with_variable(&self, name: &str, value: &str) -> Self {
         let mut command = self.runner.command.clone();
         command.environment.push((name.into(), Some(value.into())));
+        self.with_command(command)
+    }
+
+    /// Gives the same build with processes of its own.
+    pub fn duplicate(&self) -> Self {
+        self.with_command(self.runner.command.clone())
+    }
+
+    fn with_command(&self, command: Command) -> Self {
         Self { limits: self.limits.clone(), ..Self::new(&self.exec, command, self.limits.clone()) }
     }
 
@@ -160,23 +195,23 @@ impl Program {
     }
 
     /// Makes its sanitizers give addresses in place of lines, which takes a twentieth of the time.
-    /// It must not have run yet.
-    pub fn without_symbols(mut self) -> Self {
-        for options in sanitizer_options(&mut self.runner.command.environment) {
+    pub fn without_symbols(&self) -> Self {
+        let mut command = self.runner.command.clone();
+        for options in sanitizer_options(&mut command.environment) {
             options.push(":symbolize=0");
         }
-        self
+        self.with_command(command)
     }
 
-    /// Gives it, if it is confined, a place for [`Self::new_shared_folder`]. It must not have run yet.
-    pub(super) fn with_exchange(mut self) -> Result<Self> {
-        let command = &mut self.runner.command;
+    /// Gives it, if it is confined, a place for [`Self::new_shared_folder`].
+    pub(super) fn with_exchange(&self) -> Result<Self> {
+        let mut command = self.runner.command.clone();
         if let Some(access) = &mut command.access {
             let exchange = Temporary::folder()?;
             access.allow_writing(exchange.path());
             command.exchange = Some(Arc::new(exchange));
         }
-        Ok(self)
+        Ok(self.with_command(command))
     }
 
     /// An empty folder for the files of one run, which a tool may read and write.
@@ -208,16 +243,25 @@ impl Program {
 
     /// A run that `is_warm` accuses nobody until it has been through [`Self::repeat_afresh`].
     pub fn run(&self, job: Job) -> Result<Run> {
-        match &self.warm {
+        let run = match &self.warm {
             Some(warm) => {
                 warm.run(job, &self.runner.command, &self.limits, &|job| self.run_afresh(job))
             }
             None => self.run_afresh(job),
+        }?;
+        Ok(self.noting_time(run))
+    }
+
+    fn noting_time(&self, run: Run) -> Run {
+        if run.rejection.is_none() {
+            self.quickest.fetch_min(run.cpu.as_micros() as u64, Ordering::Relaxed);
         }
+        run
     }
 
     /// Repeats in a new process a warm run that gave `output`.
     pub fn repeat_afresh(&self, job: Job, output: &[u8]) -> Result<Run> {
+        tracing::debug!(program = self.name, "a warm run is repeated in a new process");
         let run = self.run_afresh(job)?;
         if let Some(warm) = self.warm.as_ref().filter(|_| run.output != output) {
             warm.disagree();
@@ -226,6 +270,10 @@ impl Program {
     }
 
     pub fn run_afresh(&self, job: Job) -> Result<Run> {
+        Ok(self.noting_time(self.run_as_timed(job)?))
+    }
+
+    fn run_as_timed(&self, job: Job) -> Result<Run> {
         let limit = self.limits.time;
         let exact = Timeouts { limit, kill_at: limit, wall: self.limits.wall_time() };
         match job.timing {
@@ -246,6 +294,7 @@ impl Program {
     }
 
     fn run_alone(&self, job: Job, timeouts: Timeouts) -> Result<Run> {
+        tracing::debug!(program = self.name, "a run has the machine to itself");
         let run = self.runner.run_alone(job, timeouts, &self.limits)?;
         self.known_slow.fetch_or(run.timed_out(), Ordering::Relaxed);
         Ok(run)

@@ -1,18 +1,16 @@
-//! Runs one command, in as many workspaces as there are runs at once.
+//! Has an executor run one command under its limits, and reads how each run ended.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::command::Command;
 use super::confinement::{REFUSAL_HINT, denied_facility, tells_of_refusal};
+use super::executor::{Executor, Processes};
 use super::protocol::{Allowance, Ending, Finished};
 use super::verdict::{self, RunContext};
-use super::workspace::Workspace;
 use super::{Job, Limits, Run, Stderr, machine};
 
-const UNPOISONED: &str = "nothing panics under these locks";
 /// A run beside others gets this much more than the limit before it is killed.
 pub(super) const GRACE: f64 = 1.2;
 
@@ -32,14 +30,17 @@ impl Timeouts {
 }
 
 pub(super) struct Runner {
-    // Before the command, so that nothing runs any more when its build folder is removed.
-    idle: Mutex<Vec<Workspace>>,
+    executor: Box<dyn Executor>,
     pub command: Command,
 }
 
 impl Runner {
     pub fn new(command: Command) -> Self {
-        Self { idle: Mutex::default(), command }
+        let executor: Box<dyn Executor> = match &command.function {
+            Some(function) => Box::new(function.clone()),
+            None => Box::new(Processes::new(command.clone())),
+        };
+        Self { executor, command }
     }
 
     pub fn run_beside_others(&self, job: Job, timeouts: Timeouts, limits: &Limits) -> Result<Run> {
@@ -62,11 +63,6 @@ impl Runner {
 
     fn launch(&self, job: Job, timeouts: Timeouts, limits: &Limits) -> Result<Finished> {
         job.stop.check()?;
-        let idle = self.idle.lock().expect(UNPOISONED).pop();
-        let mut workspace = match idle {
-            Some(workspace) => workspace,
-            None => Workspace::new(&self.command, &limits.files)?,
-        };
         let allowance = Allowance {
             cpu: timeouts.kill_at,
             wall: timeouts.wall,
@@ -74,10 +70,7 @@ impl Runner {
             stack: limits.stack(),
             output: limits.output,
         };
-        // Dropping the workspace of a cancelled run ends its processes.
-        let finished = workspace.run(job, allowance)?;
-        self.idle.lock().expect(UNPOISONED).push(workspace);
-        Ok(finished)
+        self.executor.execute(job, &limits.files, allowance)
     }
 
     /// Names the part that confinement may have had in a failure with this `stderr`.

@@ -58,7 +58,7 @@ struct Location<'a> {
 }
 
 /// The report of an uncaught exception, a panic, a failed assertion or a sanitizer.
-struct Crash<'a> {
+struct CrashReport<'a> {
     error: String,
     /// In the user's own code, the innermost first.
     frames: Vec<Location<'a>>,
@@ -78,7 +78,7 @@ impl Stderr {
             .collect()
     }
 
-    fn crash<'a>(&self, lines: &'a [String]) -> Option<Crash<'a>> {
+    fn crash<'a>(&self, lines: &'a [String]) -> Option<CrashReport<'a>> {
         let (error, mut trace): (String, Vec<&String>) =
             match lines.iter().rposition(|line| line.ends_with(PYTHON_TRACEBACK)) {
                 Some(start) => {
@@ -120,7 +120,7 @@ impl Stderr {
             let location = location_in(line).filter(|location| !frames.contains(location));
             frames.extend(location.filter(|_| frames.len() < MAX_FRAMES));
         }
-        Some(Crash { error, frames })
+        Some(CrashReport { error, frames })
     }
 
     fn source_of(&self, location: Location) -> Option<&SourceFile> {
@@ -145,7 +145,7 @@ impl Stderr {
     /// The error and its place, or else the last line.
     pub fn summary(&self) -> Option<String> {
         let lines = self.lines();
-        let Some(Crash { error, frames }) = self.crash(&lines) else {
+        let Some(CrashReport { error, frames }) = self.crash(&lines) else {
             return lines
                 .iter()
                 .rfind(|line| !line.starts_with("Node.js v"))
@@ -158,7 +158,7 @@ impl Stderr {
     /// The error of a crash, and the user's line where it happened if the report names one.
     pub fn crash_site(&self) -> Option<(String, Option<String>)> {
         let lines = self.lines();
-        let Crash { error, frames } = self.crash(&lines)?;
+        let CrashReport { error, frames } = self.crash(&lines)?;
         Some((error, frames.first().map(|&frame| self.place(frame))))
     }
 
@@ -179,7 +179,7 @@ impl Stderr {
     /// The error with the user's lines that led to it, if there is one.
     pub fn crash_report(&self) -> Option<String> {
         let lines = self.lines();
-        let Crash { error, frames } = self.crash(&lines)?;
+        let CrashReport { error, frames } = self.crash(&lines)?;
         let frames = frames.into_iter().map(|frame| self.frame(frame));
         let report: Vec<String> =
             [error].into_iter().chain(frames).map(|line| shortened(&line)).collect();

@@ -1,10 +1,13 @@
 //! A program on the jury's side: a reference, generator, validator or checker.
 
+use std::ffi::OsString;
 use std::sync::OnceLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
-use super::{Built, Exec, Limits, Program};
+use super::{Built, Exec, Job, Limits, Program, Run, Timing};
+use crate::problem::JudgeError;
+use crate::system::interrupt::StopToken;
 
 /// It is built when it is first needed, since most commands need only some of a problem's tools.
 pub(crate) struct Tool {
@@ -40,9 +43,16 @@ impl Tool {
                 Ok(Built::Ready(program)) => {
                     program.with_exchange().map_err(|error| format!("{error:#}"))
                 }
-                Ok(Built::CompileError(said)) => Err(said),
+                Ok(Built::CompileError(rejection)) => Err(rejection.reason),
                 Err(error) => Err(format!("{error:#}")),
             });
-        built.as_ref().map_err(|why| anyhow!("JE: {} cannot be run: {why}", self.title()))
+        let unusable = |why| JudgeError::new(format!("{} cannot be run: {why}", self.title()));
+        Ok(built.as_ref().map_err(unusable)?)
+    }
+
+    /// Runs it once, with its whole time limit.
+    pub fn run(&self, input: &[u8], arguments: &[OsString], stop: StopToken) -> Result<Run> {
+        let program = self.program()?;
+        program.run(Job { arguments, ..Job::new(input, Timing::Trial(program.limits.time), stop) })
     }
 }

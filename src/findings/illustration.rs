@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::config::Setup;
 use crate::config::outputs::Output;
 use crate::jury::{Answers, Jury};
-use crate::problem::checker::{Picture, TestText};
+use crate::problem::answering::{Picture, TestText};
 use crate::problem::scene::{MAX_DRAWN_SIDE, Scene};
 use crate::problem::{Problem, Rejection, Verdict};
 use crate::report::Evidence;
@@ -55,7 +55,7 @@ pub(crate) fn show(setup: &Setup, request: &Request) -> Result<Illustration> {
     let answers = if needs_answer { jury.solve(&input)? } else { Answers::default() };
     let test = TestText { input: &input, expected: &answers.text };
     let rejection = match &output {
-        Some(output) => jury.rule_on_output(&input, &answers, output)?,
+        Some(output) => jury.judge_output(&input, &answers, output)?,
         None => None,
     };
     let illustration = draw(&*jury.problem, test, request.index, output.as_deref(), rejection)?;
@@ -128,7 +128,7 @@ fn draw(
         index + 1,
         counted(count, "case")
     );
-    let drawing = problem.draw(test, index, output);
+    let drawing = problem.answering().and_then(|answering| answering.draw(test, index, output));
     let Picture { mut scene, flaw } =
         drawing.with_context(|| format!("there is no picture for {}", problem.name()))?;
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::jury::{AnswerFile, Jury, answer_text};
-use crate::problem::checker::TestText;
+use crate::problem::answering::TestText;
 use crate::problem::solver::{Author, Role, SolverEntry};
 use crate::problem::{Case, Problem, Verdict, Warnings, file};
 use crate::runner::stream::{SolveError, solve};
@@ -127,8 +127,7 @@ fn check_paths_agree(problem: &dyn Problem, file: &[u8], general: &Reading) -> R
     require(read(problem, trickle) == *general, "the result depends on where reads are cut")?;
     problem.resemblance(&Input::from_file(file).peek(16));
 
-    let Some(fastest) =
-        problem.solver_in_role(Role::Fastest).filter(|solver| solver.author == Author::Mazebench)
+    let Some(fastest) = problem.own_solver().filter(|solver| solver.author == Author::Mazebench)
     else {
         return Ok(());
     };
@@ -146,7 +145,7 @@ fn check_paths_agree(problem: &dyn Problem, file: &[u8], general: &Reading) -> R
 
 /// All solvers and kernels agree on every back end, and the checker accepts them.
 pub(crate) fn check_solvers(problem: &Arc<dyn Problem>, cases: &[Case]) -> Result<(), String> {
-    let Some(fastest) = problem.solver_in_role(Role::Fastest) else { return Ok(()) };
+    let Some(fastest) = problem.own_solver() else { return Ok(()) };
     let jury = Jury::plain(problem);
     let best = answers(fastest, Backend::default(), cases);
     let judged = |case: &Case, expected: &[u8], output: &[u8]| {

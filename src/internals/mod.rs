@@ -37,16 +37,16 @@ pub fn benchmark_jobs<P: Puzzle>(count: usize) -> (Vec<Vec<u8>>, Vec<(&'static s
     let problem = problem(P::NAME);
     let plain = problem.families().into_iter().find(|family| family.scale == Scale::Plain);
     let size = problem.largest().expect("a puzzle has a size");
-    let jury = Arc::new(Jury::plain(problem));
+    let jury = Jury::plain(problem);
     let family = plain.expect("a plain family");
-    let workload = Workload { jury: &jury, generator: None, seed: 1, family, size };
+    let workload = Workload { jury: &jury, seed: 1, family, size };
     let count = count.min(workload.full_count());
     let cases: Vec<Case> = workload.cases(count, StopToken::INTERRUPT).expect("a valid workload");
     let files: Vec<Vec<u8>> = cases
         .chunks(problem.file_limits().cases)
         .map(|cases| file::write(&**problem, cases))
         .collect();
-    let fastest = problem.solver_in_role(Role::Fastest).expect("a puzzle has a solver");
+    let fastest = problem.own_solver().expect("a puzzle has a solver");
 
     let texts = files.clone();
     let mut parser = fastest.start();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::REGISTRY;
 use crate::grid::geometry::{Cell, Heading, Size};
-use crate::problem::generator::Options;
+use crate::problem::generation::Options;
 use crate::problem::{Case, Problem, file};
 use crate::text::Input;
 

@@ -8,8 +8,8 @@ use crate::described::Description;
 use crate::described::draft::{Sample, comparison, readings};
 use crate::fuzzing::properties::{check_input, check_message, check_output, check_solvers};
 use crate::jury::Jury;
-use crate::problem::checker::TestText;
-use crate::problem::generator::Options;
+use crate::problem::answering::TestText;
+use crate::problem::generation::Options;
 use crate::problem::{Problem, file};
 use crate::statement::{Example, Markup, Statement};
 use crate::text::{Input, tidied, unpasted};
@@ -64,7 +64,7 @@ pub fn check_recipe(bytes: &[u8]) -> usize {
 fn described(text: &str) -> Result<Arc<dyn Problem>, String> {
     let description = Description::parse(text, Path::new("")).map_err(|why| why.to_string())?;
     let settings = description.settings.clone();
-    Ok(description.into_problem("fuzzed", &settings))
+    Ok(description.problem("fuzzed", &settings))
 }
 
 /// Panics unless `bytes` are refused as a description in a few words, or give cases that are
@@ -82,11 +82,11 @@ pub fn check_description(bytes: &[u8]) -> usize {
         }
     };
     let options = Options { max_cells: Some(MAX_CELLS), one_per_file: true, ..Options::default() };
-    let Ok(Some(generator)) = problem.generator(&options) else { return 0 };
+    let Ok(generator) = problem.own_generator(&options) else { return 0 };
     let cases = (0..CASES).map(|index| generator.case(index * index * 37));
     let mut count = 0;
     for case in cases.take_while(|case| case.cells() <= 4 * MAX_CELLS) {
-        let edits = problem.edits(&case);
+        let edits = problem.editing().map_or(Vec::new(), |editing| editing.edits(&case));
         let edited = edits.iter().step_by(edits.len() / EDITS + 1).filter_map(|edit| edit());
         let edited = edited.filter(|case| problem.is_valid(std::slice::from_ref(case)));
         for case in edited.chain([case.clone()]) {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Comparison, Jury};
 use crate::problem::Rejection;
-use crate::problem::checker::TestText;
+use crate::problem::answering::TestText;
 use crate::system::interrupt::StopToken;
 use crate::text::shapes::MAX_TITLES;
 use crate::text::{Line, Tokens, decoded, quoted, tidied};
@@ -32,7 +32,7 @@ impl Jury {
     ) -> Result<AnswerFile> {
         let check = |text: &[u8]| match &self.comparison {
             Comparison::Program(checker) => checker.check(test, text, stop),
-            _ if text == test.expected || self.excuses(test, text) => Ok(None),
+            _ if text == test.expected || self.excuse(test, text).is_some() => Ok(None),
             _ => Ok(self.check_words(test, Tokens::forgiving(text)).err()),
         };
         let Some(rejection) = check(text)? else {

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use crate::exec::{Exec, Job, Limits, Program, Run, Timing, Tool, machine};
-use crate::problem::checker::TestText;
+use crate::problem::JudgeError;
+use crate::problem::answering::TestText;
 use crate::problem::{Rejection, Verdict};
 use crate::report::Points;
 use crate::system::interrupt::StopToken;
@@ -42,7 +43,7 @@ pub(crate) struct Feedback {
 }
 
 /// What a checker makes of an output.
-enum Mark {
+enum Grade {
     Right(Feedback),
     /// With the checker's message.
     Points(f64, String),
@@ -61,12 +62,12 @@ impl CheckerProgram {
         output: &[u8],
         stop: StopToken,
     ) -> Result<Feedback> {
-        Ok(match self.mark(test, output, stop)? {
-            Mark::Right(feedback) => feedback,
-            Mark::Points(points, _) => {
+        Ok(match self.grade(test, output, stop)? {
+            Grade::Right(feedback) => feedback,
+            Grade::Points(points, _) => {
                 Feedback { points: Some(Points::Absolute(points)), message: None }
             }
-            Mark::Rejected(_) => Feedback::default(),
+            Grade::Rejected(_) => Feedback::default(),
         })
     }
 
@@ -76,18 +77,18 @@ impl CheckerProgram {
         output: &[u8],
         stop: StopToken,
     ) -> Result<Option<Rejection>> {
-        Ok(match self.mark(test, output, stop)? {
-            Mark::Right(_) => None,
-            Mark::Rejected(rejection) => Some(rejection),
+        Ok(match self.grade(test, output, stop)? {
+            Grade::Right(_) => None,
+            Grade::Rejected(rejection) => Some(rejection),
             // The most points are not stated, so they are taken to be the expected answer's.
-            Mark::Points(points, said) => match self.mark(test, test.expected, stop)? {
-                Mark::Points(most, _) if points > 0.0 && points >= most => None,
+            Grade::Points(points, said) => match self.grade(test, test.expected, stop)? {
+                Grade::Points(most, _) if points > 0.0 && points >= most => None,
                 _ => Some(Rejection::new(Verdict::WrongAnswer, said)),
             },
         })
     }
 
-    fn mark(&self, test: TestText, output: &[u8], stop: StopToken) -> Result<Mark> {
+    fn grade(&self, test: TestText, output: &[u8], stop: StopToken) -> Result<Grade> {
         let program = self.tool.program()?;
         let (folder, paths) =
             machine::beside_others(|| self.save_files(program, test, output), |_| false)?;
@@ -101,7 +102,7 @@ impl CheckerProgram {
             feedback_folder: is_kattis.then_some(&feedback),
             ..Job::new(stdin, Timing::Trial(program.limits.time), stop)
         })?;
-        Ok(self.read_mark(run, &feedback))
+        Ok(self.read_grade(run, &feedback))
     }
 
     /// Makes a folder with the files of one check, and gives the paths that the checker is told.
@@ -131,7 +132,7 @@ impl CheckerProgram {
         Ok((folder, paths))
     }
 
-    fn read_mark(&self, run: Run, feedback: &Path) -> Mark {
+    fn read_grade(&self, run: Run, feedback: &Path) -> Grade {
         let written = |name: &str| fs::read(feedback.join(name)).unwrap_or_default();
         let said = || {
             let messages = [written("judgemessage.txt"), written("teammessage.txt")];
@@ -139,13 +140,13 @@ impl CheckerProgram {
             let first = messages.map(|text| text.trim_ascii()).find(|text| !text.is_empty());
             first.map_or("the checker rejects it, and gives no reason".to_owned(), one_line)
         };
-        let rejected = |verdict: Verdict| Mark::Rejected(Rejection::new(verdict, said()));
+        let rejected = |verdict: Verdict| Grade::Rejected(Rejection::new(verdict, said()));
         // An uncaught exception exits with a status that would otherwise be a verdict.
         let status = run.status.filter(|&status| status == 0 || !run.has_thrown());
         if self.protocol == Protocol::Testlib
             && let Some(points) = status.and_then(|status| testlib_points(status, &run.stderr.text))
         {
-            return Mark::Points(points, said());
+            return Grade::Points(points, said());
         }
         match (self.protocol, status) {
             (Protocol::Testlib, Some(0)) | (Protocol::Kattis, Some(42)) => {
@@ -158,7 +159,7 @@ impl CheckerProgram {
                 };
                 let share = || number("score_multiplier.txt").map(Points::Share);
                 let message = Some(one_line(&written("judgemessage.txt")));
-                Mark::Right(Feedback {
+                Grade::Right(Feedback {
                     points: number("score.txt").map(Points::Absolute).or_else(share),
                     message,
                 })
@@ -175,7 +176,7 @@ impl CheckerProgram {
                     (_, None) => "it exited with status 0, and not with 42 or 43".to_owned(),
                 };
                 let title = self.tool.title();
-                Mark::Rejected(Rejection::judge_error(format!("{title} failed: {why}")))
+                Grade::Rejected(Rejection::from(JudgeError::new(format!("{title} failed: {why}"))))
             }
         }
     }

@@ -7,10 +7,11 @@ use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::oracle::{Oracle, SolverOracle};
-use super::{Answers, Comparison, Expected, Jury};
-use crate::problem::checker::TestText;
+use super::{AnswerSource, Comparison, Expected, Jury};
+use crate::problem::JudgeError;
+use crate::problem::answering::TestText;
 use crate::problem::words::WordRules;
-use crate::problem::{Rejection, Verdict, file};
+use crate::problem::{Rejection, file};
 use crate::system::interrupt::StopToken;
 use crate::text::{Input, Tokens};
 
@@ -31,24 +32,19 @@ impl Confirmations {
     }
 }
 
-fn is_about_output(rejection: &Rejection) -> bool {
-    matches!(rejection.verdict, Verdict::WrongAnswer | Verdict::Presentation)
-}
-
 impl Jury {
-    /// Gives the `rejection` of an `output` back if `answers` hold, and a JE if they do not.
+    /// Gives the `rejection` of an `output` back if the expected answer holds, and a JE if not.
     pub(super) fn confirm(
         &self,
-        input: &[u8],
-        answers: &Answers,
+        test: TestText,
+        source: AnswerSource,
         output: &[u8],
         mut rejection: Rejection,
         stop: StopToken,
     ) -> Result<Rejection> {
-        let test = TestText { input, expected: &answers.text };
-        let has_answer_file = answers.source.has_answer_file();
+        let has_answer_file = source.has_answer_file();
         // An answer file vouches for the reference.
-        if is_about_output(&rejection) && !has_answer_file {
+        if rejection.verdict.is_about_output() && !has_answer_file {
             rejection = self.confirm_case_by_case(test, output, rejection, stop)?;
         }
         if has_answer_file && self.takes_any_answer_file() {
@@ -64,18 +60,18 @@ impl Jury {
         rejection: Rejection,
         stop: StopToken,
     ) -> Result<Rejection> {
-        if !is_about_output(&rejection) {
+        if !rejection.verdict.is_about_output() {
             return Ok(rejection);
         }
         let case = rejection.case;
         let key = (xxh3_64(test.input), xxh3_64(test.expected), case);
-        let known = self.confirmations.locked().get(&key).cloned();
-        let doubt = known.map_or_else(|| self.doubt(test, case, stop), Ok)?;
-        self.confirmations.locked().insert(key, doubt.clone());
-        Ok(doubt.map_or(rejection, |doubt| Rejection { case, ..doubt }))
+        let known = self.learnt.confirmations.locked().get(&key).cloned();
+        let objection = known.map_or_else(|| self.objection(test, case, stop), Ok)?;
+        self.learnt.confirmations.locked().insert(key, objection.clone());
+        Ok(objection.map_or(rejection, |objection| Rejection { case, ..objection }))
     }
 
-    fn doubt(
+    fn objection(
         &self,
         test: TestText,
         case: Option<usize>,
@@ -86,15 +82,15 @@ impl Jury {
         {
             let title = checker.tool.title();
             let reason = format!("{title} rejects the expected answer too: {}", own.reason);
-            return Ok(Some(Rejection::judge_error(reason)));
+            return Ok(Some(Rejection::from(JudgeError::new(reason))));
         }
         let excerpt =
             self.problem.checker().zip(case).and_then(|(own, case)| own.excerpt(test, case));
-        let doubted = excerpt.as_ref().map_or(test, |excerpt| TestText {
+        let disputed = excerpt.as_ref().map_or(test, |excerpt| TestText {
             input: &excerpt.input,
             expected: &excerpt.expected,
         });
-        self.ask_second_opinions(doubted, stop)
+        self.ask_second_opinions(disputed, stop)
     }
 
     /// Whether anything but the oracle can vouch for an answer.
@@ -104,11 +100,7 @@ impl Jury {
     }
 
     /// A JE if another solver contradicts the expected answer.
-    pub fn ask_second_opinions(
-        &self,
-        test: TestText,
-        stop: StopToken,
-    ) -> Result<Option<Rejection>> {
+    fn ask_second_opinions(&self, test: TestText, stop: StopToken) -> Result<Option<Rejection>> {
         if !self.has_second_opinion() {
             return Ok(None);
         }
@@ -132,12 +124,12 @@ impl Jury {
                         .err()
                         .map(|found| found.reason)
                 }
-                Expected::Failed(why) => Some(why),
-                Expected::Missing(_) => None,
+                Expected::Failed(error) => Some(error.reason),
+                Expected::Unasked | Expected::TooLarge(_) => None,
             };
             if let Some(why) = objection {
                 let reason = format!("the solvers {first} and {} disagree: {why}", solver.label);
-                return Ok(Some(Rejection::judge_error(reason)));
+                return Ok(Some(Rejection::from(JudgeError::new(reason))));
             }
         }
         Ok(None)
@@ -161,8 +153,8 @@ impl Jury {
         let cases = file::read_in_order(&*self.problem, test.input)?;
         let mut alone = Vec::with_capacity(cases.len());
         for (index, case) in cases.iter().enumerate() {
-            if let Some(twin) = cases[..index].iter().position(|earlier| earlier == case) {
-                alone.push(Vec::clone(&alone[twin]));
+            if let Some(same) = cases[..index].iter().position(|earlier| earlier == case) {
+                alone.push(Vec::clone(&alone[same]));
                 continue;
             }
             match oracle.answer(&file::write_one(&*self.problem, case), None, stop)? {
@@ -195,7 +187,7 @@ fn inconsistent(oracle: &dyn Oracle, index: usize) -> Rejection {
         oracle.name(),
         index + 1
     );
-    Rejection::judge_error(reason).at_case(index)
+    Rejection::from(JudgeError::new(reason)).at_case(index)
 }
 
 /// Finds the words of each answer given `alone` in the output for the `whole` file, and gives

@@ -2,22 +2,25 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::{AnswerFile, Comparison, Jury, Protocol, answer_text};
-use crate::problem::checker::TestText;
-use crate::problem::{Rejection, Verdict};
+use crate::problem::answering::TestText;
+use crate::problem::{JudgeError, Rejection, Verdict};
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Observer;
 use crate::testset::Entry;
 use crate::text::without_sample_heading;
 
+/// What the jury knows of the right output for an input.
 pub(crate) enum Expected {
     Known(Answers),
-    /// Nothing gives it, for this reason. That is no fault of the input or of a program.
-    Missing(String),
-    /// The jury is at fault, for this reason. The input may be illegal.
-    Failed(String),
+    /// There is no reference, or it was not worth asking.
+    Unasked,
+    /// The reference ran out of time or memory, as this says. That is no fault of the input.
+    TooLarge(String),
+    /// The jury is at fault, unless the input is illegal.
+    Failed(JudgeError),
 }
 
 #[derive(Clone, Default)]
@@ -31,10 +34,10 @@ pub(crate) struct Answers {
     pub cpu: Duration,
 }
 
-/// Who says that an answer is right.
+/// Tells who says that an answer is right.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum AnswerSource {
-    /// A reference in a warm start, which accuses nobody until a new process agrees.
+    /// It is a reference in a warm start, which accuses nobody until a new process agrees.
     WarmStart,
     #[default]
     Oracle,
@@ -72,9 +75,22 @@ impl AnswerSource {
 }
 
 impl Expected {
-    /// For a file that the oracle is not worth asking about.
-    pub fn unasked() -> Self {
-        Self::Missing("the reference was not asked".to_owned())
+    /// Gives the answers to a test that cannot do without them.
+    pub fn required(self) -> Result<Answers, JudgeError> {
+        match self {
+            Self::Known(answers) => Ok(answers),
+            Self::Unasked => Err(JudgeError::new("its answer file is missing")),
+            Self::TooLarge(why) => Err(JudgeError::new(why)),
+            Self::Failed(error) => Err(error),
+        }
+    }
+
+    pub(super) fn failed(reason: impl Into<String>) -> Self {
+        Self::Failed(JudgeError::new(reason))
+    }
+
+    pub fn answers(&self) -> Option<&Answers> {
+        if let Self::Known(answers) = self { Some(answers) } else { None }
     }
 
     pub fn known(self) -> Option<Answers> {
@@ -83,7 +99,7 @@ impl Expected {
 }
 
 impl Jury {
-    /// The oracle's answer to a file that parses. `patience` shortens a program's time limit.
+    /// Gives the oracle's answer to a file that parses. `patience` shortens a program's time limit.
     pub fn ask(
         &self,
         input: &[u8],
@@ -91,67 +107,65 @@ impl Jury {
         stop: StopToken,
     ) -> Result<Expected> {
         let Some(oracle) = &self.oracle else {
-            return Ok(Expected::Missing("there is no reference".to_owned()));
+            return Ok(Expected::Unasked);
         };
-        Ok(self.unless_blank(oracle.answer(input, patience.or(self.patience), stop)?))
+        Ok(self.unless_blank(oracle.answer(
+            input,
+            patience.into_iter().chain(self.patience).min(),
+            stop,
+        )?))
     }
 
     /// Replaces an answer from a warm start by that of a new process.
-    pub fn ask_again(&self, input: &[u8], truth: Expected, stop: StopToken) -> Result<Expected> {
-        Ok(match (truth, &self.oracle) {
+    pub fn ask_again(&self, input: &[u8], expected: Expected, stop: StopToken) -> Result<Expected> {
+        Ok(match (expected, &self.oracle) {
             (Expected::Known(answers), Some(oracle))
                 if answers.source == AnswerSource::WarmStart =>
             {
                 self.unless_blank(oracle.confirm(input, answers, stop)?)
             }
-            (truth, _) => truth,
+            (expected, _) => expected,
         })
     }
 
-    /// The oracle's answer from a new process, which is fit to be saved.
+    /// Gives the oracle's answer from a new process, which is fit to be saved.
     pub fn ask_afresh(&self, input: &[u8], stop: StopToken) -> Result<Expected> {
         self.ask_again(input, self.ask(input, None, stop)?, stop)
     }
 
-    /// The right answers, for a command that cannot go on without them.
+    /// Gives the right answers, for a command that cannot go on without them.
     pub fn solve(&self, input: &[u8]) -> Result<Answers> {
         self.required_oracle()?;
-        match self.ask_afresh(input, StopToken::INTERRUPT)? {
-            Expected::Known(answers) => Ok(answers),
-            Expected::Missing(why) | Expected::Failed(why) => bail!("JE: {why}"),
-        }
+        Ok(self.ask_afresh(input, StopToken::INTERRUPT)?.required()?)
     }
 
     /// A program that prints nothing has most likely read or written the wrong file.
-    fn unless_blank(&self, truth: Expected) -> Expected {
-        match (&truth, &self.oracle) {
+    fn unless_blank(&self, expected: Expected) -> Expected {
+        match (&expected, &self.oracle) {
             (Expected::Known(answers), Some(oracle))
-                if oracle.is_program() && answers.text.trim_ascii().is_empty() =>
+                if oracle.tool().is_some() && answers.text.trim_ascii().is_empty() =>
             {
-                Expected::Failed(format!("the reference {} printed nothing", oracle.name()))
+                Expected::failed(format!("the reference {} printed nothing", oracle.name()))
             }
-            _ => truth,
+            _ => expected,
         }
     }
 
     /// Takes the oracle's answer, and checks the answer file against it. The answer file alone
     /// serves where there is no oracle, or the input is too large for the reference.
-    pub fn truth(&self, inquiry: Inquiry, observer: &dyn Observer) -> Result<Expected> {
+    pub fn answers_to(&self, inquiry: Inquiry, observer: &dyn Observer) -> Result<Expected> {
         let Inquiry { input, answer_file, patience, stop } = inquiry;
         let Some(file) = answer_file else {
             return Ok(match self.ask(input, patience, stop)? {
-                Expected::Missing(_) if self.oracle.is_none() => {
-                    Expected::Missing("its answer file is missing".to_owned())
+                Expected::TooLarge(why) => {
+                    Expected::TooLarge(format!("it has no answer file, and {why}"))
                 }
-                Expected::Missing(why) => {
-                    Expected::Missing(format!("it has no answer file, and {why}"))
-                }
-                truth => truth,
+                expected => expected,
             });
         };
         let saved = match file.load() {
             Ok(bytes) => answer_text(&bytes),
-            Err(error) => return Ok(Expected::Failed(format!("{error:#}"))),
+            Err(error) => return Ok(Expected::failed(format!("{error:#}"))),
         };
         let alone = || {
             let text = without_sample_heading(&saved).to_vec();
@@ -161,7 +175,7 @@ impl Jury {
         // A blank answer is no failure here, since the answer file may say the same.
         let mut answers = match oracle.answer(input, patience, stop)? {
             Expected::Known(answers) => answers,
-            Expected::Missing(_) => return alone(),
+            Expected::TooLarge(_) => return alone(),
             failed => return Ok(failed),
         };
         let checked = if self.takes_any_answer_file() {
@@ -181,16 +195,16 @@ impl Jury {
                 Expected::Known(Answers { source: AnswerSource::OracleAndAnswerFile, ..answers })
             }
             AnswerFile::Wrong(Rejection { verdict: Verdict::JudgeError, reason, .. }) => {
-                Expected::Failed(reason)
+                Expected::failed(reason)
             }
-            AnswerFile::Wrong(Rejection { reason, .. }) if oracle.is_program() => {
-                Expected::Failed(format!(
+            AnswerFile::Wrong(Rejection { reason, .. }) if oracle.tool().is_some() => {
+                Expected::failed(format!(
                     "the answer file {name} and the reference {} disagree: {reason}",
                     oracle.name()
                 ))
             }
             AnswerFile::Wrong(Rejection { reason, .. }) => {
-                Expected::Failed(format!("the answer file {name} is wrong: {reason}"))
+                Expected::failed(format!("the answer file {name} is wrong: {reason}"))
             }
         })
     }

@@ -1,96 +1,191 @@
-//! The one rule of trust: where right answers come from, how an output is compared with them,
-//! and what must be confirmed before a program is accused.
+//! The jury owns every run of what is tested. It knows where right answers come from, how an output
+//! is compared with them, and what must be confirmed before a program is accused.
+//!
+//! [`Jury::evaluate`] is the one way from a [`Subject`] and a [`Test`] to an [`Outcome`].
 
 mod answer_file;
 mod checker;
+mod checks;
 mod confirm;
-pub(crate) mod counterexample;
-mod discards;
+mod evaluate;
 mod expected;
+mod finding;
 pub(crate) mod oracle;
-mod ruling;
-mod scrutiny;
-pub(crate) mod subject;
+mod outcome;
+mod output_file;
+mod questions;
+mod solvers;
+mod stored;
+mod subject;
+mod test;
+pub(crate) mod timeouts;
 mod validity;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 pub(crate) use self::answer_file::{AnswerFile, answer_text};
 pub(crate) use self::checker::{CheckerProgram, Feedback, Protocol};
+pub(crate) use self::checks::relations::{Relation, least_number};
+pub(crate) use self::checks::robustness::{Bucket, Symptom};
 use self::confirm::Confirmations;
-pub(crate) use self::discards::Discards;
 pub(crate) use self::expected::{AnswerSource, Answers, Expected, Inquiry};
+pub(crate) use self::finding::Finding;
 use self::oracle::{Oracle, SolverOracle};
-pub(crate) use self::ruling::{Care, Hearing, Ruling};
-pub(crate) use self::scrutiny::Scrutiny;
+pub(crate) use self::outcome::{Evaluation, Outcome, Unchecked};
+pub(crate) use self::solvers::{Panel, SolverTimer};
+pub(crate) use self::stored::StoredTest;
+pub(crate) use self::subject::{Probe, Subject};
+pub(crate) use self::test::{Check, Effort, Form, Legality, Test, Watch};
 pub(crate) use self::validity::{Validator, Validity};
-use crate::problem::checker::{ProperLayout, TestText};
-use crate::problem::doubt::LooseComparison;
-use crate::problem::solver::Role;
+use crate::exec::{Limits, Program, Tool};
+use crate::problem::answering::{ProperLayout, TestText};
+use crate::problem::guesses::{Guess, Guesses};
+use crate::problem::loose_comparison::LooseComparison;
+use crate::problem::size_limits::{Checking, SizeLimits};
 use crate::problem::words::WordRules;
-use crate::problem::{Problem, Rejection, Verdict};
+use crate::problem::{Case, Problem, Rejection, Verdict};
 use crate::system::interrupt::StopToken;
 use crate::testset::Terms;
 use crate::text::{Tokens, first_layout_difference};
 
-/// How an output is compared with a right answer.
+/// Says how an output is compared with a right answer.
 #[derive(Clone)]
 pub(crate) enum Comparison {
-    /// By the problem's own checker.
+    /// The problem's own checker compares them.
     Own,
     Words(WordRules),
     Program(CheckerProgram),
 }
 
-pub(crate) struct Jury {
-    pub problem: Arc<dyn Problem>,
+/// What the user has given a jury. The default is the problem's own solver and checker.
+#[derive(Default)]
+pub(crate) struct JurySettings {
     pub oracle: Option<Arc<dyn Oracle>>,
-    pub comparison: Comparison,
+    pub generator: Option<Arc<Tool>>,
+    pub checker: Option<CheckerProgram>,
+    pub word_rules: WordRules,
     /// Right words in another layout are accepted.
     pub lenient: bool,
     pub validity: Validity,
-    /// How long a user's solver may stay on one case.
-    pub time_per_case: Duration,
-    /// It shortens the time limit of a reference program.
-    pub patience: Option<Duration>,
-    /// Outputs that it excuses pass.
-    pub doubt: Option<LooseComparison>,
-    /// Present where the rules of the input are guesses.
-    pub scrutiny: Option<Arc<Scrutiny>>,
+    pub guesses: Arc<Guesses>,
+    /// These are the limits of what is tested.
+    pub limits: Limits,
+    /// The user has typed a time limit, so it holds for any language.
+    pub has_time_limit: bool,
+}
+
+/// A clone shares all that the jury has learnt.
+#[derive(Clone)]
+pub(crate) struct Jury {
+    /// Inputs are made and shrunk by its rules.
+    pub problem: Arc<dyn Problem>,
+    pub oracle: Option<Arc<dyn Oracle>>,
+    pub generator: Option<Arc<Tool>>,
+    comparison: Comparison,
+    lenient: bool,
+    pub validity: Arc<Validity>,
+    pub guesses: Arc<Guesses>,
+    has_time_limit: bool,
+    /// A user's solver may stay on one case of the judge's size for this long.
+    time_per_case: Duration,
+    /// This shortens the time limit of a reference program.
+    patience: Option<Duration>,
+    learnt: Arc<Learnt>,
+}
+
+/// What a jury need not find out twice.
+#[derive(Default)]
+struct Learnt {
     confirmations: Confirmations,
+    size_limits: OnceLock<SizeLimits>,
+    /// It is None unless the reference is C or C++ in which the sanitizers pass every sample.
+    sanitized_reference: OnceLock<Option<Program>>,
 }
 
 impl Jury {
-    /// The problem's fastest solver and its own checker, with nothing that a user chose.
-    pub fn plain(problem: &Arc<dyn Problem>) -> Self {
-        let time_per_case = crate::exec::Limits::default().wall_time();
-        let oracle = problem.solver_in_role(Role::Fastest).map(|solver| {
-            let oracle = SolverOracle {
-                problem: Arc::clone(problem),
-                solver: solver.clone(),
-                time_per_case,
-            };
-            Arc::new(oracle) as Arc<dyn Oracle>
-        });
-        let comparison = match problem.checker() {
-            Some(_) => Comparison::Own,
-            None => Comparison::Words(WordRules::default()),
+    pub fn new(problem: &Arc<dyn Problem>, settings: JurySettings) -> Self {
+        let time_per_case = settings.limits.wall_time();
+        let own_solver = || {
+            let (problem, solver) = (Arc::clone(problem), problem.own_solver()?.clone());
+            Some(Arc::new(SolverOracle { problem, solver, time_per_case }) as Arc<dyn Oracle>)
         };
         Self {
             problem: Arc::clone(problem),
-            oracle,
-            comparison,
-            lenient: false,
-            validity: Validity::default(),
+            oracle: settings.oracle.or_else(own_solver),
+            generator: settings.generator,
+            comparison: match (settings.checker, problem.checker()) {
+                (Some(checker), _) => Comparison::Program(checker),
+                (None, Some(_)) => Comparison::Own,
+                (None, None) => Comparison::Words(settings.word_rules),
+            },
+            lenient: settings.lenient,
+            validity: Arc::new(settings.validity),
+            guesses: settings.guesses,
+            has_time_limit: settings.has_time_limit,
             time_per_case,
             patience: None,
-            doubt: None,
-            scrutiny: None,
-            confirmations: Confirmations::default(),
+            learnt: Arc::default(),
         }
+    }
+
+    /// Makes the jury of the problem's own solver and checker, with nothing that a user chose.
+    pub fn plain(problem: &Arc<dyn Problem>) -> Self {
+        Self::new(problem, JurySettings::default())
+    }
+
+    /// Narrows the rules to the inputs that are legal whichever guesses are true.
+    pub fn within_guesses(self) -> Self {
+        let sure = self.guesses.rules().map(|rules| Arc::clone(&rules.sure));
+        Self { problem: sure.unwrap_or(self.problem), ..self }
+    }
+
+    /// Gives the jury once for each guess about the input, with the rules widened to break it.
+    pub fn relaxing_each_guess(&self) -> Vec<Self> {
+        let relaxed = self.guesses.rules().into_iter().flat_map(|rules| &rules.relaxed);
+        let patience = Some(timeouts::REFERENCE_ON_DOUBTFUL_INPUT);
+        relaxed
+            .map(|each| Self { problem: Arc::clone(&each.problem), patience, ..self.clone() })
+            .collect()
+    }
+
+    /// Gives the reference, if that is a program, which may be slow or wrong in ways that ours are not.
+    pub fn reference(&self) -> Option<&Tool> {
+        self.oracle.as_ref()?.tool()
+    }
+
+    /// Whether the right answers come from a solver in this process, which is quick.
+    pub fn is_built_in(&self) -> bool {
+        self.oracle.is_some() && self.reference().is_none()
+    }
+
+    /// Gives None until they have been measured.
+    pub fn size_limits(&self) -> Option<SizeLimits> {
+        self.learnt.size_limits.get().copied()
+    }
+
+    /// The first that are set stay.
+    pub fn set_size_limits(&self, limits: SizeLimits) -> SizeLimits {
+        *self.learnt.size_limits.get_or_init(|| limits)
+    }
+
+    /// Says whether the reference is quick enough for a file of `cases`.
+    pub fn checking(&self, cases: &[Case]) -> Checking {
+        let Some((limits, probes)) = self.size_limits().zip(self.problem.probes()) else {
+            return Checking::Always;
+        };
+        let cells = cases.iter().map(|case| case.size().area()).max().unwrap_or(0);
+        limits.checking(cells, cases.iter().map(|case| probes.magnitude(case)).max().unwrap_or(0))
+    }
+
+    /// Whether two right outputs for one input must agree.
+    pub fn has_one_answer(&self) -> bool {
+        let has_several =
+            |(_, loose): &(Guess, LooseComparison)| *loose == LooseComparison::AnyConstruction;
+        !matches!(self.comparison, Comparison::Program(_))
+            && !self.guesses.answers.as_ref().is_some_and(has_several)
     }
 
     /// Takes the flags that Kattis passes to an output validator.
@@ -115,7 +210,7 @@ impl Jury {
         self.with_validator_flags(&terms.output_validator_flags)
     }
 
-    /// The points that a checker gives an output, and what it says of it.
+    /// Gives the points that a checker gives an output, and what it says of it.
     pub fn feedback(&self, test: TestText, output: &[u8], stop: StopToken) -> Result<Feedback> {
         match &self.comparison {
             Comparison::Program(checker) => checker.feedback(test, output, stop),
@@ -124,8 +219,7 @@ impl Jury {
     }
 
     pub fn runs_programs(&self) -> bool {
-        matches!(self.comparison, Comparison::Program(_))
-            || self.oracle.as_ref().is_some_and(|oracle| oracle.is_program())
+        matches!(self.comparison, Comparison::Program(_)) || self.reference().is_some()
     }
 
     pub fn required_oracle(&self) -> Result<&dyn Oracle> {
@@ -135,24 +229,19 @@ impl Jury {
     }
 
     /// Compares an output with the expected one, on the jury's word alone.
-    pub fn compare(
-        &self,
-        test: TestText,
-        output: &[u8],
-        stop: StopToken,
-    ) -> Result<Option<Rejection>> {
+    fn compare(&self, test: TestText, output: &[u8], stop: StopToken) -> Result<Option<Rejection>> {
         match &self.comparison {
             Comparison::Program(checker) => checker.check(test, output, stop),
             _ if output == test.expected => Ok(None),
-            _ => Ok(self
-                .replay(test, output, self.lenient)
-                .err()
-                .filter(|_| !self.excuses(test, output))),
+            _ => Ok(self.replay(test, output, self.lenient).err()),
         }
     }
 
-    fn excuses(&self, test: TestText, output: &[u8]) -> bool {
-        self.doubt.is_some_and(|doubt| doubt.excuses(test, output))
+    /// Gives the guess without which `output`, though it is not the expected one, may be right.
+    fn excuse(&self, test: TestText, output: &[u8]) -> Option<&Guess> {
+        let (guess, loose) = self.guesses.answers.as_ref()?;
+        let has_checker = matches!(self.comparison, Comparison::Program(_));
+        (!has_checker && loose.excuses(test, output)).then_some(guess)
     }
 
     /// Checks every answer of an output in this process, even if it is the expected one.

@@ -21,15 +21,14 @@ const MAX_LENGTHS: usize = 1 << 16;
 pub(crate) trait Oracle: Send + Sync {
     fn name(&self) -> &str;
 
-    /// Whether it is a user's program, which may be slow, or wrong in ways that ours are not.
-    fn is_program(&self) -> bool;
+    /// Gives None for a solver in this process.
+    fn tool(&self) -> Option<&Tool> {
+        None
+    }
 
     /// Answers a file that parses. `patience` shortens a program's time limit.
     fn answer(&self, input: &[u8], patience: Option<Duration>, stop: StopToken)
     -> Result<Expected>;
-
-    /// Tells it which files this thread will ask about next.
-    fn prefetch(&self, _inputs: &[Vec<u8>], _: StopToken) {}
 
     /// Answers the file again in a new process, if `answers` are not from one.
     fn confirm(&self, _input: &[u8], answers: Answers, _: StopToken) -> Result<Expected> {
@@ -38,7 +37,7 @@ pub(crate) trait Oracle: Send + Sync {
 }
 
 fn failure(oracle: &dyn Oracle, why: &str) -> Expected {
-    Expected::Failed(format!("the reference {} failed: {why}", oracle.name()))
+    Expected::failed(format!("the reference {} failed: {why}", oracle.name()))
 }
 
 #[derive(Clone)]
@@ -76,10 +75,6 @@ impl Oracle for SolverOracle {
         self.solver.label.as_str()
     }
 
-    fn is_program(&self) -> bool {
-        false
-    }
-
     fn answer(&self, input: &[u8], _: Option<Duration>, stop: StopToken) -> Result<Expected> {
         let solve = |oracle: &Self, input: &[u8], heartbeat: &Heartbeat| {
             panics::catch(|| oracle.solve(input, heartbeat))
@@ -92,7 +87,7 @@ impl Oracle for SolverOracle {
         let input = input.to_vec();
         let work = move |heartbeat: &Heartbeat| solve(&oracle, &input, heartbeat);
         Ok(match watch(self.time_per_case, stop, work)? {
-            Watched::Done(truth) => truth,
+            Watched::Done(expected) => expected,
             Watched::Hung(_) => {
                 failure(self, &format!("it gave no answer in {:.1?}", self.time_per_case))
             }
@@ -107,8 +102,8 @@ impl Oracle for ProgramOracle {
         self.0.name()
     }
 
-    fn is_program(&self) -> bool {
-        true
+    fn tool(&self) -> Option<&Tool> {
+        Some(&self.0)
     }
 
     fn answer(
@@ -120,13 +115,7 @@ impl Oracle for ProgramOracle {
         let program = self.0.program()?;
         let limit = program.limits.time;
         let timing = Timing::Trial(patience.map_or(limit, |patience| patience.min(limit)));
-        self.truth_of(program.run(Job::new(input, timing, stop))?)
-    }
-
-    fn prefetch(&self, inputs: &[Vec<u8>], stop: StopToken) {
-        if let Ok(program) = self.0.program() {
-            program.prefetch(inputs, stop);
-        }
+        self.expected_of(program.run(Job::new(input, timing, stop))?)
     }
 
     fn confirm(&self, input: &[u8], answers: Answers, stop: StopToken) -> Result<Expected> {
@@ -135,15 +124,15 @@ impl Oracle for ProgramOracle {
         }
         let program = self.0.program()?;
         let job = Job::new(input, Timing::Trial(program.limits.time), stop);
-        self.truth_of(program.repeat_afresh(job, &answers.text)?)
+        self.expected_of(program.repeat_afresh(job, &answers.text)?)
     }
 }
 
 impl ProgramOracle {
     /// Too large is not illegal: running out of time, stack or memory says nothing of the input.
-    fn truth_of(&self, run: Run) -> Result<Expected> {
+    fn expected_of(&self, run: Run) -> Result<Expected> {
         let is_blank = run.output.trim_ascii().is_empty();
-        let lack = match run.rejection.as_ref().map(|rejection| rejection.verdict) {
+        let lack = match run.verdict() {
             None if !is_blank => None,
             Some(Verdict::TimeLimit) => Some("time (see --reference-time-limit)"),
             Some(Verdict::MemoryLimit) => Some("memory"),
@@ -151,7 +140,7 @@ impl ProgramOracle {
             _ => run.was_refused_memory().then_some("memory"),
         };
         if let Some(lack) = lack {
-            return Ok(Expected::Missing(format!(
+            return Ok(Expected::TooLarge(format!(
                 "it is too large for the reference {}, which ran out of {lack}",
                 self.name()
             )));

@@ -9,8 +9,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::checker::one_line;
 use super::{Expected, Jury};
-use crate::exec::{Job, Timing, Tool};
-use crate::problem::{Case, file};
+use crate::exec::Tool;
+use crate::problem::{Case, JudgeError, file};
 use crate::system::interrupt::StopToken;
 use crate::text::Tokens;
 
@@ -38,10 +38,8 @@ pub(crate) struct Validator {
 impl Validator {
     /// Why it refuses `file`, if it does.
     pub fn ask(&self, file: &[u8], stop: StopToken) -> Result<Option<String>> {
-        let program = self.tool.program()?;
         let arguments: Vec<OsString> = self.flags.iter().map(OsString::from).collect();
-        let job = Job::new(file, Timing::Trial(program.limits.time), stop);
-        let run = program.run(Job { arguments: &arguments, ..job })?;
+        let run = self.tool.run(file, &arguments, stop)?;
         if run.status.is_some_and(|status| {
             self.valid_status.map_or(matches!(status, 0 | 42), |valid| status == valid)
         }) {
@@ -50,7 +48,7 @@ impl Validator {
         let title = self.tool.title();
         let why = match (run.rejection, run.output.trim_ascii()) {
             (Some(rejection), _) if rejection.verdict.is_limit() => {
-                bail!("JE: {title} failed: {}", rejection.reason)
+                bail!(JudgeError::new(format!("{title} failed: {}", rejection.reason)))
             }
             (_, said @ [_, ..]) if run.stderr.text.trim_ascii().is_empty() => one_line(said),
             (Some(rejection), _) => rejection.reason,
@@ -119,10 +117,10 @@ impl Jury {
                     .ends_with(&ending)
                     .then(|| format!("the reference's answer ends with `{discard}`"))
             }
-            Expected::Missing(_) => {
+            Expected::TooLarge(_) => {
                 Some("it is too large for the reference to say whether it has an answer".to_owned())
             }
-            Expected::Failed(_) => None,
+            Expected::Unasked | Expected::Failed(_) => None,
         })
     }
 
@@ -144,6 +142,16 @@ impl Jury {
             return Ok(None);
         }
         self.validity.ask_validator(&file::write(&*self.problem, cases), stop)
+    }
+
+    /// Whether a file that the user gave meets every rule but those that are only guessed.
+    pub fn may_be_legal(&self, cases: &[Case], stop: StopToken) -> Result<bool> {
+        Ok(self.keeps_known_rules(cases) && self.objection_to_file(cases, stop)?.is_none())
+    }
+
+    pub(super) fn keeps_known_rules(&self, cases: &[Case]) -> bool {
+        self.problem.is_valid(cases)
+            || self.guesses.rules().is_some_and(|rules| cases.iter().all(&rules.keeps_known_rules))
     }
 
     /// Whether `cases` make a file that meets every rule.

@@ -30,6 +30,8 @@ pub(crate) struct SourceCode<'a> {
     original: &'a Program,
     language: Language,
     name: String,
+    /// This is the name again, after the flags or the interpreter that the original has for its own.
+    command: String,
     text: String,
     /// The headers and modules that go with it.
     others: BTreeMap<String, Vec<u8>>,
@@ -61,10 +63,9 @@ impl Mutant {
 impl<'a> SourceCode<'a> {
     /// An error says why `original` can have no mutants. They get the `limits` that it was built for.
     pub fn of(original: &'a Program, limits: &Limits) -> Result<Self> {
-        let Bundle { files: mut others, command: name, is_source, .. } =
-            Bundle::of(original.exec())?;
-        let language =
-            language_of(Path::new(&name)).filter(|_| is_source).and_then(Language::named);
+        let Bundle { files: mut others, command, source, .. } = Bundle::of(original.exec())?;
+        let name = source.unwrap_or_default();
+        let language = language_of(Path::new(&name)).and_then(Language::named);
         let Some((language, bytes)) = language.zip(others.remove(&name)) else {
             bail!("{} is no source file in C, C++, Java, Python or Rust", original.name.shown());
         };
@@ -77,6 +78,7 @@ impl<'a> SourceCode<'a> {
             language,
             blocks: blocks::of(&tokens(&text, language), language),
             name,
+            command,
             text,
             others,
             limits: Limits { confinement: limits.confinement.where_possible(), ..limits.clone() },
@@ -225,11 +227,12 @@ impl<'a> SourceCode<'a> {
                 .filter(|name| has_companions && language_of(name).is_some())
                 .collect(),
             variation: Some(self.original.variation(finish)),
-            ..Exec::new(&self.name)
+            builder: self.original.exec().builder.clone(),
+            ..Exec::new(&self.command)
         };
         Ok(match Program::build(&exec, self.limits.clone())? {
             Built::Ready(program) => Ok(Arc::new(Build { program: *program, _folder: folder })),
-            Built::CompileError(complaint) => Err(complaint),
+            Built::CompileError(complaint) => Err(complaint.reason),
         })
     }
 }

@@ -29,6 +29,16 @@ impl Case {
         Self { size, cells: size.area(), content: Arc::new(content) }
     }
 
+    /// Holds bytes that have no known structure. Each counts as a cell.
+    pub fn of_bytes(bytes: Vec<u8>) -> Self {
+        Self::new(Size::new(1, bytes.len()), bytes)
+    }
+
+    /// Gives what [`Self::of_bytes`] holds.
+    pub fn bytes(&self) -> &[u8] {
+        self.content::<Vec<u8>>()
+    }
+
     /// For a case that has more to it than its grid.
     pub fn with_cells(self, cells: usize) -> Self {
         Self { cells, ..self }
@@ -56,4 +66,9 @@ impl PartialEq for Case {
 
 pub(crate) fn total_cells(cases: &[Case]) -> usize {
     cases.iter().map(Case::cells).sum()
+}
+
+/// Gives the size of the case that has the largest grid.
+pub(crate) fn largest_size(cases: &[Case]) -> Size {
+    cases.iter().map(Case::size).max_by_key(|size| size.area()).unwrap_or_default()
 }

@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use super::checker::TestText;
+use super::answering::TestText;
 use super::{Rejection, Verdict};
 use crate::text::{Tokens, contrasted};
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Case, Problem, Warnings};
-use crate::text::{Input, ParseError};
+use crate::text::{Input, ParseError, WhitespaceVariant};
 
 /// A file so wrong that more would not help anyone.
 pub(crate) const MAX_VIOLATIONS: usize = 1000;
@@ -29,11 +29,11 @@ pub(crate) fn count(problem: &dyn Problem, text: &[u8]) -> Result<(usize, Warnin
 /// `cases` as one judge file.
 pub(crate) fn write(problem: &(impl Problem + ?Sized), cases: &[Case]) -> Vec<u8> {
     let mut text = Vec::new();
-    problem.framing().write_opening(cases.len() as u64, &mut text);
+    problem.format().framing().write_opening(cases.len() as u64, &mut text);
     for case in cases {
         problem.write_case(case, &mut text);
     }
-    problem.framing().write_closing(&mut text);
+    problem.format().framing().write_closing(&mut text);
     text
 }
 
@@ -50,6 +50,17 @@ pub(crate) fn clean_copy(problem: &dyn Problem, text: &[u8]) -> Result<Vec<u8>, 
         count += 1;
     })?;
     Ok(problem.framing().frame(count, &cases))
+}
+
+/// Saves a `clean` file in another way, if the problem's own parser then reads it just the same.
+pub(crate) fn variant_of(
+    problem: &dyn Problem,
+    clean: &[u8],
+    variant: WhitespaceVariant,
+) -> Option<Vec<u8>> {
+    let reads_the_same =
+        |bytes: &Vec<u8>| clean_copy(problem, bytes).is_ok_and(|copy| copy == clean);
+    variant.of(clean).filter(|bytes| !problem.format().has_rules() || reads_the_same(bytes))
 }
 
 /// Some cases written one after another, with no framing.
@@ -85,14 +96,14 @@ pub(crate) struct FileLimits {
     pub times_largest: usize,
     /// The most for each sum that the statement limits.
     pub sums: Vec<i128>,
-    pub origin: LimitSource,
+    pub source: LimitSource,
 }
 
-/// Whose limits they are.
+/// Says whose limits they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LimitSource {
-    /// They only say how we batch cases, and a user may ask for a longer file.
-    Batching,
+    /// They only say how we pack cases into files, and a user may ask for a longer file.
+    Packing,
     /// The statement sets none, and no generated file goes beyond ours.
     Convention,
     /// A program must manage any file within them in its time limit.
@@ -101,11 +112,11 @@ pub(crate) enum LimitSource {
 
 impl FileLimits {
     /// For a statement that sets no limit.
-    pub const USUAL: Self = Self::batches(1000, 200_000);
-    pub const ONE_CASE: Self = Self::batches(1, 200_000);
+    pub const USUAL: Self = Self::packed(1000, 200_000);
+    pub const ONE_CASE: Self = Self::packed(1, 200_000);
 
-    pub const fn batches(cases: usize, cells: usize) -> Self {
-        Self { cases, cells, times_largest: 0, sums: Vec::new(), origin: LimitSource::Batching }
+    pub const fn packed(cases: usize, cells: usize) -> Self {
+        Self { cases, cells, times_largest: 0, sums: Vec::new(), source: LimitSource::Packing }
     }
 
     pub fn with_at_most(self, cases: usize) -> Self {
@@ -136,7 +147,8 @@ impl<'a> Filling<'a> {
     pub fn admit(&mut self, case: &Case) -> bool {
         let cells = self.cells + case.cells();
         let largest = self.largest.max(case.cells());
-        let mut sums = if self.sums.is_empty() { Vec::new() } else { self.problem.sum_terms(case) };
+        let generation = self.problem.generation().filter(|_| !self.sums.is_empty());
+        let mut sums = generation.map_or(Vec::new(), |generation| generation.sum_terms(case));
         for (sum, earlier) in sums.iter_mut().zip(&self.sums) {
             *sum = sum.saturating_add(*earlier);
         }

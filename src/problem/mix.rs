@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use anyhow::{Result, ensure};
 
-use super::generator::{FamilyInfo, Generator, Options, check_family};
+use super::generation::{FamilyInfo, Generator, Options, check_family};
 use super::{Case, Request, Scale};
 use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;

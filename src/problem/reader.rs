@@ -8,6 +8,11 @@ use crate::text::{Input, Line, ParseError, counted};
 pub(crate) trait Format: Send + Sync {
     fn framing(&self) -> Framing<'_>;
 
+    /// Whether it can tell a valid file from any other.
+    fn has_rules(&self) -> bool {
+        true
+    }
+
     /// Whether `line` is certainly no part of a file's data, as `Sample Input` is not.
     fn may_be_title(&self, line: Line) -> bool {
         self.framing() == Framing::Counted && !starts_with_number(line)

@@ -13,7 +13,7 @@ pub(crate) struct SizeLimits {
     pub routine_cells: usize,
     /// It answers these in a second or two.
     pub most_cells: usize,
-    /// The same two for the numbers in a case, such as a count of queries or of seconds.
+    /// These are the same two for the numbers in a case, such as a count of queries or of seconds.
     pub routine_magnitude: u64,
     pub most_magnitude: u64,
     /// The program or the reference takes long to start, as Python and Java do.
@@ -32,7 +32,7 @@ impl Default for SizeLimits {
     }
 }
 
-/// Whether the reference is run on a case.
+/// Says whether the reference is run on a case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Checking {
     Always,
@@ -42,6 +42,21 @@ pub(crate) enum Checking {
 }
 
 impl SizeLimits {
+    /// Makes limits on the numbers in a case that any reference can manage.
+    pub fn with_tiny_numbers() -> Self {
+        const TINY: u64 = 12;
+        Self { routine_magnitude: TINY, most_magnitude: TINY, ..Self::default() }
+    }
+
+    /// Narrows the limits to the cases of at most so many `cells` that the reference answers at once.
+    pub fn routine_up_to(self, cells: usize) -> Self {
+        Self {
+            most_cells: self.routine_cells.min(cells),
+            most_magnitude: self.routine_magnitude,
+            ..self
+        }
+    }
+
     pub fn checking(self, cells: usize, magnitude: u64) -> Checking {
         if cells > self.most_cells || magnitude > self.most_magnitude {
             Checking::Never

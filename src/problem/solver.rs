@@ -99,6 +99,11 @@ impl dyn Problem + '_ {
         self.solvers().iter().find(|solver| solver.role == role)
     }
 
+    /// Gives the solver that answers unless another is chosen.
+    pub fn own_solver(&self) -> Option<&SolverEntry> {
+        self.solver_in_role(Role::Fastest)
+    }
+
     /// Every solver that `--solver name` selects. A user's solver comes after ours.
     pub fn solvers_named(&self, name: &str) -> Result<Vec<&SolverEntry>> {
         let named: Vec<_> = self.solvers().iter().filter(|solver| solver.name == name).collect();

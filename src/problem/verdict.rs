@@ -59,6 +59,11 @@ impl Verdict {
         matches!(self, Self::TimeLimit | Self::MemoryLimit)
     }
 
+    /// Whether it is a WA or a PE, which only a right answer can show.
+    pub fn is_about_output(self) -> bool {
+        matches!(self, Self::WrongAnswer | Self::Presentation)
+    }
+
     pub fn is_limit(self) -> bool {
         matches!(self, Self::TimeLimit | Self::MemoryLimit | Self::OutputLimit)
     }
@@ -86,10 +91,6 @@ impl Rejection {
         Self { verdict, reason: reason.into(), case: None, signal: None }
     }
 
-    pub fn judge_error(reason: impl Into<String>) -> Self {
-        Self::new(Verdict::JudgeError, reason)
-    }
-
     pub fn at_case(self, case: usize) -> Self {
         Self { case: Some(case), ..self }
     }
@@ -100,3 +101,35 @@ impl fmt::Display for Rejection {
         write!(f, "{}: {}", self.verdict, self.reason)
     }
 }
+
+/// A fault of the jury's: of an answer file, a reference, a checker, a validator or a generator.
+/// It ends a command as an error, or stands in a report as the verdict JE.
+#[derive(Clone, Debug)]
+pub(crate) struct JudgeError {
+    pub reason: String,
+}
+
+impl JudgeError {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into() }
+    }
+
+    /// Says on which test it happened.
+    pub fn on(self, test: impl fmt::Display) -> Self {
+        Self::new(format!("on {test}, {}", self.reason))
+    }
+}
+
+impl From<JudgeError> for Rejection {
+    fn from(error: JudgeError) -> Self {
+        Self::new(Verdict::JudgeError, error.reason)
+    }
+}
+
+impl fmt::Display for JudgeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", Verdict::JudgeError, self.reason)
+    }
+}
+
+impl std::error::Error for JudgeError {}

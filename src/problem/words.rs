@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow};
 
-use super::checker::TestText;
+use super::answering::TestText;
 use super::{Rejection, Verdict, drawing};
 use crate::text::{Tokens, quoted, units};
 

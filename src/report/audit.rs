@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Hole, MutantResults, Verdict};
+use super::{Hole, MutantResults, Question, Verdict};
+use crate::problem::Rejection;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -14,6 +15,9 @@ pub(crate) struct Audit {
     /// Those of `--wrong`, which are in `caught` and `survived` too.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub programs: Vec<AuditedProgram>,
+    /// These are about wrong programs that the tests may or may not reject, which are in no list.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Question>,
     /// Present if mutants of the reference were tried.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mutants: Option<MutantResults>,
@@ -33,6 +37,19 @@ pub(crate) struct AuditedProgram {
     /// The first test that rejects it.
     pub caught_by: Option<String>,
     pub reason: Option<String>,
+}
+
+impl AuditedProgram {
+    /// A program that does not compile is `rejected` by no test.
+    pub fn new(name: &str, rejected: Option<(Option<String>, Rejection)>) -> Self {
+        let (caught_by, rejection) = rejected.unzip();
+        Self {
+            name: name.to_owned(),
+            verdict: rejection.as_ref().map_or(Verdict::Accepted, |rejection| rejection.verdict),
+            caught_by: caught_by.flatten(),
+            reason: rejection.map(|rejection| rejection.reason),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

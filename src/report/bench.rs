@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Question;
 use crate::grid::geometry::Size;
 
 /// The name in a report of our own `solve`, timed as a whole process.
@@ -28,6 +29,8 @@ pub(crate) struct Bench {
     pub growth: Vec<Growth>,
     /// Solvers that got a workload wrong, and so have no row for it.
     pub failures: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Question>,
     /// Workloads that were not measured, each with why.
     pub skipped: Vec<String>,
     /// The baseline's rows that should have been measured again, and were not.

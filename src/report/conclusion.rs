@@ -43,22 +43,31 @@ impl Report {
         if self.found_something() || self.interrupted {
             return None;
         }
+        if let Some(why) = of_questions(self.body.questions().len()) {
+            return Some(why);
+        }
         match &self.body {
             Body::Stress(stress) => of_stress(stress),
             Body::Judge(judge) => of_judge(judge),
             Body::Bench(bench) => of_bench(bench),
             Body::Fuzz(fuzz) => (fuzz.inputs == 0).then(|| "no input was tried".to_owned()),
+            Body::Audit(audit)
+                if !audit.puzzles.is_empty()
+                    && audit.puzzles.iter().all(|each| each.files == 0) =>
+            {
+                Some("no test is valid".to_owned())
+            }
             Body::Audit(audit) => of_mutants(audit.mutants.as_ref()?),
-            Body::Shrink(_) => None,
+            Body::Shrink(shrink) => shrink.unchecked.clone(),
         }
     }
 }
 
+fn of_questions(count: usize) -> Option<String> {
+    (count > 0).then(|| format!("{} may show a bug", counted(count, "question")))
+}
+
 fn of_stress(stress: &Stress) -> Option<String> {
-    let questions: usize = stress.puzzles.iter().map(|each| each.questions.len()).sum();
-    if questions > 0 {
-        return Some(format!("{} may show a bug", counted(questions, "question")));
-    }
     // A search for the slowest input claims nothing about answers, and a shard may have no block.
     if stress.slowest || stress.shard.is_some() && stress.puzzles.iter().all(|it| it.drawn == 0) {
         return None;
@@ -73,7 +82,9 @@ fn of_stress(stress: &Stress) -> Option<String> {
 fn of_judge(judge: &Judge) -> Option<String> {
     let programs = judge.each_program();
     let mut files = programs.iter().flat_map(|program| &program.files);
-    files.all(|file| file.unchecked).then(|| "no output could be checked".to_owned())
+    of_questions(files.clone().filter(|file| file.question).count()).or_else(|| {
+        files.all(|file| file.unchecked).then(|| "no output could be checked".to_owned())
+    })
 }
 
 /// Programs that agree with each other have checked each other.

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Question;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Fuzz {
@@ -31,6 +33,8 @@ pub(crate) struct FuzzedPuzzle {
     /// The first of `findings`, for scripts that expect one.
     pub finding: Option<FuzzFinding>,
     pub findings: Vec<FuzzFinding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Question>,
 }
 
 impl FuzzedPuzzle {

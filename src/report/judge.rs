@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::{Evidence, Expectation, Verdict};
+use crate::problem::Rejection;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -30,8 +31,16 @@ pub(crate) struct Judge {
 
 impl Judge {
     pub fn has_failure(&self) -> bool {
-        self.files.iter().any(|file| !file.is_passed())
-            || self.programs.iter().flatten().any(|program| !program.is_as_expected())
+        let is_open = |program: &JudgedProgram| {
+            program.files.iter().any(|file| file.question)
+                && !program.files.iter().any(JudgedFile::is_failed)
+        };
+        self.files.iter().any(JudgedFile::is_failed)
+            || self
+                .programs
+                .iter()
+                .flatten()
+                .any(|program| !program.is_as_expected() && !is_open(program))
     }
 
     /// Its many programs, or its only one.
@@ -164,6 +173,9 @@ pub(crate) struct JudgedFile {
     /// A saved failure with no known answer, which was run for crashes and limits only.
     #[serde(default)]
     pub unchecked: bool,
+    /// The verdict is JE because a failure would rest on a guess, which the reason names.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub question: bool,
     /// The wrong case passes when it comes alone.
     #[serde(default)]
     pub leaks_state: bool,
@@ -194,6 +206,7 @@ impl JudgedFile {
             stderr: String::new(),
             cleaned: false,
             unchecked: false,
+            question: false,
             leaks_state: false,
             sample: false,
             is_unrun: false,
@@ -202,8 +215,17 @@ impl JudgedFile {
         }
     }
 
+    pub fn rejected(self, rejection: Rejection) -> Self {
+        Self { verdict: rejection.verdict, reason: Some(rejection.reason), ..self }
+    }
+
     pub fn is_passed(&self) -> bool {
         self.verdict == Verdict::Accepted
+    }
+
+    /// A question is neither passed nor failed.
+    pub fn is_failed(&self) -> bool {
+        !self.is_passed() && !self.question
     }
 
     /// Forgets all that could give a secret test away. A program may print its input to stderr.

@@ -79,9 +79,18 @@ pub(crate) enum Body {
 }
 
 impl Body {
-    pub fn questions(&self) -> impl Iterator<Item = &Question> {
-        let puzzles = if let Self::Stress(stress) = self { &stress.puzzles[..] } else { &[] };
-        puzzles.iter().flat_map(|each| &each.questions)
+    pub fn questions(&self) -> Vec<&Question> {
+        match self {
+            Self::Stress(stress) => {
+                stress.puzzles.iter().flat_map(|each| &each.questions).collect()
+            }
+            Self::Fuzz(fuzz) => fuzz.puzzles.iter().flat_map(|each| &each.questions).collect(),
+            Self::Bench(Bench { questions, .. })
+            | Self::Audit(Audit { questions, .. })
+            | Self::Shrink(Shrink { questions, .. }) => questions.iter().collect(),
+            // Its questions are rows, since each is about one test.
+            Self::Judge(_) => Vec::new(),
+        }
     }
 
     /// Those of `stress` or `shrink`, the first one first.

@@ -103,6 +103,9 @@ pub(crate) struct StressedPuzzle {
 /// A difference that is a bug only if something holds that was not given.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Question {
+    /// This names the program.
+    #[serde(default)]
+    pub solver: String,
     /// What keeps it from being a verdict.
     pub guess: String,
     /// How the input breaks the guess, as in "has no wall around it". None if that is about answers.
@@ -228,6 +231,11 @@ pub(crate) struct Shrink {
     pub puzzle: String,
     pub file: String,
     pub failure: Option<Failure>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Question>,
+    /// This says why the program's output could not be checked, if it could not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unchecked: Option<String>,
 }
 
 /// A failure, shrunk. Long texts are cut short here and whole in the folder.
@@ -317,10 +325,6 @@ impl Failure {
     /// None if it could not be saved.
     pub fn minimal_input(&self) -> Option<PathBuf> {
         self.saved_in.as_ref().map(|folder| folder.join("minimal.in"))
-    }
-
-    pub fn of_compiling(exec: &str, said: String) -> Self {
-        Self::new(exec, Rejection::new(Verdict::CompileError, said))
     }
 }
 

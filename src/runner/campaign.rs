@@ -1,79 +1,57 @@
 //! The stream of valid cases for a run: the problem's own families, and a generator program.
 
 use std::ffi::OsString;
-use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::exec::{Job, Timing, Tool};
+use super::{Block, DrawContext, InputFile, Source};
+use crate::exec::Tool;
 use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;
-use crate::jury::{Discards, Jury};
+use crate::jury::Jury;
+use crate::problem::Case;
 use crate::problem::file::{self, FileLimits, Filling};
-use crate::problem::generator::{GENERATOR_FAMILY, Generator, Options};
-use crate::problem::steering::{Corpus, Guide};
-use crate::problem::{Case, total_cells};
+use crate::problem::generation::{GENERATOR_FAMILY, Generator, Options};
+use crate::problem::steering::Guide;
 use crate::system::interrupt::StopToken;
+use crate::system::ordered::{Flow, break_if};
 use crate::text::Input;
 
 /// Beside a problem's own families, the generator program makes one block in this many.
 const GENERATOR_EVERY: u64 = 4;
-
-const FILES_IN_A_GROUP: usize = 128;
-const CELLS_IN_A_GROUP: usize = 32 << 10;
-
 /// Looking at the clock for every tiny case would show in the rate.
 const POLL_EVERY: u64 = 64;
 
 pub(crate) struct Campaign {
-    pub jury: Arc<Jury>,
+    jury: Jury,
     seed: u64,
     own: Option<Box<dyn Generator>>,
     program: Option<Arc<Tool>>,
+    pub packing: Packing,
 }
 
-/// The unit of work of a thread and of a shard.
-#[derive(Clone, Debug)]
-pub(crate) struct Block {
-    pub number: u64,
-    pub indices: Range<u64>,
-}
-
-/// The cases of one file.
-#[derive(Default)]
-pub(crate) struct Batch {
-    pub indices: Vec<u64>,
-    pub cases: Vec<Case>,
-}
-
-/// What drawing cases needs besides their place.
-pub(crate) struct Drawing<'a> {
-    pub stop: StopToken<'a>,
-    pub corpus: Option<&'a Corpus>,
-    pub discards: Discards,
-}
-
-impl<'a> Drawing<'a> {
-    pub fn new(stop: StopToken<'a>) -> Self {
-        Self { stop, corpus: None, discards: Discards::default() }
-    }
+/// Says which cases share a file.
+pub(crate) enum Packing {
+    /// Those of one of the generator's blocks do, as far as these limits allow.
+    Within(FileLimits),
+    /// None do, unless a generator program made them together. A block has so many files.
+    Singly(u64),
 }
 
 impl Campaign {
-    pub fn new(jury: Arc<Jury>, options: &Options, program: Option<Arc<Tool>>) -> Result<Self> {
+    pub fn new(jury: &Jury, options: &Options) -> Result<Self> {
+        let program = jury.generator.clone();
         let wants_program =
             options.family.as_deref() == Some(GENERATOR_FAMILY) && program.is_some();
-        let own = if wants_program {
-            None
-        } else {
-            jury.problem.generator(&Options {
-                is_costly: options.is_costly || jury.validity.is_costly(),
-                // A generator program makes one file in each of its blocks, and would lose its share.
-                groups_files: options.groups_files && program.is_none(),
-                ..options.clone()
-            })?
+        let own_options = Options {
+            is_costly: options.is_costly || jury.validity.is_costly(),
+            // A generator program makes one file in each of its blocks, and would lose its share.
+            groups_files: options.groups_files && program.is_none(),
+            ..options.clone()
         };
+        let generation = jury.problem.generation().filter(|_| !wants_program);
+        let own = generation.map(|generation| generation.generator(&own_options)).transpose()?;
         let is_narrowed = options.size.is_some() || options.max_side.is_some();
         if own.is_none() {
             ensure!(!is_narrowed, "a generator program chooses its own sizes");
@@ -82,33 +60,20 @@ impl Campaign {
             }
         }
         let program = program.filter(|_| own.is_none() || options.family.is_none() && !is_narrowed);
-        Ok(Self { jury, seed: options.seed, own, program })
+        let packing = Packing::Within(jury.problem.file_limits());
+        Ok(Self { jury: jury.clone(), seed: options.seed, own, program, packing })
     }
 
-    pub fn largest(&self) -> Size {
-        self.own.as_ref().map_or(Size::default(), |own| own.largest())
+    /// Makes one that gives each case a file of its own.
+    pub fn singly(jury: &Jury, options: &Options) -> Result<Self> {
+        let options = Options { one_per_file: true, ..options.clone() };
+        Ok(Self { packing: Packing::Singly(1), ..Self::new(jury, &options)? })
     }
 
-    pub fn block(&self, number: u64) -> Block {
-        let indices = match &self.own {
-            Some(own) => own.block(number),
-            None => number..number.saturating_add(1),
-        };
-        Block { number, indices }
-    }
-
-    /// Whether the generator program makes this block.
-    pub fn is_programs(&self, block: u64) -> bool {
-        self.own.is_none()
-            || self.program.is_some() && block % GENERATOR_EVERY == GENERATOR_EVERY - 1
-    }
-
+    /// Gives None if the generator program makes this block.
     fn own_in(&self, block: u64) -> Option<&dyn Generator> {
-        self.own.as_deref().filter(|_| !self.is_programs(block))
-    }
-
-    pub fn is_steered(&self) -> bool {
-        self.own.as_ref().is_some_and(|own| own.is_steered())
+        let is_programs = self.program.is_some() && block % GENERATOR_EVERY == GENERATOR_EVERY - 1;
+        self.own.as_deref().filter(|_| !is_programs)
     }
 
     pub fn has_own_families(&self) -> bool {
@@ -119,28 +84,38 @@ impl Campaign {
         self.program.as_ref().map(|tool| tool.title()).unwrap_or_default()
     }
 
-    /// The case at `index` if it is valid, or all the cases of one generated file.
-    pub fn draw(&self, block: u64, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {
-        match self.own_in(block) {
-            Some(own) => Ok(self.draw_own(own, index, drawing)?.into_iter().collect()),
-            None => self.run_generator(index, drawing),
+    /// Makes the case at `index` alone, or one file of the generator program. It has no cases if
+    /// none was valid.
+    pub fn file_at(&self, index: u64, context: &mut DrawContext) -> Result<InputFile> {
+        match self.own_in(index) {
+            Some(own) => {
+                Ok(InputFile::at(index, Vec::from_iter(self.draw_own(own, index, context)?)))
+            }
+            None => self.file_of_program(index, context),
         }
+    }
+
+    fn file_of_program(&self, index: u64, context: &mut DrawContext) -> Result<InputFile> {
+        Ok(InputFile {
+            is_from_program: true,
+            ..InputFile::at(index, self.run_generator(index, context)?)
+        })
     }
 
     fn draw_own(
         &self,
         own: &dyn Generator,
         index: u64,
-        drawing: &mut Drawing,
+        context: &mut DrawContext,
     ) -> Result<Option<Case>> {
-        let Drawing { stop, corpus, .. } = *drawing;
+        let DrawContext { stop, corpus, .. } = *context;
         let ask = |case: &Case| self.answer_if_valid(case, stop);
         let guide = corpus.map(|corpus| Guide { corpus, ask: &ask });
         for attempt in 0..own.attempts() {
             let case = own.try_attempt(index, attempt, guide.as_ref())?;
             match self.jury.objection_to_case(&case, stop)? {
                 None => return Ok(Some(case)),
-                Some(why) => drawing.discards.add_invalid(why),
+                Some(why) => context.discards.add_invalid(why),
             }
         }
         Ok(None)
@@ -155,13 +130,11 @@ impl Campaign {
         Some(self.jury.ask(&input, None, stop).ok()?.known()?.text)
     }
 
-    pub(super) fn run_generator(&self, index: u64, drawing: &mut Drawing) -> Result<Vec<Case>> {
+    pub(super) fn run_generator(&self, index: u64, context: &mut DrawContext) -> Result<Vec<Case>> {
         let tool = self.program.as_ref().expect("a campaign has a source of cases");
-        let program = tool.program()?;
         let seed = Rng::new(self.seed, GENERATOR_FAMILY, index).below(1 << 31);
         let arguments = [OsString::from(seed.to_string())];
-        let job = Job::new(&[], Timing::Trial(program.limits.time), drawing.stop);
-        let run = program.run(Job { arguments: &arguments, ..job })?;
+        let run = tool.run(&[], &arguments, context.stop)?;
         let problem = &*self.jury.problem;
         let made = match run.rejection {
             Some(rejection) => Err(rejection.reason),
@@ -180,106 +153,114 @@ impl Campaign {
         match made {
             Err(why) => {
                 let why = format!("{} failed with seed {seed}: {why}", tool.title());
-                drawing.discards.add_broken(why, None);
+                context.discards.add_broken(why, None);
             }
-            Ok(cases) => match self.jury.objection_to_file(&cases, drawing.stop)? {
+            Ok(cases) => match self.jury.objection_to_file(&cases, context.stop)? {
                 None => return Ok(cases),
-                Some(why) => drawing.discards.add_invalid(why),
+                Some(why) => context.discards.add_invalid(why),
             },
         }
         Ok(Vec::new())
     }
 
-    /// Hands the files of a block to `each` in groups of small ones, which a program may run together.
-    pub fn for_each_group(
+    fn draw_packed(
         &self,
+        own: &dyn Generator,
         block: &Block,
         limits: &FileLimits,
-        drawing: &mut Drawing,
-        each: &mut dyn FnMut(Vec<Batch>) -> Result<ControlFlow<()>>,
-    ) -> Result<ControlFlow<()>> {
-        // Where a case takes long to make, a failure should not wait for the cases after it.
-        let most_files = if self.jury.validity.is_costly() { 1 } else { FILES_IN_A_GROUP };
-        let (mut group, mut cells) = (Vec::new(), 0);
-        let ending = self.for_each_batch(block, limits, drawing, &mut |batch| {
-            cells += total_cells(&batch.cases);
-            group.push(batch);
-            if group.len() < most_files && cells < CELLS_IN_A_GROUP {
-                return Ok(ControlFlow::Continue(()));
-            }
-            cells = 0;
-            each(std::mem::take(&mut group))
-        });
-        // A failure among these comes before any error in making the next.
-        if !group.is_empty() && each(group)?.is_break() {
-            return Ok(ControlFlow::Break(()));
-        }
-        ending
-    }
-
-    /// Hands the files of a block to `each`, one at a time, since a block of huge cases would not
-    /// fit in memory. Says whether it got to the end.
-    pub fn for_each_batch(
-        &self,
-        block: &Block,
-        limits: &FileLimits,
-        drawing: &mut Drawing,
-        each: &mut dyn FnMut(Batch) -> Result<ControlFlow<()>>,
-    ) -> Result<ControlFlow<()>> {
-        let Some(own) = self.own_in(block.number) else {
-            let cases = self.run_generator(block.indices.start, drawing)?;
-            let batch = Batch { indices: vec![block.indices.start; cases.len()], cases };
-            return if batch.cases.is_empty() {
-                Ok(ControlFlow::Continue(()))
-            } else {
-                each(batch)
-            };
-        };
-        let mut batch = Batch::default();
+        context: &mut DrawContext,
+        each: &mut dyn FnMut(InputFile) -> Flow,
+    ) -> Flow {
+        let mut file = InputFile::default();
         let mut filling = Filling::new(&*self.jury.problem, limits);
         for index in block.indices.clone() {
             if (index - block.indices.start).is_multiple_of(POLL_EVERY) {
-                drawing.stop.check()?;
+                context.stop.check()?;
             }
-            let Some(case) = self.draw_own(own, index, drawing)? else { continue };
+            let Some(case) = self.draw_own(own, index, context)? else { continue };
             if !filling.admit(&case) {
-                if self.hand_over(std::mem::take(&mut batch), drawing, each)?.is_break() {
-                    return Ok(ControlFlow::Break(()));
+                if self.hand_over(std::mem::take(&mut file), context, each)?.is_break() {
+                    return break_if(true);
                 }
                 filling = Filling::new(&*self.jury.problem, limits);
                 filling.admit(&case);
             }
-            batch.indices.push(index);
-            batch.cases.push(case);
+            file.indices.push(index);
+            file.cases.push(case);
         }
-        self.hand_over(batch, drawing, each)
+        self.hand_over(file, context, each)
     }
 
+    /// Cases that are each valid may still make a file that is not.
     fn hand_over(
         &self,
-        batch: Batch,
-        drawing: &mut Drawing,
-        each: &mut dyn FnMut(Batch) -> Result<ControlFlow<()>>,
-    ) -> Result<ControlFlow<()>> {
-        if batch.cases.is_empty() {
-            return Ok(ControlFlow::Continue(()));
+        file: InputFile,
+        context: &mut DrawContext,
+        each: &mut dyn FnMut(InputFile) -> Flow,
+    ) -> Flow {
+        if file.cases.is_empty() {
+            return break_if(false);
         }
-        let Some(why) = self.jury.objection_to_file(&batch.cases, drawing.stop)? else {
-            return each(batch);
+        let Some(why) = self.jury.objection_to_file(&file.cases, context.stop)? else {
+            return each(file);
         };
-        for _ in &batch.cases {
-            drawing.discards.add_invalid(why.clone());
+        for _ in &file.cases {
+            context.discards.add_invalid(why.clone());
         }
-        Ok(ControlFlow::Continue(()))
+        break_if(false)
     }
 }
 
-/// A valid case that is about as small as any. None if the problem has no families.
+impl Source for Campaign {
+    fn block(&self, number: u64) -> Option<Block> {
+        match (&self.packing, &self.own) {
+            (Packing::Within(_), Some(own)) => Some(Block { number, indices: own.block(number) }),
+            (Packing::Within(_), None) => Block::of_length(number, 1),
+            (Packing::Singly(length), _) => Block::of_length(number, *length),
+        }
+    }
+
+    fn draw(
+        &self,
+        block: &Block,
+        context: &mut DrawContext,
+        each: &mut dyn FnMut(InputFile) -> Flow,
+    ) -> Flow {
+        let mut unless_empty =
+            |file: InputFile| if file.cases.is_empty() { break_if(false) } else { each(file) };
+        match (&self.packing, self.own_in(block.number)) {
+            (Packing::Within(limits), Some(own)) => {
+                self.draw_packed(own, block, limits, context, &mut unless_empty)
+            }
+            (Packing::Within(_), None) => {
+                unless_empty(self.file_of_program(block.indices.start, context)?)
+            }
+            (Packing::Singly(_), _) => {
+                for index in block.indices.clone() {
+                    if unless_empty(self.file_at(index, context)?)?.is_break() {
+                        return break_if(true);
+                    }
+                }
+                break_if(false)
+            }
+        }
+    }
+
+    fn is_steered(&self) -> bool {
+        self.own.as_ref().is_some_and(|own| own.is_steered())
+    }
+
+    fn largest(&self) -> Size {
+        self.own.as_ref().map_or(Size::default(), |own| own.largest())
+    }
+}
+
+/// Makes a valid case that is about as small as any, or None if the problem has no families.
 pub(crate) fn smallest_case(jury: &Jury, stop: StopToken) -> Result<Option<Case>> {
     const TRIES: u64 = 8;
-    let mut cases = jury.problem.probes(0, 1);
+    let mut cases = jury.problem.probes().map_or(Vec::new(), |probes| probes.cases(0, 1));
     let options = Options { max_side: Some(3), one_per_file: true, ..Options::default() };
-    if let Ok(Some(generator)) = jury.problem.generator(&options) {
+    if let Ok(generator) = jury.problem.own_generator(&options) {
         cases.extend((0..TRIES).flat_map(|index| generator.try_attempt(index, 0, None)));
     }
     cases.sort_by_key(Case::cells);

@@ -1,8 +1,29 @@
-//! The campaign of seeded cases, and the search over it.
+//! The sources of inputs, and the three drivers that use them.
+//!
+//! A [`Source`] gives input files. [`first_failure`] tries a subject on them until it fails, a
+//! [`Collector`] keeps them, and a [`Climb`] mutates them to maximise a score. All three run on
+//! rayon's threads and take their results in order, so the number of threads changes nothing.
 
-pub(crate) mod calibration;
-pub(crate) mod campaign;
+mod calibration;
+mod campaign;
+mod collect;
+mod discards;
+mod first_failure;
+mod maximise;
+mod rejection;
+pub(crate) mod shares;
+mod source;
+mod splitting;
 pub(crate) mod stream;
-pub(crate) mod sweep;
-pub(crate) mod tally;
-pub(crate) mod time_budget;
+mod tally;
+
+pub(crate) use self::calibration::{calibrate, starts_slowly};
+pub(crate) use self::campaign::{Campaign, Packing, smallest_case};
+pub(crate) use self::collect::{Answering, Collected, Collector};
+pub(crate) use self::discards::Discards;
+pub(crate) use self::first_failure::{Plan, first_failure};
+pub(crate) use self::maximise::{Candidate, Climb, Objective, Score};
+pub(crate) use self::rejection::first_rejection;
+pub(crate) use self::source::{Block, DrawContext, InputFile, Seed, SeedKind, Source};
+pub(crate) use self::splitting::FileTrial;
+pub(crate) use self::tally::{Located, Tally, UncheckedCases};

@@ -5,13 +5,12 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::campaign::{Batch, Campaign, Drawing};
-use crate::jury::Discards;
-use crate::jury::counterexample::Counterexample;
-use crate::jury::subject::{BatchResult, Outcome};
+use super::splitting::{CaseResult, FileResult};
+use super::{Campaign, Discards, DrawContext, InputFile, Seed, SeedKind};
+use crate::jury::Finding;
 use crate::problem::file::Written;
 use crate::problem::steering::Signature;
-use crate::problem::{Case, Problem, Rejection};
+use crate::problem::{Case, JudgeError, Problem, largest_size};
 use crate::report::{GridSize, SlowestRun, StressedPuzzle};
 use crate::system::interrupt::StopToken;
 use crate::text::counted;
@@ -23,30 +22,35 @@ const ENOUGH_INVALID: u64 = 2000;
 /// A generator program is suspected when it gives each of its inputs this many times.
 const ENOUGH_TO_REPEAT: u64 = 8;
 
-/// A counterexample with its place in the campaign.
+/// A finding with its place in its source.
 pub(crate) struct Located {
     pub index: u64,
     /// A run of this many cases meets the failure again.
     pub block_end: u64,
-    pub counterexample: Counterexample,
+    pub finding: Finding,
 }
 
 #[derive(Default)]
 pub(crate) struct Tally {
     pub totals: StressedPuzzle,
     pub discards: Discards,
-    /// Cases to steer by.
-    pub kept: Vec<(Signature, Case)>,
+    /// So many cases were of seeds other than saved inputs. `totals` has only generated ones.
+    pub seed_cases: u64,
+    /// So many saved inputs no longer fail as they did.
+    pub saved_passed: u64,
+    /// This is the first output that may be another right one.
+    pub question: Option<Finding>,
+    pub(super) to_steer_by: Vec<(Signature, Case)>,
     pub generated: Generated,
-    pub unchecked: Unchecked,
+    pub unchecked: UncheckedCases,
     pub failure: Option<Located>,
 }
 
 /// The first few cases of each size that no reference has answered, with their indices.
 #[derive(Default)]
-pub(crate) struct Unchecked(pub BTreeMap<u32, Vec<(u64, Case)>>);
+pub(crate) struct UncheckedCases(pub BTreeMap<u32, Vec<(u64, Case)>>);
 
-impl Unchecked {
+impl UncheckedCases {
     const PER_SIZE: usize = 8;
 
     /// Cases are of one size if their cells are within a factor of four.
@@ -63,12 +67,12 @@ impl Unchecked {
 pub(crate) struct Generated {
     files: u64,
     hashes: HashSet<u64>,
-    /// With its index in the campaign.
+    /// This is the first one's index in the campaign, and its hash.
     first: Option<(u64, u64)>,
 }
 
 impl Generated {
-    pub(super) fn add(&mut self, index: u64, cases: &[u8]) {
+    fn add(&mut self, index: u64, cases: &[u8]) {
         let hash = xxh3_64(cases);
         self.absorb(Self { files: 1, hashes: [hash].into(), first: Some((index, hash)) });
     }
@@ -85,14 +89,14 @@ impl Generated {
 
     /// Few inputs may be all that a problem has. But then a seed gives the same one each time,
     /// which it does not with a generator that goes by the clock.
-    fn ignores_seed(&self, campaign: &Campaign) -> Result<bool> {
+    fn ignores_seed(&self, campaign: &Campaign, problem: &dyn Problem) -> Result<bool> {
         let is_repetitive = self.files >= ENOUGH_TO_REPEAT * self.hashes.len() as u64;
         let Some((index, hash)) = self.first.filter(|_| is_repetitive) else { return Ok(false) };
         if self.hashes.len() == 1 {
             return Ok(true);
         }
-        let again = campaign.run_generator(index, &mut Drawing::new(StopToken::INTERRUPT))?;
-        Ok(xxh3_64(Written::new(&*campaign.jury.problem, &again).text(0..again.len())) != hash)
+        let again = campaign.run_generator(index, &mut DrawContext::new(StopToken::INTERRUPT))?;
+        Ok(xxh3_64(Written::new(problem, &again).text(0..again.len())) != hash)
     }
 }
 
@@ -106,28 +110,82 @@ impl Tally {
             for (index, case) in later.unchecked.0.values().flatten() {
                 self.unchecked.add(*index, case);
             }
+            self.seed_cases += later.seed_cases;
+            self.saved_passed += later.saved_passed;
+            self.question = self.question.take().or(later.question);
             self.failure = later.failure;
         }
     }
 
-    pub fn add_batch(
+    pub(super) fn add_file(
         &mut self,
         problem: &dyn Problem,
-        batch: &Batch,
+        file: &InputFile,
         written: &Written,
-        result: BatchResult,
+        result: FileResult,
         block_end: u64,
     ) {
-        let mut totals = StressedPuzzle { solvers: result.times, ..StressedPuzzle::default() };
+        let mut totals = match &file.seed {
+            Some(seed) => self.count_seed(seed, &result),
+            None => self.count_cases(problem, file, written, &result),
+        };
+        totals.solvers = if file.seed.is_none() { result.solver_times } else { Vec::new() };
+        if let Some((cpu, part)) = result.slowest {
+            let size = largest_size(&file.cases[part.clone()]);
+            totals.slowest_ms = Some(cpu.as_micros() as f64 / 1e3);
+            totals.slowest = Some(SlowestRun {
+                index: if file.seed.is_none() { file.indices[part.start] } else { 0 },
+                cases: part.len(),
+                size: problem.largest().filter(|_| size.area() > 0).map(|_| size.to_string()),
+                origin: file.seed.as_ref().map(|seed| seed.title.clone()),
+            });
+        }
+        if let Some((first, finding)) = result.failure {
+            totals.cases += u64::from(file.seed.is_none());
+            let index = file.indices[first + finding.suspect()];
+            self.failure = Some(Located { index, block_end, finding });
+        }
+        if file.is_from_program {
+            self.generated.add(file.indices[0], written.text(0..file.cases.len()));
+        }
+        self.totals.absorb(totals);
+        self.discards.absorb(result.discards);
+        self.question = self.question.take().or(result.question);
+        self.to_steer_by.extend(result.to_steer_by);
+    }
+
+    fn count_seed(&mut self, seed: &Seed, result: &FileResult) -> StressedPuzzle {
+        let ran = result.cases.iter().filter(|case| **case != CaseResult::Discarded).count();
+        let has_passed =
+            ran == seed.cases.len() && result.failure.is_none() && result.question.is_none();
+        let is_checked = !result.cases.contains(&CaseResult::Unchecked);
+        match seed.kind {
+            // One that was saved with no answer had only crashed or passed a limit.
+            SeedKind::Saved { has_answer } => {
+                self.saved_passed += u64::from(has_passed && (is_checked || !has_answer));
+            }
+            _ => self.seed_cases += ran as u64,
+        }
+        StressedPuzzle::default()
+    }
+
+    fn count_cases(
+        &mut self,
+        problem: &dyn Problem,
+        file: &InputFile,
+        written: &Written,
+        result: &FileResult,
+    ) -> StressedPuzzle {
+        let mut totals = StressedPuzzle::default();
         let largest = problem.largest();
-        for (place, outcome) in result.outcomes.iter().enumerate() {
+        for (place, outcome) in result.cases.iter().enumerate() {
             match *outcome {
-                Outcome::Discarded => continue,
-                Outcome::Unchecked => {
+                CaseResult::Discarded => continue,
+                CaseResult::Unchecked => {
                     totals.unchecked += 1;
-                    self.unchecked.add(batch.indices[place], &batch.cases[place]);
+                    self.unchecked.add(file.indices[place], &file.cases[place]);
                 }
-                Outcome::Checked { length } => {
+                CaseResult::Checked(length) => {
                     totals.solvable += u64::from(length.is_some());
                     totals.longest_answer = totals.longest_answer.max(length.unwrap_or(0));
                 }
@@ -135,26 +193,14 @@ impl Tally {
             totals.cases += 1;
             totals.digest.0 = totals.digest.0.wrapping_add(xxh3_64(written.text(place..place + 1)));
             if largest.is_some_and(|largest| largest.area() > 0) {
-                let size = batch.cases[place].size();
+                let size = file.cases[place].size();
                 totals.judge_size_cases += u64::from(Some(size) == largest);
                 totals.most_rows = totals.most_rows.max(size.rows);
                 totals.most_columns = totals.most_columns.max(size.cols);
                 totals.largest = GridSize::larger(totals.largest, Some(size.into()));
             }
         }
-        if let Some(slowest) = result.slowest {
-            let index = batch.indices[slowest.cases.start];
-            totals.slowest_ms = Some(slowest.milliseconds());
-            totals.slowest = Some(SlowestRun { index, ..slowest.described(problem, &batch.cases) });
-        }
-        if let Some((first, counterexample)) = result.failure {
-            totals.cases += 1;
-            let index = batch.indices[first + counterexample.suspect()];
-            self.failure = Some(Located { index, block_end, counterexample });
-        }
-        self.totals.absorb(totals);
-        self.discards.absorb(result.discards);
-        self.kept.extend(result.kept);
+        totals
     }
 
     fn is_mostly_broken(&self) -> bool {
@@ -167,19 +213,18 @@ impl Tally {
             || self.totals.cases == 0 && self.discards.invalid >= ENOUGH_INVALID
     }
 
-    /// A JE if the run found nothing only because it could test next to nothing.
-    pub fn jury_fault(&self, campaign: &Campaign) -> Result<Option<Rejection>> {
-        let StressedPuzzle { cases, unchecked, .. } = self.totals;
+    /// Gives a JE if the jury's own programs left the run next to nothing to test.
+    pub fn jury_fault(
+        &self,
+        campaign: &Campaign,
+        problem: &dyn Problem,
+    ) -> Result<Option<JudgeError>> {
+        let cases = self.totals.cases;
         let discarded = self.discards.total();
         let reason = if self.is_mostly_broken() || cases == 0 && discarded > 0 {
             let why = self.discards.why().unwrap_or_default();
             format!("{discarded} of {} cases were discarded: {why}", cases + discarded)
-        } else if let Some(oracle) =
-            campaign.jury.oracle.as_ref().filter(|_| cases > 0 && unchecked == cases)
-        {
-            let name = oracle.name();
-            format!("every case was too large for the reference {name}, so no answer was checked")
-        } else if self.generated.ignores_seed(campaign)? {
+        } else if self.generated.ignores_seed(campaign, problem)? {
             format!(
                 "{} ignores the seed that is its argument: {} gave {}",
                 campaign.generator_title(),
@@ -189,6 +234,6 @@ impl Tally {
         } else {
             return Ok(None);
         };
-        Ok(Some(Rejection::judge_error(reason)))
+        Ok(Some(JudgeError::new(reason)))
     }
 }

@@ -1,6 +1,28 @@
-//! The CPU time of the calling thread.
+//! Clocks: the one that budgets go by, and the CPU time of the calling thread.
 
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+/// Tells budgets the time. In a test, only the runs of scripted programs move it on.
+pub(crate) trait Clock: Sync {
+    /// Gives the time since some fixed moment.
+    fn now(&self) -> Duration;
+}
+
+pub(crate) struct SystemClock;
+
+impl Clock for SystemClock {
+    fn now(&self) -> Duration {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        START.elapsed()
+    }
+}
+
+impl Default for &'static dyn Clock {
+    fn default() -> Self {
+        &SystemClock
+    }
+}
 
 #[cfg(unix)]
 pub(crate) fn thread_cpu_time() -> Option<Duration> {

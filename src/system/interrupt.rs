@@ -2,7 +2,8 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+
+use super::budget::Budget;
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 static CAN_SUM_UP: AtomicBool = AtomicBool::new(false);
@@ -26,28 +27,29 @@ pub(crate) fn requested() -> bool {
 /// Tells work when to stop: at Ctrl-C, at a deadline, or once its result is no longer wanted.
 #[derive(Clone, Copy)]
 pub(crate) struct StopToken<'a> {
-    deadline: Option<Instant>,
+    budget: Budget,
     condition: Option<(&'a (dyn Fn() -> bool + Sync), &'a StopToken<'a>)>,
 }
 
 impl StopToken<'_> {
     /// Every other token is this one with more reasons to stop.
-    pub const INTERRUPT: StopToken<'static> = StopToken { deadline: None, condition: None };
+    pub const INTERRUPT: StopToken<'static> =
+        StopToken { budget: Budget::UNLIMITED, condition: None };
 
-    /// Also stops when `time`, if there is one, has passed from now.
-    pub fn or_after(self, time: impl Into<Option<Duration>>) -> Self {
-        let deadline = time.into().and_then(|time| Instant::now().checked_add(time));
-        Self { deadline: self.deadline.into_iter().chain(deadline).min(), ..self }
+    /// Also stops when `budget` is spent.
+    pub fn within(self, budget: Budget) -> Self {
+        let is_sooner = |left| self.budget.left().is_none_or(|own| left < own);
+        if budget.left().is_some_and(is_sooner) { Self { budget, ..self } } else { self }
     }
 
     /// Also stops while `condition` holds.
     pub fn or_when<'a>(&'a self, condition: &'a (dyn Fn() -> bool + Sync)) -> StopToken<'a> {
-        StopToken { deadline: self.deadline, condition: Some((condition, self)) }
+        StopToken { budget: self.budget, condition: Some((condition, self)) }
     }
 
     pub fn is_due(&self) -> bool {
         requested()
-            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            || self.budget.is_spent()
             || self.condition.is_some_and(|(holds, outer)| holds() || outer.is_due())
     }
 
@@ -69,7 +71,7 @@ impl fmt::Display for Cancelled {
 
 impl std::error::Error for Cancelled {}
 
-/// None in place of the error [`Cancelled`].
+/// Gives None in place of the error [`Cancelled`].
 pub(crate) fn unless_cancelled<T>(outcome: anyhow::Result<T>) -> anyhow::Result<Option<T>> {
     match outcome {
         Ok(value) => Ok(Some(value)),
@@ -80,14 +82,17 @@ pub(crate) fn unless_cancelled<T>(outcome: anyhow::Result<T>) -> anyhow::Result<
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
 
     #[test]
     fn a_token_keeps_every_reason_of_the_one_it_was_made_from() {
-        let hour = Duration::from_secs(3600);
-        let open = StopToken::INTERRUPT.or_after(hour).or_after(None).or_after(Duration::MAX);
+        let [none, hour, ever] = [Duration::ZERO, Duration::from_secs(3600), Duration::MAX]
+            .map(|time| Budget::UNLIMITED.another(time));
+        let open = hour.stop().within(Budget::UNLIMITED).within(ever);
         assert!(!open.or_when(&|| false).is_due());
-        assert!(open.or_after(Duration::ZERO).or_after(hour).or_when(&|| false).is_due());
+        assert!(open.within(none).within(hour).or_when(&|| false).is_due());
         assert!(open.or_when(&|| true).or_when(&|| false).is_due());
     }
 }

@@ -1,5 +1,6 @@
 //! What any long-running command needs from the operating system: files, threads and Ctrl-C.
 
+pub(crate) mod budget;
 pub(crate) mod clock;
 pub(crate) mod files;
 pub(crate) mod interrupt;

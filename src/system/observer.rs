@@ -28,6 +28,11 @@ impl<'a> Stage<'a> {
         Self::of_search(observer, label, Some(steps as u64), None)
     }
 
+    /// Starts a stage whose length is not known.
+    pub fn open(observer: &'a dyn Observer, label: &str) -> Self {
+        Self::of_search(observer, label, None, None)
+    }
+
     /// It ends after some `steps` or some `time`, whichever is first.
     pub fn of_search(
         observer: &'a dyn Observer,
@@ -35,6 +40,7 @@ impl<'a> Stage<'a> {
         steps: Option<u64>,
         time: Option<Duration>,
     ) -> Self {
+        tracing::info!(label, steps, time = time.map(tracing::field::debug), "stage");
         observer.begin_stage(label);
         Self { observer, started: Instant::now(), steps, time, done: AtomicUsize::new(0) }
     }

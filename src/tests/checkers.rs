@@ -3,8 +3,8 @@
 use super::named;
 use crate::grid::geometry::Size;
 use crate::jury::{AnswerSource, Answers, Jury};
-use crate::problem::Verdict;
-use crate::problem::checker::TestText;
+use crate::problem::JudgeError;
+use crate::problem::answering::TestText;
 
 /// Each output's verdict and reason must contain the words beside it.
 fn assert_rulings(puzzle: &str, input: &str, rulings: &[(&str, &str)]) {
@@ -100,17 +100,14 @@ fn robot_takes_one_answer() {
 
 #[test]
 fn a_wrong_answer_of_ours_accuses_nobody() {
-    let verdict = |puzzle: &str, input: &str, expected: &str, output: &str| {
+    let is_judge_error = |puzzle: &str, input: &str, expected: &str, output: &str| {
         let answers = Answers::new(expected.into(), AnswerSource::Oracle);
-        let rejection = Jury::plain(&named(puzzle)).rule_on_output(
-            input.as_bytes(),
-            &answers,
-            output.as_bytes(),
-        );
-        rejection.unwrap().unwrap().verdict
+        let rejection =
+            Jury::plain(&named(puzzle)).judge_output(input.as_bytes(), &answers, output.as_bytes());
+        rejection.unwrap_err().is::<JudgeError>()
     };
-    assert_eq!(verdict("robot", "2 2\nWX\n..\n", "0 0\n", "3 2\n"), Verdict::JudgeError);
-    assert_eq!(verdict("guard", "2 0\nEC\n..\n", "-1\n", "E\n"), Verdict::JudgeError);
+    assert!(is_judge_error("robot", "2 2\nWX\n..\n", "0 0\n", "3 2\n"));
+    assert!(is_judge_error("guard", "2 0\nEC\n..\n", "-1\n", "E\n"));
 }
 
 #[test]

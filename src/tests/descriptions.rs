@@ -6,14 +6,15 @@ use std::path::Path;
 use super::{Puzzle, first_cases, of_family, parse};
 use crate::described::Description;
 use crate::described::draft::{Sample, readings};
-use crate::findings::shrinker::Shrinker;
+use crate::findings::shrinker::{FreshFiles, Shrinker};
 use crate::fuzzing::properties::check_input;
 use crate::grid::geometry::{Size, Symmetry};
 use crate::jury::Jury;
-use crate::problem::generator::Options;
+use crate::problem::generation::Options;
 use crate::problem::steering::{Corpus, Guide};
 use crate::problem::{Case, file};
 use crate::statement::{Markup, Statement};
+use crate::system::interrupt::StopToken;
 use crate::text::Input;
 
 const WALLED: &str = include_str!("../../tests/data/descriptions/walled.toml");
@@ -31,7 +32,7 @@ pub(super) fn described(text: &str) -> Puzzle {
     let description =
         Description::parse(text, Path::new("")).unwrap_or_else(|why| panic!("{why}\n{text}"));
     let settings = description.settings.clone();
-    description.into_problem("test", &settings)
+    description.problem("test", &settings)
 }
 
 fn small_cases(problem: &Puzzle, count: u64) -> Vec<Case> {
@@ -167,6 +168,19 @@ fn each_broken_rule_is_reported() {
     }
 }
 
+fn shrunk(problem: &Puzzle, large: &[Case], fails: impl Fn(&[Case]) -> bool + Sync) -> Vec<Case> {
+    let jury = Jury::plain(problem);
+    let fresh = FreshFiles::tiny(&jury);
+    let shrinker = Shrinker {
+        material: &jury,
+        fails: &|cases, _| fails(cases).then_some(()),
+        stop: StopToken::INTERRUPT,
+        most_cells: usize::MAX,
+        fresh: fresh.as_ref(),
+    };
+    shrinker.shrink(large, 0).cases
+}
+
 #[test]
 fn shrinking_tries_only_valid_files_and_ends_near_the_smallest() {
     for (description, needle, most_cells) in [
@@ -186,8 +200,7 @@ fn shrinking_tries_only_valid_files_and_ends_near_the_smallest() {
         let cases = small_cases(&problem, 400);
         let large =
             cases.chunks(1).filter(|case| case[0].size().area() > 100).find_map(fails).unwrap();
-        let jury = Jury::plain(&problem);
-        let shrunk = Shrinker::of_cases(&jury, &|cases, _| fails(cases)).shrink(&large, 0).cases;
+        let shrunk = shrunk(&problem, &large, |cases| fails(cases).is_some());
         assert!(shrunk[0].size().area() <= most_cells, "{}", text_of(&problem, &shrunk));
     }
 }
@@ -256,13 +269,11 @@ fn a_board_and_its_positions_shrink_together() {
         let text = text_of(&problem, cases);
         let columns: Vec<&str> =
             text.lines().skip(2).filter_map(|line| line.split(' ').nth(1)).collect();
-        (columns.iter().collect::<HashSet<_>>().len() < columns.len()).then_some(())
+        columns.iter().collect::<HashSet<_>>().len() < columns.len()
     };
     let large =
         parse(&problem, b"900000000 800000000 3\n7000 1\n5 700000\n90 90\n88888888 700000\n");
-    let jury = Jury::plain(&problem);
-    let shrunk =
-        Shrinker::of_cases(&jury, &|cases, _| shares_a_column(cases)).shrink(&large, 0).cases;
+    let shrunk = shrunk(&problem, &large, shares_a_column);
     assert!(
         ["3 1 2", "2 2 2"].contains(&&text_of(&problem, &shrunk)[..5]),
         "{}",

@@ -8,7 +8,7 @@ use crate::grid::BitGrid;
 use crate::grid::flood::reachable;
 use crate::grid::geometry::{Axis, Cell, Heading, Size, Symmetry};
 use crate::problem::Case;
-use crate::problem::generator::Options;
+use crate::problem::generation::Options;
 
 /// A position changes no cell, as a symbol would.
 const DESCRIPTION: &str = "

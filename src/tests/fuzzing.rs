@@ -3,43 +3,56 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Puzzle, for_each_puzzle, named};
-use crate::commands::fuzz::search::{Inputs, minimise, search, try_input};
+use crate::commands::fuzz::{Request, parsers};
+use crate::config::registry::Registry;
+use crate::config::{Choices, Setup};
+use crate::findings::ShrinkPlan;
 use crate::fuzzing::properties::check_input;
 use crate::grid::rng::Rng;
 use crate::internals::{
     check_answers, check_described, check_description, check_recipe, check_statement,
 };
+use crate::jury::Probe;
+use crate::report::FuzzedPuzzle;
+use crate::system::observer::Silent;
 
 for_each_puzzle!(finds_nothing_and_reaches_many_errors);
 
+fn fuzzed(puzzle: &Puzzle, probe: Probe, failures: &Path) -> FuzzedPuzzle {
+    let choices = Choices { jobs: 2, ..Choices::default() };
+    let setup = Setup::new(choices, Registry::default(), &Silent).unwrap();
+    let shrinking = ShrinkPlan { failures: failures.to_owned(), time: Duration::from_secs(60) };
+    let request = Request { seed: 1, runs: Some(3000), shrinking, ..Request::default() };
+    parsers::fuzz(&setup, &request, puzzle, probe, None).unwrap()
+}
+
 fn finds_nothing_and_reaches_many_errors(puzzle: &Puzzle) {
-    let inputs = Inputs::new(puzzle, 1).unwrap();
-    let (totals, broken) =
-        search(&inputs, Some(3000), None, &|bytes| check_input(puzzle, bytes), &|_| {});
-    assert_eq!(broken, None, "{}", inputs.get(totals.inputs - 1).escape_ascii());
+    let (failures, probed) = (tempfile::tempdir().unwrap(), Arc::clone(puzzle));
+    let totals =
+        fuzzed(puzzle, Arc::new(move |bytes| check_input(&probed, bytes)), failures.path());
+    assert!(totals.findings.is_empty() && totals.inputs == 3000, "{totals:?}");
     assert!(totals.error_kinds.len() >= 10 && (600..2400).contains(&totals.rejected), "{totals:?}");
 }
 
 #[test]
 fn a_planted_panic_is_found_and_minimised() {
-    let robot = named("robot");
-    // Stands for a parser that panics on one of its rarer paths.
-    let canary = |bytes: &[u8]| {
-        let outcome = check_input(&robot, bytes)?;
-        let is_rare =
-            outcome.as_ref().is_some_and(|error| error.message().contains("one destination"));
-        assert!(!is_rare, "the canary");
-        Ok(outcome)
+    let (failures, robot) = (tempfile::tempdir().unwrap(), named("robot"));
+    let is_rare = |bytes: &[u8]| {
+        let error = check_input(&named("robot"), bytes).unwrap();
+        error.is_some_and(|error| error.message().contains("one destination"))
     };
-    let inputs = Inputs::new(&robot, 1).unwrap();
-    let (totals, broken) = search(&inputs, Some(3000), None, &canary, &|_| {});
-    let original = inputs.get(totals.inputs - 1);
-    let (minimal, reason) =
-        minimise(&canary, original.clone(), broken.unwrap(), std::time::Duration::from_secs(10));
-    assert!(reason.contains("the canary") && minimal.len() <= 16, "{}", minimal.escape_ascii());
-    assert!(try_input(&canary, &minimal).is_err() && try_input(&canary, &original).is_err());
+    // It stands for a parser that panics on one of its rarer paths.
+    let canary: Probe =
+        Arc::new(move |bytes| if is_rare(bytes) { panic!("the canary") } else { Ok(None) });
+    let finding = fuzzed(&robot, canary, failures.path()).findings.remove(0);
+    let saved = |name: &str| fs::read(Path::new(&finding.folder).join(name)).unwrap();
+    let minimal = saved("minimal.in");
+    assert!(finding.reason.contains("the canary") && minimal.len() <= 16, "{finding:?}");
+    assert!(is_rare(&minimal) && is_rare(&saved("original.in")));
 }
 
 fn seeded_bytes(index: u64, length: usize) -> Vec<u8> {

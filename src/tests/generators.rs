@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
-
 use super::{Puzzle, first_cases, for_each_puzzle, mixed, named, of_family, parse};
-use crate::commands::audit::catalogue::Catalogue;
-use crate::findings::shrinker::Shrinker;
+use crate::commands::suite::candidates::first_exposure;
+use crate::findings::Reducer;
 use crate::grid::geometry::Size;
-use crate::problem::Case;
-use crate::problem::mutants::FaultId;
-use crate::problem::{file, total_cells};
+use crate::jury::{Check, Effort, Jury, Subject, Test};
+use crate::problem::generation::Options;
+use crate::problem::{Case, file, total_cells};
+use crate::system::budget::Budget;
 use crate::system::interrupt::StopToken;
+use crate::system::observer::Silent;
 
 for_each_puzzle!(
     stay_within_the_judges_limits,
@@ -48,43 +48,47 @@ fn honour_small_sizes(puzzle: &Puzzle) {
 }
 
 fn reach_every_limit_and_both_outcomes(puzzle: &Puzzle) {
-    let catalogue = Catalogue::of(puzzle).unwrap();
+    let (coverage, jury) = (puzzle.coverage().unwrap(), Jury::plain(puzzle));
     let cases = first_cases(&*mixed(puzzle, 4), 3000);
-    for boundary in catalogue.highest_boundaries(&cases) {
-        assert!(boundary.value >= boundary.limit, "{}: {boundary:?}", puzzle.name());
+    for boundary in coverage.boundaries(&cases) {
+        assert!(boundary.is_reached(), "{}: {boundary:?}", puzzle.name());
     }
-    let solvable: usize = cases.chunks(1).map(|case| catalogue.solve(case).answers.solvable).sum();
+    let solvable = |case: &Case| jury.solve(&file::write_one(&**puzzle, case)).unwrap().solvable;
+    let solvable: usize = cases.iter().map(solvable).sum();
     assert!((1200..2600).contains(&solvable), "{}: {solvable}", puzzle.name());
 }
 
 /// The bounds are a few seconds' worth of cases for a compiled program.
 fn expose_every_fault_on_twenty_seeds(puzzle: &Puzzle) {
-    let catalogue = Catalogue::of(puzzle).unwrap();
-    let faults = catalogue.mutants.faults();
+    let (faults, jury) = (puzzle.coverage().unwrap().faults(), Jury::plain(puzzle));
     assert!(faults.len() >= 12);
     let bound = if puzzle.framing().holds_many() { 50_000 } else { 1500 };
-    (0..faults.len()).par_bridge().for_each(|index| {
+    for fault in faults {
+        let faulty = Subject::with_fault(puzzle, fault.deviation);
         for seed in 0..20 {
-            let exposure = catalogue.first_exposure(&*mixed(puzzle, seed), faults[index].deviation);
+            let options = Options { seed, ..Options::default() };
+            let exposure = first_exposure(&jury, &faulty, &options, 1).unwrap();
             let needed = exposure.map_or(u64::MAX, |(_, cases)| cases);
-            assert!(
-                needed <= bound,
-                "{} {} needed {needed} cases",
-                puzzle.name(),
-                faults[index].name
-            );
+            assert!(needed <= bound, "{} {} needed {needed} cases", puzzle.name(), fault.name);
         }
-    });
+    }
+}
+
+fn exposes(puzzle: &Puzzle, faulty: &Subject, cases: &[Case]) -> bool {
+    let input = file::write(&**puzzle, cases);
+    let test = Test::generated(&input, cases, Check::Reference(None));
+    let effort = Effort::Screen(faulty.time_limit());
+    !Jury::plain(puzzle).evaluate(faulty, test, effort, StopToken::INTERRUPT).unwrap().is_pass()
 }
 
 fn open_with_few_tests_that_expose_every_fault(puzzle: &Puzzle) {
-    let catalogue = Catalogue::of(puzzle).unwrap();
-    let texts = [&puzzle.corpus()[..1], &catalogue.mutants.strongest_tests()].concat();
+    let coverage = puzzle.coverage().unwrap();
+    let texts = [&puzzle.corpus()[..1], &coverage.strongest_tests()].concat();
     let files: Vec<_> = texts.iter().map(|text| parse(puzzle, text)).collect();
     assert!(files.len() <= 40 && files.iter().all(|cases| puzzle.is_valid(cases)));
-    for fault in catalogue.mutants.faults() {
-        let is_exposed =
-            files.iter().any(|cases| catalogue.counterexample(fault.deviation, cases).is_some());
+    for fault in coverage.faults() {
+        let faulty = Subject::with_fault(puzzle, fault.deviation);
+        let is_exposed = files.iter().any(|cases| exposes(puzzle, &faulty, cases));
         assert!(is_exposed, "{} {}", puzzle.name(), fault.name);
     }
 }
@@ -125,21 +129,21 @@ fn tiny_enumerates_without_repeats() {
     assert_eq!(distinct("guard", 48 + 192 + 384), 48 + 192 + 384);
 }
 
-fn mutant(catalogue: &Catalogue, fault: &str) -> FaultId {
-    catalogue.mutants.faults().iter().find(|each| each.name == fault).unwrap().deviation
+fn with_fault(puzzle: &Puzzle, name: &str) -> Subject {
+    let faults = puzzle.coverage().unwrap().faults();
+    Subject::with_fault(puzzle, faults.iter().find(|each| each.name == name).unwrap().deviation)
 }
 
 /// Shrinks the first failure at the given size, and gives its cases and cells.
 fn shrunk(name: &str, fault: &str, side: usize) -> (usize, usize) {
     let puzzle = named(name);
-    let catalogue = Catalogue::of(&puzzle).unwrap();
-    let mutant = mutant(&catalogue, fault);
-    let generator = of_family(&puzzle, "random", Size::square(side), false).unwrap();
-    let (found, _) = catalogue.first_exposure(&*generator, mutant).unwrap();
-    let fails = |cases: &[Case], _: StopToken| catalogue.counterexample(mutant, cases);
-    let cases =
-        Shrinker::of_cases(&catalogue.jury, &fails).shrink(&found.cases, found.suspect()).cases;
-    assert!(catalogue.counterexample(mutant, &cases).is_some() && puzzle.is_valid(&cases));
+    let (jury, faulty) = (Jury::plain(&puzzle), with_fault(&puzzle, fault));
+    let (family, size) = (Some("random".to_owned()), Some(Size::square(side)));
+    let options = Options { seed: 7, family, size, ..Options::default() };
+    let (found, _) = first_exposure(&jury, &faulty, &options, 1).unwrap().unwrap();
+    let reducer = Reducer::new(&jury, &faulty, Budget::UNLIMITED, &Silent);
+    let cases = reducer.reduce(&found).finding.cases;
+    assert!(exposes(&puzzle, &faulty, &cases) && puzzle.is_valid(&cases));
     (cases.len(), total_cells(&cases))
 }
 
@@ -164,10 +168,9 @@ fn the_models_behind_the_faults_are_right_but_for_their_fault() {
     for (name, fault) in [("abbott", "queue-256"), ("guard", "queue-150"), ("robot", "queue-32768")]
     {
         let puzzle = named(name);
-        let catalogue = Catalogue::of(&puzzle).unwrap();
-        let mutant = mutant(&catalogue, fault);
+        let faulty = with_fault(&puzzle, fault);
         let cases =
             first_cases(&*of_family(&puzzle, "random", Size::square(5), false).unwrap(), 2000);
-        assert!(cases.chunks(1).all(|case| catalogue.counterexample(mutant, case).is_none()));
+        assert!(cases.chunks(1).all(|case| !exposes(&puzzle, &faulty, case)));
     }
 }

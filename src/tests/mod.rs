@@ -6,6 +6,8 @@ mod families;
 mod fuzzing;
 mod generators;
 mod reading;
+pub(crate) mod scripts;
+mod situations;
 mod solvers;
 mod stressing;
 mod validating;
@@ -14,8 +16,7 @@ use std::sync::Arc;
 
 use crate::config::registry::Registry;
 use crate::grid::geometry::Size;
-use crate::problem::generator::{Generator, Options};
-use crate::problem::solver::Role;
+use crate::problem::generation::{Generator, Options};
 use crate::problem::{Case, Problem, Warnings, file};
 use crate::runner::stream::{SolveError, solve};
 use crate::text::{Input, ParseError};
@@ -65,7 +66,7 @@ fn solve_text(file: &[u8], chosen: Option<&Puzzle>) -> (String, Result<Warnings,
     let mut out = Vec::new();
     let ending = Registry::default().recognise(&mut input, chosen).and_then(|recognised| {
         let problem = &recognised.problem;
-        let solver = problem.solver_in_role(Role::Fastest).unwrap();
+        let solver = problem.own_solver().unwrap();
         match solve(problem.format(), input, solver, 1, &mut out) {
             Err(SolveError::Parse(error)) => Err(recognised.explain(error)),
             other => Ok(other.unwrap()),

@@ -5,8 +5,7 @@ use std::io::Read;
 use super::{Puzzle, first_cases, for_each_puzzle, mixed, solve_text};
 use crate::config::registry::Registry;
 use crate::jury::{AnswerFile, Jury, answer_text};
-use crate::problem::checker::TestText;
-use crate::problem::solver::Role;
+use crate::problem::answering::TestText;
 use crate::problem::{Framing, file};
 use crate::runner::stream::{SolveError, solve};
 use crate::system::interrupt::StopToken;
@@ -165,7 +164,7 @@ fn many_cores_give_one_cores_result(puzzle: &Puzzle) {
             match solve(
                 puzzle.format(),
                 Input::in_reads_of(4096, &file[..]),
-                puzzle.solver_in_role(Role::Fastest).unwrap(),
+                puzzle.own_solver().unwrap(),
                 workers,
                 &mut out,
             ) {

@@ -123,3 +123,29 @@ pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
     let count = count.to_string();
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
+
+/// Gives a message without what it quotes from the file, and without its numbers.
+pub(crate) fn kind_of_message(message: &str) -> String {
+    let (wanted, found) = message.split_once(", found ").unwrap_or((message, ""));
+    let wanted = wanted.split(" maze `").next().unwrap_or(wanted);
+    let found = if found.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        found.split([';', '`']).next().unwrap_or(found)
+    } else {
+        ""
+    };
+    let words = wanted
+        .split(' ')
+        .chain((!found.is_empty()).then_some("/"))
+        .chain(found.split(' '))
+        .filter(|word| !word.is_empty());
+    let general = |word: &'_ str| {
+        if word.starts_with(|c: char| c.is_ascii_digit() || c == '(')
+            && word.contains(|c: char| c.is_ascii_digit())
+        {
+            "#".to_owned()
+        } else {
+            word.replace("cells", "cell")
+        }
+    };
+    words.map(general).collect::<Vec<_>>().join(" ")
+}

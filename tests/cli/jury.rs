@@ -68,8 +68,8 @@ const RULES: &[Rule] = &[
         name: "a reference out of stack passes nobody",
         files: &[GRID, TOO_DEEP],
         line: "mazebench stress --exec 'echo 1' --reference deep.py --seed 1 --cases 3",
-        status: 1,
-        says: "no answer was checked",
+        status: 3,
+        says: "Undecided: no answer to a generated case could be checked",
     },
     Rule {
         name: "a reference that crashes may have had an illegal case, and accuses nobody",

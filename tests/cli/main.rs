@@ -17,6 +17,7 @@ mod fuzzing;
 mod judging;
 mod jury;
 mod languages;
+mod layers;
 mod manual;
 mod mutants;
 mod other_problems;

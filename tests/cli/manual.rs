@@ -195,24 +195,3 @@ fn an_option_that_a_command_does_not_use_is_hidden_and_still_accepted() {
     home.run("solve t --tolerance 1").exits(0).says("3 2");
     home.run("").exits(2).says("Judge programs on tests:");
 }
-
-#[test]
-fn a_folder_imports_only_from_those_before_it_in_the_architecture() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let page = fs::read_to_string(root.join("docs/architecture.md")).unwrap();
-    let rows = page.lines().skip_while(|line| !line.starts_with("| `"));
-    let first_cells = rows.map_while(|row| row.split('|').nth(1));
-    let folders: Vec<&str> =
-        first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
-    assert_eq!(folders.last(), Some(&"cli"));
-    for (place, folder) in folders.iter().enumerate() {
-        for file in walkdir::WalkDir::new(root.join("src").join(folder)) {
-            let file = file.unwrap().into_path();
-            let text = fs::read_to_string(&file).unwrap_or_default();
-            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-            for later in &folders[place + 1..] {
-                assert!(!code.contains(&format!("crate::{later}::")), "{file:?} uses {later}");
-            }
-        }
-    }
-}

@@ -120,10 +120,12 @@ fn the_jurys_own_failures_accuse_no_program() {
     home.write("shaky.py", "n = int(input())\nassert n % 5\nprint(sum(map(int, input().split())))");
     let shaky = stress(&home, "--exec shaky.py --reference shaky.py --cases 30", 0);
     assert!(shaky["discarded"].as_u64() > Some(0) && shaky["cases"].as_u64() > Some(15), "{shaky}");
-    for reference in ["false", "true", "'sleep 9' --reference-time-limit 50ms"] {
+    for reference in ["false", "true"] {
         let found = stress(&home, &format!("--exec sum.py --reference {reference} --cases 4"), 1);
         assert_eq!(found["failure"]["verdict"], "JE", "{reference}");
     }
+    let too_slow = "--exec sum.py --reference 'sleep 9' --reference-time-limit 50ms --cases 4";
+    assert_eq!(stress(&home, too_slow, 3)["unchecked"], 4);
     home.run("stress --exec sum.py --reference sum.py --generator false --cases 4")
         .exits(1)
         .says("JE");

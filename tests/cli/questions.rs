@@ -108,3 +108,15 @@ fn a_statement_alone_gives_the_sample_the_limits_and_the_real_sizes() {
     home.write("page.txt", format!("Sample Input 1\tSample Output 1\n{SAMPLE}3\n"));
     home.run("init --statement page.txt").exits(2).says("--sample");
 }
+
+#[test]
+fn an_array_of_the_samples_size_is_one_question_for_fuzz() {
+    needs!("python");
+    let home = Folder::new();
+    let program =
+        "n, m = map(int, input().split())\nfor _ in range(n): [0, 0, 0, 0, 0][len(input()) - 1]";
+    home.write("1.in", SAMPLE).write("sol.py", program);
+    let line = "fuzz --sample 1.in --exec sol.py --seed 1 --runs 100 --skip damage --json";
+    let report = home.run(line).exits(3).json();
+    assert_eq!(report["puzzles"][0]["questions"].as_array().unwrap().len(), 1, "{report}");
+}

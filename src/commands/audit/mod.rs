@@ -1,28 +1,30 @@
 //! `audit`: scores a test set by the wrong programs that it rejects and the limits that it reaches.
 
-mod built_in;
-pub(crate) mod catalogue;
 pub(super) mod holes;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
-use rayon::prelude::*;
 
-use self::catalogue::Catalogue;
 use self::holes::HoleFinder;
-use super::judge::{Prepared, ReadyTest, TestBank, first_rejection, settle_terms};
-use super::stress::hunt::{Hunt, measure_pace, sample_files};
-use crate::commands::survey::{self, KINDS_SEED, KnownKind};
+use super::judge::{Prepared, TestBank, settle_terms};
+use super::matrix::{Goal, Matrix};
+use super::searcher::Searcher;
+use super::survey::{self, KINDS_SEED, KnownKind};
 use crate::config::Setup;
 use crate::config::submissions::Submission;
 use crate::exec::{Built, Exec};
-use crate::problem::extremes::Boundary;
-use crate::problem::{Case, Problem, Verdict, file};
-use crate::report::{Audit, AuditedLimit, AuditedProgram, AuditedPuzzle, MutantResults};
+use crate::jury::StoredTest;
+use crate::problem::coverage::{Boundary, FaultId};
+use crate::problem::{Case, JudgeError, Problem, file};
+use crate::report::{
+    Audit, AuditedFault, AuditedLimit, AuditedProgram, AuditedPuzzle, MutantResults,
+};
+use crate::runner::first_rejection;
 use crate::system::files::safe_name;
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
@@ -37,7 +39,7 @@ pub(crate) struct Audited {
     pub has_unreadable: bool,
 }
 
-struct TestFile {
+struct LoadedTest {
     test: TestFiles,
     problem: Arc<dyn Problem>,
     cases: Vec<Case>,
@@ -45,11 +47,11 @@ struct TestFile {
     is_valid: bool,
 }
 
-/// How mutants of the reference are tried.
+/// Says how mutants of the reference are tried.
 #[derive(Clone, Copy)]
 pub(crate) struct MutantSearch {
     pub seed: u64,
-    /// None for the usual effort.
+    /// This is None for the usual effort.
     pub time: Option<Duration>,
 }
 
@@ -61,10 +63,7 @@ pub(crate) fn audit(
 ) -> Result<Audited> {
     if let Some(problem) = &setup.chosen {
         ensure!(
-            problem.mutants().is_some()
-                || problem.extremes().is_some()
-                || !wrong.is_empty()
-                || mutants.is_some(),
+            problem.coverage().is_some() || !wrong.is_empty() || mutants.is_some(),
             "{} has no catalogue of faults and no known limits; give --wrong the programs that the tests must reject",
             problem.name()
         );
@@ -85,21 +84,17 @@ pub(crate) fn audit(
     Ok(Audited { has_unreadable: audited.has_unreadable || !set.errors.is_empty(), ..audited })
 }
 
-/// None are learnt without a reference, and a description or a generator.
+/// None are learnt without a reference program, and a description or a generator.
 fn learn_kinds(setup: &Setup) -> Result<Vec<KnownKind>> {
-    let makes_cases = |problem: &&Arc<dyn Problem>| {
-        problem.extremes().is_some() || problem.mutants().is_none() && setup.generator.is_some()
-    };
-    let Some(problem) = setup.chosen.as_ref().filter(makes_cases) else {
+    let Some(jury) = setup.chosen.as_ref().map(|problem| setup.jury(problem)).transpose()? else {
         return Ok(Vec::new());
     };
-    let jury = Arc::new(setup.jury(problem)?);
-    if jury.oracle.is_none() {
+    if jury.reference().is_none() || jury.problem.generation().is_none() && jury.generator.is_none()
+    {
         return Ok(Vec::new());
     }
-    let samples = sample_files(setup, &jury)?.concat();
-    let size_limits = measure_pace(setup, &jury)?;
-    Ok(survey::kinds(&survey::survey(setup, &jury, KINDS_SEED, size_limits, &samples)?))
+    let searcher = Searcher::new(setup, jury)?;
+    Ok(survey::kinds(&*searcher.jury.problem, &survey::survey(&searcher, KINDS_SEED)?))
 }
 
 pub(super) fn score(
@@ -109,23 +104,22 @@ pub(super) fn score(
     kinds: &[KnownKind],
     mutants: Option<MutantSearch>,
 ) -> Result<Audited> {
-    let runs_programs = !wrong.is_empty() || mutants.is_some();
     let mut has_unreadable = false;
-    let mut files = Vec::new();
-    for loaded in ordered::map(&tests, |test| Ok(load(setup, test, runs_programs)))? {
-        match loaded {
-            Ok(file) => files.extend(file),
+    let mut loaded = Vec::new();
+    for test in ordered::map(&tests, |test| Ok(load(setup, test)))? {
+        match test {
+            Ok(test) => loaded.push(test),
             Err(error) => {
                 setup.observer.error(&error);
                 has_unreadable = true;
             }
         }
     }
-    ensure!(!files.is_empty(), "found no test that can be scored");
+    ensure!(!loaded.is_empty(), "found no test that can be scored");
 
-    let needs_answers = runs_programs || !kinds.is_empty();
-    let answered = files.iter().filter(|file| file.is_valid && needs_answers);
-    let answered: Vec<TestFiles> = answered.map(|file| file.test.clone()).collect();
+    let needs_answers = !wrong.is_empty() || mutants.is_some() || !kinds.is_empty();
+    let answered = loaded.iter().filter(|each| each.is_valid && needs_answers);
+    let answered: Vec<TestFiles> = answered.map(|each| each.test.clone()).collect();
     let bank = TestBank::new(setup, &answered, HashMap::new(), Spool::new()?);
     let ready = ready_tests(&bank)?;
     has_unreadable |= ready.len() < answered.len();
@@ -133,18 +127,17 @@ pub(super) fn score(
     interrupt::allow_summing_up();
     let mut report = Audit::default();
     for problem in setup.problems() {
-        let own: Vec<&TestFile> =
-            files.iter().filter(|file| file.problem.name() == problem.name()).collect();
-        if !own.is_empty() {
-            report.puzzles.push(match problem.mutants() {
-                Some(_) => built_in::score(setup, &Catalogue::of(&problem)?, &own),
-                None => score_limits(setup, &*problem, &own, &ready, kinds)?,
-            });
+        let own = || loaded.iter().filter(|each| each.problem.name() == problem.name());
+        if own().next().is_some() {
+            let matrix =
+                Matrix::new(&setup.jury(&problem)?.within_guesses().problem, kinds.to_vec());
+            let valid: Vec<&LoadedTest> = own().filter(|each| each.is_valid).collect();
+            report.puzzles.extend(unless_cancelled(score_problem(setup, &matrix, &valid, &ready))?);
         }
     }
-    report.programs = run_wrong_programs(setup, wrong, &ready)?;
+    run_wrong_programs(setup, wrong, &ready, &mut report)?;
     if let Some(search) = mutants {
-        report.mutants = unless_cancelled(try_mutants(setup, &files[0].problem, &ready, search))?;
+        report.mutants = unless_cancelled(try_mutants(setup, &loaded[0].problem, &ready, search))?;
     }
     list_names(&mut report);
     Ok(Audited { report, has_unreadable })
@@ -153,145 +146,155 @@ pub(super) fn score(
 fn try_mutants(
     setup: &Setup,
     problem: &Arc<dyn Problem>,
-    tests: &[&ReadyTest],
+    tests: &[&StoredTest],
     search: MutantSearch,
 ) -> Result<MutantResults> {
-    let jury = Arc::new(setup.jury(problem)?);
-    let samples = sample_files(setup, &jury)?.concat();
-    let hunt =
-        Hunt { setup, jury: &jury, size_limits: measure_pace(setup, &jury)?, samples: &samples };
-    let mut finder = HoleFinder::new(hunt)?;
+    let searcher = Searcher::new(setup, setup.jury(problem)?)?;
+    let mut finder = HoleFinder::new(&searcher)?;
     finder.shrinks = true;
-    let fates = finder.fates(tests, search.seed, search.time)?;
-    Ok(finder.report(&fates))
+    Ok(finder.report(&finder.try_mutants(tests, search)?))
 }
 
-/// None if the file cannot be scored, which is then said.
-fn load(setup: &Setup, test: &TestFiles, runs_programs: bool) -> Result<Option<TestFile>> {
-    let name = &test.input.name;
+fn load(setup: &Setup, test: &TestFiles) -> Result<LoadedTest> {
     let loaded = setup.load_input(&test.input)?;
     let problem = loaded.problem;
     let cases = file::read(&*problem, Input::from_text(&loaded.text))?;
-    let has_catalogue = problem.mutants().is_some();
-    let judge_side = problem.largest().map_or(0, |size| size.longer_side());
-    if has_catalogue && cases.iter().any(|case| case.size().longer_side() > judge_side) {
-        setup
-            .observer
-            .warn(&format!("{name}: not scored, since it is larger than the judge's limits"));
-        return Ok(None);
-    }
-    let is_valid = setup.jury(&problem)?.is_valid(&cases, StopToken::INTERRUPT)?;
-    if !is_valid && (runs_programs || !has_catalogue) {
+    let is_valid = setup.jury(&problem)?.may_be_legal(&cases, StopToken::INTERRUPT)?;
+    if !is_valid {
         setup.observer.warn(&format!(
-            "{name}: it is not valid, so it rejects no program and reaches no limit; see `validate`"
+            "{}: it is not valid, so it rejects no program and reaches no limit; see `validate`",
+            test.input.name
         ));
     }
-    Ok(Some(TestFile { test: test.clone(), problem, cases, is_valid }))
+    Ok(LoadedTest { test: test.clone(), problem, cases, is_valid })
 }
 
-/// Those that have a right answer. The others are reported.
-fn ready_tests<'a>(bank: &'a TestBank) -> Result<Vec<&'a ReadyTest>> {
+/// Gives the tests that have a right answer. The others are reported.
+fn ready_tests<'a>(bank: &'a TestBank) -> Result<Vec<&'a StoredTest>> {
     let stage = Stage::of_steps(bank.setup.observer, "checking the answers", bank.tests.len());
     let mut ready = Vec::new();
     let prepare = |index: usize| bank.get(index).inspect(|_| stage.step());
     for prepared in ordered::map(0..bank.tests.len(), prepare)? {
         match prepared {
-            Prepared::Ready(test) => ready.push(&**test),
+            Prepared::Ready(each) => ready.push(&each.test),
             Prepared::Refused(row) => {
                 let why = row.reason.as_deref().unwrap_or_default();
-                bank.setup.observer.error(&anyhow!("JE: {}: {why}", row.name));
+                bank.setup
+                    .observer
+                    .error(&anyhow!(JudgeError::new(format!("{}: {why}", row.name))));
             }
         }
     }
     Ok(ready)
 }
 
-fn audited(boundaries: Vec<Boundary>) -> Vec<AuditedLimit> {
+/// Reads the matrix of one problem's valid tests by its columns. Each kind of answer counts as a limit.
+fn score_problem(
+    setup: &Setup,
+    matrix: &Matrix,
+    tests: &[&LoadedTest],
+    ready: &[&StoredTest],
+) -> Result<AuditedPuzzle> {
+    let jury = &matrix.own_jury;
+    let stage = Stage::of_steps(setup.observer, jury.problem.name(), tests.len());
+    // A fault that an earlier test exposes need not run on a later one.
+    let first_exposing: Vec<AtomicUsize> =
+        matrix.faults.iter().map(|_| usize::MAX.into()).collect();
+    let rows = ordered::map(tests.iter().enumerate(), |(place, each)| {
+        let answer = ready
+            .iter()
+            .find(|test| test.name == each.test.input.label)
+            .and_then(|test| test.expected.as_ref());
+        let answer = answer.map(|text| text.load()).transpose()?;
+        let is_open = |fault: FaultId| first_exposing[fault.0].load(Relaxed) > place;
+        let row = matrix.row(&each.cases, answer.as_deref(), &is_open)?;
+        for goal in &row {
+            if let Goal::Fault(fault) = goal {
+                first_exposing[fault.0].fetch_min(place, Relaxed);
+            }
+        }
+        let solved = jury
+            .oracle
+            .as_ref()
+            .map(|_| jury.solve(&file::write(&*jury.problem, &each.cases)))
+            .transpose()?;
+        stage.step();
+        Ok((row, matrix.boundaries(&each.cases), solved.map_or(0, |answers| answers.solvable)))
+    })?;
+    let first_meeting = |goal: Goal| rows.iter().position(|(row, ..)| row.contains(&goal));
+    let faults = matrix.faults.iter().map(|fault| AuditedFault {
+        name: fault.name.to_owned(),
+        description: fault.description.to_owned(),
+        caught_by: first_meeting(Goal::Fault(fault.deviation))
+            .map(|place| tests[place].test.input.name.clone()),
+    });
+    let faults: Vec<AuditedFault> = faults.collect();
+    let mut boundaries =
+        rows.iter().map(|(_, own, _)| own.clone()).fold(matrix.boundaries(&[]), Boundary::highest);
+    let of_kind = |(index, kind): (usize, &KnownKind)| {
+        Boundary::whether(kind.name.clone(), first_meeting(Goal::KindOfAnswer(index)).is_some())
+    };
+    boundaries.extend(matrix.kinds.iter().enumerate().map(of_kind));
+    let has_gaps = faults.iter().any(|fault| fault.caught_by.is_none())
+        || !boundaries.iter().all(Boundary::is_reached);
     let limit = |boundary: Boundary| AuditedLimit {
         name: boundary.name.into_owned(),
         reached: boundary.value,
         limit: boundary.limit,
     };
-    boundaries.into_iter().map(limit).collect()
+    Ok(AuditedPuzzle {
+        puzzle: jury.problem.name().to_owned(),
+        files: tests.len(),
+        cases: tests.iter().map(|each| each.cases.len()).sum(),
+        solvable: rows.iter().map(|(.., solvable)| solvable).sum(),
+        solvable_unknown: jury.oracle.is_none(),
+        faults,
+        limits: boundaries.into_iter().map(limit).collect(),
+        remedy: has_gaps.then(|| remedy(setup, &*jury.problem)),
+    })
 }
 
-/// For a problem with no catalogue. Each kind of answer counts as a limit.
-fn score_limits(
-    setup: &Setup,
-    problem: &dyn Problem,
-    files: &[&TestFile],
-    ready: &[&ReadyTest],
-    kinds: &[KnownKind],
-) -> Result<AuditedPuzzle> {
-    let mut boundaries = problem.extremes().map_or(Vec::new(), |extremes| {
-        let valid = files.iter().filter(|file| file.is_valid);
-        valid
-            .map(|file| extremes.boundaries(&file.cases))
-            .fold(extremes.boundaries(&[]), Boundary::highest)
-    });
-    let mut of_kinds: Vec<Boundary> =
-        kinds.iter().map(|known| Boundary::whether(known.name.clone(), false)).collect();
-    for answer in ready.iter().flat_map(|test| &test.expected) {
-        for (boundary, is_present) in
-            of_kinds.iter_mut().zip(survey::kinds_in(&answer.load()?, kinds))
-        {
-            boundary.value |= usize::from(is_present);
-        }
-    }
-    boundaries.extend(of_kinds);
+/// Gives the command that writes better tests.
+fn remedy(setup: &Setup, problem: &dyn Problem) -> String {
+    let replay = setup.replay(problem, None);
     let mut remedy = Arguments::default();
     remedy.word("suite");
-    let replay = setup.replay(problem, None);
     remedy.named("--puzzle", replay.puzzle);
     remedy.extend(replay.options);
     remedy.option("--out", Some(format!("{}-suite", safe_name(problem.name()))));
-    Ok(AuditedPuzzle {
-        puzzle: problem.name().to_owned(),
-        files: files.len(),
-        cases: files.iter().map(|file| file.cases.len()).sum(),
-        solvable_unknown: true,
-        remedy: (!boundaries.iter().all(Boundary::is_reached)).then(|| remedy.command_line()),
-        limits: audited(boundaries),
-        ..AuditedPuzzle::default()
-    })
+    remedy.command_line()
 }
 
 /// Leaves out those that are not finished when the user interrupts.
 fn run_wrong_programs(
     setup: &Setup,
     wrong: &[Submission],
-    tests: &[&ReadyTest],
-) -> Result<Vec<AuditedProgram>> {
+    tests: &[&StoredTest],
+    report: &mut Audit,
+) -> Result<()> {
     let stage = Stage::of_steps(setup.observer, "running the wrong programs", wrong.len());
-    let built = wrong
-        .par_iter()
-        .with_max_len(1)
-        .map(|wrong| wrong.build(&setup.limits))
-        .collect::<Vec<_>>();
-    let mut audited = Vec::new();
-    for (submission, built) in wrong.iter().zip(built) {
-        let name = submission.name.clone();
-        stage.say(&name);
-        let unrejected = |verdict: Verdict, reason: Option<String>| AuditedProgram {
-            name: name.clone(),
-            verdict,
-            caught_by: None,
-            reason,
+    let built = unless_cancelled(ordered::map(wrong, |wrong| wrong.build(&setup.limits)))?;
+    for (submission, built) in wrong.iter().zip(built.unwrap_or_default()) {
+        let name = &submission.name;
+        stage.say(name);
+        let rejected = match built {
+            Built::CompileError(rejection) => Some((None, rejection)),
+            Built::Ready(program) => {
+                match unless_cancelled(first_rejection(&(*program).into(), tests))? {
+                    None => break,
+                    Some(Some((_, found))) if found.guess.is_some() => {
+                        report.questions.extend(found.question());
+                        continue;
+                    }
+                    Some(found) => found
+                        .map(|(place, found)| (Some(tests[place].name.clone()), found.rejection)),
+                }
+            }
         };
-        let outcome = built.and_then(|built| match built {
-            Built::CompileError(said) => Ok(unrejected(Verdict::CompileError, Some(said))),
-            Built::Ready(program) => Ok(match first_rejection(&program, tests)? {
-                Some((_, row)) => AuditedProgram {
-                    caught_by: Some(row.name),
-                    ..unrejected(row.verdict, row.reason)
-                },
-                None => unrejected(Verdict::Accepted, None),
-            }),
-        });
-        audited.extend(unless_cancelled(outcome)?);
+        report.programs.push(AuditedProgram::new(name, rejected));
         stage.step();
     }
-    Ok(audited)
+    Ok(())
 }
 
 fn list_names(report: &mut Audit) {

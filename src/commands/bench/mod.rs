@@ -1,27 +1,28 @@
 //! `bench`: solvers and programs side by side, and against a saved run.
 
+mod allotment;
 mod baseline;
-mod budget;
-mod entrants;
 mod growth;
 mod plan;
 mod programs;
 mod ranking;
+mod rounds;
 mod session;
 mod solvers;
 mod statistics;
 mod summary;
+mod timed_files;
 mod timings;
 pub(crate) mod workload;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use self::allotment::RunTime;
 pub(crate) use self::baseline::load_baseline;
-use self::budget::Budget;
-use self::session::{Outcome, Session};
+use self::session::{Session, TaskResult};
 use crate::config::Setup;
 use crate::exec::Exec;
 use crate::grid::geometry::Size;
@@ -48,43 +49,43 @@ pub(crate) struct Request {
 }
 
 pub(crate) fn bench(setup: &mut Setup, request: &Request) -> Result<Bench> {
-    let started = Instant::now();
+    let started = setup.budget(None);
     let mut report = blank_report(setup, request);
     let tasks = plan::tasks(setup, request)?;
     let setup = &*setup;
-    let (programs, unbuilt) = entrants::build(setup, request)?;
+    let (programs, unbuilt) = programs::build(setup, request)?;
     for failed in unbuilt.disqualified {
         report.failures.push(format!("{}: {}", failed.solver, failed.rejection));
     }
     let has_solvers =
-        request.has_built_ins && tasks.iter().any(|task| !task.jury.problem.solvers().is_empty());
+        request.has_built_ins && tasks.iter().any(|task| task.jury.problem.own_solver().is_some());
     if !has_solvers && programs.is_empty() {
         ensure!(!report.failures.is_empty(), "there is no solver to time; give --exec");
         return Ok(report);
     }
 
     let budget = match request.time {
-        Some(time) => Budget::strict(time, started.elapsed()),
-        None => Budget::usual(tasks.len(), !programs.is_empty()),
+        Some(time) => RunTime::strict(started, time),
+        None => RunTime::usual(started, tasks.len(), !programs.is_empty()),
     };
     interrupt::allow_summing_up();
     let stage = Stage::of_steps(setup.observer, "bench", tasks.len());
     let mut session = Session::new(setup, request, programs);
-    let mut heats = Vec::new();
+    let mut measurements = Vec::new();
     for (done, task) in tasks.iter().enumerate() {
         stage.show(done as u64, &task.title.to_string());
-        match unless_cancelled(session.measure(task, budget.share(tasks.len() - done)))? {
-            Some(Outcome::Measured(heat)) => heats.push(heat),
-            Some(Outcome::Skipped(why)) => report.skipped.push(format!("{}: {why}", task.title)),
+        match unless_cancelled(session.measure(task, budget.allot(tasks.len() - done)))? {
+            Some(TaskResult::Measured(measurement)) => measurements.push(measurement),
+            Some(TaskResult::Skipped(why)) => report.skipped.push(format!("{}: {why}", task.title)),
             None if interrupt::requested() => break,
             None => report.skipped.push(format!("{}: --time ran out", task.title)),
         }
     }
-    summary::summarise(&heats, request, &mut report);
+    summary::summarise(&measurements, request, &mut report);
     if interrupt::requested() {
         return Ok(report);
     }
-    ensure!(!heats.is_empty(), "nothing was measured. {}", report.skipped[0]);
+    ensure!(!measurements.is_empty(), "nothing was measured. {}", report.skipped[0]);
     request.account_for_old_rows(setup, &mut report);
     let old_rows = request.baseline.as_ref().map_or(0, |baseline| baseline.rows.len());
     ensure!(

@@ -9,7 +9,7 @@ use super::timings::Title;
 use crate::config::Setup;
 use crate::grid::geometry::Size;
 use crate::jury::Jury;
-use crate::problem::generator::{FamilyInfo, GENERATOR_FAMILY};
+use crate::problem::generation::{FamilyInfo, GENERATOR_FAMILY};
 use crate::problem::{Problem, Scale};
 use crate::report::BenchRow;
 use crate::testset::{Naming, TestFiles};
@@ -19,12 +19,12 @@ const GENERATOR: FamilyInfo =
     FamilyInfo { name: GENERATOR_FAMILY, description: "", scale: Scale::OwnSize };
 
 pub(super) struct Task {
-    pub jury: Arc<Jury>,
+    pub jury: Jury,
     pub title: Title,
-    pub source: Source,
+    pub source: Cases,
 }
 
-pub(super) enum Source {
+pub(super) enum Cases {
     Family(FamilyInfo),
     File(Box<TestFiles>),
 }
@@ -69,8 +69,8 @@ fn of_files(setup: &mut Setup, request: &Request) -> Result<Vec<Task>> {
         }
         let family = test.input.label.clone();
         let title = Title { puzzle: problem.name().to_owned(), family, size };
-        let jury = Arc::new(setup.jury_of_solvers(problem));
-        tasks.push(Task { jury, title, source: Source::File(Box::new(test)) });
+        let jury = setup.jury_of_solvers(problem);
+        tasks.push(Task { jury, title, source: Cases::File(Box::new(test)) });
     }
     Ok(tasks)
 }
@@ -84,7 +84,7 @@ fn of_families(setup: &Setup, request: &Request, problem: &Arc<dyn Problem>) -> 
         "nothing makes cases for {}; give input files or a --generator",
         problem.name()
     );
-    let jury = Arc::new(setup.jury_of_solvers(problem));
+    let jury = setup.jury_of_solvers(problem);
     let mut tasks = Vec::new();
     for family in families {
         let is_named = request.families.iter().any(|name| name == family.name);
@@ -117,7 +117,7 @@ fn of_families(setup: &Setup, request: &Request, problem: &Arc<dyn Problem>) -> 
             }
             let puzzle = problem.name().to_owned();
             let title = Title { puzzle, family: family.name.to_owned(), size };
-            tasks.push(Task { jury: Arc::clone(&jury), title, source: Source::Family(family) });
+            tasks.push(Task { jury: jury.clone(), title, source: Cases::Family(family) });
         }
     }
     Ok(tasks)

@@ -14,10 +14,10 @@ const LAYOUT_NOISE: f64 = 0.02;
 const BEYOND_NOISE: f64 = 3.0;
 
 /// One contender's timings on each of some workloads, which are the same for all.
-pub(super) type Record<'a> = Vec<&'a Timings>;
+pub(super) type History<'a> = Vec<&'a Timings>;
 
 /// The logarithm of the time of `one` over that of `other`.
-fn log_ratio(one: &Record, other: &Record) -> Estimate {
+fn log_ratio(one: &History, other: &History) -> Estimate {
     let by_round = |(one, other): (&&Timings, &&Timings)| {
         let pairs = one.nanoseconds.iter().zip(&other.nanoseconds);
         pairs.map(|(one, other)| (one / other).ln()).collect()
@@ -27,7 +27,7 @@ fn log_ratio(one: &Record, other: &Record) -> Estimate {
     Estimate { centre, margin: margin.map(|margin| margin + LAYOUT_NOISE) }
 }
 
-fn is_surely_slower(one: &Record, other: &Record) -> bool {
+fn is_surely_slower(one: &History, other: &History) -> bool {
     let Estimate { centre, margin } = log_ratio(one, other);
     let mut rounds = one
         .iter()
@@ -38,8 +38,8 @@ fn is_surely_slower(one: &Record, other: &Record) -> bool {
 }
 
 /// The places of `records`, fastest first, each with its standing.
-pub(super) fn rank(records: &[Record]) -> Vec<(usize, Standing)> {
-    let slowness = |record: &Record| {
+pub(super) fn rank(records: &[History]) -> Vec<(usize, Standing)> {
+    let slowness = |record: &History| {
         let against_each: Vec<f64> =
             records.iter().map(|other| log_ratio(record, other).centre).collect();
         mean(&against_each)

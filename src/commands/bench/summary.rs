@@ -1,17 +1,17 @@
 //! From the timings of every workload to a report's rows, ranking and growth.
 
-use super::ranking::{Record, rank};
+use super::ranking::{History, rank};
 use super::timings::{Measured, Timings, Title};
 use super::{Request, growth};
-use crate::report::{Bench, BenchRow, Growth, Rank, YARDSTICK};
+use crate::report::{Bench, BenchRow, Growth, Question, Rank, YARDSTICK};
 
 /// One workload's results.
-pub(super) struct Heat {
+pub(super) struct Measurement {
     pub title: Title,
     pub measured: Measured,
 }
 
-impl Heat {
+impl Measurement {
     fn timings_of(&self, other: &Timings) -> Option<&Timings> {
         self.measured.timings.iter().find(|timings| timings.is_by_same(other))
     }
@@ -22,7 +22,7 @@ impl Heat {
         rows.iter_mut().for_each(|row| request.compare(row));
         let ranked: Vec<usize> =
             (0..timings.len()).filter(|&index| is_ranked(request, &timings[index])).collect();
-        let records: Vec<Record> = ranked.iter().map(|&index| vec![&timings[index]]).collect();
+        let records: Vec<History> = ranked.iter().map(|&index| vec![&timings[index]]).collect();
         for (index, standing) in rank(&records) {
             rows[ranked[index]].standing = Some(standing);
         }
@@ -46,10 +46,10 @@ fn is_ranked(request: &Request, timings: &Timings) -> bool {
     }
 }
 
-/// The first timings of each contender.
-fn contenders<'a>(heats: &[&'a Heat]) -> Vec<&'a Timings> {
+/// The first timings of each solver or program.
+fn distinct_solvers<'a>(measurements: &[&'a Measurement]) -> Vec<&'a Timings> {
     let mut firsts: Vec<&Timings> = Vec::new();
-    for timings in heats.iter().flat_map(|heat| &heat.measured.timings) {
+    for timings in measurements.iter().flat_map(|measurement| &measurement.measured.timings) {
         if !firsts.iter().any(|first| first.is_by_same(timings)) {
             firsts.push(timings);
         }
@@ -58,24 +58,36 @@ fn contenders<'a>(heats: &[&'a Heat]) -> Vec<&'a Timings> {
 }
 
 /// The heats that have each value of a key, in the order of their first.
-fn grouped<'a>(heats: &[&'a Heat], key: fn(&Title) -> &str) -> Vec<Vec<&'a Heat>> {
-    let mut groups: Vec<Vec<&Heat>> = Vec::new();
-    for &heat in heats {
-        match groups.iter_mut().find(|group| key(&group[0].title) == key(&heat.title)) {
-            Some(group) => group.push(heat),
-            None => groups.push(vec![heat]),
+fn grouped<'a>(
+    measurements: &[&'a Measurement],
+    key: fn(&Title) -> &str,
+) -> Vec<Vec<&'a Measurement>> {
+    let mut groups: Vec<Vec<&Measurement>> = Vec::new();
+    for &measurement in measurements {
+        match groups.iter_mut().find(|group| key(&group[0].title) == key(&measurement.title)) {
+            Some(group) => group.push(measurement),
+            None => groups.push(vec![measurement]),
         }
     }
     groups
 }
 
-pub(super) fn summarise(heats: &[Heat], request: &Request, report: &mut Bench) {
-    let heats: Vec<&Heat> = heats.iter().collect();
-    for puzzle in grouped(&heats, |title| &title.puzzle) {
-        for heat in &puzzle {
-            report.rows.extend(heat.rows(request));
-            for failed in &heat.measured.disqualified {
-                let failure = format!("{} on {}: {}", failed.solver, heat.title, failed.rejection);
+pub(super) fn summarise(measurements: &[Measurement], request: &Request, report: &mut Bench) {
+    let measurements: Vec<&Measurement> = measurements.iter().collect();
+    for puzzle in grouped(&measurements, |title| &title.puzzle) {
+        for measurement in &puzzle {
+            report.rows.extend(measurement.rows(request));
+            for question in &measurement.measured.questions {
+                let is_alike = |other: &Question| {
+                    other.solver == question.solver && other.guess == question.guess
+                };
+                if !report.questions.iter().any(is_alike) {
+                    report.questions.push(question.clone());
+                }
+            }
+            for failed in &measurement.measured.disqualified {
+                let failure =
+                    format!("{} on {}: {}", failed.solver, measurement.title, failed.rejection);
                 report.failures.push(failure);
             }
         }
@@ -87,45 +99,51 @@ pub(super) fn summarise(heats: &[Heat], request: &Request, report: &mut Bench) {
 }
 
 /// Ranks those that never failed, on the workloads that all of them did.
-fn ranking(heats: &[&Heat], request: &Request) -> Vec<Rank> {
+fn ranking(measurements: &[&Measurement], request: &Request) -> Vec<Rank> {
     let has_failed = |timings: &Timings| {
-        let mut failures = heats.iter().flat_map(|heat| &heat.measured.disqualified);
+        let mut failures =
+            measurements.iter().flat_map(|measurement| &measurement.measured.disqualified);
         failures.any(|failed| failed.solver == timings.solver)
     };
-    let mut entrants = contenders(heats);
-    entrants.retain(|timings| is_ranked(request, timings) && !has_failed(timings));
-    let has_all = |heat: &&&Heat| entrants.iter().all(|each| heat.timings_of(each).is_some());
-    let common: Vec<&&Heat> = heats.iter().filter(has_all).collect();
+    let mut ranked = distinct_solvers(measurements);
+    ranked.retain(|timings| is_ranked(request, timings) && !has_failed(timings));
+    let has_all = |measurement: &&&Measurement| {
+        ranked.iter().all(|each| measurement.timings_of(each).is_some())
+    };
+    let common: Vec<&&Measurement> = measurements.iter().filter(has_all).collect();
     if common.is_empty() {
         return Vec::new();
     }
-    let record = |each: &&Timings| common.iter().filter_map(|heat| heat.timings_of(each)).collect();
-    let records: Vec<Record> = entrants.iter().map(record).collect();
+    let record = |each: &&Timings| {
+        common.iter().filter_map(|measurement| measurement.timings_of(each)).collect()
+    };
+    let records: Vec<History> = ranked.iter().map(record).collect();
     let named = |(index, standing): (usize, _)| Rank {
-        puzzle: heats[0].title.puzzle.clone(),
-        solver: entrants[index].solver.clone(),
+        puzzle: measurements[0].title.puzzle.clone(),
+        solver: ranked[index].solver.clone(),
         standing,
     };
     rank(&records).into_iter().map(named).collect()
 }
 
-/// `heats` are one family's.
-fn growth_in(heats: &[&Heat]) -> Vec<Growth> {
-    if heats.len() < Growth::MIN_SIZES {
+/// `measurements` are one family's.
+fn growth_in(measurements: &[&Measurement]) -> Vec<Growth> {
+    if measurements.len() < Growth::MIN_SIZES {
         return Vec::new();
     }
-    let Title { puzzle, family, .. } = &heats[0].title;
-    let of_contender = |contender: &Timings| {
-        let point =
-            |heat: &&Heat| growth::point(heat.title.size.area(), heat.timings_of(contender)?);
-        let points: Vec<_> = heats.iter().filter_map(point).collect();
+    let Title { puzzle, family, .. } = &measurements[0].title;
+    let of_solver = |own: &Timings| {
+        let point = |measurement: &&Measurement| {
+            growth::point(measurement.title.size.area(), measurement.timings_of(own)?)
+        };
+        let points: Vec<_> = measurements.iter().filter_map(point).collect();
         Some(Growth {
             puzzle: puzzle.clone(),
             family: family.clone(),
-            solver: contender.solver.clone(),
+            solver: own.solver.clone(),
             exponent: growth::exponent(&points)?,
             points,
         })
     };
-    contenders(heats).into_iter().filter_map(of_contender).collect()
+    distinct_solvers(measurements).into_iter().filter_map(of_solver).collect()
 }

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use super::statistics::{median, sorted};
 use crate::grid::geometry::Size;
+use crate::jury::Finding;
 use crate::problem::Rejection;
-use crate::report::BenchRow;
+use crate::report::{BenchRow, Question};
 
 /// A workload gets no more rounds than this.
 pub(super) const MAX_ROUNDS: usize = 21;
 
-/// Which workload something was measured on.
+/// Says which workload something was measured on.
 #[derive(Clone, Debug)]
 pub(super) struct Title {
     pub puzzle: String,
@@ -55,6 +56,7 @@ pub(super) struct Disqualified {
 pub(super) struct Measured {
     pub timings: Vec<Timings>,
     pub disqualified: Vec<Disqualified>,
+    pub questions: Vec<Question>,
 }
 
 impl Measured {
@@ -62,9 +64,20 @@ impl Measured {
         self.disqualified.push(Disqualified { solver: solver.to_owned(), rejection });
     }
 
+    /// Notes a question, or disqualifies the `solver` for a verdict.
+    pub fn take(&mut self, solver: &str, finding: Finding) {
+        match finding.question() {
+            Some(question) => {
+                self.questions.push(Question { solver: solver.to_owned(), ..question })
+            }
+            None => self.disqualify(solver, finding.rejection),
+        }
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.timings.extend(other.timings);
         self.disqualified.extend(other.disqualified);
+        self.questions.extend(other.questions);
     }
 }
 

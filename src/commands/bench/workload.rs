@@ -1,18 +1,14 @@
 //! The generated cases that a benchmark row is measured on.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 
-use crate::exec::Tool;
 use crate::grid::geometry::Size;
 use crate::jury::Jury;
-use crate::problem::generator::{FamilyInfo, GENERATOR_FAMILY, Options};
-use crate::problem::solver::Role;
+use crate::problem::generation::{FamilyInfo, GENERATOR_FAMILY, Options};
 use crate::problem::{Case, Scale};
-use crate::runner::campaign::{Campaign, Drawing};
+use crate::runner::{Campaign, Collected, Collector};
 use crate::system::interrupt::{StopToken, unless_cancelled};
-use crate::system::ordered::{self, break_if};
+use crate::system::ordered::break_if;
 use crate::system::watchdog::Heartbeat;
 
 /// A workload has about this many cells, in enough cases that no branch predictor learns them.
@@ -25,8 +21,7 @@ const DRAWS_PER_CASE: usize = 100;
 const COSTLY_DRAWS_WITHOUT_A_CASE: usize = 4;
 
 pub(crate) struct Workload<'a> {
-    pub jury: &'a Arc<Jury>,
-    pub generator: Option<Arc<Tool>>,
+    pub jury: &'a Jury,
     pub seed: u64,
     pub family: FamilyInfo,
     pub size: Size,
@@ -37,43 +32,47 @@ impl Workload<'_> {
         self.family.name == GENERATOR_FAMILY
     }
 
-    /// How many cases it has where time is no concern.
+    /// Says how many cases it has where time is no concern.
     pub fn full_count(&self) -> usize {
         let area = self.size.area();
         let count = (WORKLOAD_CELLS / area.max(1)).clamp(*CASES.start(), *CASES.end());
         if self.jury.validity.is_costly() || area == 0 { count.min(COSTLY_CASES) } else { count }
     }
 
-    /// Its first `count` cases, or as many of them as can be made until it `stop`.
+    /// Makes its first `count` cases, or as many of them as can be made before `stop` is due.
     pub fn cases(&self, count: usize, stop: StopToken) -> Result<Vec<Case>> {
         let options = Options {
             seed: self.seed,
             family: Some(self.family.name.to_owned()),
             size: Some(self.size).filter(|_| !self.is_from_program()),
-            one_per_file: true,
             ..Options::default()
         };
-        let campaign = Campaign::new(Arc::clone(self.jury), &options, self.generator.clone())?;
+        let campaign = Campaign::singly(self.jury, &options)?;
         let is_costly = self.jury.validity.is_costly() || self.is_from_program();
         let mut cases = Vec::new();
-        let draw = |index: usize, stop: StopToken| {
-            let mut drawn = campaign.draw(index as u64, index as u64, &mut Drawing::new(stop))?;
-            drawn.retain(|case| self.is_wanted(case));
-            Ok((index, drawn))
+        let collector = Collector {
+            most_misses: if is_costly {
+                (COSTLY_DRAWS_WITHOUT_A_CASE * count) as u64
+            } else {
+                u64::MAX
+            },
+            stop,
+            ..Collector::new(&campaign, self.jury, (DRAWS_PER_CASE * count) as u64)
         };
-        let keep = |(index, drawn): (usize, Vec<Case>)| {
+        let wanted = |made: Collected, _: StopToken| {
+            Ok(Vec::from_iter(made.file.cases.into_iter().filter(|case| self.is_wanted(case))))
+        };
+        unless_cancelled(collector.run(wanted, |drawn| {
             cases.extend(drawn);
-            let is_barren = cases.is_empty() && index + 1 >= COSTLY_DRAWS_WITHOUT_A_CASE * count;
-            break_if(cases.len() >= count || is_costly && is_barren)
-        };
-        unless_cancelled(ordered::for_each(0..DRAWS_PER_CASE * count, stop, draw, keep))?;
+            break_if(cases.len() >= count)
+        }))?;
         cases.truncate(count);
         Ok(cases)
     }
 
     /// A search that fails at once would flatter nobody, so plain cases are all solvable.
     fn is_wanted(&self, case: &Case) -> bool {
-        let fastest = self.jury.problem.solver_in_role(Role::Fastest);
+        let fastest = self.jury.problem.own_solver();
         fastest.filter(|_| self.family.scale == Scale::Plain).is_none_or(|entry| {
             let mut solver = entry.start();
             solver.solve_batch(std::slice::from_ref(case), &[0], &Heartbeat::default());

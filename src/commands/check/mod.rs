@@ -1,13 +1,12 @@
 //! `check`: the verdict on one output that is already in a file.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 
 use crate::config::Setup;
 use crate::config::outputs::{Output, XML_RESULT};
-use crate::jury::{Expected, Inquiry};
+use crate::jury::Inquiry;
 use crate::problem::{Rejection, Verdict};
 use crate::system::files::{self, Existing};
 use crate::testset::Entry;
@@ -54,24 +53,24 @@ impl Checked {
 
 /// An error is the jury's fault, or ours.
 pub(crate) fn check(setup: &mut Setup, request: &Request) -> Result<Checked> {
-    let Some(result) = request.result else { return rule(setup, request) };
+    let Some(result) = request.result else { return judge(setup, request) };
     let reads: Vec<&Path> =
         [request.input, request.output].into_iter().chain(request.answer).collect();
     Output::Message.ensure_may_replace(result, &reads, &setup.registry)?;
-    let ruling = rule(setup, request);
-    let mut message = match &ruling {
+    let checked = judge(setup, request);
+    let mut message = match &checked {
         Ok(checked) => checked.message(),
         Err(error) => format!("{error:#}"),
     };
     if let Convention::Testlib { is_xml: true } = request.convention {
-        message = xml_result(&ruling, &message);
+        message = xml_result(&checked, &message);
     }
     files::write(result, Existing::Replace, (message + "\n").as_bytes())?;
-    ruling
+    checked
 }
 
-fn xml_result(ruling: &Result<Checked>, message: &str) -> String {
-    let outcome = match ruling {
+fn xml_result(checked: &Result<Checked>, message: &str) -> String {
+    let outcome = match checked {
         Ok(Checked::Right { .. }) => "accepted",
         Ok(Checked::Wrong(Rejection { verdict: Verdict::Presentation, .. })) => {
             "presentation-error"
@@ -84,7 +83,7 @@ fn xml_result(ruling: &Result<Checked>, message: &str) -> String {
     format!("{XML_RESULT} outcome = \"{outcome}\">{text}</result>")
 }
 
-fn rule(setup: &mut Setup, request: &Request) -> Result<Checked> {
+fn judge(setup: &mut Setup, request: &Request) -> Result<Checked> {
     let Request { input, output, answer, .. } = *request;
     let flags = match &request.convention {
         Convention::Kattis { flags } => &flags[..],
@@ -96,29 +95,22 @@ fn rule(setup: &mut Setup, request: &Request) -> Result<Checked> {
     let jury = setup.jury(&loaded.problem)?.with_validator_flags(flags)?;
     let input = loaded.into_text_for(&jury)?;
     let answer = answer.map(Entry::named);
-    let expected = match jury.truth(Inquiry::in_full(&input, answer.as_ref()), setup.observer)? {
-        Expected::Known(expected) => expected,
-        Expected::Missing(why) | Expected::Failed(why) => bail!("{}: {why}", entry.name),
-    };
+    let expected = jury.answers_to(Inquiry::in_full(&input, answer.as_ref()), setup.observer)?;
+    let expected =
+        expected.required().map_err(|error| anyhow!("{}: {}", entry.name, error.reason))?;
     let output = Entry::named(output);
-    let text = match output.source.load() {
-        Err(error) if error.kind() == ErrorKind::FileTooLarge => {
-            return Ok(Checked::Wrong(Rejection::new(Verdict::WrongAnswer, error.to_string())));
-        }
-        // For testlib, a program that never writes its output file is at fault.
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            let reason = format!("there is no output file {}", output.name);
-            return Ok(Checked::Wrong(Rejection::new(Verdict::Presentation, reason)));
-        }
-        loaded => loaded.with_context(|| format!("cannot read {}", output.name))?,
-    };
+    let loaded = output.source.load();
+    if let Some(rejection) =
+        loaded.as_ref().err().and_then(|error| jury.judge_unreadable_output(&output.name, error))
+    {
+        return Ok(Checked::Wrong(rejection));
+    }
+    let text = loaded.with_context(|| format!("cannot read {}", output.name))?;
     let text = match request.convention {
         Convention::Testlib { .. } => text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text),
         Convention::Kattis { .. } => &text,
     };
-    match jury.rule_on_output(&input, &expected, text)? {
-        None => Ok(Checked::Right { answers }),
-        Some(Rejection { verdict: Verdict::JudgeError, reason, .. }) => bail!("{reason}"),
-        Some(rejection) => Ok(Checked::Wrong(rejection)),
-    }
+    Ok(jury
+        .judge_output(&input, &expected, text)?
+        .map_or(Checked::Right { answers }, Checked::Wrong))
 }

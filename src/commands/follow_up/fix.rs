@@ -1,93 +1,90 @@
 //! Looks among the mutants of a wrong program for one that is right.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Accused;
-use crate::commands::stress::hunt::{Hunt, measure_pace, sample_files};
+use super::Tested;
+use crate::commands::searcher::Searcher;
 use crate::config::Setup;
 use crate::exec::Finish;
-use crate::jury::subject::ProgramSubject;
-use crate::mutants::{
-    Exam, Mutant, Purpose, Scale, SourceCode, SourceEdit, draw_exams, first_failed,
-};
-use crate::problem::size_limits::SizeLimits;
+use crate::jury::{Effort, Outcome, StoredTest, Subject};
+use crate::mutants::{Mutant, Purpose, SourceCode, SourceEdit, first_failed, is_small};
 use crate::problem::{Case, file};
 use crate::report::{Failure, Fix};
+use crate::runner::shares;
+use crate::system::budget::Budget;
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::system::ordered::{self, break_if};
-use crate::system::spool::{Kept, Spool};
+use crate::system::spool::Spool;
 
 const MAX_FIXES: usize = 3;
 /// So many edits are built at a time, and the search ends with the first wave that has a fix.
 const WAVE: usize = 48;
 /// An edit passes this many small files before it gets a search of its own.
 const SCREENING_FILES: u64 = 80;
-const SEARCH_TIME: Duration = Duration::from_secs(3);
 /// Neither is the seed of the run that found the failure, or is likely to be.
 const SCREENING_SEED: u64 = u64::MAX;
 const SEARCH_SEED: u64 = u64::MAX - 1;
 
 pub(super) struct Fixer<'a> {
-    setup: &'a Setup<'a>,
-    accused: &'a Accused,
+    searcher: Searcher<'a>,
+    original: &'a Subject,
     source: &'a SourceCode<'a>,
-    size_limits: SizeLimits,
-    time: Duration,
-    deadline: Instant,
+    budget: Budget,
 }
 
 impl<'a> Fixer<'a> {
     pub fn new(
         setup: &'a Setup,
-        accused: &'a Accused,
+        tested: &'a Tested,
         source: &'a SourceCode,
         time: Duration,
     ) -> Result<Self> {
-        let deadline = Instant::now() + time;
-        let size_limits = match accused.subject.size_limits.get() {
-            Some(size_limits) => *size_limits,
-            None => measure_pace(setup, &accused.jury)?,
-        };
-        Ok(Self { setup, accused, source, size_limits, time, deadline })
+        let budget = setup.budget(time);
+        Ok(Self {
+            searcher: Searcher::new(setup, tested.jury.clone())?,
+            original: &tested.subject,
+            source,
+            budget,
+        })
     }
 
     /// Adds each fix to `failure` as it is found. The program fails on `inputs`.
     pub fn search(&self, inputs: &[Vec<u8>], failure: &mut Failure) -> Result<()> {
-        let jury = &self.accused.jury;
-        let stop =
-            StopToken::INTERRUPT.or_after(self.deadline.saturating_duration_since(Instant::now()));
+        let Searcher { setup, jury, samples, .. } = &self.searcher;
         let read = |input: &Vec<u8>| file::read_in_order(&*jury.problem, input);
         let mut known = inputs.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-        known.extend(sample_files(self.setup, jury)?);
+        known.extend(samples.iter().map(|sample| sample.cases.clone()));
         let edits = self.source.edits(Purpose::Repair);
         let stage = Stage::of_search(
-            self.setup.observer,
+            setup.observer,
             "looking for a fix",
             Some(edits.len() as u64),
-            Some(self.time),
+            self.budget.left(),
         );
-        let (control, exams) = rayon::join(|| self.source.control(), || self.exams(&known));
+        let (control, tests) = rayon::join(|| self.source.control(), || self.tests(&known));
         control?;
-        let mut exams = exams?;
+        let mut tests = tests?;
         for wave in edits.chunks(WAVE) {
-            let (tried, passed) = self.screen(wave, Finish::Rough, &exams, stop)?;
+            let (tried, mut passed) = self.screen(wave, Finish::Rough, &tests)?;
             failure.edits_tried += tried;
             stage.show(failure.edits_tried as u64, "");
-            let fixes = failure.fixes.get_or_insert_default();
-            let mut candidates = self.screen_at_full_size(passed, &exams, stop)?.into_iter();
-            // One that has come so far gets its search, even if that ends a little late.
-            while fixes.len() < MAX_FIXES
-                && Instant::now()
-                    < self.deadline + if fixes.is_empty() { SEARCH_TIME } else { Duration::ZERO }
-                && let Some(edit) = candidates.next()
-            {
-                fixes.extend(self.verify(&edit, &known, &mut exams)?);
+            if passed.len() > 1 && !tests.iter().all(is_small) {
+                passed = self.screen(&passed, Finish::Optimised, &tests)?.1;
             }
-            if !fixes.is_empty() || stop.is_due() {
+            let fixes = failure.fixes.get_or_insert_default();
+            for edit in &passed {
+                // The first that has come so far gets its search, even if that ends a little late.
+                let overtime =
+                    if fixes.is_empty() { shares::fix::VERIFYING } else { Duration::ZERO };
+                if fixes.len() == MAX_FIXES || self.budget.extended(overtime).is_spent() {
+                    break;
+                }
+                fixes.extend(self.verify(edit, &mut tests)?);
+            }
+            if !fixes.is_empty() || self.budget.stop().is_due() {
                 break;
             }
         }
@@ -95,22 +92,22 @@ impl<'a> Fixer<'a> {
     }
 
     /// Gives how many of the edits were run, and those that passed. A rough build gets only the
-    /// small exams.
+    /// small tests.
     fn screen(
         &self,
         edits: &[SourceEdit],
         finish: Finish,
-        exams: &[Exam],
-        stop: StopToken,
+        tests: &[StoredTest],
     ) -> Result<(usize, Vec<SourceEdit>)> {
-        let (mutants, _) = self.source.build_all(edits, finish, stop)?;
+        let (mutants, _) = self.source.build_all(edits, finish, self.budget.stop())?;
         let (mut tried, mut passed) = (0, Vec::new());
-        let examine = |mutant: &Mutant, stop: StopToken| {
-            let own = exams.iter().filter(|exam| exam.is_small() == (finish == Finish::Rough));
-            let failed = first_failed(&mutant.start(), own, &self.accused.jury, stop)?;
-            Ok(failed.is_none().then(|| mutant.edit.clone()))
+        let screen = |mutant: &Mutant, stop: StopToken| {
+            let own = tests.iter().filter(|test| is_small(test) == (finish == Finish::Rough));
+            Ok(first_failed(&mutant.start().into(), own, stop)?
+                .is_none()
+                .then(|| mutant.edit.clone()))
         };
-        unless_cancelled(ordered::for_each(&mutants, stop, examine, |edit| {
+        unless_cancelled(ordered::for_each(&mutants, self.budget.stop(), screen, |edit| {
             tried += 1;
             passed.extend(edit);
             break_if(false)
@@ -118,96 +115,72 @@ impl<'a> Fixer<'a> {
         Ok((tried, passed))
     }
 
-    fn screen_at_full_size(
-        &self,
-        edits: Vec<SourceEdit>,
-        exams: &[Exam],
-        stop: StopToken,
-    ) -> Result<Vec<SourceEdit>> {
-        if edits.len() <= 1 || exams.iter().all(Exam::is_small) {
-            return Ok(edits);
-        }
-        Ok(self.screen(&edits, Finish::Optimised, exams, stop)?.1)
-    }
-
-    /// The `known` files and some new ones, timed on the original. Those that it fails come first.
-    fn exams(&self, known: &[Vec<Case>]) -> Result<Vec<Exam>> {
-        let Accused { jury, subject } = self.accused;
-        let mut exams = ordered::map(known, |cases| self.exam_of(cases))?;
-        let deadline = Instant::now() + self.time / 20;
-        let scale = Scale {
-            files: SCREENING_FILES,
-            size_limits: self.size_limits,
-            has_large: false,
-            deadline,
-        };
-        let spool = Arc::new(Spool::in_memory());
-        exams.extend(draw_exams(self.setup, jury, SCREENING_SEED, scale, &known.concat(), &spool)?);
-        let patience = subject.short_time();
-        let in_time = StopToken::INTERRUPT.or_after(self.time / 20);
-        let wanted = exams
+    /// Makes tests of the `known` files and of some new ones, and times the original on them. Those
+    /// that it fails come first.
+    fn tests(&self, known: &[Vec<Case>]) -> Result<Vec<StoredTest>> {
+        let Self { searcher, original, budget, .. } = self;
+        let mut tests = ordered::map(known, |cases| self.test_of(cases))?;
+        let (drawing, spool) = (budget.part(shares::fix::TESTS), Spool::in_memory());
+        tests.extend(searcher.screening_tests(
+            SCREENING_SEED,
+            searcher.small(),
+            SCREENING_FILES,
+            drawing,
+            &spool,
+        )?);
+        let timing = budget.part(shares::fix::TESTS);
+        let wanted = tests
             .into_iter()
             .enumerate()
-            .take_while(|(place, _)| *place < known.len() || !in_time.is_due());
-        let mut timed = ordered::map(wanted, |(_, exam)| {
-            let time = if exam.is_small() { patience } else { subject.program.limits.time };
-            let (took, rejection) =
-                exam.put_to(&subject.program, jury, time, StopToken::INTERRUPT)?;
+            .take_while(|(place, _)| *place < known.len() || !timing.is_spent());
+        let mut timed = ordered::map(wanted, |(_, test)| {
+            let time = if is_small(&test) {
+                original.short_time(Duration::ZERO)
+            } else {
+                original.time_limit()
+            };
+            let run = test.put_to(original, Effort::Screen(time), StopToken::INTERRUPT)?;
             // Where the original hangs on a small input, its time says nothing.
-            let is_hang =
-                exam.is_small() && rejection.as_ref().is_some_and(|each| each.verdict.is_limit());
-            let usual_time = if is_hang { subject.start_time() } else { took }.max(exam.usual_time);
-            Ok((rejection.is_none(), Exam { usual_time, ..exam }))
+            let is_hang = is_small(&test) && run.ending.is_some_and(|verdict| verdict.is_limit());
+            let usual_time =
+                if is_hang { original.start_time() } else { run.cpu }.max(test.usual_time);
+            Ok((!matches!(run.outcome, Outcome::Fail(_)), StoredTest { usual_time, ..test }))
         })?;
         timed.sort_by_key(|(is_passed, _)| *is_passed);
-        Ok(timed.into_iter().map(|(_, exam)| exam).collect())
+        Ok(timed.into_iter().map(|(_, test)| test).collect())
     }
 
-    fn exam_of(&self, cases: &[Case]) -> Result<Exam> {
-        let jury = &self.accused.jury;
+    fn test_of(&self, cases: &[Case]) -> Result<StoredTest> {
+        let jury = &self.searcher.jury;
         let input = file::write(&*jury.problem, cases);
-        let answers = jury.ask(&input, Some(self.time / 10), StopToken::INTERRUPT)?.known();
-        Ok(Exam {
-            bytes: input.len(),
-            input: Kept::InMemory(input),
-            usual_time: answers
-                .as_ref()
-                .map_or(Duration::ZERO, |answers| answers.cpu)
-                .min(self.accused.subject.short_time()),
-            expected: answers.map(|answers| Kept::InMemory(answers.text)),
+        let patience = self.budget.part(shares::fix::ONE_ANSWER).length();
+        let answers = jury.ask(&input, patience, StopToken::INTERRUPT)?.known();
+        let reference_time = answers.as_ref().map_or(Duration::ZERO, |answers| answers.cpu);
+        Ok(StoredTest {
+            usual_time: reference_time.min(self.original.short_time(Duration::ZERO)),
+            ..StoredTest::new("a failing input", jury, input, answers.map(|answers| answers.text))
         })
     }
 
     /// Builds the edit as its user would, and searches for a failure of it. One that is found joins
-    /// the `exams`, so that the next edit which only dodges the bug is dropped sooner.
-    fn verify(
-        &self,
-        edit: &SourceEdit,
-        known: &[Vec<Case>],
-        exams: &mut Vec<Exam>,
-    ) -> Result<Option<Fix>> {
-        let jury = &self.accused.jury;
+    /// the `tests`, so that the next edit which only dodges the bug is dropped sooner.
+    fn verify(&self, edit: &SourceEdit, tests: &mut Vec<StoredTest>) -> Result<Option<Fix>> {
         let Some(mutant) = self.source.build_alone(edit, Finish::Optimised)? else {
             return Ok(None);
         };
-        let subject = Arc::new(ProgramSubject::new(mutant.start(), Arc::clone(jury)));
-        if first_failed(&subject.program, &*exams, jury, StopToken::INTERRUPT)?.is_some() {
+        let subject = mutant.start().into();
+        if first_failed(&subject, &*tests, StopToken::INTERRUPT)?.is_some() {
             return Ok(None);
         }
-        let hunt = Hunt {
-            setup: self.setup,
-            jury,
-            size_limits: self.size_limits,
-            samples: &known.concat(),
-        };
-        let hunted = hunt.search(&subject, SEARCH_SEED, SEARCH_TIME)?;
+        let budget = self.budget.another(shares::fix::VERIFYING);
+        let tally = self.searcher.first_failure(&subject, SEARCH_SEED, usize::MAX, budget)?;
         StopToken::INTERRUPT.check()?;
-        let Some(found) = hunted.failure else {
-            return Ok(Some(Fix { change: self.source.changed_line(edit), cases: hunted.passed }));
+        let Some(found) = tally.failure.map(|found| found.finding) else {
+            let cases = tally.totals.cases - tally.totals.unchecked;
+            return Ok((cases > 0).then(|| Fix { change: self.source.changed_line(edit), cases }));
         };
-        let exam = self.exam_of(&found.cases)?;
-        let usual_time = exam.usual_time.max(found.took);
-        exams.insert(0, Exam { usual_time, ..exam });
+        let test = self.test_of(&found.cases)?;
+        tests.insert(0, StoredTest { usual_time: test.usual_time.max(found.took), ..test });
         Ok(None)
     }
 }

@@ -2,32 +2,30 @@
 
 mod fix;
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use self::fix::Fixer;
 use crate::config::Setup;
 use crate::exec::{Exec, SanitizedBuild};
 use crate::findings::diagnosis;
-use crate::jury::Jury;
-use crate::jury::subject::ProgramSubject;
+use crate::jury::{Jury, Subject};
 use crate::mutants::SourceCode;
 use crate::problem::Verdict;
 use crate::report::Failure;
 use crate::system::interrupt::{self, unless_cancelled};
 
-/// A program that has been tested, and its jury.
-pub(crate) struct Accused {
-    pub jury: Arc<Jury>,
-    pub subject: Arc<ProgramSubject>,
+/// What is tested, and its jury.
+pub(crate) struct Tested {
+    pub jury: Jury,
+    pub subject: Subject,
 }
 
 /// It is set up before the search, so that its build is ready sooner.
 pub(crate) struct FollowUp {
     sanitized: SanitizedBuild,
-    /// None unless a fix is wanted.
+    /// This is None unless a fix is wanted.
     fix_time: Option<Duration>,
 }
 
@@ -37,31 +35,34 @@ impl FollowUp {
     }
 
     /// Asks the sanitizers, and looks for a fix. Trouble here is only warned of, since the failures stand.
-    pub fn finish(self, setup: &Setup, accused: &Accused, failures: &mut [&mut Failure]) {
+    pub fn finish(self, setup: &Setup, tested: &Tested, failures: &mut [&mut Failure]) {
         if interrupt::requested() {
             return;
         }
-        diagnosis::ask_sanitizers(self.sanitized, failures, setup.observer);
+        diagnosis::ask_sanitizers(&tested.jury, self.sanitized, failures, setup.observer);
         let inputs: Vec<Vec<u8>> = failures.iter().map(|each| each.whole_input.clone()).collect();
         let Some(first) = failures.first_mut().filter(|first| first.verdict != Verdict::JudgeError)
         else {
             return;
         };
-        let source = accused.source(setup);
+        let source = tested.source(setup);
         first.editable = source.is_ok();
         let Some(time) = self.fix_time else { return };
         first.fixes = Some(Vec::new());
         let found = source
-            .and_then(|source| Fixer::new(setup, accused, &source, time)?.search(&inputs, first));
+            .and_then(|source| Fixer::new(setup, tested, &source, time)?.search(&inputs, first));
         if let Err(error) = unless_cancelled(found) {
             setup.observer.warn(&format!("cannot look for a fix: {error:#}"));
         }
     }
 }
 
-impl Accused {
+impl Tested {
     fn source(&self, setup: &Setup) -> Result<SourceCode<'_>> {
         self.jury.required_oracle()?;
-        SourceCode::of(&self.subject.program, &setup.limits)
+        SourceCode::of(
+            self.subject.program().context("only a program has a source")?,
+            &setup.limits,
+        )
     }
 }

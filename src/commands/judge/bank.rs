@@ -12,7 +12,7 @@ use crate::config::Setup;
 use crate::config::inputs::LoadedInput;
 use crate::config::submissions::Submission;
 use crate::findings::saved::SavedAnswer;
-use crate::problem::Verdict;
+use crate::problem::{JudgeError, Rejection};
 use crate::report::{JudgedFile, JudgedProgram};
 use crate::system::interrupt::{Cancelled, unless_cancelled};
 use crate::system::spool::Spool;
@@ -21,12 +21,12 @@ use crate::testset::{Package, TestFiles, originals};
 pub(crate) struct TestBank<'a> {
     pub setup: &'a Setup<'a>,
     pub tests: &'a [TestFiles],
-    /// For each test, the place of the first that is the same.
+    /// This has, for each test, the place of the first that is the same.
     pub(super) originals: Vec<usize>,
     pub(super) package: Option<&'a Package>,
     /// The inputs that are saved failures.
     saved: HashMap<PathBuf, SavedAnswer>,
-    /// None if preparing it was interrupted.
+    /// One is None if preparing it was interrupted.
     prepared: Vec<OnceLock<Result<Option<Prepared>, String>>>,
     spool: Spool,
     has_unreadable: AtomicBool,
@@ -56,13 +56,13 @@ impl<'a> TestBank<'a> {
         Self { package, ..self }
     }
 
-    /// The row of the test at `index`, which is the same as that of `original`.
+    /// Gives the row of the test at `index`, which is the same as that of `original`.
     pub(super) fn repeated(&self, original: &JudgedFile, index: usize) -> JudgedFile {
         let test = &self.tests[index];
         JudgedFile { name: test.input.label.clone(), sample: test.is_sample, ..original.clone() }
     }
 
-    /// A program's rows, with its score and with what its package requires of it.
+    /// Gives a program's rows, with its score and with what its package requires of it.
     pub(super) fn conclude(
         &self,
         submission: &Submission,
@@ -107,11 +107,11 @@ impl<'a> TestBank<'a> {
             self.has_unreadable.store(true, Relaxed);
             self.setup.observer.error(&error);
             let first_line = format!("{error:#}").lines().next().unwrap_or_default().to_owned();
-            Box::new(row(test, Verdict::JudgeError, Some(format!("bad input: {first_line}"))))
+            Box::new(row(test, Some(JudgeError::new(format!("bad input: {first_line}")).into())))
         })
     }
 
-    /// For a test that is used once.
+    /// Prepares a test that is used once.
     pub(super) fn prepare(&self, index: usize) -> Result<Prepared> {
         let test = &self.tests[index];
         let saved = test.input.source.path().and_then(|path| self.saved.get(path));
@@ -128,7 +128,7 @@ impl<'a> TestBank<'a> {
         }
     }
 
-    /// For a test that is used again and again.
+    /// Prepares a test that is used again and again, and keeps it.
     pub fn get(&self, index: usize) -> Result<&Prepared> {
         let prepare =
             || unless_cancelled(self.prepare(index)).map_err(|error| format!("{error:#}"));
@@ -139,12 +139,16 @@ impl<'a> TestBank<'a> {
         }
     }
 
-    /// The rows of a program that never runs. The first says why.
-    pub(super) fn unrun(&self, verdict: Verdict, why: String) -> Vec<JudgedFile> {
-        let mut reason = Some(why);
+    /// Gives the rows of a program that never runs. The first says why.
+    pub(super) fn unrun(&self, why: &Rejection) -> Vec<JudgedFile> {
+        let mut reason = Some(why.reason.clone());
         self.tests
             .iter()
-            .map(|test| JudgedFile { is_unrun: true, ..row(test, verdict, reason.take()) })
+            .map(|test| JudgedFile {
+                is_unrun: true,
+                reason: reason.take(),
+                ..row(test, Some(why.clone()))
+            })
             .collect()
     }
 }

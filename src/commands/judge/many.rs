@@ -4,23 +4,24 @@
 //! program, so only a few programs have processes and folders at any time.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::system::ordered;
 use anyhow::Result;
 
 use super::{Prepared, TestBank};
 use crate::config::submissions::Submission;
-use crate::exec::{Built, Program};
-use crate::problem::Verdict;
+use crate::exec::Built;
+use crate::jury::Subject;
+use crate::problem::{JudgeError, Rejection};
 use crate::report::{JudgedFile, JudgedProgram};
-use crate::system::interrupt::{self, Cancelled, StopToken, unless_cancelled};
+use crate::system::interrupt::{self, Cancelled, unless_cancelled};
 use crate::system::observer::Stage;
 
 /// So many failures of each program keep their input, output and stderr.
 const DETAILED_FAILURES: usize = 3;
 
-pub(super) struct Outcome {
+pub(super) struct ClassResults {
     /// After an interruption, only those that had run on every test.
     pub programs: Vec<JudgedProgram>,
     /// A program that the user named could not be handed to a compiler.
@@ -36,7 +37,7 @@ enum Task {
 }
 
 /// One program and its results so far.
-struct Entrant<'a> {
+struct Judging<'a> {
     submission: &'a Submission,
     /// False if it could not be handed to a compiler.
     is_usable: OnceLock<bool>,
@@ -46,22 +47,22 @@ struct Entrant<'a> {
 #[derive(Default)]
 struct Progress {
     /// None once it has no more tests to run.
-    program: Option<Arc<Program>>,
+    program: Option<Subject>,
     rows: BTreeMap<usize, JudgedFile>,
 }
 
-pub(super) fn judge_all(bank: &TestBank, submissions: &[Submission]) -> Result<Outcome> {
-    let entrants: Vec<Entrant> = submissions.iter().map(Entrant::new).collect();
+pub(super) fn judge_all(bank: &TestBank, submissions: &[Submission]) -> Result<ClassResults> {
+    let programs: Vec<Judging> = submissions.iter().map(Judging::new).collect();
     let tools = bank.setup.judging_tools();
     let tests = bank.tests.len();
     let mut before_runs: Vec<Task> = (0..tools.len()).map(Task::BuildTool).collect();
-    before_runs.extend((0..entrants.len()).map(Task::Build));
+    before_runs.extend((0..programs.len()).map(Task::Build));
     before_runs.extend((0..tests).filter(|&test| bank.originals[test] == test).map(Task::Prepare));
     let task = |index: usize| match index.checked_sub(before_runs.len()) {
         None => before_runs[index],
         Some(run) => Task::Run { program: run / tests, test: run % tests },
     };
-    let count = before_runs.len() + entrants.len() * tests;
+    let count = before_runs.len() + programs.len() * tests;
 
     interrupt::allow_summing_up();
     let stage = Stage::of_steps(bank.setup.observer, "judge", count);
@@ -70,28 +71,28 @@ pub(super) fn judge_all(bank: &TestBank, submissions: &[Submission]) -> Result<O
             Task::BuildTool(tool) => tools[tool].program().map(drop),
             Task::Build(program) => {
                 stage.say(&format!("building {}", submissions[program].name));
-                entrants[program].build(bank);
+                programs[program].build(bank);
                 Ok(())
             }
             Task::Prepare(test) => bank.get(test).map(drop),
             Task::Run { program, test } => {
                 stage.say(&submissions[program].name);
-                entrants[program].run(bank, test)
+                programs[program].run(bank, test)
             }
         };
         done.inspect(|()| stage.step())
     };
     unless_cancelled(ordered::map(0..count, work))?;
-    let is_unusable = |entrant: &Entrant| entrant.is_usable.get() == Some(&false);
-    Ok(Outcome {
-        has_unusable_named: entrants
+    let is_unusable = |judging: &Judging| judging.is_usable.get() == Some(&false);
+    Ok(ClassResults {
+        has_unusable_named: programs
             .iter()
             .any(|each| is_unusable(each) && each.submission.is_named()),
-        programs: entrants.into_iter().filter_map(|entrant| entrant.finish(bank)).collect(),
+        programs: programs.into_iter().filter_map(|judging| judging.finish(bank)).collect(),
     })
 }
 
-impl<'a> Entrant<'a> {
+impl<'a> Judging<'a> {
     fn new(submission: &'a Submission) -> Self {
         Self { submission, is_usable: OnceLock::new(), progress: Mutex::default() }
     }
@@ -102,19 +103,19 @@ impl<'a> Entrant<'a> {
 
     /// Waits for the build if another thread is at it.
     fn build(&self, bank: &TestBank) {
-        let give_up = |verdict: Verdict, why: String| {
-            self.progress().rows = bank.unrun(verdict, why).into_iter().enumerate().collect();
+        let give_up = |why: Rejection| {
+            self.progress().rows = bank.unrun(&why).into_iter().enumerate().collect();
         };
         self.is_usable.get_or_init(|| {
             match self.submission.build(&bank.setup.limits) {
                 _ if interrupt::requested() => {}
                 Ok(Built::Ready(program)) => {
                     program.note().inspect(|note| bank.setup.observer.note(note));
-                    self.progress().program = Some(Arc::from(program));
+                    self.progress().program = Some((*program).into());
                 }
-                Ok(Built::CompileError(said)) => give_up(Verdict::CompileError, said),
+                Ok(Built::CompileError(rejection)) => give_up(rejection),
                 Err(error) => {
-                    give_up(Verdict::JudgeError, format!("{error:#}"));
+                    give_up(JudgeError::new(format!("{error:#}")).into());
                     return false;
                 }
             }
@@ -135,21 +136,17 @@ impl<'a> Entrant<'a> {
         };
         let row = match bank.get(index)? {
             Prepared::Refused(row) => JudgedFile::clone(row),
-            Prepared::Ready(test) => {
-                match test.judge(&program, &is_early_failure, StopToken::INTERRUPT) {
-                    Ok(row) => row,
-                    Err(error) if error.is::<Cancelled>() => return Err(error),
-                    Err(error) => JudgedFile {
-                        verdict: Verdict::JudgeError,
-                        reason: Some(format!("{error:#}")),
-                        ..test.passed.clone()
-                    },
+            Prepared::Ready(test) => match test.judge(&program, &is_early_failure) {
+                Ok(row) => row,
+                Err(error) if error.is::<Cancelled>() => return Err(error),
+                Err(error) => {
+                    test.passed.clone().rejected(JudgeError::new(format!("{error:#}")).into())
                 }
-            }
+            },
         };
         let mut progress = self.progress();
-        for twin in (index..bank.tests.len()).filter(|&later| bank.originals[later] == index) {
-            progress.add(twin, bank.repeated(&row, twin));
+        for same in (index..bank.tests.len()).filter(|&later| bank.originals[later] == index) {
+            progress.add(same, bank.repeated(&row, same));
         }
         if progress.rows.len() == bank.tests.len() {
             progress.program = None;

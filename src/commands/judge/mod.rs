@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 pub(crate) use self::bank::TestBank;
-pub(crate) use self::ready::{Prepared, ReadyTest, first_rejection};
+pub(crate) use self::ready::Prepared;
 use crate::config::Setup;
 use crate::config::submissions::Submission;
 use crate::exec::{Built, Exec};
@@ -25,7 +25,7 @@ use crate::testset::{Naming, Package, TestSet, Unclear, package_around};
 use crate::text::Name;
 
 /// What is judged. With none of these, the answer files are.
-pub(crate) struct Entrants {
+pub(crate) struct Programs {
     pub execs: Vec<Exec>,
     /// Folders, zips and packages.
     pub classes: Vec<PathBuf>,
@@ -37,8 +37,8 @@ pub(crate) struct Judged {
     pub has_unreadable: bool,
 }
 
-pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], entrants: &Entrants) -> Result<Judged> {
-    let exec = if let ([exec], []) = (&entrants.execs[..], &entrants.classes[..]) {
+pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], programs: &Programs) -> Result<Judged> {
+    let exec = if let ([exec], []) = (&programs.execs[..], &programs.classes[..]) {
         Some(exec)
     } else {
         None
@@ -48,7 +48,7 @@ pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], entrants: &Entrants) -
     if saved.is_empty() {
         choose_description_for(setup, &set, paths)?;
     }
-    if entrants.execs.is_empty() && entrants.classes.is_empty() {
+    if programs.execs.is_empty() && programs.classes.is_empty() {
         setup.fall_back_to_own_jury(&set.tests)?;
     } else {
         settle_terms(setup, &set, paths)?;
@@ -56,7 +56,7 @@ pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], entrants: &Entrants) -
     let package = set.sole_package();
     let mut report =
         Judge { exec: exec.map(Exec::name), unpaired: set.notes.clone(), ..Judge::default() };
-    let submissions = gather(setup, entrants, package, &mut report.passed_over)?;
+    let submissions = gather(setup, programs, package, &mut report.passed_over)?;
     let is_many = exec.is_none() && !submissions.is_empty();
     let spool = if is_many { Spool::new()? } else { Spool::in_memory() };
     let bank = TestBank::new(setup, &set.tests, saved, spool).of_package(package);
@@ -81,14 +81,14 @@ pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], entrants: &Entrants) -
 
 fn gather(
     setup: &Setup,
-    entrants: &Entrants,
+    programs: &Programs,
     package: Option<&Package>,
     passed_over: &mut Vec<String>,
 ) -> Result<Vec<Submission>> {
     let mut all: Vec<Submission> =
-        entrants.execs.iter().map(|exec| setup.named_submission(exec, package)).collect();
-    let is_alone = entrants.execs.len() + entrants.classes.len() == 1;
-    for path in &entrants.classes {
+        programs.execs.iter().map(|exec| setup.named_submission(exec, package)).collect();
+    let is_alone = programs.execs.len() + programs.classes.len() == 1;
+    for path in &programs.classes {
         let (found, others) = setup.submissions_at(path, Unclear::OneRow, package)?;
         passed_over.extend(others);
         // Two folders may have files of one name.
@@ -140,15 +140,16 @@ fn judge_program(bank: &TestBank, submission: &Submission) -> Result<Vec<JudgedF
         None => bank.setup.build(&submission.exec)?,
     };
     let program = match built {
-        Built::Ready(program) => program,
-        Built::CompileError(said) => return Ok(bank.unrun(Verdict::CompileError, said)),
+        Built::Ready(program) => *program,
+        Built::CompileError(rejection) => return Ok(bank.unrun(&rejection)),
     };
+    let (could_be_sanitized, subject) = (program.could_be_sanitized(), program.into());
     let files = for_each_test(bank, &|index| match bank.prepare(index)? {
-        Prepared::Ready(test) => test.judge(&program, &|| true, StopToken::INTERRUPT),
+        Prepared::Ready(test) => test.judge(&subject, &|| true),
         Prepared::Refused(row) => Ok(*row),
     })?;
     let has_crashed = files.iter().any(|file| file.verdict == Verdict::RuntimeError);
-    if has_crashed && program.could_be_sanitized() {
+    if has_crashed && could_be_sanitized {
         bank.setup.observer.note("--sanitize may show the line on which the program goes wrong");
     }
     Ok(files)

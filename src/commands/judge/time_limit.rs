@@ -8,11 +8,12 @@ use anyhow::Result;
 use super::{Prepared, TestBank};
 use crate::config::Setup;
 use crate::config::submissions::Submission;
-use crate::exec::{Built, Origin, Timing};
+use crate::exec::{Built, Origin};
+use crate::jury::timeouts;
 use crate::problem::Verdict;
 use crate::report::{Expectation, JudgedProgram, SlowestTest, TimeLimitAdvice};
 use crate::settings::Settings;
-use crate::system::interrupt::{self, StopToken};
+use crate::system::interrupt;
 use crate::system::observer::Stage;
 use crate::system::ordered;
 use crate::system::spool::Spool;
@@ -20,8 +21,6 @@ use crate::testset::TestSet;
 
 /// Where the usual step leaves no room, the limit is a multiple of the first of these that does.
 const FINER_STEPS_MS: [f64; 3] = [500.0, 100.0, 10.0];
-/// An accepted program that needs more than this is taken to hang.
-const MEASURING_TIME: Duration = Duration::from_secs(30);
 
 /// For a package that states no time limit, takes the one that its accepted programs give.
 pub(super) fn infer(setup: &mut Setup, set: &TestSet) -> Result<()> {
@@ -56,11 +55,11 @@ pub(super) fn infer(setup: &mut Setup, set: &TestSet) -> Result<()> {
 /// None unless it builds, and ends well on every test.
 fn slowest_run(bank: &TestBank, submission: &Submission) -> Result<Option<Duration>> {
     let Ok(Built::Ready(program)) = submission.build(&bank.setup.limits) else { return Ok(None) };
-    let mut slowest = Duration::ZERO;
+    let (subject, mut slowest) = ((*program).into(), Duration::ZERO);
     for index in (0..bank.tests.len()).filter(|&index| bank.originals[index] == index) {
         let Prepared::Ready(test) = bank.get(index)? else { continue };
-        let run = test.run(&program, Timing::Trial(MEASURING_TIME), StopToken::INTERRUPT)?;
-        if run.rejection.is_some() {
+        let run = test.test.time(&subject, timeouts::ACCEPTED_PROGRAM)?;
+        if run.ending.is_some() {
             return Ok(None);
         }
         slowest = slowest.max(run.cpu);
@@ -134,13 +133,13 @@ fn run_for_longer(
     allowed_ms: f64,
 ) -> Result<Option<SlowestTest>> {
     let Built::Ready(program) = submission.build(&bank.setup.limits)? else { return Ok(None) };
-    let timing = Timing::Trial(Duration::from_secs_f64(allowed_ms / 1e3));
+    let (subject, time) = ((*program).into(), Duration::from_secs_f64(allowed_ms / 1e3));
     let mut slowest = SlowestTest { program: judged.name.clone(), cpu_ms: 0.0, stopped: false };
     for (index, file) in judged.files.iter().enumerate() {
         let (Verdict::TimeLimit, Prepared::Ready(test)) = (file.verdict, bank.get(index)?) else {
             continue;
         };
-        let run = test.run(&program, timing, StopToken::INTERRUPT)?;
+        let run = test.test.time(&subject, time)?;
         if run.timed_out() {
             return Ok(Some(SlowestTest { cpu_ms: allowed_ms, stopped: true, ..slowest }));
         }

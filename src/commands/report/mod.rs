@@ -36,7 +36,7 @@ fn illustrated<T>(report: &Report, registry: &Registry, render: fn(&Report, Illu
         let record = report.problem.as_ref()?;
         let description = Description::parse(record.description.as_ref()?, Path::new("")).ok()?;
         let settings = description.settings.clone();
-        Some(description.into_problem(&record.name, &settings))
+        Some(description.problem(&record.name, &settings))
     });
     let illustrate = |puzzle: &str, evidence: &Evidence| {
         illustration::of_evidence(described.as_ref().or_else(|| registry.named(puzzle))?, evidence)

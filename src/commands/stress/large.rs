@@ -1,190 +1,193 @@
-//! The cases that were too large for the reference during the search. It now gets a few of each
-//! size with its whole limit. Beyond what it can answer, the program is checked against itself.
+//! The phase for the cases that were too large for the reference during the campaign. It now gets a
+//! few of each size with its whole limit. Beyond what it can answer, the program is checked against
+//! itself.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::search::Search;
 use crate::findings::Reducer;
 use crate::grid::geometry::Symmetry;
-use crate::jury::counterexample::Counterexample;
-use crate::jury::subject::{ProgramSubject, Relation, SelfCheck, least_number};
-use crate::jury::{Care, Comparison, Jury};
-use crate::problem::generator::Options;
+use crate::jury::{Check, Effort, Finding, Jury, Outcome, Relation, Test, Unchecked, least_number};
+use crate::problem::generation::Options;
 use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::{Case, file};
-use crate::report::Question;
-use crate::runner::campaign::{Campaign, Drawing};
-use crate::runner::tally::Unchecked;
+use crate::runner::{Answering, Campaign, Collected, Collector, shares};
+use crate::system::budget::{Budget, Share};
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::observer::Stage;
 use crate::system::ordered::{self, break_if};
 
 const CHECKED_PER_SIZE: usize = 4;
-/// A relation is taken from the reference if it held on so many small cases, with so many answers.
-const LESSONS: u64 = 80;
+/// A relation is tried on the reference's answers to so many small cases.
+const LEARNING_CASES: u64 = 80;
+/// It is taken to hold if it held on so many of them, with so many different answers.
 const LEAST_AGREEMENTS: usize = 20;
 const LEAST_ANSWERS: usize = 3;
-const TURNS: [Symmetry; 4] = [
+const SYMMETRIES: [Symmetry; 4] = [
     Symmetry { flip_rows: false, flip_cols: false, transpose: true },
     Symmetry { flip_rows: false, flip_cols: true, transpose: false },
     Symmetry { flip_rows: true, flip_cols: false, transpose: false },
     Symmetry { flip_rows: true, flip_cols: true, transpose: false },
 ];
 
-#[derive(Default)]
-pub(super) struct Revisited {
-    /// How many of the cases have now passed a check by the reference.
-    pub checked: u64,
-    pub failure: Option<(u64, Counterexample)>,
-    pub question: Option<Question>,
+/// Gives the part of the budget that is kept back for this phase. Unless the user has set a time,
+/// none is, and the reference gets as long as it needs.
+pub(super) fn share(search: &Search) -> Share {
+    if is_due(search) && search.request.time.is_some() {
+        shares::stress::LARGE_CASES
+    } else {
+        Share::NONE
+    }
 }
 
-pub(super) fn revisit(
-    search: &Search,
-    program: &Arc<ProgramSubject>,
-    unchecked: &Unchecked,
-    size_limits: SizeLimits,
-    stop: StopToken,
-) -> Result<Revisited> {
-    let _stage = Stage::of_search(search.setup.observer, "checking large cases", None, None);
-    let mut revisited = Revisited::default();
-    let all: Vec<&(u64, Case)> = unchecked
-        .0
-        .values()
-        .flatten()
-        .filter(|(_, case)| {
-            case.cells() > size_limits.routine_cells.min(SMALL_CELLS)
-                || size_limits.most_magnitude < u64::MAX
-        })
-        .collect();
-    let few = unchecked
-        .0
-        .values()
-        .flat_map(|own| own.iter().filter(|each| all.contains(each)).take(CHECKED_PER_SIZE));
+pub(super) fn is_due(search: &Search) -> bool {
+    search.is_open() && search.has_large_cases && search.jury.oracle.is_some()
+}
+
+pub(super) fn revisit(search: &mut Search) -> Result<()> {
+    let _stage = Stage::open(search.setup.observer, "checking large cases");
+    let budget =
+        search.request.time.map_or(Budget::UNLIMITED, |_| search.budget.part(share(search)));
+    let limits = search.options.size_limits;
+    let mut by_size = std::mem::take(&mut search.unchecked).0;
+    for cases in by_size.values_mut() {
+        cases.retain(|(_, case)| {
+            case.cells() > limits.routine_cells.min(SMALL_CELLS) || limits.most_magnitude < u64::MAX
+        });
+    }
     // The program is quick, so it goes first: the reference may use up all the time that is left.
-    let suspicion =
-        unless_cancelled(contradiction(search, program, &all, size_limits, stop))?.flatten();
-    if let Some((index, found)) = suspicion {
-        let twin = found.twin.as_ref().map(|twin| &twin.cases).filter(|cases| !cases.is_empty());
-        let mut is_answered = true;
-        for cases in [&found.cases].into_iter().chain(twin) {
-            let (has_answer, failure) = program.try_against(cases, None, StopToken::INTERRUPT)?;
-            if let Some(failure) = failure {
-                return Ok(Revisited { failure: Some((index, failure)), ..revisited });
-            }
-            is_answered &= has_answer;
-            if !has_answer {
+    let all: Vec<&(u64, Case)> = by_size.values().flatten().collect();
+    if let Some((index, found)) =
+        unless_cancelled(contradiction(search, &all, budget.stop()))?.flatten()
+    {
+        settle(search, &found, index)?;
+    }
+    if !search.is_open() {
+        return Ok(());
+    }
+    let few = by_size.values().flat_map(|cases| cases.iter().take(CHECKED_PER_SIZE));
+    let (mut checked, mut finding) = (0, None);
+    let check = |(index, case): &(u64, Case), stop: StopToken| {
+        Ok((*index, against_reference(search, std::slice::from_ref(case), stop)?))
+    };
+    unless_cancelled(ordered::for_each(few, budget.stop(), check, |(index, outcome)| {
+        let has_passed = matches!(outcome, Outcome::Pass);
+        checked += u64::from(has_passed);
+        finding = outcome.into_finding().map(|found| (found, index));
+        break_if(!has_passed)
+    }))?;
+    search.totals.unchecked -= checked;
+    finding.map_or(Ok(()), |(found, index)| search.take(found, index))
+}
+
+fn against_reference(search: &Search, cases: &[Case], stop: StopToken) -> Result<Outcome> {
+    let input = file::write(&*search.jury.problem, cases);
+    let test = Test::generated(&input, cases, Check::Reference(None));
+    Ok(search.jury.evaluate(search.subject, test, Effort::Search, stop)?.outcome)
+}
+
+/// Asks the reference which of two outputs that contradict each other is wrong. If it cannot say,
+/// they are a question.
+fn settle(search: &mut Search, contradiction: &Finding, index: u64) -> Result<()> {
+    let other = contradiction
+        .follow_up
+        .as_ref()
+        .map(|other| &other.cases)
+        .filter(|cases| !cases.is_empty());
+    for cases in [&contradiction.cases].into_iter().chain(other) {
+        match against_reference(search, cases, StopToken::INTERRUPT)? {
+            Outcome::Pass => {}
+            Outcome::Unchecked(Unchecked::TooLargeForReference) => {
+                search.ask(contradiction);
                 break;
             }
+            outcome => {
+                return outcome.into_finding().map_or(Ok(()), |found| search.take(found, index));
+            }
         }
-        let guess = "what held of the reference's answers to small cases holds for large ones.";
-        revisited.question = (!is_answered)
-            .then(|| super::questions::question(&*search.jury.problem, guess, None, found));
     }
-    let check = |(index, case): &(u64, Case), stop: StopToken| {
-        Ok((*index, program.try_against(std::slice::from_ref(case), None, stop)?))
-    };
-    unless_cancelled(ordered::for_each(few, stop, check, |(index, (is_checked, failure))| {
-        revisited.checked += u64::from(is_checked && failure.is_none());
-        revisited.failure = failure.map(|failure| (index, failure));
-        break_if(!is_checked || revisited.failure.is_some())
-    }))?;
-    Ok(revisited)
+    Ok(())
 }
 
-/// The first of `cases` on which the program breaks what the reference keeps, shrunk.
+/// Finds the first of `cases` on which the program breaks what the reference keeps, and shrinks it.
 fn contradiction(
     search: &Search,
-    program: &Arc<ProgramSubject>,
     cases: &[&(u64, Case)],
-    size_limits: SizeLimits,
     stop: StopToken,
-) -> Result<Option<(u64, Counterexample)>> {
-    if cases.is_empty() || matches!(search.jury.comparison, Comparison::Program(_)) {
+) -> Result<Option<(u64, Finding)>> {
+    let Search { jury, subject, .. } = search;
+    if cases.is_empty() || !jury.has_one_answer() {
         return Ok(None);
     }
-    let relations = learn(&search.jury, search.request.seed, size_limits, stop)?;
-    let itself =
-        SelfCheck { subject: Arc::clone(program), jury: Arc::clone(&search.jury), relations };
-    let check = |&(index, ref case): &(u64, Case), stop: StopToken| {
-        Ok(itself
-            .check(std::slice::from_ref(case), &itself.relations, Care::Quick, stop)?
-            .map(|found| (index, found)))
+    let relations = learn_relations(jury, search.request.seed, search.options.size_limits, stop)?;
+    let check = |(index, case): &(u64, Case), stop: StopToken| {
+        let input = file::write_one(&*jury.problem, case);
+        let test =
+            Test::generated(&input, std::slice::from_ref(case), Check::Relations(&relations));
+        let finding =
+            jury.evaluate(subject, test, Effort::Screen(subject.time_limit()), stop)?.finding();
+        Ok(finding.filter(|found| found.follow_up.is_some()).map(|found| (*index, found)))
     };
-    let Some((index, found)) = ordered::find_first(cases.iter().copied(), stop, check)? else {
-        return Ok(None);
+    let found = ordered::find_first(cases.iter().copied(), stop, check)?;
+    let reduce = |found| {
+        Reducer { fresh: None, ..search.reducer(jury, Duration::MAX) }.reduce(&found).finding
     };
-    let reducer = Reducer {
-        jury: &search.jury,
-        subject: &itself,
-        plan: &search.request.shrinking,
-        observer: search.setup.observer,
-    };
-    Ok(Some((index, reducer.minimal(found, None))))
+    Ok(found.map(|(index, found)| (index, reduce(found))))
 }
 
-fn learn(
-    jury: &Arc<Jury>,
+fn learn_relations(
+    jury: &Jury,
     seed: u64,
-    size_limits: SizeLimits,
+    limits: SizeLimits,
     stop: StopToken,
 ) -> Result<Vec<Relation>> {
-    let max_cells = Some(size_limits.routine_cells.min(SMALL_CELLS / 4));
-    let size_limits = SizeLimits { most_magnitude: size_limits.routine_magnitude, ..size_limits };
-    let campaign = Campaign::new(
-        Arc::clone(jury),
-        &Options { seed, size_limits, max_cells, one_per_file: true, ..Options::default() },
-        None,
-    )?;
-    let answer = |cases: &[Case], stop: StopToken| -> Result<Option<Vec<u8>>> {
-        Ok(jury
-            .ask(&file::write(&*jury.problem, cases), None, stop)?
-            .known()
-            .map(|answers| answers.text))
+    let size_limits = limits.routine_up_to(SMALL_CELLS / 4);
+    let options = Options {
+        seed,
+        size_limits,
+        max_cells: Some(size_limits.most_cells),
+        ..Options::default()
     };
-    let lesson = |index: u64, stop: StopToken| {
-        let cases = campaign.draw(index, index, &mut Drawing::new(stop))?;
-        let Some(plain) = Some(&cases)
-            .filter(|cases| !cases.is_empty())
-            .map(|cases| answer(cases, stop))
-            .transpose()?
-            .flatten()
-        else {
+    let campaign = Campaign::singly(jury, &options)?;
+    let with_agreements = |made: Collected, stop: StopToken| {
+        let Some(plain) = made.expected.known().map(|answers| answers.text) else {
             return Ok(None);
         };
-        let mut agreements = [None; TURNS.len()];
-        for (agrees, symmetry) in agreements.iter_mut().zip(TURNS) {
-            if let Some(turned) = jury.turned(&cases, symmetry, stop)? {
-                *agrees =
-                    answer(&turned, stop)?.map(|other| jury.agree_when_turned(&plain, &other));
+        let mut agreements = [None; SYMMETRIES.len()];
+        for (agrees, symmetry) in agreements.iter_mut().zip(SYMMETRIES) {
+            if let Some(turned) = jury.turned(&made.file.cases, symmetry, stop)? {
+                let other = jury.ask(&file::write(&*jury.problem, &turned), None, stop)?.known();
+                *agrees = other.map(|other| jury.agree_when_turned(&plain, &other.text));
             }
         }
         Ok(Some((plain, agreements)))
     };
-    let mut lessons = Vec::new();
-    ordered::for_each(0..LESSONS, stop, lesson, |lesson| {
-        lessons.extend(lesson);
+    let mut seen = Vec::new();
+    let collector = Collector {
+        answering: Answering::Quickly,
+        stop,
+        ..Collector::new(&campaign, jury, LEARNING_CASES)
+    };
+    collector.run(with_agreements, |answered| {
+        seen.extend(answered);
         break_if(false)
     })?;
-    let held = |&(place, _): &(usize, Symmetry)| {
+    let has_held = |&(place, _): &(usize, Symmetry)| {
         let tried =
-            || lessons.iter().filter_map(|(answer, agreements)| Some((answer, agreements[place]?)));
+            || seen.iter().filter_map(|(answer, agreements)| Some((answer, agreements[place]?)));
         let answers: HashSet<&Vec<u8>> = tried().map(|(answer, _)| answer).collect();
         tried().all(|(_, agrees)| agrees)
             && tried().count() >= LEAST_AGREEMENTS
             && answers.len() >= LEAST_ANSWERS
     };
-    let mut relations: Vec<Relation> = TURNS
-        .into_iter()
-        .enumerate()
-        .filter(held)
-        .map(|(_, symmetry)| Relation::Turn(symmetry))
-        .collect();
+    let held = SYMMETRIES.into_iter().enumerate().filter(has_held);
+    let mut relations: Vec<Relation> =
+        held.map(|(_, symmetry)| Relation::Symmetric(symmetry)).collect();
     // -1 may mean "no way" in a case that did not come up.
-    let least = lessons.iter().filter_map(|(answer, _)| least_number(answer)).min();
+    let least = seen.iter().filter_map(|(answer, _)| least_number(answer)).min();
     relations.extend(least.filter(|&least| least >= -1).map(|_| Relation::AtLeast(-1)));
     Ok(relations)
 }

@@ -144,7 +144,7 @@ impl Package {
     fn give_problem(&mut self, script: &mut Script, setup: &Setup) {
         let problem = setup.problem();
         let puzzle = match &setup.description {
-            Some(source) if problem.extremes().is_some() => {
+            Some(source) if problem.format().has_rules() => {
                 self.add(
                     script.folder.join("problem.toml"),
                     Description::without_files(&source.text),
@@ -174,7 +174,7 @@ impl Package {
 
     fn add_input_validator(&mut self, setup: &Setup) -> Result<()> {
         let settings = &setup.settings;
-        if setup.problem().largest().is_none() && settings.validator.is_none() {
+        if !setup.problem().format().has_rules() && settings.validator.is_none() {
             self.advice.push(
                 "The package has no input validator, which Kattis requires; give a --validator."
                     .to_owned(),

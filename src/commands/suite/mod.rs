@@ -1,33 +1,33 @@
 //! `suite`: a small, strong test set in Kattis's layout.
+//!
+//! Sources offer candidates, the matrix says what each covers, and one greedy cover chooses.
 
-mod built_in;
-mod by_reference;
-mod climb;
-mod draft;
+pub(crate) mod candidates;
+mod cover;
+mod greatest;
 mod kattis;
 mod mutants;
+mod pool;
+mod selection;
 mod wrong;
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::json;
 
-use self::draft::{Draft, SuiteTest, answer};
-use self::wrong::Rejecter;
-use super::audit::catalogue::Catalogue;
+use self::candidates::{SOURCES, Stock};
+use self::selection::{Selection, SuiteTest};
 use super::audit::{self, Audited, MutantSearch};
-use super::stress::hunt::{Hunt, measure_pace, sample_files};
+use super::matrix::Matrix;
+use super::searcher::Searcher;
+use super::survey::{self, KINDS_SEED};
 use crate::config::Setup;
 use crate::config::submissions::Submission;
-use crate::jury::Jury;
-use crate::problem::total_cells;
 use crate::report::{FORMAT_VERSION, MutantResults};
 use crate::system::files::{self, Existing};
 use crate::system::interrupt::Cancelled;
-use crate::system::observer::Stage;
 use crate::testset::{Naming, TestSet};
 use crate::text::Name;
 
@@ -35,7 +35,7 @@ pub(crate) struct Request<'a> {
     pub folder: &'a Path,
     pub seed: u64,
     pub wrong: &'a [Submission],
-    /// How long to search for a test against each of those.
+    /// The search for a test against each of those takes up to this long.
     pub time: Duration,
     pub mutants: Option<MutantSearch>,
     pub is_kattis_package: bool,
@@ -60,61 +60,50 @@ pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSui
         folder.shown()
     );
     let problem = setup.problem();
-    let jury = Arc::new(setup.jury(problem)?);
-    jury.required_oracle()?;
-    let samples = sample_files(setup, &jury)?;
-    let size_limits = measure_pace(setup, &jury)?;
-    let (mut draft, kinds) = match problem.mutants() {
-        Some(_) => (from_catalogue(setup, &jury, seed)?, Vec::new()),
-        None => by_reference::Builder { setup, jury: &jury, seed, size_limits }.build(&samples)?,
-    };
-    draft.trim();
-    // A small test that fails is of more use than a large one, and quicker to find.
-    let put_in_order = |draft: &mut Draft| {
-        let rank = |test: &SuiteTest| match problem.mutants() {
-            None if !test.file.is_sample() => (1, total_cells(&test.file.cases)),
-            _ => (0, 0),
-        };
-        draft.tests.sort_by_key(rank);
-    };
-    put_in_order(&mut draft);
-    let hunt = Hunt { setup, jury: &jury, size_limits, samples: &samples.concat() };
-    Rejecter { hunt, seed, time }.reject_all(&mut draft, wrong)?;
-    draft.trim();
-    let tried = request
-        .mutants
-        .map(|search| mutants::close_holes(&mut draft, hunt, search.seed, search.time));
+    let searcher = Searcher::new(setup, setup.jury(problem)?)?;
+    let for_kinds = survey::survey(&searcher, KINDS_SEED)?;
+    let matrix = Matrix::new(&searcher.jury.problem, survey::kinds(&**problem, &for_kinds))
+        .with_narrow_faults();
+    let mut small = survey::survey(&searcher, seed ^ 1)?;
+    small.extend(for_kinds);
+    let mut selection = Selection::new(&searcher, &matrix);
+    for offer in SOURCES {
+        offer(&mut selection, &Stock { seed, small: &small })?;
+    }
+    selection.settle();
+    wrong::reject_all(&mut selection, wrong, seed, time)?;
+    selection.settle();
+    let tried = request.mutants.map(|search| mutants::close_holes(&mut selection, search));
     // The tests are of use without them.
     let mutants = match tried.transpose() {
         Err(error) if !error.is::<Cancelled>() => {
-            draft.trim();
+            selection.settle();
             Some(MutantResults { error: Some(format!("{error:#}")), ..MutantResults::default() })
         }
         tried => tried?.flatten(),
     };
-    put_in_order(&mut draft);
 
-    let stems = write_tests(folder, &draft)?;
+    let stems = write_tests(folder, &selection.tests)?;
     let written = TestSet::find(&data, Naming::Short).tests;
-    let mut audited = audit::score(setup, written, wrong, &kinds, None)?;
+    let mut audited = audit::score(setup, written, wrong, &matrix.kinds, None)?;
     audited.report.mutants = mutants;
     for each in &mut audited.report.puzzles {
         each.remedy = None;
     }
-    let tests = stems.iter().zip(&draft.tests);
+    let tests = stems.iter().zip(&selection.tests);
     let entry = |(stem, test): (&String, &SuiteTest)| json!({ "name": format!("{stem}.in"), "puzzles": test.file.cases.len(), "purpose": test.file.purpose });
     let contents = json!({
         "format_version": FORMAT_VERSION,
         "command": "suite",
         "puzzle": problem.name(),
         "seed": seed,
-        "pace": problem.paced_from().map(|_| size_limits.to_string()),
+        "pace": searcher.jury.size_limits().map(|limits| limits.to_string()),
         "files": tests.clone().map(entry).collect::<Vec<_>>(),
         "caught": audited.report.caught,
         "survived": audited.report.survived,
     });
     files::write(&manifest, Existing::Keep, format!("{contents:#}\n").as_bytes())?;
-    let largest_answer = draft.tests.iter().map(|test| test.answer_bytes).max().unwrap_or(0);
+    let largest_answer = selection.tests.iter().map(|test| test.answer_bytes).max().unwrap_or(0);
     let advice = match request.is_kattis_package {
         true => kattis::write_package(setup, request, &audited.report.programs, largest_answer)?,
         false => Vec::new(),
@@ -123,24 +112,14 @@ pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSui
     Ok(WrittenSuite { tests, audited, advice })
 }
 
-fn from_catalogue(setup: &Setup, jury: &Jury, seed: u64) -> Result<Draft> {
-    let stage = Stage::of_steps(setup.observer, "suite", built_in::STAGES);
-    let mut draft = Draft::default();
-    for file in built_in::build(&Catalogue::of(&jury.problem)?, seed, &|| stage.step())? {
-        let unusable = format!("JE: the reference or the validator fails on {}", file.purpose);
-        draft.add(answer(setup, jury, file)?.test().context(unusable)?);
-    }
-    Ok(draft)
-}
-
 /// Gives their paths without an extension. An answer goes first, so that an interruption leaves
 /// no input without one.
-fn write_tests(folder: &Path, draft: &Draft) -> Result<Vec<String>> {
+fn write_tests(folder: &Path, tests: &[SuiteTest]) -> Result<Vec<String>> {
     let mut stems = Vec::new();
-    for (number, SuiteTest { file, ready, .. }) in (1..).zip(&draft.tests) {
+    for (number, SuiteTest { file, stored, .. }) in (1..).zip(tests) {
         let group = if file.is_sample() { "sample" } else { "secret" };
         let stem = format!("data/{group}/{number:02}-{}", file.label);
-        let texts = ready.expected.iter().map(|text| ("ans", text)).chain([("in", &ready.input)]);
+        let texts = stored.expected.iter().map(|text| ("ans", text)).chain([("in", &stored.input)]);
         for (extension, text) in texts {
             files::write(
                 &folder.join(format!("{stem}.{extension}")),

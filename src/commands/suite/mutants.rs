@@ -1,56 +1,44 @@
 //! Makes a suite reject the mutants of its reference.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
-use super::draft::{Aim, Draft, SuiteFile, answer};
-use crate::commands::audit::holes::{Fate, HoleFinder};
-use crate::commands::judge::ReadyTest;
-use crate::commands::stress::hunt::Hunt;
-use crate::problem::file;
+use super::selection::{Candidate, Selection};
+use crate::commands::audit::MutantSearch;
+use crate::commands::audit::holes::{HoleFinder, MutantResult};
+use crate::commands::matrix::Goal;
 use crate::report::MutantResults;
 
-fn ready(draft: &Draft) -> Vec<&ReadyTest> {
-    draft.tests.iter().map(|test| &test.ready).collect()
-}
-
-/// Adds a test for each hole, and trims the draft. None if the reference is no source file that
-/// can be edited.
+/// Adds a test for each hole, and settles the selection. It gives None if the reference is no source
+/// file that can be edited.
 pub(super) fn close_holes(
-    draft: &mut Draft,
-    hunt: Hunt,
-    seed: u64,
-    time: Option<Duration>,
+    selection: &mut Selection,
+    search: MutantSearch,
 ) -> Result<Option<MutantResults>> {
-    let Hunt { setup, jury, .. } = hunt;
-    let Ok(finder) = HoleFinder::new(hunt) else { return Ok(None) };
-    let mut fates = finder.fates(&ready(draft), seed, time)?;
-    for (number, (_, fate)) in fates.iter_mut().enumerate() {
-        if let Fate::Hole(found) = fate {
-            let file =
-                SuiteFile::new("extra", "rejects a mutant of the reference", found.cases.clone());
-            if let Some(test) = answer(setup, jury, file)?.test() {
-                *fate = Fate::Killed(draft.add(test));
-            }
-        }
-        if let Fate::Killed(place) = fate {
-            draft.tests[*place].file.meets.push(Aim::Kills(number));
-        }
-    }
-    let before: Vec<_> = draft.tests.iter().map(|test| test.file.cases.clone()).collect();
-    draft.trim();
-    // Where there was no room for a mutant's test, another may still reject it.
-    for (number, (edit, fate)) in fates.iter_mut().enumerate() {
-        if let Fate::Killed(place) = fate
-            && !draft.meets(Aim::Kills(number))
+    let Ok(finder) = HoleFinder::new(selection.searcher) else { return Ok(None) };
+    let mut results = finder.try_mutants(&selection.stored(), search)?;
+    for (number, (_, result)) in results.iter_mut().enumerate() {
+        if let MutantResult::Hole(found) = result
+            && let Some(place) = selection.offer(Candidate::new(
+                "extra",
+                "rejects a mutant of the reference",
+                found.cases.clone(),
+            ))?
         {
-            *fate = finder.confirm(
-                edit,
-                &file::write(&*jury.problem, &before[*place]),
-                &ready(draft),
-            )?;
+            *result = MutantResult::Killed(place);
+        }
+        if let MutantResult::Killed(place) = result {
+            selection.credit(*place, Goal::Kills(number));
         }
     }
-    Ok(Some(finder.report(&fates)))
+    let inputs: Vec<_> = selection.tests.iter().map(|test| test.stored.input.clone()).collect();
+    selection.settle();
+    // Where there was no room for a mutant's test, another may still reject it.
+    for (number, (edit, result)) in results.iter_mut().enumerate() {
+        if let MutantResult::Killed(place) = result
+            && !selection.covered.has(&Goal::Kills(number))
+        {
+            *result = finder.confirm(edit, &inputs[*place].load()?, &selection.stored())?;
+        }
+    }
+    Ok(Some(finder.report(&results)))
 }

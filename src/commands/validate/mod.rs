@@ -59,7 +59,7 @@ impl Setup<'_> {
     fn ensure_rules_are_known(&self) -> Result<()> {
         let Some(problem) = &self.chosen else { return Ok(()) };
         let has_rules =
-            problem.largest().is_some() || self.jury_of_solvers(problem).validity.is_costly();
+            problem.format().has_rules() || self.jury_of_solvers(problem).validity.is_costly();
         ensure!(
             has_rules,
             "nothing says what a valid input of {} is; give a --validator",

@@ -3,12 +3,9 @@
 
 mod edits;
 
-use anyhow::{Result, bail};
-
 use crate::grid::edits::Edit;
-use crate::grid::geometry::Size;
+use crate::problem::editing::Editing;
 use crate::problem::file::FileLimits;
-use crate::problem::generator::{Generator, Options};
 use crate::problem::reader::Format;
 use crate::problem::{Case, Framing, Problem, Warnings};
 use crate::text::{Input, ParseError, tidied, with_plain_spaces, without_sample_heading};
@@ -22,12 +19,19 @@ pub(crate) struct Bare {
     pub has_validator: bool,
 }
 
-fn case(text: Vec<u8>) -> Case {
-    Case::new(Size::new(1, text.len()), text)
+/// Empty lines above the data are a slip in saving the file. `--raw` keeps them.
+fn below_empty_lines(text: &[u8]) -> &[u8] {
+    &text[text.iter().position(|&byte| byte != b'\n').unwrap_or(0)..]
 }
 
-fn text(case: &Case) -> &[u8] {
-    case.content::<Vec<u8>>()
+impl Format for Bare {
+    fn framing(&self) -> Framing<'_> {
+        Framing::Single
+    }
+
+    fn has_rules(&self) -> bool {
+        false
+    }
 }
 
 impl Problem for Bare {
@@ -36,17 +40,17 @@ impl Problem for Bare {
     }
 
     fn format(&self) -> &dyn Format {
-        &Framing::Single
+        self
     }
 
     fn read(&self, input: Input, each: &mut dyn FnMut(Case)) -> Result<Warnings, ParseError> {
         let text = tidied(&input.read_to_end()?);
-        each(case(with_plain_spaces(without_sample_heading(&text))));
+        each(Case::of_bytes(with_plain_spaces(below_empty_lines(without_sample_heading(&text)))));
         Ok(Vec::new())
     }
 
     fn write_case(&self, case: &Case, out: &mut Vec<u8>) {
-        out.extend_from_slice(text(case));
+        out.extend_from_slice(case.bytes());
     }
 
     fn violations(&self, _: Input) -> Vec<ParseError> {
@@ -57,24 +61,20 @@ impl Problem for Bare {
         FileLimits::ONE_CASE
     }
 
-    fn check_size(&self, _: Size) -> Result<()> {
-        bail!("the cases of {} have no known size; describe its input to choose one", self.name)
+    fn editing(&self) -> Option<&dyn Editing> {
+        self.has_validator.then_some(self)
     }
+}
 
-    fn generator(&self, _: &Options) -> Result<Option<Box<dyn Generator>>> {
-        Ok(None)
-    }
-
+impl Editing for Bare {
     fn edits<'a>(&'a self, original: &'a Case) -> Vec<Edit<'a, Case>> {
-        if !self.has_validator {
-            return Vec::new();
-        }
-        let as_case =
-            |edit: Edit<'a, Vec<u8>>| -> Edit<'a, Case> { Box::new(move || edit().map(case)) };
-        edits::all(text(original)).into_iter().map(as_case).collect()
+        let as_case = |edit: Edit<'a, Vec<u8>>| -> Edit<'a, Case> {
+            Box::new(move || edit().map(Case::of_bytes))
+        };
+        edits::all(original.bytes()).into_iter().map(as_case).collect()
     }
 
     fn complexity(&self, case: &Case) -> usize {
-        edits::complexity(text(case))
+        edits::complexity(case.bytes())
     }
 }

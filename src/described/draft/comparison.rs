@@ -3,16 +3,19 @@
 use std::path::Path;
 
 use super::{Draft, Sample, quote};
-use crate::described::guesses::{ONE_ANSWER, SEVERAL_ANSWERS};
 use crate::described::instance::Instance;
 use crate::described::spec::{Cases, Count, Spec, Walk};
 use crate::described::symbols::Symbol;
 use crate::described::walk::WalkChecker;
 use crate::described::{Description, parse};
-use crate::problem::doubt::{MOVES, has_route};
+use crate::problem::loose_comparison::{MOVES, has_route};
 use crate::problem::words::WordRules;
 use crate::statement::Statement;
 use crate::text::{Input, Tokens};
+
+const ONE_ANSWER: &str =
+    "each input has just one right answer. If it may have more, add a `checker`.";
+const SEVERAL_ANSWERS: &str = "an input may have several right answers. Only a `checker` can tell, so without one a difference may be just a question.";
 
 /// The keys to add to `draft`. `answered` has the samples, and cases that a reference has answered.
 pub(crate) fn comparison(draft: &str, answered: &[Sample], statement: &Statement) -> String {
@@ -24,9 +27,9 @@ pub(crate) fn comparison(draft: &str, answered: &[Sample], statement: &Statement
     match spec.and_then(|(spec, _)| Some((find_walk(&spec, answered)?, spec))) {
         Some((walk, spec)) => write_walk(&mut keys, &spec, &walk),
         None if statement.allows_several_answers || answers().any(has_route) => {
-            keys.remark(SEVERAL_ANSWERS)
+            keys.guess(SEVERAL_ANSWERS, "answers = \"several\"")
         }
-        None => keys.remark(ONE_ANSWER),
+        None => keys.guess(ONE_ANSWER, "answers = \"one\""),
     }
     if words().any(|word| ["yes", "no"].contains(&&*word.to_ascii_lowercase())) {
         keys.guess("letter case does not matter in an answer.", "ignore_case = true");

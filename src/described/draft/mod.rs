@@ -209,7 +209,7 @@ fn write_framing(draft: &mut Draft, layout: &Layout, stated: &Stated) -> String 
 fn check_accepts(text: &str, samples: &[Sample]) -> Result<()> {
     let description =
         Description::parse(text, Path::new("")).map_err(|mistake| anyhow!("in line {mistake}"))?;
-    let problem = description.into_problem("draft", &Settings::default());
+    let problem = description.problem("draft", &Settings::default());
     for Sample { name, input, .. } in samples {
         let cases = file::read(&*problem, Input::from_text(input.as_bytes()));
         let cases =

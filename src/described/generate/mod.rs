@@ -45,7 +45,7 @@ use super::instance::Instance;
 use super::spec::Spec;
 use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;
-use crate::problem::generator::{FamilyInfo, Generator, Options, check_family};
+use crate::problem::generation::{FamilyInfo, Generator, Options, check_family};
 use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::steering::Guide;
 use crate::problem::{Case, Scale};

@@ -3,6 +3,7 @@
 mod expression;
 mod input;
 mod limits;
+mod open;
 mod symbols;
 mod symmetry;
 mod value;
@@ -13,7 +14,7 @@ pub(super) use self::limits::narrow_bounds;
 pub(crate) use self::value::Mistake;
 use self::value::{Table, Value};
 use super::generate::smallest_case;
-use super::guesses::Guess;
+use super::guesses::Open;
 use super::instance::Instance;
 use super::spec::{SourceLine, Spec};
 use crate::exec::Exec;
@@ -26,21 +27,21 @@ const KEYS: &[&str] = &[
     "fixed", "border", "on_edge", "joined", "validator", "discard", "reference", "reference_time_limit",
     "tolerance", "ignore_case", "walk", "checker", "kattis_checker", "samples", "generator",
     "time_limit", "memory_limit", "stack_limit", "strings", "lattice", "symmetry", "directions",
-    "statement",
+    "statement", "answers",
 ];
 
 pub(crate) struct Description {
     pub name: Option<String>,
     pub settings: Settings,
-    pub(super) guesses: Vec<Guess>,
+    pub(super) open: Open,
     /// With one of its smallest cases. None if it has only a generator.
     pub(super) input: Option<(Spec, Instance)>,
 }
 
 impl Description {
-    /// The text of each guess that is still marked as one.
-    pub fn guesses(&self) -> Vec<String> {
-        self.guesses.iter().map(|guess| guess.text.clone()).collect()
+    /// Gives the text of each guess that is still marked as one.
+    pub fn marked_guesses(&self) -> Vec<String> {
+        self.open.markers.iter().map(|guess| guess.text.clone()).collect()
     }
 
     /// A description that parses, without the keys that name other files.
@@ -65,6 +66,7 @@ impl Description {
         let name =
             table.take("name").map(|name| name.text("labyrinth").map(str::to_owned)).transpose()?;
         let settings = read_settings(&mut table, folder)?;
+        let open = open::read_open(&mut table, text)?;
         let input = match table.take("input") {
             Some(input) => {
                 let spec = read_spec(&mut table, &input)?;
@@ -86,8 +88,7 @@ impl Description {
             let needed = if input.is_some() { "a `grid` line in `input`" } else { "`input`" };
             return Err(unused.line.mistake(format!("`{}` needs {needed}", unused.key)));
         }
-        let guesses = Guess::all_in(text);
-        Ok(Self { name: name.filter(|name| !name.trim().is_empty()), settings, guesses, input })
+        Ok(Self { name: name.filter(|name| !name.trim().is_empty()), settings, open, input })
     }
 }
 

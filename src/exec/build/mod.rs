@@ -94,6 +94,7 @@ pub(super) fn build(
         fallback,
         server: recipe.server,
         is_server: false,
+        function: None,
     })))
 }
 

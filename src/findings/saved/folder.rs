@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -9,12 +10,19 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::ProblemIdentity;
 use crate::exec::Exec;
-use crate::report::{Digest, FORMAT_VERSION, migrations};
+use crate::findings::{Destination, illustration};
+use crate::jury::{Finding, Form};
+use crate::problem::Problem;
+use crate::report::render::svg;
+use crate::report::{Digest, Evidence, FORMAT_VERSION, migrations};
 use crate::system::files::{self, Existing};
 use crate::system::observer::Observer;
 use crate::text::Name;
 
 const RECORD_FILE: &str = "failure.json";
+pub(crate) const MINIMAL_FILE: &str = "minimal.in";
+/// Beside a finding of `fuzz`, this holds the valid file of which its input is a variant.
+pub(crate) const CLEAN_FILE: &str = "clean.in";
 
 /// What a folder's `failure.json` holds.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -66,6 +74,14 @@ impl Record {
     }
 }
 
+/// A jury that has been shown wrong gives no answer to keep, and `fuzz` has none.
+fn answer_to_keep(finding: &Finding) -> Option<&[u8]> {
+    finding
+        .expected
+        .as_deref()
+        .filter(|_| finding.judge_error().is_none() && finding.bucket.is_none())
+}
+
 /// A folder that is being filled. It is new, so nothing in it is ever overwritten. An error does
 /// not stop the work, since the finding can still be printed.
 pub(crate) struct FailureFolder(Result<PathBuf>);
@@ -73,6 +89,41 @@ pub(crate) struct FailureFolder(Result<PathBuf>);
 impl FailureFolder {
     pub fn create(parent: &Path, name: &str) -> Self {
         Self(files::new_folder(parent, name))
+    }
+
+    /// Makes a finding's folder, with the input on which it was found.
+    pub fn with_original(destination: &Destination, original: &Finding) -> Self {
+        let mut folder = Self::create(destination.parent, &destination.name);
+        folder.save("original.in", destination.original.unwrap_or(original.bytes()));
+        if let Some(record) = &destination.record {
+            folder.save_record(record);
+        }
+        if let Some(answer) = answer_to_keep(original) {
+            folder.save("original.ans", answer);
+        }
+        folder
+    }
+
+    /// Adds all that is known of the shrunk finding.
+    pub fn with_minimal(mut self, problem: &Arc<dyn Problem>, minimal: &Finding) -> Self {
+        let evidence = Evidence { case: minimal.rejection.case, ..minimal.evidence() };
+        let scene = minimal.bucket.is_none().then(|| illustration::of_evidence(problem, &evidence));
+        let picture = scene.flatten().map(|scene| svg::document(&scene));
+        let is_valid_variant = minimal.bucket.is_some() && minimal.form != Form::Damaged;
+        let files = [
+            (MINIMAL_FILE, Some(minimal.bytes())),
+            ("minimal.ans", answer_to_keep(minimal)),
+            (CLEAN_FILE, is_valid_variant.then_some(&minimal.input[..])),
+            ("expected.out", minimal.expected.as_deref()),
+            ("twin.txt", minimal.follow_up.as_ref().map(|other| &other.input[..])),
+            ("actual.out", Some(&minimal.output[..])),
+            ("stderr.txt", Some(&minimal.stderr.text[..])),
+            ("minimal.svg", picture.as_ref().map(String::as_bytes)),
+        ];
+        for (name, bytes) in files {
+            bytes.inspect(|bytes| self.save(name, bytes));
+        }
+        self
     }
 
     pub fn save(&mut self, name: &str, bytes: &[u8]) {
@@ -85,7 +136,7 @@ impl FailureFolder {
         }
     }
 
-    pub fn save_record(&mut self, record: &Record) {
+    fn save_record(&mut self, record: &Record) {
         let Ok(folder) = &self.0 else { return };
         let mut record = record.clone();
         for file in &mut record.reference_files {
@@ -103,7 +154,7 @@ impl FailureFolder {
         }
     }
 
-    /// Its path, if everything was saved. If not, the user is told.
+    /// Gives its path, if everything was saved. If not, the user is told.
     pub fn finish(self, observer: &dyn Observer) -> Option<PathBuf> {
         self.0
             .inspect_err(|error| {
@@ -132,14 +183,14 @@ impl SavedFailure {
         Some(Self { folder: folder.to_owned(), record })
     }
 
-    /// Newest first.
+    /// Lists them with the newest first.
     pub fn all_under(parent: &Path) -> impl Iterator<Item = Self> {
         let entries = fs::read_dir(parent).into_iter().flatten().flatten();
         let folders = files::newest_first(entries.map(|entry| entry.path()).collect());
         folders.into_iter().filter_map(|folder| Self::at(&folder))
     }
 
-    /// A file of the reference that has been edited since it gave the saved answers.
+    /// Names a file of the reference that has been edited since it gave the saved answers.
     pub fn edited_reference(&self) -> Option<String> {
         let is_edited = |file: &&SourceFile| {
             digest_of(&self.folder.join(&file.path)).is_some_and(|now| now != file.contents)
@@ -148,8 +199,8 @@ impl SavedFailure {
         Some(Path::new(&edited.path).file_name()?.shown())
     }
 
-    /// The smaller first.
+    /// Gives its two inputs, the smaller first.
     pub fn inputs(&self) -> [PathBuf; 2] {
-        ["minimal.in", "original.in"].map(|name| self.folder.join(name))
+        [MINIMAL_FILE, "original.in"].map(|name| self.folder.join(name))
     }
 }

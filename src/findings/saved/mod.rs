@@ -5,6 +5,6 @@ mod identity;
 mod run_options;
 mod selection;
 
-pub(crate) use self::folder::{FailureFolder, Record, SavedFailure};
+pub(crate) use self::folder::{CLEAN_FILE, FailureFolder, MINIMAL_FILE, Record, SavedFailure};
 pub(crate) use self::identity::ProblemIdentity;
 pub(crate) use self::selection::{SavedAnswer, select_for_judging};

@@ -164,8 +164,7 @@ fn adopt_problem(setup: &mut Setup, saved: &[(PathBuf, ProblemIdentity)]) -> Res
             keys.time_limit = description.settings.time_limit;
             keys.memory_limit = description.settings.memory_limit;
             keys.stack_limit = description.settings.stack_limit;
-            description
-                .into_problem(&newest.puzzle, &setup.settings.clone().overriding(keys.clone()))
+            description.problem(&newest.puzzle, &setup.settings.clone().overriding(keys.clone()))
         }
         None => setup.bare_problem(),
     };

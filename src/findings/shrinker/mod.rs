@@ -9,7 +9,7 @@ mod fresh;
 
 use std::ops::Range;
 
-pub(crate) use self::bytes::shrink_bytes;
+pub(crate) use self::bytes::Bytes;
 pub(crate) use self::fresh::FreshFiles;
 use crate::grid::edits::{Edit, stretches};
 use crate::jury::Jury;
@@ -42,7 +42,7 @@ pub(crate) trait Material: Sync {
         false
     }
 
-    /// The cases with their parts in the order of their text, which edits then keep.
+    /// Gives the cases with their parts in the order of their text, which edits then keep.
     fn in_order(&self, _: &[Case]) -> Option<Vec<Case>> {
         None
     }
@@ -50,11 +50,11 @@ pub(crate) trait Material: Sync {
 
 impl Material for Jury {
     fn edits<'a>(&'a self, case: &'a Case) -> Vec<Edit<'a, Case>> {
-        self.problem.edits(case)
+        self.problem.editing().map_or(Vec::new(), |editing| editing.edits(case))
     }
 
     fn complexity(&self, case: &Case) -> usize {
-        self.problem.complexity(case)
+        self.problem.editing().map_or(0, |editing| editing.complexity(case))
     }
 
     fn is_valid(&self, cases: &[Case], stop: StopToken) -> bool {
@@ -63,8 +63,7 @@ impl Material for Jury {
 
     /// A solver in this process is right outside the judge's limits too; a reference may not be.
     fn must_stay_valid(&self, original: &[Case]) -> bool {
-        self.oracle.as_ref().is_none_or(|oracle| oracle.is_program())
-            || Material::is_valid(self, original, StopToken::INTERRUPT)
+        !self.is_built_in() || Material::is_valid(self, original, StopToken::INTERRUPT)
     }
 
     fn in_order(&self, cases: &[Case]) -> Option<Vec<Case>> {
@@ -76,14 +75,14 @@ pub(crate) struct Shrinker<'a, Evidence> {
     pub material: &'a dyn Material,
     pub fails: Fails<'a, Evidence>,
     pub stop: StopToken<'a>,
-    /// A bound on the cells that are tried in all, which unlike time gives the same result always.
-    pub effort: usize,
-    pub fresh: Option<FreshFiles<'a>>,
+    /// This bounds the cells that are tried in all.
+    pub most_cells: usize,
+    pub fresh: Option<&'a FreshFiles<'a>>,
 }
 
 pub(crate) struct Shrunk<Evidence> {
     pub cases: Vec<Case>,
-    /// None if nothing simpler fails.
+    /// This is None if nothing simpler fails.
     pub evidence: Option<Evidence>,
 }
 
@@ -104,12 +103,6 @@ struct Descent<'a, Evidence> {
 }
 
 impl<'a, Evidence: Send> Shrinker<'a, Evidence> {
-    /// With no bound, and with the problem's own smallest cases to fall back on.
-    pub fn of_cases(jury: &'a Jury, fails: Fails<'a, Evidence>) -> Self {
-        let fresh = FreshFiles::tiny(jury);
-        Self { material: jury, fails, stop: StopToken::INTERRUPT, effort: usize::MAX, fresh }
-    }
-
     /// `suspect` is the place of the case that is most likely to blame.
     pub fn shrink(&self, original: &[Case], suspect: usize) -> Shrunk<Evidence> {
         let mut descent = Descent {
@@ -143,12 +136,12 @@ impl<'a, Evidence: Send> Shrinker<'a, Evidence> {
 
 impl<Evidence: Send> Descent<'_, Evidence> {
     fn is_spent(&self) -> bool {
-        self.cells_tried > self.shrinker.effort || self.shrinker.stop.is_due()
+        self.cells_tried > self.shrinker.most_cells || self.shrinker.stop.is_due()
     }
 
     /// Adopts the first candidate that is lighter and still fails, and gives its index.
     fn adopt_first(&mut self, indices: Range<usize>, candidate: Candidate) -> Option<usize> {
-        let Shrinker { material, fails, stop, effort, .. } = *self.shrinker;
+        let Shrinker { material, fails, stop, most_cells, .. } = *self.shrinker;
         let shrinker = self.shrinker;
         let current = &self.best.cases;
         let limit = shrinker.weight(current);
@@ -162,7 +155,7 @@ impl<Evidence: Send> Descent<'_, Evidence> {
             }
             Some((index, Shrunk { evidence: Some(fails(&cases, stop)?), cases }))
         };
-        let affordable = effort.saturating_sub(self.cells_tried).div_ceil(limit.cells.max(1));
+        let affordable = most_cells.saturating_sub(self.cells_tried).div_ceil(limit.cells.max(1));
         let tasks = indices.clone().take(affordable);
         let found =
             ordered::find_first(tasks, stop, |index, stop| Ok(attempt(index, stop))).ok()?;

@@ -13,8 +13,8 @@ use std::sync::Arc;
 use self::catalogue::Catalogue;
 use self::format::BuiltInFormat;
 use self::mutation::TypedMutation;
-use super::extremes::Boundary;
-use super::mutants::{Fault, Quirk};
+use super::coverage::Boundary;
+use super::coverage::{Fault, SpecialFile};
 use super::reader::Found;
 use super::scene::Scene;
 use super::solver::{Author, Role};
@@ -114,7 +114,7 @@ pub(crate) trait Faults: Puzzle {
         Vec::new()
     }
 
-    fn quirks() -> Vec<Quirk<Self::Case>> {
+    fn quirks() -> Vec<SpecialFile<Self::Case>> {
         Vec::new()
     }
 
@@ -128,7 +128,7 @@ pub(crate) trait Draw: Puzzle {
     fn draw(case: &Self::Case, answer: &Self::Answer, flaw: Option<&Flaw>) -> Scene;
 }
 
-/// What [`Mutation`](super::mutation::Mutation) does. A result must parse once it is written.
+/// What [`Mutation`](super::editing::Mutation) does. A result must parse once it is written.
 pub(crate) trait Mutate: Puzzle {
     fn repainted(case: &Self::Case, stroke: &Stroke) -> Self::Case;
 
@@ -164,10 +164,11 @@ pub(crate) fn problem<P: BuiltIn>() -> Typed<P> {
         product_sides: P::PRODUCT_SIDES,
         corpus: [&[P::SAMPLE], P::CORPUS].concat(),
         draw: Some(P::draw),
-        mutants: Some(Box::new(Catalogue::<P>::new())),
+        coverage: None,
         mutation: Some(Box::new(TypedMutation::<P>(PhantomData))),
         solvers: Vec::new(),
     };
+    typed.coverage = Some(Box::new(Catalogue::<P>::new(typed.blueprint())));
     let mut add = |name: &str, role: Role, max_side: Option<usize>, make: Make<P>| {
         typed.add_solver(name, role, Author::Mazebench, max_side, Arc::new(make));
     };

@@ -6,7 +6,7 @@ use super::Mutate;
 use crate::grid::rng::Rng;
 use crate::grid::strokes::Stroke;
 use crate::problem::Case;
-use crate::problem::mutation::Mutation;
+use crate::problem::editing::Mutation;
 use crate::problem::typed::erased;
 
 pub(super) struct TypedMutation<P>(pub PhantomData<fn() -> P>);

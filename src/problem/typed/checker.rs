@@ -1,7 +1,8 @@
 //! A puzzle's checker and picture, applied to whole files. Only two cases are in memory at once.
 
 use super::Typed;
-use crate::problem::checker::{AnswerChecker, Excerpt, Picture, ProperLayout, TestText};
+use crate::problem::JudgeError;
+use crate::problem::answering::{AnswerChecker, Excerpt, Picture, ProperLayout, TestText};
 use crate::problem::reader::Reader;
 use crate::problem::{Checker, Flaw, Puzzle, Rejection, Verdict};
 use crate::text::{Input, Line, Tokens};
@@ -34,7 +35,9 @@ impl<'a, P: Puzzle> Walk<'a, P> {
     fn read_next(&mut self) -> Result<(), Rejection> {
         let read_into = self.puzzle.read_into;
         let has_next = self.reader.next(&mut |input| read_into(input, &mut self.next));
-        if !has_next.map_err(|error| Rejection::judge_error(format!("bad input: {error}")))? {
+        if !has_next
+            .map_err(|error| Rejection::from(JudgeError::new(format!("bad input: {error}"))))?
+        {
             self.next = None;
         }
         Ok(())

@@ -11,12 +11,12 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use self::solver::TypedSolver;
-use super::checker::{AnswerChecker, Picture, TestText};
+use super::answering::{AnswerChecker, Answering, Picture, TestText};
+use super::coverage::Coverage;
+use super::editing::{Editing, Mutation};
 use super::file::FileLimits;
-use super::generator::{FamilyInfo, Generator, Options};
+use super::generation::{FamilyInfo, Generation, Generator, Options};
 use super::mix::{Blueprint, Mix};
-use super::mutants::Mutants;
-use super::mutation::Mutation;
 use super::reader::{Format, Found, Reader};
 use super::scene::Scene;
 use super::solver::{Author, Role, SolverEntry};
@@ -44,7 +44,7 @@ pub(crate) struct Typed<P: Puzzle> {
     pub product_sides: RangeInclusive<usize>,
     pub corpus: Vec<&'static [u8]>,
     pub draw: Option<Draw<P::Case, P::Answer>>,
-    pub mutants: Option<Box<dyn Mutants>>,
+    pub coverage: Option<Box<dyn Coverage>>,
     pub mutation: Option<Box<dyn Mutation>>,
     pub solvers: Vec<SolverEntry>,
 }
@@ -95,10 +95,10 @@ impl<P: Puzzle> Typed<P> {
         });
     }
 
-    fn blueprint(&self) -> Blueprint {
+    pub(super) fn blueprint(&self) -> Blueprint {
         Blueprint {
             name: P::NAME,
-            families: self.families(),
+            families: Generation::families(self),
             build: |family, rng, request| erased::<P>((P::FAMILIES[family].build)(rng, request)),
             judge_sides: P::JUDGE_SIDES,
             product_sides: self.product_sides.clone(),
@@ -137,12 +137,30 @@ impl<P: Puzzle> Problem for Typed<P> {
         if P::FRAMING.holds_many() { FileLimits::USUAL } else { FileLimits::ONE_CASE }
     }
 
+    fn generation(&self) -> Option<&dyn Generation> {
+        Some(self)
+    }
+
+    fn editing(&self) -> Option<&dyn Editing> {
+        Some(self)
+    }
+
+    fn answering(&self) -> Option<&dyn Answering> {
+        Some(self)
+    }
+
+    fn coverage(&self) -> Option<&dyn Coverage> {
+        self.coverage.as_deref()
+    }
+}
+
+impl<P: Puzzle> Generation for Typed<P> {
     fn corpus(&self) -> &[&'static [u8]] {
         &self.corpus
     }
 
-    fn largest(&self) -> Option<Size> {
-        Some(Size::square(*P::JUDGE_SIDES.end()))
+    fn largest(&self) -> Size {
+        Size::square(*P::JUDGE_SIDES.end())
     }
 
     fn families(&self) -> Vec<FamilyInfo> {
@@ -158,8 +176,17 @@ impl<P: Puzzle> Problem for Typed<P> {
         self.blueprint().check_size(size)
     }
 
-    fn generator(&self, options: &Options) -> Result<Option<Box<dyn Generator>>> {
-        Ok(Some(Box::new(Mix::new(&self.blueprint(), options)?)))
+    fn generator(&self, options: &Options) -> Result<Box<dyn Generator>> {
+        Ok(Box::new(Mix::new(&self.blueprint(), options)?))
+    }
+}
+
+impl<P: Puzzle> Editing for Typed<P> {
+    fn smaller_variant(&self, stuck: &Case, index: u64) -> Option<Case> {
+        const SIDE: usize = 3;
+        let options = Options { max_side: Some(SIDE), ..Options::default() };
+        let tiny = self.generator(&options).ok().filter(|_| stuck.cells() > SIDE * SIDE)?;
+        Some(tiny.case(index))
     }
 
     fn edits<'a>(&'a self, case: &'a Case) -> Vec<Edit<'a, Case>> {
@@ -176,7 +203,9 @@ impl<P: Puzzle> Problem for Typed<P> {
     fn complexity(&self, case: &Case) -> usize {
         P::clutter(case.content())
     }
+}
 
+impl<P: Puzzle> Answering for Typed<P> {
     fn checker(&self) -> Option<&dyn AnswerChecker> {
         P::CHECKER.is_some().then_some(self)
     }
@@ -187,9 +216,5 @@ impl<P: Puzzle> Problem for Typed<P> {
 
     fn solvers(&self) -> &[SolverEntry] {
         &self.solvers
-    }
-
-    fn mutants(&self) -> Option<&dyn Mutants> {
-        self.mutants.as_deref()
     }
 }

@@ -66,7 +66,7 @@ impl<P: Puzzle> Typed<P> {
             product_sides: P::JUDGE_SIDES,
             corpus: Some(P::SAMPLE).into_iter().filter(|sample| !sample.is_empty()).collect(),
             draw: None,
-            mutants: None,
+            coverage: None,
             mutation: None,
             solvers: Vec::new(),
         };

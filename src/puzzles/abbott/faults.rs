@@ -8,8 +8,8 @@ use super::{Abbott, Case, GRID, MAX_JUDGE_NAME};
 use crate::grid::geometry::{Cell, Heading, Route};
 use crate::problem::Puzzle;
 use crate::problem::built_in::Faults;
-use crate::problem::extremes::Boundary;
-use crate::problem::mutants::{Fault, Quirk};
+use crate::problem::coverage::Boundary;
+use crate::problem::coverage::{Fault, SpecialFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Deviation {
@@ -105,7 +105,7 @@ impl Faults for Abbott {
         out
     }
 
-    fn quirks() -> Vec<Quirk<Case>> {
+    fn quirks() -> Vec<SpecialFile<Case>> {
         let sample = Self::parse(Self::SAMPLE).expect("the sample parses");
         let named = |names: &[&str]| {
             let mazes = names.iter().zip(sample.iter().cycle());
@@ -113,12 +113,12 @@ impl Faults for Abbott {
         };
         let longest = ["N", "0"].map(|letter| letter.repeat(MAX_JUDGE_NAME));
         vec![
-            Quirk {
+            SpecialFile {
                 label: "odd-names",
                 purpose: "legal names that look like END, a number or a sign",
                 cases: named(&CONFUSING_NAMES),
             },
-            Quirk {
+            SpecialFile {
                 label: "long-names",
                 purpose: "names of the greatest length",
                 cases: named(&[&longest[0], &longest[1], "Short"]),

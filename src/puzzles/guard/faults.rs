@@ -4,8 +4,8 @@ use super::{Case, Guard, MAX_JUDGE_GUARDS, Monitor, PREFERENCE};
 use crate::grid::geometry::{Cell, Heading, Route};
 use crate::problem::Puzzle;
 use crate::problem::built_in::Faults;
-use crate::problem::extremes::Boundary;
-use crate::problem::mutants::Fault;
+use crate::problem::coverage::Boundary;
+use crate::problem::coverage::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mistake {

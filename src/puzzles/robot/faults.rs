@@ -8,8 +8,8 @@ use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Heading, Size};
 use crate::problem::Puzzle;
 use crate::problem::built_in::Faults;
-use crate::problem::extremes::Boundary;
-use crate::problem::mutants::Fault;
+use crate::problem::coverage::Boundary;
+use crate::problem::coverage::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Deviation {

@@ -58,6 +58,13 @@ impl Defect {
     }
 }
 
+fn skipped(message: &str, details: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::skipped();
+    status.set_description(printable_lines(&format!("{message}\n{details}")));
+    status.set_message(printable_lines(message));
+    status
+}
+
 fn spelled_out(evidence: &Evidence) -> String {
     let Evidence { input, expected, actual, .. } = evidence;
     format!("input:\n{input}\nexpected:\n{expected}\nactual:\n{actual}\n")
@@ -85,7 +92,13 @@ fn judge_tests(class: &str, files: &[JudgedFile]) -> Vec<TestCase> {
             message: file.reason.as_ref().or(first_reason).cloned().unwrap_or_default(),
             details: file.evidence.as_ref().map(spelled_out).unwrap_or_default() + &file.stderr,
         });
-        test_case(class, &file.name, file.cpu_ms.unwrap_or(0.0) / 1e3, defect)
+        let mut test = test_case(class, &file.name, file.cpu_ms.unwrap_or(0.0) / 1e3, None);
+        test.status = match defect {
+            Some(defect) if file.question => skipped(&defect.message, &defect.details),
+            Some(defect) => defect.into_status(),
+            None => test.status,
+        };
+        test
     });
     tests.collect()
 }
@@ -200,12 +213,9 @@ fn suite(report: &Report, is_alone: bool) -> TestSuite {
         if !matches!(report.body, Body::Audit(_)) {
             tests.retain(|test| !matches!(test.status, TestCaseStatus::Success { .. }));
         }
-        let mut status = TestCaseStatus::skipped();
-        let details: String = report.body.questions().map(question_in_words).collect();
-        status.set_description(printable_lines(&format!("{why}\n{details}")));
-        status.set_message(printable_lines(&why));
+        let details: String = report.body.questions().into_iter().map(question_in_words).collect();
         let mut test = test_case(name, "undecided", 0.0, None);
-        test.status = status;
+        test.status = skipped(&why, &details);
         tests.push(test);
     }
     if report.interrupted {

@@ -17,7 +17,7 @@ pub(super) fn describe(audit: &Audit) -> Vec<Block> {
 fn of_puzzle(each: &AuditedPuzzle) -> Vec<Block> {
     let (files, cases) = (counted(each.files, "file"), counted(each.cases, "case"));
     let mut blocks = vec![Block::Heading(format!("audit of {}: {files}, {cases}", each.puzzle))];
-    blocks.extend((!each.solvable_unknown).then(|| outcomes(each)));
+    blocks.extend((!each.solvable_unknown && each.cases > 0).then(|| outcomes(each)));
     let survivors = || each.faults.iter().filter(|fault| fault.caught_by.is_none());
     blocks.extend(table(
         &["surviving fault", "a program that"],

@@ -82,7 +82,7 @@ pub(crate) fn afterword(failure: &Failure) -> Vec<Block> {
 }
 
 pub(super) fn question(puzzle: &str, question: &Question) -> Vec<Block> {
-    let Question { guess, breach, verdict, reason, .. } = question;
+    let Question { solver, guess, breach, verdict, reason, .. } = question;
     let what = if verdict.is_limit() || *verdict == Verdict::RuntimeError {
         "Your program fails"
     } else {
@@ -93,12 +93,17 @@ pub(super) fn question(puzzle: &str, question: &Question) -> Vec<Block> {
             "{what} on this input, which {breach}. If the statement allows that, this is your bug."
         ),
         None if question.twin.is_some() => "Your program is likely to be wrong on this input, which is too large for the reference to tell.".to_owned(),
+        None if *verdict == Verdict::TimeLimit => "Your program is too slow on this input, unless the judge gives it more time or a quicker interpreter.".to_owned(),
         None => format!(
             "{what} on this input, and both outputs may be right. If the statement does not allow yours, this is your bug."
         ),
     };
     let mut blocks = vec![
-        Block::Heading("A question".to_owned()),
+        Block::Heading(if solver.is_empty() {
+            "A question".to_owned()
+        } else {
+            format!("A question about {}", solver.shown())
+        }),
         line(text, Tone::Bad),
         line(format!("The guess: {guess}"), Tone::Plain),
         line(format!("It would be {verdict}: {reason}"), Tone::Plain),

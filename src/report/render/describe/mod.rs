@@ -14,7 +14,7 @@ mod stress;
 
 pub(crate) use self::failure::afterword;
 use super::document::{Block, Illustrate, Section, Table, Text, Tone, three_digits};
-use crate::report::{Body, Evidence, Report, Verdict};
+use crate::report::{Body, Conclusion, Evidence, Report, Verdict};
 
 macro_rules! row {
     ($($cell:expr),+ $(,)?) => { vec![$(Text::from($cell)),+] };
@@ -35,7 +35,7 @@ pub(crate) fn section(report: &Report, illustrate: Illustrate) -> Section {
 }
 
 pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
-    let blocks = match &report.body {
+    let mut blocks = match &report.body {
         Body::Stress(body) if body.slowest => slowest::describe(body, illustrate),
         Body::Stress(body) => stress::describe(body, report, illustrate),
         Body::Judge(body) if body.programs.is_some() => programs::describe(body),
@@ -45,13 +45,19 @@ pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
         Body::Audit(body) => audit::describe(body),
         Body::Shrink(body) => match &body.failure {
             Some(found) => failure::describe(&body.puzzle, found, illustrate),
-            None if report.interrupted => Vec::new(),
+            None if report.conclusion() != Conclusion::Passed => Vec::new(),
             None => vec![line(
                 format!("The program is right on {}, so there is nothing to shrink.", body.file),
                 Tone::Good,
             )],
         },
     };
+    // A search puts its questions among its other results.
+    if !matches!(&report.body, Body::Stress(body) if !body.slowest) {
+        blocks.extend(
+            report.body.questions().into_iter().flat_map(|each| failure::question("", each)),
+        );
+    }
     with_caveats(blocks, report)
 }
 
