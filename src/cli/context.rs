@@ -29,9 +29,6 @@ pub(super) struct Shared {
     /// How many things to run at once [default: every core]
     #[arg(long, short, global = true, value_name = "N", help_heading = None)]
     jobs: Option<NonZeroUsize>,
-    /// Log builds, phases and repeated runs to stderr
-    #[arg(long, short, global = true, help_heading = None)]
-    verbose: bool,
     /// Confine every program, as those from a folder, a zip or a package are
     #[arg(long, global = true, help_heading = "Running programs")]
     confine: bool,
@@ -40,6 +37,9 @@ pub(super) struct Shared {
     no_confine: bool,
     #[command(flatten)]
     jury: JuryOptions,
+    /// Log builds, phases and repeated runs to stderr
+    #[arg(long, short, global = true, help_heading = None)]
+    verbose: bool,
 }
 
 #[derive(Args)]

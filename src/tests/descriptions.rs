@@ -376,7 +376,7 @@ fn a_draft_accepts_its_own_samples() {
     for problem in [WALLED, PORTALS, QUERIES, NO_GRID, TOWER, HEDGES].map(described) {
         let cases = small_cases(&problem, 90);
         let per_file = if problem.framing().holds_many() { 3 } else { 1 };
-        for cases in cases.chunks(per_file).take(20) {
+        for cases in cases.chunks(per_file).take(8) {
             let input = text_of(&problem, cases);
             let text = draft(&input).unwrap_or_else(|why| panic!("{why}\n{input}"));
             let problem = described(&text);

@@ -19,6 +19,8 @@ use crate::text::Tokens;
 
 /// The climb starts from the hard cases at this size. Larger ones would take too many steps.
 const CELLS: usize = 900;
+/// A case may grow to this size on the way. A larger one would make the climb slow.
+const MAX_CELLS: usize = 16 * CELLS;
 const ATTEMPTS_PER_FAMILY: usize = 4;
 /// It also starts from so many of the small cases with the greatest answers.
 const SMALL_STARTS: usize = 6;
@@ -39,8 +41,6 @@ fn height(answer: &[u8]) -> Option<f64> {
 
 struct AnswerHeight<'a> {
     jury: &'a Jury,
-    /// An input of more cells than this would make the climb slow.
-    most_cells: usize,
 }
 
 impl Objective for AnswerHeight<'_> {
@@ -51,7 +51,7 @@ impl Objective for AnswerHeight<'_> {
     }
 
     fn score(&self, cases: &[Case]) -> Result<Score> {
-        if total_cells(cases) > self.most_cells {
+        if total_cells(cases) > MAX_CELLS {
             return Ok(Score::Nothing);
         }
         let answers = self
@@ -108,8 +108,7 @@ pub(super) fn greatest_answer(selection: &mut Selection, stock: &Stock) -> Resul
     let inputs = (starts.len() + ROUND * if is_slow { SLOW_ROUNDS } else { ROUNDS }) as u64;
     let stage =
         Stage::of_search(setup.observer, "climbing to the greatest answer", Some(inputs), None);
-    let mut climb =
-        Climb::new(&starts, jury, AnswerHeight { jury, most_cells: 4 * CELLS }, stock.seed);
+    let mut climb = Climb::new(&starts, jury, AnswerHeight { jury }, stock.seed);
     climb.run(starts.len()..=starts.len(), Some(inputs), Budget::UNLIMITED, &|tried| {
         stage.show(tried, "")
     })?;

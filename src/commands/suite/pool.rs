@@ -17,6 +17,9 @@ const FAULT_CELLS: usize = 2_000_000;
 /// A case counts as at least so many of those.
 const LEAST_COST: usize = 64;
 
+/// More cases than this would make a suite large, and no stronger.
+const MAX_CASES: usize = 6000;
+
 /// A case, or a generator program's file, with its row of the matrix.
 type Pooled = (Vec<Case>, Vec<Goal>);
 
@@ -33,8 +36,8 @@ pub(super) fn best_of_pool(selection: &mut Selection, stock: &Stock) -> Result<(
     let problem = &*selection.searcher.jury.problem;
     let order =
         selection.covered.clone().greedy_order(pool.iter().map(|(_, row)| &row[..]).collect());
-    let (mut cases, limits) =
-        (order.flat_map(|place| pool[place].0.clone()), problem.file_limits());
+    let mut cases = order.flat_map(|place| pool[place].0.clone()).take(MAX_CASES);
+    let limits = problem.file_limits();
     let files: Vec<Vec<Case>> =
         file::in_files(problem, &mut cases, &limits).take(MAX_FILES).collect();
     let tests = ordered::map(files, |cases| {
