@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, console};
-use crate::commands::follow_up::{FollowUp, Tested};
+use crate::commands::postmortem::{Postmortem, Tested};
 use crate::commands::report::ReportFiles;
 use crate::config::Setup;
 use crate::config::registry::Registry;
@@ -87,15 +87,15 @@ impl ReportOptions {
 impl Destinations<'_> {
     /// Gives what a command has just found. It is printed even if a file cannot be written.
     pub fn conclude(&self, setup: &Setup, body: Body) -> Result<Status> {
-        self.conclude_and_follow_up(setup, body, None)
+        self.conclude_with_postmortem(setup, body, None)
     }
 
     /// The same, with more work on a program's failures. A reader sees those at once.
-    pub fn conclude_and_follow_up(
+    pub fn conclude_with_postmortem(
         &self,
         setup: &Setup,
         body: Body,
-        sequel: Option<(FollowUp, Tested)>,
+        sequel: Option<(Postmortem, Tested)>,
     ) -> Result<Status> {
         let mut report =
             Report { problem: setup.record(), ..Report::new(body, interrupt::requested()) };
@@ -103,8 +103,8 @@ impl Destinations<'_> {
             console::print_report(&report, false, &setup.registry)?;
         }
         let mut failures = report.body.failures_mut();
-        if let Some((follow_up, tested)) = sequel {
-            follow_up.finish(setup, &tested, &mut failures);
+        if let Some((postmortem, tested)) = sequel {
+            postmortem.finish(setup, &tested, &mut failures);
             let afterword: Vec<_> = failures.iter().flat_map(|each| afterword(each)).collect();
             if !self.json && !afterword.is_empty() {
                 console::print(&format!("\n{}", terminal::render(&afterword)))?;

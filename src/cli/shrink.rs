@@ -10,7 +10,7 @@ use super::Status;
 use super::context::Context;
 use super::options::{FixOptions, LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
-use crate::commands::follow_up::FollowUp;
+use crate::commands::postmortem::Postmortem;
 use crate::commands::shrink::shrink;
 use crate::exec::Exec;
 use crate::report::Body;
@@ -45,7 +45,11 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     }
     let mut setup = context.into_setup()?;
     let exec = Exec::new(&options.exec);
-    let follow_up = FollowUp::start(&setup, &exec, options.fixing.time());
+    let postmortem = Postmortem::start(&setup, &exec, options.fixing.time());
     let (report, tested) = shrink(&mut setup, &options.file, &exec, &options.shrinking.plan())?;
-    destinations.conclude_and_follow_up(&setup, Body::Shrink(report), Some(follow_up).zip(tested))
+    destinations.conclude_with_postmortem(
+        &setup,
+        Body::Shrink(report),
+        Some(postmortem).zip(tested),
+    )
 }

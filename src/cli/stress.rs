@@ -10,7 +10,7 @@ use super::Status;
 use super::context::Context;
 use super::options::{self, FixOptions, LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
-use crate::commands::follow_up::FollowUp;
+use crate::commands::postmortem::Postmortem;
 use crate::commands::stress::{Request, stress};
 use crate::exec::Exec;
 use crate::problem::size_limits::SizeLimits;
@@ -81,8 +81,8 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         size_limits: options.pace,
         shrinking: options.shrinking.plan(),
     };
-    let follow_up =
-        request.exec.as_ref().map(|exec| FollowUp::start(&setup, exec, options.fixing.time()));
+    let postmortem =
+        request.exec.as_ref().map(|exec| Postmortem::start(&setup, exec, options.fixing.time()));
     let (report, tested) = stress(&setup, &request)?;
-    destinations.conclude_and_follow_up(&setup, Body::Stress(report), follow_up.zip(tested))
+    destinations.conclude_with_postmortem(&setup, Body::Stress(report), postmortem.zip(tested))
 }

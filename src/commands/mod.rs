@@ -4,12 +4,12 @@
 pub(crate) mod audit;
 pub(crate) mod bench;
 pub(crate) mod check;
-pub(crate) mod follow_up;
 pub(crate) mod fuzz;
 pub(crate) mod generate;
 pub(crate) mod init;
 pub(crate) mod judge;
 pub(crate) mod matrix;
+pub(crate) mod postmortem;
 pub(crate) mod report;
 mod searcher;
 pub(crate) mod shrink;

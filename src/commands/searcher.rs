@@ -10,7 +10,7 @@ use crate::jury::{Jury, StoredTest, Subject};
 use crate::problem::generation::Options;
 use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::{Case, Problem, file};
-use crate::runner::{self, Answering, Campaign, Collected, Collector, Plan, Seed, Tally};
+use crate::runner::{self, AnswerPolicy, Campaign, Collected, Collector, Plan, Seed, Tally};
 use crate::system::budget::Budget;
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::observer::Stage;
@@ -104,7 +104,7 @@ impl<'a> Searcher<'a> {
     ) -> Result<Vec<StoredTest>> {
         let (campaign, samples) = (self.campaign(seed, limits)?, self.sample_cases());
         let collector = Collector {
-            answering: Answering::Quickly,
+            answering: AnswerPolicy::Quickly,
             samples: Some(&samples),
             stop: budget.stop(),
             ..Collector::new(&campaign, &self.jury, blocks)

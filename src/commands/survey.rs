@@ -10,7 +10,7 @@ use crate::problem::answer_kind::AnswerKind;
 use crate::problem::generation::Options;
 use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::{Case, JudgeError, Problem};
-use crate::runner::{Answering, Campaign, Collected, Collector};
+use crate::runner::{AnswerPolicy, Campaign, Collected, Collector};
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
 use crate::system::ordered::break_if;
@@ -54,7 +54,7 @@ pub(super) fn survey(searcher: &Searcher, seed: u64) -> Result<Vec<Surveyed>> {
     let stage = Stage::of_steps(setup.observer, "trying small cases", count as usize);
     let samples = searcher.sample_cases();
     let collector = Collector {
-        answering: Answering::Quickly,
+        answering: AnswerPolicy::Quickly,
         samples: Some(&samples),
         ..Collector::new(&campaign, jury, count)
     };

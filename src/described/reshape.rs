@@ -188,7 +188,7 @@ impl Instance {
     }
 
     /// Changes a cell's symbol, and its partner's if it is one of a pair.
-    pub fn respell(&mut self, spec: &Spec, cell: Cell, symbol: Symbol) {
+    pub fn replace_symbol(&mut self, spec: &Spec, cell: Cell, symbol: Symbol) {
         let old = self.at(cell);
         match spec.group_of(old).map(|group| group.count) {
             Some(Count::Pairs) => self

@@ -27,12 +27,12 @@ const TIME: Duration = Duration::from_millis(100);
 const MAX_SETBACKS: u32 = 3;
 
 type Number = [u8; 4];
-type Foreseen = VecDeque<(Vec<u8>, Run)>;
+type Prefetched = VecDeque<(Vec<u8>, Run)>;
 
 pub(super) struct Batches {
     server: Runner,
     /// What each thread's last batch gave, and has not been asked for yet.
-    prefetched: Mutex<HashMap<ThreadId, Foreseen>>,
+    prefetched: Mutex<HashMap<ThreadId, Prefetched>>,
     setbacks: AtomicU32,
 }
 
@@ -43,7 +43,7 @@ impl Batches {
         Self { server: Runner::new(command), prefetched: Mutex::default(), setbacks: 0.into() }
     }
 
-    fn prefetched(&self) -> MutexGuard<'_, HashMap<ThreadId, Foreseen>> {
+    fn prefetched(&self) -> MutexGuard<'_, HashMap<ThreadId, Prefetched>> {
         self.prefetched.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -42,7 +42,7 @@ pub(super) fn mirror(folder: &Path, home: &Path, files: &FileIo) -> io::Result<(
     while let Some(inner) = waiting.pop_front() {
         for entry in fs::read_dir(folder.join(&inner)).into_iter().flatten().flatten() {
             let name = inner.join(entry.file_name());
-            let (original, twin) = (entry.path(), home.join(&name));
+            let (original, destination) = (entry.path(), home.join(&name));
             let Ok(found) = original.metadata() else { continue };
             if is_io_file(&name) || found.is_file() && is_test(&name) {
                 continue;
@@ -52,21 +52,21 @@ pub(super) fn mirror(folder: &Path, home: &Path, files: &FileIo) -> io::Result<(
                 return Ok(());
             }
             if found.is_dir() {
-                fs::create_dir(twin)?;
+                fs::create_dir(destination)?;
                 let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
                 // The temporary folder may be inside the user's.
                 if !is_hidden && !home.starts_with(&original) {
                     waiting.push_back(name);
                 }
             } else if is_code(&original) {
-                link(&original, &twin)?;
+                link(&original, &destination)?;
             } else if found.is_file()
                 && found.len() <= MAX_COPIED_FILE_BYTES.min(MAX_COPIED_BYTES - copied)
-                && fs::copy(&original, &twin).is_ok()
+                && fs::copy(&original, &destination).is_ok()
             {
                 copied += found.len();
             } else if is_executable(&original) {
-                link(&original, &twin)?;
+                link(&original, &destination)?;
             }
         }
     }

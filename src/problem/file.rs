@@ -29,11 +29,11 @@ pub(crate) fn count(problem: &dyn Problem, text: &[u8]) -> Result<(usize, Warnin
 /// `cases` as one judge file.
 pub(crate) fn write(problem: &(impl Problem + ?Sized), cases: &[Case]) -> Vec<u8> {
     let mut text = Vec::new();
-    problem.format().framing().write_opening(cases.len() as u64, &mut text);
+    problem.format().framing().write_header(cases.len() as u64, &mut text);
     for case in cases {
         problem.write_case(case, &mut text);
     }
-    problem.format().framing().write_closing(&mut text);
+    problem.format().framing().write_footer(&mut text);
     text
 }
 

@@ -22,7 +22,7 @@ impl Framing<'_> {
     }
 
     /// Writes what comes before `count` cases.
-    pub(crate) fn write_opening(self, count: u64, out: &mut Vec<u8>) {
+    pub(crate) fn write_header(self, count: u64, out: &mut Vec<u8>) {
         if self == Self::Counted {
             out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
             out.push(b'\n');
@@ -30,7 +30,7 @@ impl Framing<'_> {
     }
 
     /// Writes what comes after the last case.
-    pub(crate) fn write_closing(self, out: &mut Vec<u8>) {
+    pub(crate) fn write_footer(self, out: &mut Vec<u8>) {
         if let Self::Until(terminator) = self {
             out.extend_from_slice(terminator.as_bytes());
             out.push(b'\n');
@@ -40,9 +40,9 @@ impl Framing<'_> {
     /// A whole file around the text of `count` cases.
     pub(crate) fn frame(self, count: usize, cases: &[u8]) -> Vec<u8> {
         let mut file = Vec::with_capacity(cases.len() + 16);
-        self.write_opening(count as u64, &mut file);
+        self.write_header(count as u64, &mut file);
         file.extend_from_slice(cases);
-        self.write_closing(&mut file);
+        self.write_footer(&mut file);
         file
     }
 

@@ -15,7 +15,7 @@ const STEERED_ROUND: u64 = 32;
 
 /// Says whether the reference answers each file. One on which it fails is discarded.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Answering {
+pub(crate) enum AnswerPolicy {
     Never,
     /// An answer may come from a warm start.
     Quickly,
@@ -39,7 +39,7 @@ pub(crate) struct Collector<'a> {
     pub round: u64,
     /// It gives up after so many places in a row without a file.
     pub most_misses: u64,
-    pub answering: Answering,
+    pub answering: AnswerPolicy,
     /// The source is steered if this is present, starting from these cases.
     pub samples: Option<&'a [Case]>,
     pub stop: StopToken<'a>,
@@ -55,7 +55,7 @@ struct Drawn<T> {
 
 impl<'a> Collector<'a> {
     pub fn new(source: &'a dyn Source, jury: &'a Jury, blocks: u64) -> Self {
-        let (answering, stop) = (Answering::Never, StopToken::INTERRUPT);
+        let (answering, stop) = (AnswerPolicy::Never, StopToken::INTERRUPT);
         Self {
             source,
             jury,
@@ -151,12 +151,12 @@ impl<'a> Collector<'a> {
     }
 
     fn answered(&self, file: InputFile, stop: StopToken) -> Result<Collected> {
-        if self.answering == Answering::Never {
+        if self.answering == AnswerPolicy::Never {
             return Ok(Collected { file, input: Vec::new(), expected: Expected::Unasked });
         }
         let input = file::write(&*self.jury.problem, &file.cases);
         let expected = match self.answering {
-            Answering::Afresh => self.jury.ask_afresh(&input, stop)?,
+            AnswerPolicy::Afresh => self.jury.ask_afresh(&input, stop)?,
             _ => self.jury.ask(&input, None, stop)?,
         };
         Ok(Collected { file, input, expected })

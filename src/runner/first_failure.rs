@@ -171,7 +171,7 @@ impl Pipeline for Blocks<'_> {
     type Task = Task;
     type Output = Tallied;
 
-    const LEAD: u64 = 4096;
+    const MAX_PENDING_PER_THREAD: u64 = 4096;
 
     fn task(&mut self, position: Position) -> Option<Task> {
         let block =

@@ -19,7 +19,7 @@ mod tally;
 
 pub(crate) use self::calibration::{calibrate, starts_slowly};
 pub(crate) use self::campaign::{Campaign, Packing, smallest_case};
-pub(crate) use self::collect::{Answering, Collected, Collector};
+pub(crate) use self::collect::{AnswerPolicy, Collected, Collector};
 pub(crate) use self::discards::Discards;
 pub(crate) use self::first_failure::{Plan, first_failure};
 pub(crate) use self::maximise::{Candidate, Climb, Objective, Score};

@@ -31,7 +31,7 @@ pub(crate) trait Pipeline: Send {
     type Output: Send;
 
     /// So many outputs for each thread may wait for a slow task before them.
-    const LEAD: u64 = 32;
+    const MAX_PENDING_PER_THREAD: u64 = 32;
 
     /// Gives the next task, or None for now. It is asked again after each output, and the run ends
     /// when nothing is left to wait for.
@@ -213,7 +213,8 @@ where
                 shared = self.shared();
                 continue;
             }
-            let room = (waiting + threads * OPEN_PER_THREAD).min(threads * G::LEAD);
+            let room =
+                (waiting + threads * OPEN_PER_THREAD).min(threads * G::MAX_PENDING_PER_THREAD);
             while coordinator.started < coordinator.consumed + room
                 && self.is_wanted(coordinator.started)
                 && let Some(task) = coordinator.pipeline.task(coordinator.started)

@@ -10,7 +10,7 @@ use crate::jury::{Expected, Jury};
 use crate::problem::file::{Filling, LimitSource};
 use crate::problem::generation::Options;
 use crate::problem::{Case, JudgeError, file};
-use crate::runner::{Answering, Campaign, Collected, Collector, Packing, Source};
+use crate::runner::{AnswerPolicy, Campaign, Collected, Collector, Packing, Source};
 use crate::system::files::{self, Existing};
 use crate::system::interrupt::StopToken;
 use crate::system::observer::Stage;
@@ -43,7 +43,7 @@ impl<'a> Maker<'a> {
     fn draw<T: Send>(
         &mut self,
         wanted: u64,
-        answering: Answering,
+        answering: AnswerPolicy,
         finish: impl Fn(Collected) -> Result<T> + Sync,
         mut keep: impl FnMut(T) -> Flow + Send,
     ) -> Result<()> {
@@ -93,7 +93,7 @@ pub(crate) fn write_file(
     let mut maker = Maker::new(setup, options)?;
     let mut out = BufWriter::with_capacity(1 << 16, out);
     let mut text = Vec::new();
-    framing.write_opening(count, &mut text);
+    framing.write_header(count, &mut text);
     out.write_all(&text)?;
     let write_first = |made: Collected| {
         let mut text = Vec::new();
@@ -101,13 +101,13 @@ pub(crate) fn write_file(
         Ok(text)
     };
     let mut left = count;
-    maker.draw(count, Answering::Never, write_first, |case| {
+    maker.draw(count, AnswerPolicy::Never, write_first, |case| {
         out.write_all(&case)?;
         left -= 1;
         break_if(left == 0)
     })?;
     text.clear();
-    framing.write_closing(&mut text);
+    framing.write_footer(&mut text);
     out.write_all(&text)?;
     Ok(out.flush()?)
 }
@@ -127,7 +127,7 @@ fn limited_file(setup: &Setup, options: &Options, count: u64) -> Result<Vec<Case
     let mut skipped = 0;
     maker.draw(
         count as u64,
-        Answering::Never,
+        AnswerPolicy::Never,
         |made| Ok(made.file.cases),
         |drawn| {
             for case in drawn {
@@ -167,7 +167,7 @@ pub(crate) fn write_pairs(
         expected => Ok((made.input, Some(expected.required()?))),
     };
     let mut written = 0;
-    maker.draw(count, Answering::Afresh, answered, |(input, answers)| {
+    maker.draw(count, AnswerPolicy::Afresh, answered, |(input, answers)| {
         written += 1;
         let path = |extension: &str| folder.join(format!("{prefix}{written:0digits$}.{extension}"));
         // The answer goes first, so that an interruption leaves no input without one.

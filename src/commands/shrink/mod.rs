@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::follow_up::Tested;
+use super::postmortem::Tested;
 use crate::config::Setup;
 use crate::exec::{Built, Exec};
 use crate::findings::saved::{ProblemIdentity, Record};

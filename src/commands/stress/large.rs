@@ -14,7 +14,7 @@ use crate::jury::{Check, Effort, Finding, Jury, Outcome, Relation, Test, Uncheck
 use crate::problem::generation::Options;
 use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::{Case, file};
-use crate::runner::{Answering, Campaign, Collected, Collector, shares};
+use crate::runner::{AnswerPolicy, Campaign, Collected, Collector, shares};
 use crate::system::budget::{Budget, Share};
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::observer::Stage;
@@ -160,14 +160,14 @@ fn learn_relations(
         for (agrees, symmetry) in agreements.iter_mut().zip(SYMMETRIES) {
             if let Some(turned) = jury.turned(&made.file.cases, symmetry, stop)? {
                 let other = jury.ask(&file::write(&*jury.problem, &turned), None, stop)?.known();
-                *agrees = other.map(|other| jury.agree_when_turned(&plain, &other.text));
+                *agrees = other.map(|other| jury.agree_under_symmetry(&plain, &other.text));
             }
         }
         Ok(Some((plain, agreements)))
     };
     let mut seen = Vec::new();
     let collector = Collector {
-        answering: Answering::Quickly,
+        answering: AnswerPolicy::Quickly,
         stop,
         ..Collector::new(&campaign, jury, LEARNING_CASES)
     };

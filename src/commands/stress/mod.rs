@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use self::search::Search;
-use super::follow_up::Tested;
+use super::postmortem::Tested;
 use crate::config::Setup;
 use crate::exec::{Built, Exec};
 use crate::findings::ShrinkPlan;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::{Request, large, relaxed, seeds, slowest};
-use crate::commands::follow_up::Tested;
+use crate::commands::postmortem::Tested;
 use crate::config::Setup;
 use crate::jury::{Check, Effort, Jury, Relation, Subject, Test};
 use crate::problem::generation::Options;

@@ -32,7 +32,7 @@ const FOLLOWERS: usize = 3;
 /// No file has more cases, whatever the statement allows.
 const MAX_CROWD: usize = 1_000_000;
 /// Where a file holds one case, most files must go to cases that test many things at once.
-const MAX_LONE_WITNESSES: usize = 8;
+const MAX_LONE_EXPOSING_TESTS: usize = 8;
 /// The search for a fault gives up after so many cases, which the tests show is never needed.
 const MAX_SEARCH: u64 = 200_000;
 /// Shrinking is bounded by work and not by time, so that a seed always gives the same suite.
@@ -51,7 +51,7 @@ type Offer = fn(&mut Selection, &Stock) -> Result<()>;
 pub(super) const SOURCES: [Offer; 9] = [
     samples,
     special_files,
-    witnesses,
+    exposing_tests,
     hard_cases,
     crowd,
     greatest::greatest_answer,
@@ -129,10 +129,11 @@ pub(crate) fn first_exposure(
 }
 
 /// Offers the smallest file that exposes each fault of the catalogue.
-fn witnesses(selection: &mut Selection, stock: &Stock) -> Result<()> {
+fn exposing_tests(selection: &mut Selection, stock: &Stock) -> Result<()> {
     let (matrix, setup) = (selection.matrix, selection.searcher.setup);
     let jury = &matrix.own_jury;
-    let most = if jury.problem.framing().holds_many() { MAX_FILES / 2 } else { MAX_LONE_WITNESSES };
+    let most =
+        if jury.problem.framing().holds_many() { MAX_FILES / 2 } else { MAX_LONE_EXPOSING_TESTS };
     for (index, fault) in matrix.faults.iter().enumerate() {
         if selection.tests.len() > most || selection.covered.has(&Goal::Fault(fault.deviation)) {
             continue;

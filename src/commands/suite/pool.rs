@@ -8,7 +8,7 @@ use crate::commands::matrix::Goal;
 use crate::problem::generation::Options;
 use crate::problem::size_limits::SMALL_CELLS;
 use crate::problem::{Case, file};
-use crate::runner::{Answering, Campaign, Collected, Collector};
+use crate::runner::{AnswerPolicy, Campaign, Collected, Collector};
 use crate::system::interrupt::StopToken;
 use crate::system::ordered::{self, break_if};
 
@@ -97,7 +97,7 @@ fn against_faults(selection: &Selection, seed: u64) -> Result<Vec<Pooled>> {
         };
         let mut cells = 0;
         let collector = Collector {
-            answering: Answering::Quickly,
+            answering: AnswerPolicy::Quickly,
             ..Collector::new(&campaign, jury, u64::MAX)
         };
         collector.run(with_row, |pooled: Pooled| {

@@ -275,7 +275,7 @@ impl<'a> Editor<'a> {
             for symbol in
                 lower.into_iter().filter(|&other| other < rank).map(|other| set.nth(other))
             {
-                self.add(move |case| case.respell(spec, cell, symbol));
+                self.add(move |case| case.replace_symbol(spec, cell, symbol));
             }
         }
     }

@@ -6,8 +6,8 @@ use super::board::Scatter;
 use super::numbers::Chooser;
 use super::paint::paint;
 use super::place::Placer;
-use super::plan::Plan;
-use super::recipe::Recipe;
+use super::plan::FloorPlan;
+use super::recipe::CaseParameters;
 use crate::described::instance::Instance;
 use crate::described::repair;
 use crate::described::rules::{self, Breach};
@@ -20,7 +20,7 @@ use crate::grid::rng::Rng;
 pub(super) struct Builder<'a> {
     pub spec: &'a Spec,
     pub rng: &'a mut Rng,
-    pub recipe: Recipe,
+    pub recipe: CaseParameters,
     pub case: Instance,
     pub placer: Placer,
     /// Cells whose symbol must stay.
@@ -36,14 +36,14 @@ pub(super) struct Builder<'a> {
 pub(super) fn build(
     spec: &Spec,
     rng: &mut Rng,
-    recipe: Recipe,
+    recipe: CaseParameters,
     size: Size,
     magnitude: u64,
 ) -> Result<Instance, Breach> {
     let mut builder = Builder::new(spec, rng, recipe, size, magnitude);
     let wall = spec.grid.as_ref().map(|_| builder.build_grid(size));
     builder.place_lone_positions();
-    if let Some(wall) = wall.filter(|_| recipe.plan == Plan::Sealed) {
+    if let Some(wall) = wall.filter(|_| recipe.plan == FloorPlan::Sealed) {
         builder.seal(wall);
     }
     builder.add_later_grids();
@@ -59,7 +59,7 @@ impl<'a> Builder<'a> {
     pub fn new(
         spec: &'a Spec,
         rng: &'a mut Rng,
-        recipe: Recipe,
+        recipe: CaseParameters,
         size: Size,
         magnitude: u64,
     ) -> Self {

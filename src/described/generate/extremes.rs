@@ -3,8 +3,8 @@
 //! A limit is reached by building a case of a stricter description, in which it is an equation.
 
 use super::build::build;
-use super::plan::Plan;
-use super::recipe::{Amount, Recipe, Spread};
+use super::plan::FloorPlan;
+use super::recipe::{Amount, CaseParameters, Spread};
 use super::sizes::{Room, Shape, Sizes};
 use crate::described::boundaries::{SEVERAL, Target};
 use crate::described::expr::{Expr, Interval};
@@ -22,34 +22,36 @@ const MAX_CASES_IN_SUM: usize = 2000;
 
 pub(in crate::described) struct HardCase {
     pub family: &'static str,
-    recipe: Recipe,
+    recipe: CaseParameters,
     shape: Shape,
 }
 
 pub(in crate::described) fn hard_cases(spec: &Spec) -> Vec<HardCase> {
-    let most = Recipe { lines: Amount::Most, numbers: Amount::Most, ..Recipe::FRUGAL };
+    let most =
+        CaseParameters { lines: Amount::Most, numbers: Amount::Most, ..CaseParameters::FRUGAL };
     if spec.grid.is_none() {
         let amounts = [Amount::Most, Amount::Varied, Amount::Varied, Amount::Varied, Amount::Least];
         let hard = |numbers: Amount| HardCase {
             family: "random",
-            recipe: Recipe { numbers, ..most },
+            recipe: CaseParameters { numbers, ..most },
             shape: Shape::Full,
         };
         return amounts.map(hard).into();
     }
-    let mut recipes = Recipe::strongest();
-    for (plan, ..) in Plan::ALL {
+    let mut recipes = CaseParameters::strongest();
+    for (plan, ..) in FloorPlan::ALL {
         if recipes.iter().all(|(recipe, _)| recipe.plan != plan) {
-            let varied = Recipe { symbols: Amount::Varied, numbers: Amount::Varied, ..most };
+            let varied =
+                CaseParameters { symbols: Amount::Varied, numbers: Amount::Varied, ..most };
             recipes.push((
-                Recipe { plan, spread: Spread::Far, is_pure: false, ..varied },
+                CaseParameters { plan, spread: Spread::Far, is_pure: false, ..varied },
                 Shape::Full,
             ));
         }
     }
     let mut cases: Vec<HardCase> = Vec::new();
     for (recipe, shape) in recipes {
-        let of_plan = Plan::ALL.iter().find(|each| each.0 == recipe.plan).map(|each| each.1);
+        let of_plan = FloorPlan::ALL.iter().find(|each| each.0 == recipe.plan).map(|each| each.1);
         let is_first = |family: &&str| cases.iter().all(|case| case.family != *family);
         let family = match shape {
             Shape::Row => "row",
@@ -74,8 +76,11 @@ impl HardCase {
         };
         let halvings = (attempt + 1).saturating_sub(FULL_SIZE_ATTEMPTS) as u32;
         let cells = within(size_limits.most_cells)?.area().checked_shr(halvings).unwrap_or(0);
-        let recipe =
-            if attempt == 0 { self.recipe } else { Recipe::for_large(rng, self.recipe.plan) };
+        let recipe = if attempt == 0 {
+            self.recipe
+        } else {
+            CaseParameters::for_large(rng, self.recipe.plan)
+        };
         build(spec, rng, recipe, within(cells)?, size_limits.most_magnitude).ok()
     }
 }
@@ -88,8 +93,8 @@ pub(in crate::described) fn file_at_limit(
     rng: &mut Rng,
 ) -> Option<Vec<Instance>> {
     let mut stricter = spec.clone();
-    let plan = Plan::pick(rng);
-    let mut recipe = Recipe::for_small(rng, plan);
+    let plan = FloorPlan::pick(rng);
+    let mut recipe = CaseParameters::for_small(rng, plan);
     match target {
         Target::Value { term, list, value, .. } => {
             confine(&mut stricter, term, *list, Interval::exactly(*value))
@@ -104,7 +109,7 @@ pub(in crate::described) fn file_at_limit(
                 Count::Between { least: *SEVERAL.start(), most: *SEVERAL.start() }
         }
         Target::OnEdge(..) => {
-            recipe = Recipe { spread: Spread::Edges, symbols: Amount::Many, ..recipe }
+            recipe = CaseParameters { spread: Spread::Edges, symbols: Amount::Many, ..recipe }
         }
         Target::Sum(place) => return file_at_sum(spec, *place, rng),
         Target::Cases(_) => return None,
@@ -131,7 +136,12 @@ fn confine(spec: &mut Spec, term: &Expr, list: Option<usize>, range: Interval) {
 }
 
 /// Each side is up to `room` longer than it must be.
-fn case_with_room(spec: &Spec, recipe: Recipe, room: usize, rng: &mut Rng) -> Option<Instance> {
+fn case_with_room(
+    spec: &Spec,
+    recipe: CaseParameters,
+    room: usize,
+    rng: &mut Rng,
+) -> Option<Instance> {
     let sizes = Sizes { spec, room: Room::ALL };
     let least = sizes.least();
     let wanted = Size::new(
@@ -150,9 +160,12 @@ fn file_at_sum(spec: &Spec, place: usize, rng: &mut Rng) -> Option<Vec<Instance>
     let mut left = sum.allowed.high;
     let mut file = Vec::new();
     while left > 0 && file.len() < spec.max_cases.unwrap_or(usize::MAX).min(MAX_CASES_IN_SUM) {
-        let plan = Plan::pick(rng);
-        let recipe =
-            Recipe { lines: Amount::Most, numbers: Amount::Most, ..Recipe::for_large(rng, plan) };
+        let plan = FloorPlan::pick(rng);
+        let recipe = CaseParameters {
+            lines: Amount::Most,
+            numbers: Amount::Most,
+            ..CaseParameters::for_large(rng, plan)
+        };
         let within = |range: Interval| {
             let mut stricter = spec.clone();
             confine(&mut stricter, &sum.term, None, range);
@@ -163,7 +176,7 @@ fn file_at_sum(spec: &Spec, place: usize, rng: &mut Rng) -> Option<Vec<Instance>
         let case = last.flatten().or_else(|| {
             let spec = &within(Interval::new(range.low, left));
             let size = Sizes { spec, room: Room::ALL }.largest(Shape::Full)?;
-            [recipe, Recipe::FRUGAL]
+            [recipe, CaseParameters::FRUGAL]
                 .into_iter()
                 .find_map(|recipe| build(spec, rng, recipe, size, u64::MAX).ok())
         })?;

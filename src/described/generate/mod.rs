@@ -1,6 +1,6 @@
 //! Generates cases of a described problem, of whose meaning nothing is known.
 //!
-//! A case is built after a [`Recipe`], or is a mutant of one that the reference gave a rare answer
+//! A case is built after a [`CaseParameters`], or is a mutant of one that the reference gave a rare answer
 //! to. Either way it is checked against every rule, and made again if it breaks one.
 
 mod board;
@@ -35,8 +35,8 @@ use self::build::build;
 pub(super) use self::extremes::{file_at_limit, hard_cases};
 use self::motif::Motif;
 pub(super) use self::mutate::Mutator;
-use self::plan::Plan;
-use self::recipe::{Amount, Recipe};
+use self::plan::FloorPlan;
+use self::recipe::{Amount, CaseParameters};
 use self::schedule::{Kind, Needs, Schedule, Slot};
 use self::sizes::{Room, Shape, Sizes};
 pub(super) use self::smallest::smallest_case;
@@ -63,15 +63,15 @@ const SHAPES: [(Shape, &str, &str); 3] = [
 ];
 
 pub(super) fn families(spec: &Spec) -> Vec<FamilyInfo> {
-    let plan = |&(plan, name, description): &(Plan, &'static str, &'static str)| FamilyInfo {
+    let plan = |&(plan, name, description): &(FloorPlan, &'static str, &'static str)| FamilyInfo {
         name,
         description,
-        scale: if plan == Plan::Random { Scale::Plain } else { Scale::Any },
+        scale: if plan == FloorPlan::Random { Scale::Plain } else { Scale::Any },
     };
     if spec.grid.is_none() {
         return vec![FamilyInfo {
             description: "fields small, at their bounds and between",
-            ..plan(&Plan::ALL[0])
+            ..plan(&FloorPlan::ALL[0])
         }];
     }
     let shapes = SHAPES.iter().map(|&(_, name, description)| FamilyInfo {
@@ -79,21 +79,21 @@ pub(super) fn families(spec: &Spec) -> Vec<FamilyInfo> {
         description,
         scale: Scale::OwnSize,
     });
-    Plan::ALL.iter().map(plan).chain(shapes).collect()
+    FloorPlan::ALL.iter().map(plan).chain(shapes).collect()
 }
 
 pub(super) struct Cases {
     spec: Arc<Spec>,
     seed: u64,
     /// What `--family` or `--size` has fixed.
-    plan: Option<Plan>,
+    plan: Option<FloorPlan>,
     shape: Option<Shape>,
     size: Option<Size>,
     room: Room,
     size_limits: SizeLimits,
     is_costly: bool,
     schedule: Schedule,
-    strongest: Vec<(Recipe, Shape)>,
+    strongest: Vec<(CaseParameters, Shape)>,
     fallback: Instance,
 }
 
@@ -141,14 +141,14 @@ impl Cases {
         Ok(Self {
             spec: Arc::clone(spec),
             seed: options.seed,
-            plan: Plan::ALL.iter().find(|each| Some(each.1) == family).map(|each| each.0),
+            plan: FloorPlan::ALL.iter().find(|each| Some(each.1) == family).map(|each| each.0),
             shape: SHAPES.iter().find(|each| Some(each.1) == family).map(|each| each.0),
             size: options.size,
             room,
             size_limits: options.size_limits,
             is_costly: options.is_costly,
             schedule: Schedule::new(&needs),
-            strongest: Recipe::strongest(),
+            strongest: CaseParameters::strongest(),
             fallback,
         })
     }
@@ -182,33 +182,42 @@ impl Cases {
     }
 
     /// `attempt` counts the recipes that have failed for this case.
-    fn recipe_and_size(&self, rng: &mut Rng, slot: Slot, attempt: usize) -> Option<(Recipe, Size)> {
-        let plan = self.plan.unwrap_or_else(|| Plan::pick(rng));
+    fn recipe_and_size(
+        &self,
+        rng: &mut Rng,
+        slot: Slot,
+        attempt: usize,
+    ) -> Option<(CaseParameters, Size)> {
+        let plan = self.plan.unwrap_or_else(|| FloorPlan::pick(rng));
         let is_large = matches!(slot.kind, Kind::Large(_));
         let (mut recipe, size) = match slot.kind {
             Kind::Small => {
                 let sizes = self.sizes(self.small_cells());
                 let least = sizes.among_least(slot.index).filter(|_| attempt < 2);
-                (Recipe::for_small(rng, plan), least.or_else(|| sizes.small(rng)))
+                (CaseParameters::for_small(rng, plan), least.or_else(|| sizes.small(rng)))
             }
             Kind::Medium if self.small_cells() < SMALL_CELLS => {
-                (Recipe::for_small(rng, plan), self.sizes(self.medium_cells()).roomy(rng))
+                (CaseParameters::for_small(rng, plan), self.sizes(self.medium_cells()).roomy(rng))
             }
             Kind::Medium => {
                 let cells =
                     rng.pick(&[SMALL_CELLS / 2, SMALL_CELLS, MEDIUM_CELLS / 2, MEDIUM_CELLS]);
-                let plan = self.plan.unwrap_or(rng.pick(&Plan::ALL).0);
-                let recipe = Recipe::for_large(rng, plan);
+                let plan = self.plan.unwrap_or(rng.pick(&FloorPlan::ALL).0);
+                let recipe = CaseParameters::for_large(rng, plan);
                 // Every count is at its limit at once only where that is cheap.
                 let lines = if self.has_short_lists() { recipe.lines } else { Amount::Varied };
-                let recipe = Recipe { lines, ..recipe };
+                let recipe = CaseParameters { lines, ..recipe };
                 (recipe, self.sizes(cells).roomy(rng))
             }
             Kind::Crowded => self.crowded(rng, slot, plan, attempt),
             Kind::Large(_) => self.large(rng, slot, attempt),
         };
         if attempt > ATTEMPTS / 2 {
-            recipe = Recipe { plan: recipe.plan, spread: recipe.spread, ..Recipe::FRUGAL };
+            recipe = CaseParameters {
+                plan: recipe.plan,
+                spread: recipe.spread,
+                ..CaseParameters::FRUGAL
+            };
         }
         let shaped = match self.shape {
             Some(shape) if shape == Shape::Full || is_large => {
@@ -225,19 +234,19 @@ impl Cases {
         &self,
         rng: &mut Rng,
         slot: Slot,
-        plan: Plan,
+        plan: FloorPlan,
         attempt: usize,
-    ) -> (Recipe, Option<Size>) {
+    ) -> (CaseParameters, Option<Size>) {
         let each = (super::LEAST_FILE_CELLS * 3 / 4 / slot.length).min(self.small_cells());
         let cells = if is_landmark(slot) { self.small_cells() } else { each + attempt };
         let lines = if is_landmark(slot) { Amount::Varied } else { Amount::Least };
         let lines = if slot.length <= 100 { Amount::Varied } else { lines };
         let sizes = self.sizes(cells);
         let size = if is_landmark(slot) { sizes.roomy(rng) } else { sizes.small(rng) };
-        (Recipe { lines, ..Recipe::for_small(rng, plan) }, size)
+        (CaseParameters { lines, ..CaseParameters::for_small(rng, plan) }, size)
     }
 
-    fn large(&self, rng: &mut Rng, slot: Slot, attempt: usize) -> (Recipe, Option<Size>) {
+    fn large(&self, rng: &mut Rng, slot: Slot, attempt: usize) -> (CaseParameters, Option<Size>) {
         // A reference that cannot answer the largest cases gets every other one at its own limit.
         let is_beyond_reach = self
             .sizes(usize::MAX)
@@ -254,18 +263,18 @@ impl Cases {
         let sizes = self.sizes(cells);
         if let Some(&(recipe, shape)) = self.strongest.get(turn as usize).filter(|_| attempt < 2) {
             return (
-                Recipe { plan: self.plan.unwrap_or(recipe.plan), ..recipe },
+                CaseParameters { plan: self.plan.unwrap_or(recipe.plan), ..recipe },
                 sizes.largest(shape),
             );
         }
-        let plan = self.plan.unwrap_or(rng.pick(&Plan::ALL).0);
+        let plan = self.plan.unwrap_or(rng.pick(&FloorPlan::ALL).0);
         let full = sizes.largest(Shape::Full);
         let size = match rng.below(10) {
             0..4 => full,
             4..7 => sizes.roomy(rng),
             _ => self.sizes(full.map_or(0, Size::area) / rng.pick(&[4, 8, 16])).roomy(rng),
         };
-        (Recipe::for_large(rng, plan), size)
+        (CaseParameters::for_large(rng, plan), size)
     }
 
     fn magnitude(&self, slot: Slot) -> u64 {
@@ -307,7 +316,7 @@ impl Cases {
         let motif = guide.and_then(|guide| self.motif(rng, slot, guide));
         let attempt = |attempt: usize| {
             let (recipe, size) = self.recipe_and_size(rng, slot, attempt)?;
-            build(&self.spec, rng, Recipe { motif, ..recipe }, size, magnitude).ok()
+            build(&self.spec, rng, CaseParameters { motif, ..recipe }, size, magnitude).ok()
         };
         (first_attempt..first_attempt + ATTEMPTS).find_map(attempt)
     }

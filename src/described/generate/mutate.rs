@@ -115,7 +115,7 @@ impl Mutator<'_> {
                     .group_of(case.at(cell))
                     .map(|group| &group.set)
                     .filter(|set| set.len() > 1)?;
-                case.respell(spec, cell, set.nth(self.rng.below(set.len())));
+                case.replace_symbol(spec, cell, set.nth(self.rng.below(set.len())));
             }
             Change::MovePosition => {
                 let spot = self.pick(&case.spots(spec))?;

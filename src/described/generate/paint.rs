@@ -1,7 +1,7 @@
 //! Fills a grid with floor and wall symbols after a plan.
 
-use super::plan::Plan;
-use super::recipe::Recipe;
+use super::plan::FloorPlan;
+use super::recipe::CaseParameters;
 use super::sequence::Sequence;
 use crate::described::expr::Interval;
 use crate::described::lattice::Lattice;
@@ -81,20 +81,20 @@ impl<'a> Brush<'a> {
 fn brushes<'a>(
     rng: &mut Rng,
     spec: &'a Spec,
-    recipe: &Recipe,
+    recipe: &CaseParameters,
     size: Size,
 ) -> (Brush<'a>, Brush<'a>) {
     let floor = &spec.floor;
     if let Some(range) = floor.numbers().filter(|_| floor.len() > 3) {
         let rising = Sequence::Arithmetic { first: range.low, step: 1 };
         let sequence = match recipe.plan {
-            Plan::Snake | Plan::Comb if recipe.is_pure => Some(rising),
-            _ if recipe.is_pure && recipe.plan == Plan::Open => None,
+            FloorPlan::Snake | FloorPlan::Comb if recipe.is_pure => Some(rising),
+            _ if recipe.is_pure && recipe.plan == FloorPlan::Open => None,
             _ => rng.percent(30).then(|| Sequence::pick(rng, range, size.area())),
         };
         if let Some(sequence) = sequence {
-            let is_snake =
-                recipe.plan == Plan::Snake || recipe.plan != Plan::Comb && rng.percent(50);
+            let is_snake = recipe.plan == FloorPlan::Snake
+                || recipe.plan != FloorPlan::Comb && rng.percent(50);
             let numbers = || Brush::Numbers { sequence, range, size, is_snake };
             return (numbers(), spec.wall.first().map_or_else(numbers, Brush::One));
         }
@@ -116,7 +116,7 @@ fn brushes<'a>(
         (Brush::pick(rng, floor), Brush::pick(rng, set))
     } else if !spec.wall.is_empty() {
         (Brush::pick(rng, floor), Brush::pick(rng, &spec.wall))
-    } else if recipe.plan == Plan::Random && floor.len() > 2 {
+    } else if recipe.plan == FloorPlan::Random && floor.len() > 2 {
         (Brush::Any(floor), Brush::pick(rng, floor))
     } else if rng.percent(60) {
         (Brush::One(floor.nth(0)), Brush::One(contrast))
@@ -128,7 +128,7 @@ fn brushes<'a>(
     if rng.percent(swap_percent) { (closed, open) } else { (open, closed) }
 }
 
-fn draw_plan(rng: &mut Rng, recipe: &Recipe, size: Size) -> BitGrid {
+fn draw_plan(rng: &mut Rng, recipe: &CaseParameters, size: Size) -> BitGrid {
     let mut open = if recipe.is_pure || recipe.plan.has_no_direction() {
         recipe.plan.draw(rng, size)
     } else {
@@ -155,7 +155,7 @@ fn door(open: &BitGrid) -> Option<Cell> {
 
 /// Each layer has the plan. Where that is one of corridors, every other layer is solid but for a
 /// hole at the far end of the one before, so that a route runs through them all.
-fn draw_layers(rng: &mut Rng, recipe: &Recipe, stack: Stack) -> BitGrid {
+fn draw_layers(rng: &mut Rng, recipe: &CaseParameters, stack: Stack) -> BitGrid {
     let layer = Size::new(stack.height, stack.size.cols);
     let has_ceilings = !recipe.plan.has_no_direction() && (recipe.is_pure || rng.percent(50));
     let mut open = BitGrid::closed(stack.size);
@@ -177,7 +177,7 @@ fn draw_layers(rng: &mut Rng, recipe: &Recipe, stack: Stack) -> BitGrid {
     open
 }
 
-pub(super) fn paint(rng: &mut Rng, spec: &Spec, recipe: &Recipe, stack: Stack) -> Painted {
+pub(super) fn paint(rng: &mut Rng, spec: &Spec, recipe: &CaseParameters, stack: Stack) -> Painted {
     let size = stack.size;
     let has_border =
         spec.border.as_ref().is_some_and(|(border, _)| border.intersection(&spec.floor).is_empty());

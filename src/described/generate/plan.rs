@@ -5,7 +5,7 @@ use crate::grid::rng::Rng;
 use crate::grid::{BitGrid, layouts, plans};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Plan {
+pub(super) enum FloorPlan {
     Random,
     Open,
     Dense,
@@ -27,7 +27,7 @@ pub(super) enum Plan {
     Stripes,
 }
 
-impl Plan {
+impl FloorPlan {
     /// Each with its family's name and description.
     pub const ALL: [(Self, &str, &str); 19] = [
         (Self::Random, "random", "0% to 40% walls"),

@@ -1,13 +1,13 @@
 //! The choices that shape one case, apart from its size.
 
 use super::motif::Motif;
-use super::plan::Plan;
+use super::plan::FloorPlan;
 use super::sizes::Shape;
 use crate::grid::rng::Rng;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Recipe {
-    pub plan: Plan,
+pub(super) struct CaseParameters {
+    pub plan: FloorPlan,
     /// The plan is drawn as it is, with nothing turned, swapped or disturbed.
     pub is_pure: bool,
     /// The plan has a wall around it, with one door where the rules allow that.
@@ -84,10 +84,10 @@ pub(super) enum Amount {
     Most,
 }
 
-impl Recipe {
+impl CaseParameters {
     /// The least of everything, which is the likeliest to fit.
     pub const FRUGAL: Self = Self {
-        plan: Plan::Open,
+        plan: FloorPlan::Open,
         is_pure: true,
         is_walled: false,
         spread: Spread::Anywhere,
@@ -97,7 +97,7 @@ impl Recipe {
         motif: None,
     };
 
-    pub fn for_small(rng: &mut Rng, plan: Plan) -> Self {
+    pub fn for_small(rng: &mut Rng, plan: FloorPlan) -> Self {
         Self {
             plan,
             is_pure: false,
@@ -111,7 +111,7 @@ impl Recipe {
     }
 
     /// A large case costs too much to be left to chance, so it leans to extremes.
-    pub fn for_large(rng: &mut Rng, plan: Plan) -> Self {
+    pub fn for_large(rng: &mut Rng, plan: FloorPlan) -> Self {
         use Amount::{Least, Many, Most, Varied};
         Self {
             plan,
@@ -128,41 +128,48 @@ impl Recipe {
     /// The large cases that come first. Between them they reach the longest route, the largest
     /// region, the most regions, the most symbols, the longest lists and each side's bound.
     pub fn strongest() -> Vec<(Self, Shape)> {
-        let far = |plan: Plan| Self {
+        let far = |plan: FloorPlan| Self {
             plan,
             spread: Spread::Far,
             lines: Amount::Most,
             numbers: Amount::Most,
             ..Self::FRUGAL
         };
-        let anywhere = |plan: Plan| Self { spread: Spread::Anywhere, ..far(plan) };
+        let anywhere = |plan: FloorPlan| Self { spread: Spread::Anywhere, ..far(plan) };
         vec![
-            (far(Plan::Snake), Shape::Full),
-            (far(Plan::Open), Shape::Full),
-            (Self { is_walled: true, ..far(Plan::Snake) }, Shape::Full),
-            (Self { symbols: Amount::Many, ..far(Plan::Open) }, Shape::Full),
-            (far(Plan::Open), Shape::Row),
-            (far(Plan::Open), Shape::Column),
-            (Self { spread: Spread::Central, ..far(Plan::Tree) }, Shape::Full),
+            (far(FloorPlan::Snake), Shape::Full),
+            (far(FloorPlan::Open), Shape::Full),
+            (Self { is_walled: true, ..far(FloorPlan::Snake) }, Shape::Full),
+            (Self { symbols: Amount::Many, ..far(FloorPlan::Open) }, Shape::Full),
+            (far(FloorPlan::Open), Shape::Row),
+            (far(FloorPlan::Open), Shape::Column),
+            (Self { spread: Spread::Central, ..far(FloorPlan::Tree) }, Shape::Full),
             (
-                Self { spread: Spread::Alternating, symbols: Amount::Most, ..far(Plan::Snake) },
+                Self {
+                    spread: Spread::Alternating,
+                    symbols: Amount::Most,
+                    ..far(FloorPlan::Snake)
+                },
                 Shape::Full,
             ),
-            (Self { spread: Spread::Corners, ..far(Plan::Stripes) }, Shape::Full),
-            (far(Plan::Sealed), Shape::Full),
-            (Self { spread: Spread::Aliased, ..far(Plan::Chessboard) }, Shape::Full),
-            (Self { is_pure: false, symbols: Amount::Varied, ..far(Plan::Random) }, Shape::Full),
-            (far(Plan::Staircase), Shape::Full),
-            (Self { spread: Spread::Adjacent, ..far(Plan::Open) }, Shape::Full),
-            (far(Plan::Comb), Shape::Full),
-            (Self { symbols: Amount::Most, ..anywhere(Plan::Open) }, Shape::Full),
-            (far(Plan::Solid), Shape::Full),
-            (far(Plan::Diagonal), Shape::Full),
-            (far(Plan::Spiral), Shape::Full),
-            (far(Plan::Maze), Shape::Full),
-            (far(Plan::Specks), Shape::Full),
-            (far(Plan::Pinholes), Shape::Full),
-            (Self { symbols: Amount::Many, ..anywhere(Plan::Snake) }, Shape::Full),
+            (Self { spread: Spread::Corners, ..far(FloorPlan::Stripes) }, Shape::Full),
+            (far(FloorPlan::Sealed), Shape::Full),
+            (Self { spread: Spread::Aliased, ..far(FloorPlan::Chessboard) }, Shape::Full),
+            (
+                Self { is_pure: false, symbols: Amount::Varied, ..far(FloorPlan::Random) },
+                Shape::Full,
+            ),
+            (far(FloorPlan::Staircase), Shape::Full),
+            (Self { spread: Spread::Adjacent, ..far(FloorPlan::Open) }, Shape::Full),
+            (far(FloorPlan::Comb), Shape::Full),
+            (Self { symbols: Amount::Most, ..anywhere(FloorPlan::Open) }, Shape::Full),
+            (far(FloorPlan::Solid), Shape::Full),
+            (far(FloorPlan::Diagonal), Shape::Full),
+            (far(FloorPlan::Spiral), Shape::Full),
+            (far(FloorPlan::Maze), Shape::Full),
+            (far(FloorPlan::Specks), Shape::Full),
+            (far(FloorPlan::Pinholes), Shape::Full),
+            (Self { symbols: Amount::Many, ..anywhere(FloorPlan::Snake) }, Shape::Full),
         ]
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::build::build;
-use super::plan::Plan;
-use super::recipe::Recipe;
+use super::plan::FloorPlan;
+use super::recipe::CaseParameters;
 use super::sizes::{Room, Sizes};
 use crate::described::instance::Instance;
 use crate::described::rules::{Breach, Place};
@@ -23,9 +23,9 @@ pub(super) fn case_of_size(spec: &Spec, size: Size) -> Result<Instance, Breach> 
     for attempt in 0..tries {
         let mut rng = Rng::new(0, "smallest", attempt);
         let recipe = if attempt % 2 == 0 {
-            Recipe::FRUGAL
+            CaseParameters::FRUGAL
         } else {
-            Recipe::for_small(&mut rng, Plan::Random)
+            CaseParameters::for_small(&mut rng, FloorPlan::Random)
         };
         match build(spec, &mut rng, recipe, size, if attempt < tries / 2 { 0 } else { u64::MAX }) {
             Ok(case) => return Ok(case),

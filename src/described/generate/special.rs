@@ -4,8 +4,8 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::build::build;
 use super::mutate::Mutator;
-use super::plan::Plan;
-use super::recipe::{Amount, Recipe, Spread};
+use super::plan::FloorPlan;
+use super::recipe::{Amount, CaseParameters, Spread};
 use super::sizes::{Room, Shape, Sizes};
 use super::smallest::case_of_size;
 use crate::described::instance::Instance;
@@ -41,24 +41,24 @@ pub(in crate::described) fn probes(spec: &Spec, cells: usize, magnitude: u64) ->
     else {
         return Vec::new();
     };
-    let far = Recipe {
+    let far = CaseParameters {
         spread: Spread::Far,
         lines: Amount::Most,
         numbers: Amount::Most,
-        ..Recipe::FRUGAL
+        ..CaseParameters::FRUGAL
     };
     // One long list is enough to tell, and each takes long to make.
     let has_long_list = spec.lists.iter().any(|list| spec.bounds[list.count.0].high > LONG_LIST);
     let lines =
         if has_long_list && magnitude > LONG_LIST as u64 { Amount::Varied } else { far.lines };
-    let (longest, far) = (far, Recipe { lines, ..far });
+    let (longest, far) = (far, CaseParameters { lines, ..far });
     let recipes = [
         longest,
-        Recipe { plan: Plan::Sealed, symbols: Amount::Many, ..far },
-        Recipe { plan: Plan::Snake, symbols: Amount::Most, ..far },
-        Recipe { plan: Plan::Random, is_pure: false, symbols: Amount::Varied, ..far },
+        CaseParameters { plan: FloorPlan::Sealed, symbols: Amount::Many, ..far },
+        CaseParameters { plan: FloorPlan::Snake, symbols: Amount::Most, ..far },
+        CaseParameters { plan: FloorPlan::Random, is_pure: false, symbols: Amount::Varied, ..far },
     ];
-    let probe = |recipe: Recipe| {
+    let probe = |recipe: CaseParameters| {
         (0..3).find_map(|attempt| {
             build(spec, &mut Rng::new(0, "probe", attempt), recipe, size, magnitude).ok()
         })
@@ -79,8 +79,8 @@ pub(in crate::described) fn smaller_variant(
     if rng.percent(50) || stuck.size.area() <= 1 {
         let cells = (stuck.size.area() * rng.pick(&[1, 2, 2, 3]) / 4).min(MAX_NEW_CELLS);
         let size = Sizes { spec, room: Room::ALL.with_cells(cells.max(1)) }.small(&mut rng)?;
-        let plan = Plan::pick(&mut rng);
-        let recipe = Recipe::for_small(&mut rng, plan);
+        let plan = FloorPlan::pick(&mut rng);
+        let recipe = CaseParameters::for_small(&mut rng, plan);
         return build(spec, &mut rng, recipe, size, magnitude).ok();
     }
     let grid = spec.grid.as_ref()?;

@@ -20,13 +20,13 @@ struct Term {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Relation {
+enum Sign {
     AtMost,
     Below,
     Equal,
 }
 
-impl Relation {
+impl Sign {
     const ALL: [(Self, &str); 3] = [(Self::AtMost, "<="), (Self::Below, "<"), (Self::Equal, "==")];
 }
 
@@ -60,21 +60,14 @@ fn read_chain(spec: &mut Spec, text: &str, line: SourceLine) -> Result<(), Strin
     let mut scanner = Scanner::new(spec, text);
     let mut lefts = read_terms(&mut scanner)?;
     loop {
-        let found = Relation::ALL.into_iter().find(|(_, sign)| scanner.take(sign));
+        let found = Sign::ALL.into_iter().find(|(_, sign)| scanner.take(sign));
         let (relation, sign) = found.ok_or_else(|| scanner.unexpected("`<=`, `<` or `==`"))?;
         let rights = read_terms(&mut scanner)?;
         for left in &lefts {
             for right in &rights {
                 let text = format!("{} {sign} {}", left.text, right.text);
-                add(
-                    scanner.spec,
-                    left,
-                    i128::from(relation == Relation::Below),
-                    right,
-                    &text,
-                    line,
-                )?;
-                if relation == Relation::Equal {
+                add(scanner.spec, left, i128::from(relation == Sign::Below), right, &text, line)?;
+                if relation == Sign::Equal {
                     add(scanner.spec, right, 0, left, &text, line)?;
                 }
             }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::recipe::{Attempt, Reads, Recipe, Site};
+use super::recipe::{BuildCommand, Reads, Recipe, Site};
 use super::toolchain::Toolchain;
 use crate::system::files::{self, Existing};
 
@@ -99,7 +99,7 @@ impl<'a> Cache<'a> {
         Ok(Some(Self { folder, site, base }))
     }
 
-    fn path_of(&self, attempt: &Attempt) -> PathBuf {
+    fn path_of(&self, attempt: &BuildCommand) -> PathBuf {
         let mut hash = self.base.clone();
         for word in &attempt.words {
             let lasting = self
@@ -112,7 +112,7 @@ impl<'a> Cache<'a> {
         self.folder.join(format!("{:032x}.{EXTENSION}", hash.digest128()))
     }
 
-    pub fn may_have(&self, attempt: &Attempt) -> bool {
+    pub fn may_have(&self, attempt: &BuildCommand) -> bool {
         self.path_of(attempt).is_file()
     }
 
@@ -135,7 +135,11 @@ impl<'a> Cache<'a> {
     }
 
     /// None if what the attempt reads cannot be told.
-    pub fn entry(&self, attempt: &Attempt, toolchain: &mut Toolchain) -> Result<Option<Entry<'a>>> {
+    pub fn entry(
+        &self,
+        attempt: &BuildCommand,
+        toolchain: &mut Toolchain,
+    ) -> Result<Option<Entry<'a>>> {
         let mut printed_by = |words| -> Result<Option<Vec<u8>>> {
             let ran = toolchain.run(words)?;
             Ok((ran.succeeded && !ran.stdout.is_empty()).then_some(ran.stdout))

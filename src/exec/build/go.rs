@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-use super::recipe::{Attempt, Reads, Recipe, Site, without, words};
+use super::recipe::{BuildCommand, Reads, Recipe, Site, without, words};
 use super::toolchain::Toolchain;
 
 pub(super) fn recipe(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
@@ -16,7 +16,7 @@ pub(super) fn recipe(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     let build = words![go, "build", "-o", site.binary(), stack, copy];
     let build = [build, site.copy_companions(|_, stem| format!("{stem}-.go"))?].concat();
     Ok(Recipe {
-        attempts: vec![Attempt::new(build, Reads::Unknown)],
+        attempts: vec![BuildCommand::new(build, Reads::Unknown)],
         version: words![go, "version"],
         copy: Some(copy),
         run: words![site.binary()],

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::ServerPlan;
-use super::recipe::{Attempt, Reads, Recipe, Site, Words, without, words};
+use super::recipe::{BuildCommand, Reads, Recipe, Site, Words, without, words};
 use super::toolchain::Toolchain;
 use crate::exec::confinement::installation_of;
 use crate::system::files::folder_of;
@@ -57,7 +57,7 @@ fn allow_jvm(site: &Site, compiler: &str, toolchain: &mut Toolchain) -> Result<(
     Ok(())
 }
 
-fn on_jvm(attempts: Vec<Attempt>, copy: PathBuf, run: Words) -> Recipe {
+fn on_jvm(attempts: Vec<BuildCommand>, copy: PathBuf, run: Words) -> Recipe {
     let version = words!["java", "-XX:-UsePerfData", "-version"];
     Recipe {
         attempts,
@@ -88,7 +88,7 @@ pub(super) fn kotlin(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     ];
     let build = [build, site.copy_companions(|_, stem| format!("{stem}-.kt"))?].concat();
     let run = [jvm(site), words!["-jar", jar]].concat();
-    Ok(on_jvm(vec![Attempt::new(build, Reads::NothingElse)], copy, run))
+    Ok(on_jvm(vec![BuildCommand::new(build, Reads::NothingElse)], copy, run))
 }
 
 pub(super) fn java(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
@@ -116,10 +116,10 @@ pub(super) fn java(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
         build.extend(words!["-cp", site.output, "-d", site.output]);
         [build, more, words![copy], companions.clone()].concat()
     };
-    let mut attempts = vec![Attempt::new(javac(Vec::new()), Reads::NothingElse)];
+    let mut attempts = vec![BuildCommand::new(javac(Vec::new()), Reads::NothingElse)];
     if !site.is_alone {
         let with_neighbours = javac(words!["-sourcepath", source_path(site, &outline)]);
-        attempts.push(Attempt::new(with_neighbours, Reads::Unknown));
+        attempts.push(BuildCommand::new(with_neighbours, Reads::Unknown));
     }
     let machine = [jvm(site), words!["-cp"]].concat();
     let server = Some(ServerPlan::Java { machine_words: machine.len() });

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::recipe::{Attempt, Reads, Recipe, Site, without, words};
+use super::recipe::{BuildCommand, Reads, Recipe, Site, without, words};
 use super::toolchain::Toolchain;
 use super::{ServerPlan, go, java, native, node};
-use crate::exec::confinement::is_harmless;
+use crate::exec::confinement::may_be_granted;
 use crate::exec::platform::{HABITS, linker_flags};
 use crate::text::{Name, name_from_bytes};
 
@@ -95,14 +95,14 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     if site.is_confined {
         toolchain.allow_tool(&python, &[])?;
         let libraries = toolchain.ask_for_paths(&words![python[0], "-c", LIBRARIES])?;
-        toolchain.allow_reading(libraries.iter().filter(|folder| is_harmless(folder)));
+        toolchain.allow_reading(libraries.iter().filter(|folder| may_be_granted(folder)));
     }
     // A neighbour called `heapq.py` would take the place of that module.
     let copy = site.is_alone.then(|| site.copy_unchanged("main.py")).transpose()?;
     let source = copy.as_ref().unwrap_or(&site.source);
     let check = [python.clone(), words!["-S", "-c", CHECK, source]].concat();
     Ok(Recipe {
-        attempts: vec![Attempt::new(check, Reads::Unknown)],
+        attempts: vec![BuildCommand::new(check, Reads::Unknown)],
         version: [python.clone(), nothing].concat(),
         environment: [without(&PYTHON_VARIABLES), vec![("PYTHONUTF8".into(), Some("1".into()))]]
             .concat(),
@@ -144,7 +144,7 @@ fn rust(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
         for flag in linker_flags(site.limits.stack()) {
             usual.push([OsStr::new("-Clink-arg"), &flag].join(OsStr::new("=")));
         }
-        Attempt::new([usual, words!["-o", site.binary()]].concat(), Reads::Listed(list))
+        BuildCommand::new([usual, words!["-o", site.binary()]].concat(), Reads::Listed(list))
     };
     let mut attempts = vec![attempt("2021")];
     for edition in ["2024", "2018", "2015"] {
@@ -168,7 +168,7 @@ fn pascal(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     let attempt = |mode: &str| {
         let mut build = words!["fpc", "-O2", "-gl", "-v0", "-l-", "-dONLINE_JUDGE", mode];
         build.extend([joined("-FE", &site.output), joined("-o", &site.binary())]);
-        Attempt::new([build, words![source]].concat(), Reads::Unknown)
+        BuildCommand::new([build, words![source]].concat(), Reads::Unknown)
     };
     // In Delphi's dialect `integer` has 32 bits and strings have any length, which suits more programs.
     let attempts = vec![attempt("-Mdelphi"), attempt("-Mfpc").only("in Free Pascal's own dialect")];

@@ -19,7 +19,7 @@ use anyhow::{Context, Result, bail};
 use self::cache::Cache;
 pub(super) use self::java::class_name as java_class_name;
 pub(super) use self::languages::{Language, advice};
-use self::recipe::{Attempt, Recipe, Site, judges_locale};
+use self::recipe::{BuildCommand, Recipe, Site, judges_locale};
 pub(super) use self::server::ServerPlan;
 use self::toolchain::Toolchain;
 use super::command::{Command, Home, Prepared};
@@ -128,7 +128,7 @@ fn first_that_builds(
     toolchain: &mut Toolchain,
 ) -> Result<Result<usize, String>> {
     let cache = Cache::open(recipe, site, toolchain)?;
-    let entry_of = |attempt: &Attempt, toolchain: &mut Toolchain| match &cache {
+    let entry_of = |attempt: &BuildCommand, toolchain: &mut Toolchain| match &cache {
         Some(cache) => cache.entry(attempt, toolchain),
         None => Ok(None),
     };
@@ -161,7 +161,7 @@ fn first_that_builds(
     Ok(Err(complaint))
 }
 
-fn complaint_of(attempt: &Attempt, said: &[u8], recipe: &Recipe, site: &Site) -> String {
+fn complaint_of(attempt: &BuildCommand, said: &[u8], recipe: &Recipe, site: &Site) -> String {
     let most = if site.variation.is_some() { usize::MAX } else { MAX_COMPILER_LINES };
     let lines = said.trim_ascii().split(|&byte| byte == b'\n').take(most);
     let lines: Vec<String> =

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::recipe::{Attempt, Reads, Recipe, Site, Words, flag_and_path, words};
+use super::recipe::{BuildCommand, Reads, Recipe, Site, Words, flag_and_path, words};
 use super::toolchain::Toolchain;
 use super::{ServerPlan, is_source, precompiled};
 use crate::exec::command::find_on_path;
-use crate::exec::confinement::is_harmless;
+use crate::exec::confinement::may_be_granted;
 use crate::exec::platform::{HABITS, linker_flags};
 use crate::system::files::{self, Existing};
 
@@ -138,7 +138,7 @@ impl<'a> Compiler<'a> {
         toolchain.allow_tool(&self.program, &["-print-file-name=include"])?;
         for word in self.users_words() {
             let (_, path) = flag_and_path(word);
-            toolchain.allow_reading(is_harmless(path).then_some(path));
+            toolchain.allow_reading(may_be_granted(path).then_some(path));
         }
         // The first word may be a wrapper, such as `ccache`.
         for tool in self.program[1..].iter().filter(|word| find_on_path(word).is_some()) {
@@ -165,7 +165,7 @@ impl<'a> Compiler<'a> {
         &self,
         standard: Option<&str>,
         toolchain: &mut Toolchain,
-    ) -> Result<Option<Attempt>> {
+    ) -> Result<Option<BuildCommand>> {
         const HARMLESS: [&str; 8] = ["-D", "-U", "-O", "-W", "-std=", "-g", "-m", "-static"];
         let mut beside =
             self.site.unpacked_in.iter().flat_map(std::fs::read_dir).flatten().flatten();
@@ -177,17 +177,17 @@ impl<'a> Compiler<'a> {
         }
         let compiler = [self.usual(standard), self.flags.clone()].concat();
         let header = precompiled::header_for(self.site, &compiler, toolchain)?;
-        Ok(header.map(|header| Attempt {
+        Ok(header.map(|header| BuildCommand {
             precompiled: Some(header.clone()),
             ..self.attempt_with(standard, words!["-include", header])
         }))
     }
 
-    fn attempt(&self, standard: Option<&str>) -> Attempt {
+    fn attempt(&self, standard: Option<&str>) -> BuildCommand {
         self.attempt_with(standard, Vec::new())
     }
 
-    fn attempt_with(&self, standard: Option<&str>, flags: Words) -> Attempt {
+    fn attempt_with(&self, standard: Option<&str>, flags: Words) -> BuildCommand {
         let source = self.copy.as_ref().unwrap_or(&self.site.source);
         let mut preprocess = words!["-E"];
         preprocess.extend(flags.contains(&"-include".into()).then(|| "-fpch-preprocess".into()));
@@ -219,15 +219,15 @@ impl<'a> Compiler<'a> {
         usual.extend(linker_flags(self.site.limits.stack()));
         // Windows has no such library, and clang's MSVC driver fails to find it.
         usual.extend(cfg!(unix).then(|| "-lm".into()));
-        Attempt::new([usual, words!["-o", self.site.binary()]].concat(), reads)
+        BuildCommand::new([usual, words!["-o", self.site.binary()]].concat(), reads)
     }
 
-    fn fallback(&self, (name, flag): (&str, &str)) -> Attempt {
+    fn fallback(&self, (name, flag): (&str, &str)) -> BuildCommand {
         let lax = LAX_C_FLAGS.iter().filter(|_| self.language == "c").map(OsString::from);
         self.attempt_with(Some(flag), lax.collect()).only(format!("as {name} ({flag})"))
     }
 
-    fn recipe(&self, attempts: Vec<Attempt>) -> Recipe {
+    fn recipe(&self, attempts: Vec<BuildCommand>) -> Recipe {
         let options = SANITIZER_OPTIONS.iter().filter(|_| self.site.limits.sanitize);
         Recipe {
             attempts,

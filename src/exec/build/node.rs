@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::recipe::{Attempt, Reads, Recipe, Site, without, words};
+use super::recipe::{BuildCommand, Reads, Recipe, Site, without, words};
 use super::toolchain::Toolchain;
 use crate::exec::protocol::Environment;
 
@@ -28,7 +28,7 @@ pub(super) fn recipe(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
         toolchain.allow_tool(&words![node], &[])?;
     }
     Ok(Recipe {
-        attempts: vec![Attempt::new(words![node, "--check", source], Reads::Unknown)],
+        attempts: vec![BuildCommand::new(words![node, "--check", source], Reads::Unknown)],
         version: words![node, "-e", "0"],
         run: words![node, stack, heap, source],
         copy,

@@ -198,7 +198,7 @@ impl<'a> Site<'a> {
 #[derive(Default)]
 pub(super) struct Recipe {
     /// The first that succeeds counts.
-    pub attempts: Vec<Attempt>,
+    pub attempts: Vec<BuildCommand>,
     /// Prints the toolchain's version, and so shows that it works.
     pub version: Words,
     /// What is compiled in place of the user's file.
@@ -209,7 +209,7 @@ pub(super) struct Recipe {
     pub server: Option<ServerPlan>,
 }
 
-pub(super) struct Attempt {
+pub(super) struct BuildCommand {
     pub words: Words,
     pub reads: Reads,
     /// How it differs from the usual build, such as "as C++11".
@@ -218,7 +218,7 @@ pub(super) struct Attempt {
     pub precompiled: Option<PathBuf>,
 }
 
-impl Attempt {
+impl BuildCommand {
     pub fn new(words: Words, reads: Reads) -> Self {
         Self { words, reads, fallback: None, precompiled: None }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::recipe::{Attempt, Reads, Recipe, Site, words};
+use super::recipe::{BuildCommand, Reads, Recipe, Site, words};
 use super::toolchain::Toolchain;
 use super::{Language, first_that_builds};
 use crate::exec::command::{Command, Prepared};
@@ -111,7 +111,7 @@ fn build_library(folder: &Path, limits: &Limits) -> Result<PathBuf> {
     let flags = words!["-O2", "-w", "-shared", "-fPIC", site.source, "-o", site.binary()];
     let recipe = Recipe {
         version: [compiler.clone(), words!["--version"]].concat(),
-        attempts: vec![Attempt::new([compiler, flags].concat(), Reads::NothingElse)],
+        attempts: vec![BuildCommand::new([compiler, flags].concat(), Reads::NothingElse)],
         ..Recipe::default()
     };
     let built = first_that_builds(&recipe, &site, &mut Toolchain::new(&site))?;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::installation::{installation_of, usual_installations};
-use super::{Access, Origin, is_harmless};
+use super::{Access, Origin, may_be_granted};
 use crate::exec::Exec;
 use crate::exec::command::{Command, Home, find_on_path};
 
@@ -23,7 +23,7 @@ pub(in crate::exec) fn confine_command_line(command: &mut Command, exec: &Exec) 
     }
     let interpreters = interpreters_of(&exec.locate(&command.words[0]));
     let needed = interpreters.iter().flat_map(|interpreter| installation_of(interpreter));
-    access.allow_reading(needed.filter(|path| is_harmless(path)));
+    access.allow_reading(needed.filter(|path| may_be_granted(path)));
     if let Origin::Package(folder) = &exec.origin {
         // Its scripts build in their own folder, and may have mazebench build a checker.
         access.allow_writing(folder);
@@ -63,7 +63,7 @@ impl Access {
     ) -> Vec<OsString> {
         let mut granted = |word: &OsStr| {
             let path = std::path::absolute(exec.locate(word)).ok()?;
-            (path.is_file() || is_harmless(&path)).then(|| {
+            (path.is_file() || may_be_granted(&path)).then(|| {
                 self.allow_reading([&path]);
                 path.into_os_string()
             })

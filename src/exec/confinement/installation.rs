@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::environment::SEARCH_PATHS;
-use super::is_harmless;
+use super::may_be_granted;
 use crate::exec::command::find_on_path;
 use crate::exec::platform::{HABITS, system_paths};
 use crate::system::files::folder_of;
@@ -24,7 +24,7 @@ pub(in crate::exec) fn installation_of(path: &Path) -> Vec<PathBuf> {
     let mut needed: Vec<PathBuf> = places.iter().flatten().flat_map(|path| around(path)).collect();
     let lists = SEARCH_PATHS.iter().filter_map(std::env::var_os);
     for list in lists {
-        needed.extend(std::env::split_paths(&list).filter(|folder| is_harmless(folder)));
+        needed.extend(std::env::split_paths(&list).filter(|folder| may_be_granted(folder)));
     }
     needed
 }
@@ -37,7 +37,7 @@ fn around(path: &Path) -> Vec<PathBuf> {
     let mut needed = vec![path.to_owned()];
     // A version manager's scripts choose among the versions that it keeps beside them.
     if folder.ends_with("shims") {
-        needed.extend(folder.parent().filter(|root| is_harmless(root)).map(Path::to_owned));
+        needed.extend(folder.parent().filter(|root| may_be_granted(root)).map(Path::to_owned));
     }
     if folder.join("rustup").is_file() {
         let usual = || Some(dirs::home_dir()?.join(".rustup"));
@@ -67,7 +67,7 @@ pub(super) fn usual_installations() -> &'static [PathBuf] {
         let go = find_on_path(OsStr::new("go")).and_then(|go| dunce::canonicalize(go).ok());
         let go_root = go.as_deref().and_then(|go| go.ancestors().nth(2));
         needed.extend(go_root.filter(|root| root.join("pkg/tool").is_dir()).map(Path::to_owned));
-        needed.retain(|path| is_harmless(path));
+        needed.retain(|path| may_be_granted(path));
         // The scripts of the packages that mazebench writes call it.
         needed.extend(find_on_path(OsStr::new("mazebench")));
         needed.extend(std::env::current_exe());

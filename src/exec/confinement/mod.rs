@@ -16,8 +16,8 @@ pub(super) use self::command_line::confine_command_line;
 #[cfg(unix)]
 pub(super) use self::environment::is_inherited;
 pub(super) use self::installation::installation_of;
-pub(super) use self::secrets::is_harmless;
 pub(crate) use self::secrets::keep_secret;
+pub(super) use self::secrets::may_be_granted;
 use super::platform::{confinement_gap, system_paths};
 use crate::system::observer::Observer;
 use crate::text::Name;

@@ -27,7 +27,7 @@ pub(super) fn under(folder: &Path) -> Option<PathBuf> {
 
 /// Whether a path that the user's settings name, such as a folder of headers, may be granted. It
 /// may not if it holds a secret, the working directory or the home folder.
-pub(in crate::exec) fn is_harmless(path: &Path) -> bool {
+pub(in crate::exec) fn may_be_granted(path: &Path) -> bool {
     let Ok(path) = dunce::canonicalize(path) else { return false };
     let users_own = std::env::current_dir().into_iter().chain(dirs::home_dir());
     let mut users_own = users_own.filter_map(|folder| dunce::canonicalize(folder).ok());

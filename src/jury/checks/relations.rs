@@ -64,7 +64,7 @@ fn follow_up(attempt: &Attempt, run: &Run, relation: Relation) -> Result<Option<
 fn breach(attempt: &Attempt, run: &Run, follow_up: &FollowUp) -> Option<String> {
     let (jury, other) = (attempt.jury, &follow_up.output);
     match follow_up.relation {
-        Relation::Symmetric(symmetry) => (!jury.agree_when_turned(&run.output, other))
+        Relation::Symmetric(symmetry) => (!jury.agree_under_symmetry(&run.output, other))
             .then(|| format!("it gives another answer to the same input {}", symmetry.name())),
         Relation::Alone => (!jury.ends_as_alone(&run.output, other, attempt.test.cases.len()))
             .then(|| {
@@ -98,7 +98,7 @@ impl Jury {
     }
 
     /// Whether the outputs for a file and for that file turned agree.
-    pub fn agree_when_turned(&self, one: &[u8], other: &[u8]) -> bool {
+    pub fn agree_under_symmetry(&self, one: &[u8], other: &[u8]) -> bool {
         let Some(symmetries) = self.problem.symmetries() else { return true };
         let [one, other] = [one, other].map(|output| symmetries.invariant(output));
         self.word_rules().compare(&one, Tokens::exact(&other)).is_ok()

@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Scene;
-use crate::commands::follow_up::FollowUp;
 use crate::commands::judge::Programs;
+use crate::commands::postmortem::Postmortem;
 use crate::commands::{audit, bench, fuzz, generate, judge, shrink, stress, suite};
 use crate::problem::generation::Options;
 use crate::problem::{JudgeError, Verdict};
@@ -65,11 +65,11 @@ pub(super) fn stress(scene: &Scene, slowest: bool) -> Result<String> {
 
 fn fix(scene: &Scene) -> Result<String> {
     let setup = scene.setup()?;
-    let follow_up = FollowUp::start(&setup, &scene.program, Some(Duration::from_secs(30)));
+    let postmortem = Postmortem::start(&setup, &scene.program, Some(Duration::from_secs(30)));
     let (report, tested) = stress::stress(&setup, &stress_request(scene))?;
     let mut body = Body::Stress(report);
     let mut failures = body.failures_mut();
-    follow_up.finish(&setup, &tested.unwrap(), &mut failures);
+    postmortem.finish(&setup, &tested.unwrap(), &mut failures);
     let fixes = failures.first().and_then(|failure| failure.fixes.as_deref());
     Ok(match fixes {
         None => "-".to_owned(),

@@ -16,7 +16,7 @@ use std::process::{ExitCode, ExitStatus};
 use anyhow::{Context, Result, ensure};
 
 use super::start::{Starter, Streams};
-use super::watch::{Links, Watch};
+use super::watch::{Links, RunMonitor};
 use super::{server, system, tree};
 use crate::exec::meter::Ended;
 use crate::exec::protocol::{Ending, Order, Reply, Usage};
@@ -86,7 +86,7 @@ fn run(order: &Order, starter: &mut Starter, links: &mut Links) -> Result<Usage>
     let stdin = File::open(&order.stdin)?;
     let streams =
         Streams { stdin: stdin.try_clone()?, stdout: stdout.try_clone()?, pipes: Vec::new() };
-    let mut watch = Watch::new(order);
+    let mut watch = RunMonitor::new(order);
     let mut child = starter.start(order, streams)?;
     // A confined program's right to its folder in `/proc` lasts only while the kernel keeps that.
     let _kept_in_cache = order.access.as_ref().map(|_| File::open(format!("/proc/{}", child.id())));

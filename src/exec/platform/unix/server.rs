@@ -22,7 +22,7 @@ use anyhow::{Result, ensure};
 
 use super::launcher::ending_of;
 use super::start::{Starter, Streams};
-use super::watch::{Links, Watch};
+use super::watch::{Links, RunMonitor};
 use super::{system, tree};
 use crate::exec::meter::{Sample, length_of};
 use crate::exec::protocol::{Allowance, Ending, Order, Usage};
@@ -108,7 +108,7 @@ impl Server {
             children,
         };
         let allowance = Allowance { cpu: TIME_TO_START, wall: TIME_TO_START, ..order.allowance };
-        let (usage, runs) = server.await_reply(Watch::of_server(order, allowance), links)?;
+        let (usage, runs) = server.await_reply(RunMonitor::of_server(order, allowance), links)?;
         server.runs_left = (runs > 0).then_some(runs);
         ensure!(usage.ending == Ending::Status(0), "the server did not start");
         Ok(server)
@@ -125,7 +125,7 @@ impl Server {
         for stream in &mut self.streams {
             stream.rewind()?;
         }
-        let watch = Watch::of_server(order, order.allowance);
+        let watch = RunMonitor::of_server(order, order.allowance);
         self.requests.write_all(&request)?;
         let (mut usage, _) = self.await_reply(watch, links)?;
         usage.stdout_length = self.streams[1].metadata()?.len();
@@ -137,7 +137,7 @@ impl Server {
     }
 
     /// Also gives the second number of the reply as it is.
-    fn await_reply(&mut self, mut watch: Watch, links: &mut Links) -> Result<(Usage, u64)> {
+    fn await_reply(&mut self, mut watch: RunMonitor, links: &mut Links) -> Result<(Usage, u64)> {
         let (wall, stderr) =
             watch.until_the_end(&mut self.process, Some(self.replies.as_fd()), links);
         let Sample { cpu, memory, .. } = watch.meter.seen;

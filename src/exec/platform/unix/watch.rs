@@ -21,14 +21,14 @@ pub(super) struct Links {
 }
 
 /// One run, while it lasts.
-pub(super) struct Watch<'a> {
+pub(super) struct RunMonitor<'a> {
     pub meter: Meter<'a>,
     /// CPU time that is not this run's. A server's is not known until the first sample.
     earlier_cpu: Option<Duration>,
     pub has_reply: bool,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> RunMonitor<'a> {
     pub fn new(order: &'a Order) -> Self {
         Self { meter: Meter::new(order), earlier_cpu: Some(Duration::ZERO), has_reply: false }
     }

@@ -23,13 +23,13 @@ pub(crate) struct Tested {
 }
 
 /// It is set up before the search, so that its build is ready sooner.
-pub(crate) struct FollowUp {
+pub(crate) struct Postmortem {
     sanitized: SanitizedBuild,
     /// This is None unless a fix is wanted.
     fix_time: Option<Duration>,
 }
 
-impl FollowUp {
+impl Postmortem {
     pub fn start(setup: &Setup, exec: &Exec, fix_time: Option<Duration>) -> Self {
         Self { sanitized: SanitizedBuild::start(exec, &setup.limits, setup.choices.jobs), fix_time }
     }
