@@ -28,7 +28,7 @@ pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
         !flags.samples.is_empty() || flags.statement.is_some(),
         "give a sample input, or a --statement"
     );
-    let draft = init(&flags, options.out.as_deref(), context.console)?;
+    let draft = init(&flags, options.out.as_deref(), &context.registry, context.console)?;
     match &options.out {
         Some(path) => context
             .console

@@ -58,6 +58,7 @@ impl LimitOptions {
             stack_limit: self.stack_limit,
             output_limit: self.output_limit,
             files: FileNames {
+                is_optional: false,
                 stem: self.file_io.clone(),
                 input: self.input_file.clone(),
                 output: self.output_file.clone(),

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::Choices;
 use super::draft::draft_from;
 use super::registry::Registry;
-use super::samples::{find_samples, readable_cases};
+use super::samples::{built_in_puzzle, find_samples, readable_cases};
 use crate::described::Description;
 use crate::described::bare::{self, Bare};
 use crate::problem::Problem;
@@ -77,6 +77,13 @@ pub(super) fn choose(
         return load(Path::new(DESCRIPTION_FILE), flags);
     }
     if choices.has_only_samples() {
+        if let Some(puzzle) = built_in_puzzle(flags, registry)? {
+            observer.note(&format!(
+                "the statement's samples are of the built-in puzzle {}",
+                puzzle.name()
+            ));
+            return plain(Some(Arc::clone(puzzle)));
+        }
         return drafted(flags, &find_samples(flags)?, observer);
     }
     match choices.required_by {
@@ -101,7 +108,7 @@ pub(super) fn drafted(
     observer: &dyn Observer,
 ) -> Result<Chosen> {
     let text = draft_from(tests, flags, observer)?;
-    observer.note("the problem is guessed from its samples; `mazebench init` shows the guesses, for you to correct");
+    observer.note("the problem is a draft; `mazebench init` shows the guesses, for you to correct");
     described(text, None, flags)
 }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::samples::read_statement;
+use super::samples::{read_statement, settings_of};
 use crate::described::Description;
-use crate::described::draft::{Reading, Sample, UNUSED, WAYS_OUT, comparison, readings};
+use crate::described::draft::{Reading, Sample, WAYS_OUT, comparison, readings};
 use crate::exec::Tool;
 use crate::jury::oracle::{Oracle, ProgramOracle};
 use crate::jury::{Expected, Jury, answer_text, timeouts};
@@ -20,7 +20,7 @@ use crate::system::interrupt::StopToken;
 use crate::system::observer::Observer;
 use crate::system::ordered::{self, break_if};
 use crate::testset::TestFiles;
-use crate::text::Input;
+use crate::text::{Input, counted};
 
 /// The reference answers so many cases of a draft, and some of them again with another end.
 const TRIAL_CASES: u64 = 24;
@@ -39,7 +39,7 @@ pub(crate) fn draft_from(
         Reference(ProgramOracle(Arc::new(Tool::new(
             "reference",
             exec.clone(),
-            flags.reference_limits(),
+            flags.clone().overriding(settings_of(&statement)).reference_limits(),
         ))))
     });
     let mut samples = load(tests, reference.as_ref(), observer)?;
@@ -70,17 +70,21 @@ pub(crate) fn draft_from(
             }
         }
     }
-    let Some((_, keys, answered)) = accepted else {
+    let Some((reading, keys, answered)) = accepted else {
         bail!(
             "the samples fit a layout only by accident: {}; {WAYS_OUT}",
             first_objection.unwrap_or_default()
         );
     };
-    let unused: Vec<&str> = keys.lines().filter_map(|line| line.strip_prefix(UNUSED)).collect();
-    if !unused.is_empty() {
+    for (number, _) in
+        (1..).zip(&statement.examples).filter(|(_, example)| example.answer.is_none())
+    {
+        observer.note(&format!("the answer to sample {number} is not used, since the statement does not show where it ends"));
+    }
+    if !reading.unread.is_empty() {
+        let sentences = counted(reading.unread.len(), "sentence");
         observer.note(&format!(
-            "no field or no sample fits these bounds of the statement: {}",
-            unused.join(", ")
+            "could not read {sentences} of the statement, so a generated input may be illegal"
         ));
     }
     samples.extend(answered);
@@ -125,17 +129,6 @@ enum Reply {
     TooSlow,
 }
 
-/// How the reference takes an input with another end.
-#[derive(Clone, Copy)]
-struct InputUse {
-    /// More lines change its reply.
-    reads_on: bool,
-    /// It fails without the last line.
-    needs_last_line: bool,
-    /// It gives the same answer without the last line.
-    ignores_last_line: bool,
-}
-
 impl Reference {
     fn reply(&self, input: &str, stop: StopToken) -> Result<Reply> {
         Ok(
@@ -153,22 +146,13 @@ impl Reference {
         )
     }
 
-    fn input_use(&self, input: &str) -> Result<InputUse> {
+    /// Whether more lines after `input` change its reply.
+    fn reads_on(&self, input: &str) -> Result<bool> {
         const MORE_LINES: usize = 8;
-        let (before, last) = input.trim_end().rsplit_once('\n').unwrap_or(("", input));
-        let inputs = [
-            input.to_owned(),
-            input.to_owned() + &format!("{last}\n").repeat(MORE_LINES),
-            format!("{before}\n"),
-        ];
+        let last = input.trim_end().rsplit('\n').next().unwrap_or(input);
+        let inputs = [input.to_owned(), input.to_owned() + &format!("{last}\n").repeat(MORE_LINES)];
         let replies = ordered::map(&inputs, |input| self.reply(input, StopToken::INTERRUPT))?;
-        let [plain, longer, shorter] = [0, 1, 2].map(|place| &replies[place]);
-        let is_answered = matches!(plain, Reply::Answer(_));
-        Ok(InputUse {
-            reads_on: plain != longer && *plain != Reply::TooSlow && *longer != Reply::TooSlow,
-            needs_last_line: is_answered && *shorter == Reply::Failure,
-            ignores_last_line: is_answered && shorter == plain,
-        })
+        Ok(replies[0] != replies[1] && !replies.contains(&Reply::TooSlow))
     }
 
     /// Gives cases of the draft with their answers, or else how the reference shows it to be wrong.
@@ -209,22 +193,19 @@ impl Reference {
         };
         // One case alone and in its clean form, as the others are.
         let cases = file::read(&*problem, Input::from_text(sample.input.as_bytes()))?;
-        let usual = self.input_use(&text_of(&*problem, &cases[0]))?;
-        let (mut starved, mut overfed) = (0, 0);
-        for input in inputs.iter().rev().take(CASES_WITH_OTHER_ENDS) {
-            let input_use = self.input_use(input)?;
-            starved += usize::from(input_use.reads_on && !usual.reads_on);
-            overfed += usize::from(input_use.ignores_last_line && usual.needs_last_line);
+        if self.reads_on(&text_of(&*problem, &cases[0]))? {
+            return Ok(Ok(answered));
         }
-        // A right program may stop reading once it knows the answer, but not on most inputs.
-        Ok(match CASES_WITH_OTHER_ENDS / 2 {
-            half if starved >= half => {
+        // A reference that stops early shows nothing, since it may know the answer by then.
+        let mut starved = 0;
+        for input in inputs.iter().rev().take(CASES_WITH_OTHER_ENDS) {
+            starved += usize::from(self.reads_on(input)?);
+        }
+        Ok(match starved >= CASES_WITH_OTHER_ENDS / 2 {
+            true => {
                 Err("its inputs end before the reference has read all that it wants".to_owned())
             }
-            half if overfed > half => {
-                Err("the reference leaves a part of its inputs unread".to_owned())
-            }
-            _ => Ok(answered),
+            false => Ok(answered),
         })
     }
 }

@@ -32,7 +32,6 @@ use crate::problem::solver::{Role, SolverEntry};
 use crate::problem::words::WordRules;
 use crate::report::{Digest, ProblemRecord};
 use crate::settings::Settings;
-use crate::statement::Statement;
 use crate::system::budget::Budget;
 use crate::system::clock::Clock;
 use crate::system::observer::Observer;
@@ -115,9 +114,7 @@ impl<'a> Setup<'a> {
             unpacked: Mutex::default(),
         };
         setup.add(settings);
-        let Statement { time_limit, memory_limit, tolerance, .. } =
-            samples::read_statement(&setup.settings)?;
-        setup.add(Settings { time_limit, memory_limit, tolerance, ..Settings::default() });
+        setup.add(samples::settings_of(&samples::read_statement(&setup.settings)?));
         if let Some(package) = package {
             setup.adopt_as_problem(&package)?;
         }

@@ -172,7 +172,7 @@ impl Setup<'_> {
             output_limit: package.output_limit,
             validation_time: package.validation_time,
             validation_memory: package.validation_memory,
-            files: FileNames { stem: None, input, output },
+            files: FileNames { input, output, ..FileNames::default() },
             has_test_files: tests.iter().any(|test| !test.terms.files.is_empty()),
             ..Settings::default()
         });

@@ -1,16 +1,19 @@
 //! The user's samples, from files and from a statement.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
 use super::inputs::located;
+use super::registry::Registry;
 use crate::jury::{Expected, Inquiry, Jury};
+use crate::problem::answering::TestText;
 use crate::problem::{Case, Problem, file};
 use crate::runner::{Seed, SeedKind};
-use crate::settings::Settings;
-use crate::statement::{Markup, Statement};
+use crate::settings::{FileNames, Settings};
+use crate::statement::{Example, Markup, Statement};
 use crate::system::interrupt::StopToken;
 use crate::system::ordered;
 use crate::testset::{Entry, Naming, Source, TestFiles, TestSet};
@@ -29,6 +32,32 @@ pub(crate) fn read_statement(settings: &Settings) -> Result<Statement> {
         text.with_context(|| format!("{} is not UTF-8 text; save it as that", path.shown()))?;
     Statement::read(&text, Markup::of(path, &text))
         .with_context(|| format!("cannot read {}", path.shown()))
+}
+
+/// Gives the settings that a statement implies.
+pub(super) fn settings_of(statement: &Statement) -> Settings {
+    let Statement { time_limit, memory_limit, tolerance, .. } = *statement;
+    let stem = statement.file_stem.clone();
+    let files = FileNames { is_optional: stem.is_some(), stem, ..FileNames::default() };
+    Settings { time_limit, memory_limit, tolerance, files, ..Settings::default() }
+}
+
+/// Gives the built-in puzzle whose checker accepts the answer to every sample of the statement.
+pub(crate) fn built_in_puzzle<'a>(
+    settings: &Settings,
+    registry: &'a Registry,
+) -> Result<Option<&'a Arc<dyn Problem>>> {
+    let examples = read_statement(settings)?.examples;
+    let is_of = |puzzle: &Arc<dyn Problem>, Example { input, answer }: &Example| {
+        let jury = Jury::plain(puzzle);
+        let input = file::clean_copy(&**puzzle, input.as_bytes()).ok()?;
+        let test = TestText { input: &input, expected: &jury.solve(&input).ok()?.text };
+        jury.replay(test, answer.as_ref()?.as_bytes(), true).ok()
+    };
+    let fits = |puzzle: &&Arc<dyn Problem>| {
+        examples.iter().all(|example| is_of(puzzle, example).is_some())
+    };
+    Ok(registry.all().iter().filter(|_| !examples.is_empty()).find(fits))
 }
 
 /// Each is as the judge has it, however it was pasted. Any that cannot be read is an error.

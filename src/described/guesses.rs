@@ -46,6 +46,7 @@ pub(super) struct Open {
     /// The key `max_cases` stands on this line.
     pub max_cases: Option<SourceLine>,
     pub answers: Option<(Guess, LooseComparison)>,
+    pub unread: Vec<String>,
 }
 
 /// A change to the rules, with what an input may then have, as in "has no wall around it".
@@ -234,6 +235,7 @@ impl Description {
         Guesses {
             is_draft,
             answers: self.open.answers.clone(),
+            unread: self.open.unread.clone(),
             rules: LazyLock::new(Box::new(rules)),
         }
     }

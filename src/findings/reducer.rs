@@ -88,7 +88,11 @@ impl<'a> Reducer<'a> {
     /// A question may shrink to a verdict, but a verdict never to a question.
     pub fn reduce(&self, original: &Finding) -> Reduced {
         let is_jurys_fault = original.judge_error().is_some() && self.subject.program().is_some();
-        if original.is_hung || original.form == Form::AsSaved || is_jurys_fault {
+        // Any smaller input would be one that the statement may forbid.
+        let must_stay = original.guess.is_none()
+            && original.form != Form::Damaged
+            && !self.jury.guesses.unread.is_empty();
+        if original.is_hung || original.form == Form::AsSaved || is_jurys_fault || must_stay {
             return Reduced::unconfirmed(original);
         }
         let stage = Stage::of_search(self.observer, "shrinking", None, self.budget.left());

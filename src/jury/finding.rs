@@ -24,6 +24,8 @@ pub(crate) struct Finding {
     pub rejection: Rejection,
     /// With a guess, the finding is a question and no verdict.
     pub guess: Option<Guess>,
+    /// A question may also depend on these sentences of the statement.
+    pub unread: Vec<String>,
     pub expected: Option<Vec<u8>>,
     pub output: Vec<u8>,
     pub stderr: Stderr,
@@ -56,6 +58,7 @@ impl Finding {
             subject: subject.to_owned(),
             rejection,
             guess: None,
+            unread: Vec::new(),
             expected: None,
             output: Vec::new(),
             stderr: Stderr::default(),
@@ -133,11 +136,12 @@ impl Finding {
         let guess = self.guess.as_ref()?;
         Some(Question {
             guess: guess.text.clone(),
-            breach: if let Topic::Input(breach) = &guess.topic {
-                Some(breach.clone())
-            } else {
-                None
+            breach: match &guess.topic {
+                Topic::Input(breach) => Some(breach.clone()),
+                Topic::Unread => Some("may break a rule that was not read".to_owned()),
+                Topic::Answers | Topic::Relation | Topic::TimeLimit => None,
             },
+            unread: self.unread.clone(),
             solver: self.subject.clone(),
             twin: self.follow_up_evidence(),
             verdict: self.verdict(),

@@ -45,7 +45,7 @@ impl Attempt<'_> {
             finding.rejection =
                 jury.confirm(text, source, &run.output, finding.rejection, watch.stop)?;
         }
-        let broken_guess = is_ours.then(|| jury.guesses.broken_by(test.cases)).flatten();
+        let broken_guess = is_ours.then(|| jury.guesses.doubt_about(test.cases)).flatten();
         if let Some(error) = finding.judge_error() {
             return Ok(if broken_guess.is_some() {
                 Outcome::Discard(error)
@@ -70,6 +70,9 @@ impl Attempt<'_> {
         } else {
             broken_guess
         };
+        if is_ours && finding.guess.is_some() {
+            finding.unread.clone_from(&jury.guesses.unread);
+        }
         if effort.confirms() && finding.bucket.is_none() {
             self.add_remarks(&mut finding, run, is_reference_as_slow);
         }

@@ -17,6 +17,8 @@ pub(crate) struct Guess {
 pub(crate) enum Topic {
     /// It is a rule of the input. This says what breaks it, as in "has no wall around it".
     Input(String),
+    /// It is that the statement's unread sentences allow the input.
+    Unread,
     /// It is about which outputs are right.
     Answers,
     /// It is that large cases keep a relation which the reference kept on small ones.
@@ -32,6 +34,8 @@ pub(crate) struct Guesses {
     pub is_draft: bool,
     /// An output that this comparison accepts may be right.
     pub answers: Option<(Guess, LooseComparison)>,
+    /// These sentences of the statement may forbid any input that we make.
+    pub unread: Vec<String>,
     /// These take long to work out, and only a command that makes its own cases needs them.
     pub rules: LazyRules,
 }
@@ -54,7 +58,12 @@ pub(crate) struct Relaxed {
 
 impl Default for Guesses {
     fn default() -> Self {
-        Self { is_draft: false, answers: None, rules: LazyLock::new(Box::new(|| None)) }
+        Self {
+            is_draft: false,
+            answers: None,
+            unread: Vec::new(),
+            rules: LazyLock::new(Box::new(|| None)),
+        }
     }
 }
 
@@ -63,7 +72,22 @@ impl Guesses {
         self.rules.as_ref()
     }
 
-    /// Gives the guess that a file of `cases` breaks, or None if the file is sure to be legal.
+    /// Refuses work that would take a generated input for a legal one.
+    pub fn require_all_read(&self) -> anyhow::Result<()> {
+        let Some(sentence) = self.unread.first() else { return Ok(()) };
+        anyhow::bail!(
+            "no test can be known to be legal while this sentence is unread: {sentence}\nState its rule in the description that `mazebench init` writes, and delete it from `unread`"
+        )
+    }
+
+    /// Says why a file of `cases` that we have made may be illegal. It gives None if it is sure not to be.
+    pub fn doubt_about(&self, cases: &[Case]) -> Option<Guess> {
+        let text = "the sentences of the statement that were not read allow this input.";
+        let of_unread = || Guess { text: text.to_owned(), topic: Topic::Unread };
+        self.broken_by(cases).or_else(|| (!self.unread.is_empty()).then(of_unread))
+    }
+
+    /// Gives the guess that a file of `cases` breaks, if it breaks one.
     pub fn broken_by(&self, cases: &[Case]) -> Option<Guess> {
         let rules = self.rules().filter(|rules| !rules.sure.is_valid(cases))?;
         let alone = rules.relaxed.iter().find(|relaxed| relaxed.problem.is_valid(cases));

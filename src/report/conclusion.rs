@@ -72,7 +72,10 @@ fn of_stress(stress: &Stress) -> Option<String> {
     if stress.slowest || stress.shard.is_some() && stress.puzzles.iter().all(|it| it.drawn == 0) {
         return None;
     }
-    let unchecked = stress.puzzles.iter().find(|each| each.cases <= each.unchecked)?;
+    let unchecked = stress
+        .puzzles
+        .iter()
+        .find(|each| each.cases <= each.unchecked && each.samples_passed == 0)?;
     Some(match unchecked.cases {
         0 => "the run ended before any case was generated and checked".to_owned(),
         _ => "no answer to a generated case could be checked".to_owned(),

@@ -94,6 +94,8 @@ pub(crate) struct StressedPuzzle {
     pub saved_not_run: u64,
     /// The cases that ran before the seeded campaign. They are in no other count.
     pub opening_cases: u64,
+    /// With no reference, so many samples were answered as their own answers say.
+    pub samples_passed: u64,
     pub failure: Option<Failure>,
     /// Those of other kinds that were met after it.
     pub other_failures: Vec<Failure>,
@@ -110,6 +112,9 @@ pub(crate) struct Question {
     pub guess: String,
     /// How the input breaks the guess, as in "has no wall around it". None if that is about answers.
     pub breach: Option<String>,
+    /// It may depend on these sentences of the statement, which were not read.
+    #[serde(default)]
+    pub unread: Vec<String>,
     /// The input whose answer should have agreed, if the program contradicts itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub twin: Option<Evidence>,
@@ -184,6 +189,7 @@ impl StressedPuzzle {
         self.why_discarded = self.why_discarded.take().or(other.why_discarded);
         // Every shard has the same opening.
         self.saved_passed = self.saved_passed.max(other.saved_passed);
+        self.samples_passed = self.samples_passed.max(other.samples_passed);
         self.opening_cases = self.opening_cases.max(other.opening_cases);
         self.drawn = self.drawn.saturating_add(other.drawn);
         if other.slowest_ms > self.slowest_ms {

@@ -23,7 +23,7 @@ impl Settings {
             memory_limit,
             stack_limit,
             output_limit,
-            files: FileNames { stem, input, output },
+            files: FileNames { stem, input, output, is_optional: _ },
             raw,
             sanitize,
             fresh,

@@ -71,6 +71,8 @@ pub(crate) struct FileNames {
     pub stem: Option<String>,
     pub input: Option<String>,
     pub output: Option<String>,
+    /// Only a statement names them, so a program may use stdin and stdout all the same.
+    pub is_optional: bool,
 }
 
 fn or<T>(higher: Vec<T>, lower: Vec<T>) -> Vec<T> {
@@ -138,7 +140,7 @@ impl Settings {
     /// For the program under test.
     pub fn limits(&self) -> Limits {
         let usual = Limits::default();
-        let FileNames { stem, input, output } = &self.files;
+        let FileNames { stem, input, output, is_optional } = &self.files;
         let named = |extension: &str| stem.as_ref().map(|stem| format!("{stem}.{extension}"));
         Limits {
             time: self.time_limit.unwrap_or(usual.time),
@@ -148,7 +150,7 @@ impl Settings {
             files: FileIo {
                 input: input.clone().or_else(|| named("in")),
                 output: output.clone().or_else(|| named("out")),
-                stdin_serves: false,
+                stdin_serves: *is_optional,
                 stdout_serves: output.is_none(),
                 has_test_files: self.has_test_files,
             },

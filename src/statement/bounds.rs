@@ -1,4 +1,4 @@
-//! Chains of bounds, such as `1 <= H, W <= 10^3`, wherever they stand in normalised prose.
+//! Chains of bounds, such as `1 <= H, W <= 10^3`, in a sentence of normalised prose.
 //!
 //! ```text
 //! chain   = terms (relation terms)+        terms   = term ("," term)*
@@ -8,15 +8,15 @@
 //!         | ("min" | "max") "(" terms ")"
 //! ```
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::prose::regex;
+use super::phrases::regex;
 
 /// This bounds the size of a term, and so the recursion over it.
 const MAX_ATOMS: usize = 40;
-const MAX_BOUNDS: usize = 200;
 const MAX_NUMBER: i128 = 1 << 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,6 +73,17 @@ impl Term {
         }
     }
 
+    fn with_names(&self, new: &dyn Fn(&str) -> Self) -> Self {
+        match self {
+            Self::Name(name) => new(name),
+            Self::Sum(term) => Self::Sum(Box::new(term.with_names(new))),
+            Self::Operation(left, operator, right) => {
+                left.with_names(new).combined(operator, right.with_names(new))
+            }
+            Self::Number(_) | Self::Length(_) => self.clone(),
+        }
+    }
+
     /// As a description writes it, with each name as `spell` gives it.
     pub fn spelled(&self, spell: &dyn Fn(&str) -> String) -> String {
         let part = |term: &Self| match term {
@@ -117,62 +128,75 @@ impl Bound {
         format!("{} {sign} {}", self.left.spelled(spell), self.right.spelled(spell))
     }
 
-    /// Whether it bounds the same thing by a number too, and allows more.
-    fn is_wider_than(&self, other: &Self) -> bool {
-        match [&self.left, &self.right, &other.left, &other.right] {
-            [own, Term::Number(high), theirs, Term::Number(their_high)] => {
-                own == theirs && high > their_high
-            }
-            [Term::Number(low), own, Term::Number(their_low), theirs] => {
-                own == theirs && low < their_low
-            }
-            _ => false,
+    /// Gives the term that it bounds by a number, whether that is from above, and the number.
+    pub fn by_number(&self) -> Option<(&Term, bool, i128)> {
+        match (&self.left, &self.right) {
+            (term, Term::Number(high)) => Some((term, true, *high)),
+            (Term::Number(low), term) => Some((term, false, *low)),
+            _ => None,
         }
+    }
+
+    pub fn renamed(&self, new: &dyn Fn(&str) -> String) -> Self {
+        self.with_names(&|name| Term::Name(new(name)))
+    }
+
+    fn with_names(&self, new: &dyn Fn(&str) -> Term) -> Self {
+        Self { left: self.left.with_names(new), right: self.right.with_names(new), ..*self }
+    }
+
+    /// Reads `HW` as `H*W` where `is_name` holds for both letters and not for the pair.
+    pub fn with_products(&self, is_name: &dyn Fn(&str) -> bool) -> Self {
+        self.with_names(&|name| match name.split_at(1) {
+            (one, other)
+                if other.len() == 1 && !is_name(name) && is_name(one) && is_name(other) =>
+            {
+                Term::Name(one.to_owned()).combined("*", Term::Name(other.to_owned()))
+            }
+            _ => Term::Name(name.to_owned()),
+        })
     }
 }
 
 #[derive(Clone, Copy)]
-struct Token<'a> {
-    text: &'a str,
+pub(super) struct Token<'a> {
+    pub text: &'a str,
+    pub start: usize,
     /// No space parts it from the token before.
     is_attached: bool,
-    /// Its line is about a part of the tests only.
-    is_of_subtask: bool,
 }
 
-fn tokens(prose: &str) -> Vec<Token<'_>> {
+impl Token<'_> {
+    pub fn end(self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
+pub(super) fn tokens(prose: &str) -> Vec<Token<'_>> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         regex(
-            r"\d{1,3}(?:(?:, ?| +)000|,\d{3})+\b|\d+(?:\.\d+)?(?:[eE]\d+)?|[A-Za-z]+(?:_[A-Za-z0-9]+|\d+)?|<=|>=|\S",
+            r"['’][a-z]\b|\d{1,3}(?:, 000|[, ]\d{3})+\b|\d+(?:\.\d+)?(?:[eE]\d+)?|[A-Za-z]+(?:_\w+|\d+)?|<=|>=|\S",
         )
     });
-    static SUBTASK: LazyLock<Regex> =
-        LazyLock::new(|| regex(r"(?:^|\D)\d\d? *%|[Ss]ubtask|子任务|[Пп]одзадач"));
-    let mut tokens = Vec::new();
-    for line in prose.split(['\n', ';', '。']) {
-        let is_of_subtask = SUBTASK.is_match(line);
-        let mut end = usize::MAX;
-        for found in TOKEN.find_iter(line) {
-            tokens.push(Token {
-                text: found.as_str(),
-                is_attached: found.start() == end,
-                is_of_subtask,
-            });
-            end = found.end();
-        }
-    }
-    tokens
+    let mut end = usize::MAX;
+    let token = |found: regex_lite::Match| {
+        let is_attached = found.start() == std::mem::replace(&mut end, found.end());
+        Token { text: &prose[found.range()], start: found.start(), is_attached }
+    };
+    TOKEN.find_iter(prose).map(token).collect()
 }
 
-/// `r_1` becomes `r1`, and any letter as an index becomes `i`. None for a word of prose.
-fn name_of(word: &str) -> Option<String> {
-    const WORDS: &str = "an as at be by do if in is it no of on or so to we";
+/// `r_1` becomes `r1`, and any letter that counts as an index becomes `i`. A word of prose gives None.
+pub(super) fn name_of(word: &str) -> Option<String> {
+    const WORDS: &str = "an as at be by do if in is it no of on or so th to we";
     let (base, index) =
         word.split_at(word.find(|each: char| !each.is_ascii_alphabetic()).unwrap_or(word.len()));
     let is_prose = base.len() > 2 || WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word));
     let index = match index.trim_start_matches('_') {
         _ if base.is_empty() || is_prose && index.is_empty() => return None,
-        "ij" => "_ij",
+        index if ["ij", "first", "cell", "line"].iter().any(|kind| index.starts_with(kind)) => {
+            "_ij"
+        }
         "i" | "j" | "k" | "N" | "n" | "M" | "m" | "Q" | "q" | "K" | "H" => "_i",
         other => other,
     };
@@ -211,16 +235,30 @@ impl Parser<'_> {
     fn chain(&mut self) -> Option<Vec<Bound>> {
         let mut bounds = Vec::new();
         let mut lefts = self.terms()?;
-        while let Some(sign) =
-            ["<=", "<", ">=", ">"].into_iter().find(|sign| self.take(sign).is_some())
+        let mut least: Option<Term> = None;
+        while let before = self.rest
+            && let Some(sign) =
+                ["<=", "<", ">=", ">"].into_iter().find(|sign| self.take(sign).is_some())
         {
-            let Some(rights) = self.terms() else { break };
+            let Some(rights) = self.attempt(Self::terms) else {
+                self.rest = before;
+                break;
+            };
             for (left, right) in
                 lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)))
             {
                 let (low, high) = if sign.starts_with('<') { (left, right) } else { (right, left) };
                 bounds.push(Bound::new(low.clone(), sign.len() == 1, high.clone()));
             }
+            // In `1 <= k <= n`, nothing else may say that `n` is at least 1.
+            if let Some(least) = least.as_ref().filter(|_| sign.starts_with('<')) {
+                let names = rights.iter().filter(|right| matches!(right, Term::Name(_)));
+                bounds
+                    .splice(..0, names.map(|name| Bound::new(least.clone(), false, name.clone())));
+            }
+            least = least.or(lefts
+                .pop()
+                .filter(|first| matches!(first, Term::Number(1..)) && sign.starts_with('<')));
             lefts = rights;
         }
         bounds.retain(|bound| !bound.names().is_empty());
@@ -329,94 +367,31 @@ impl Parser<'_> {
     }
 }
 
-/// Where a statement bounds one thing several times, as it does for subtasks, the widest counts.
-pub(super) fn find(prose: &str) -> Vec<Bound> {
-    let tokens = tokens(prose);
+/// Gives each chain of a sentence, with where it stands.
+pub(super) fn chains(sentence: &str) -> Vec<(Range<usize>, Vec<Bound>)> {
+    let tokens = tokens(sentence);
     let mut rest = &tokens[..];
-    let mut found: Vec<(Bound, bool)> = Vec::new();
-    while let Some(first) = rest.first().filter(|_| found.len() < MAX_BOUNDS) {
+    let mut chains = Vec::new();
+    while let Some(first) = rest.first() {
         let mut parser = Parser { rest, atoms: 0 };
         // What follows a power's or a fraction's sign is only a part of a term.
         let is_inside_term =
             ["^", "/"].contains(&tokens[(tokens.len() - rest.len()).saturating_sub(1)].text);
-        match parser.chain().filter(|_| !is_inside_term) {
-            Some(mut bounds) => {
-                // `n <= m / 2` is not `n <= m`.
-                if parser.peek() == "/" {
-                    bounds.pop();
-                }
-                found.extend(bounds.into_iter().map(|bound| (bound, first.is_of_subtask)));
-                rest = parser.rest;
-            }
-            None => rest = &rest[1..],
-        }
-    }
-    let singles: Vec<String> = found
-        .iter()
-        .flat_map(|(bound, _)| bound.names())
-        .filter(|name| name.len() == 1)
-        .map(str::to_owned)
-        .collect();
-    let mut bounds: Vec<Bound> = Vec::new();
-    for (bound, is_of_subtask) in &found {
-        let is_by_number =
-            [&bound.left, &bound.right].iter().any(|term| matches!(term, Term::Number(_)));
-        let is_narrower = found.iter().any(|(other, _)| other.is_wider_than(bound));
-        let bound = Bound {
-            left: as_product(&bound.left, &singles),
-            right: as_product(&bound.right, &singles),
-            ..*bound
+        let Some(mut bounds) = parser.chain().filter(|_| !is_inside_term) else {
+            rest = &rest[1..];
+            continue;
         };
-        if (is_by_number || !is_of_subtask) && !is_narrower && !bounds.contains(&bound) {
-            bounds.push(bound);
-        }
-    }
-    bounds
-}
-
-/// Reads `HW` as `H*W` if both are among the `singles`.
-fn as_product(term: &Term, singles: &[String]) -> Term {
-    let is_single = |letter: &str| singles.iter().any(|single| single == letter);
-    match term {
-        Term::Name(name) if name.len() == 2 && is_single(&name[..1]) && is_single(&name[1..]) => {
-            Term::Name(name[..1].to_owned()).combined("*", Term::Name(name[1..].to_owned()))
-        }
-        Term::Sum(term) => Term::Sum(Box::new(as_product(term, singles))),
-        Term::Operation(left, operator, right) => {
-            as_product(left, singles).combined(operator, as_product(right, singles))
-        }
-        other => other.clone(),
-    }
-}
-
-/// The names in `section`, each where it first stands. A letter in quotes is a symbol.
-pub(super) fn names(section: &str, bounds: &[Bound]) -> Vec<String> {
-    const QUOTES: &str = "\"'`‘’“”«»「」";
-    const NO_NAMES: [&str; 6] = ["a", "A", "I", "i", "j", "s"];
-    let bounded: Vec<&str> = bounds.iter().flat_map(Bound::names).collect();
-    let tokens = tokens(section);
-    let mut names: Vec<String> = Vec::new();
-    for (place, token) in tokens.iter().enumerate() {
-        let Some(mut name) = name_of(token.text) else { continue };
-        // A block shows a list by its first lines, as `x_1` and `x_2`, and its last.
-        let of_list = format!("{}_i", name.trim_end_matches(|last: char| last.is_ascii_digit()));
-        let is_listed = bounded.contains(&&*of_list)
-            || tokens.iter().any(|other| name_of(other.text).as_ref() == Some(&of_list));
-        if is_listed
-            && name.ends_with(|last: char| last.is_ascii_digit())
-            && !bounded.contains(&&*name)
+        let mut read = &rest[..rest.len() - parser.rest.len()];
+        // `n <= m / 2` is not `n <= m`, so that sign is left for the reader to stumble on.
+        if ["/", "^", "("].contains(&parser.peek())
+            && (parser.peek() == "/" || parser.rest[0].is_attached)
         {
-            name = of_list;
+            bounds.pop();
+            read = &read
+                [..read.iter().rposition(|token| token.text.starts_with(['<', '>'])).unwrap_or(0)];
         }
-        let is_quoted = token.is_attached && QUOTES.contains(tokens[place - 1].text);
-        let is_likely = !NO_NAMES.contains(&&*name)
-            && (name.len() == 1 || name.contains(|each: char| !each.is_ascii_alphabetic()));
-        if !is_quoted && (is_likely || bounded.contains(&&*name)) && !names.contains(&name) {
-            names.push(name);
-        }
-        if names.len() >= MAX_BOUNDS {
-            break;
-        }
+        chains.extend(read.last().map(|last| (first.start..last.end(), bounds)));
+        rest = parser.rest;
     }
-    names
+    chains
 }

@@ -1,26 +1,31 @@
-//! The time and memory limits, and what a statement says about comparing answers.
+//! The time and memory limits, the tolerance, and the names of files.
 
 use std::time::Duration;
 
-use super::prose::regex;
+use super::phrases::{caught, regex};
 
-/// The first amount with one of `units` that comes soon after one of `labels`. Of `2000/1000 MS`,
-/// in which the first is for slow languages, it is the last.
+/// Gives the first amount with one of `units` that comes soon after one of `labels`. Of `2000/1000 MS`,
+/// in which the first is for slow languages, that is the last. So it is of a range, such as `1s ~ 3s`.
 fn amount(prose: &str, labels: &str, units: &[(&str, f64)]) -> Option<f64> {
     let any_unit: Vec<&str> = units.iter().map(|(unit, _)| *unit).collect();
-    let pattern = format!(
-        r"(?s)(?:{labels}).{{0,120}}?(\d+(?:[.,]\d+)?)\s*({})(?:[^a-z]|$)",
-        any_unit.join("|")
-    );
+    let one = format!(r"(\d{{1,3}}(?:[ ,]\d{{3}})+|\d+(?:[.,]\d+)?)\s*({})", any_unit.join("|"));
+    let pattern = format!(r"(?s)(?:{labels}).{{0,120}}?{one}(?: ?[~-] ?{one})?(?:[^a-z]|$)");
     let lower = prose.to_lowercase();
-    let found = regex(&pattern).captures(&lower)?;
+    let found = caught(&regex(&pattern).captures(&lower)?);
+    let [number, unit] = *found.last_chunk()?;
     let (_, factor) =
-        units.iter().find(|(unit, _)| regex(&format!("^(?:{unit})$")).is_match(&found[2]))?;
-    let digits = match found[1].split_once(',') {
-        Some((whole, group)) if group.len() == 3 => format!("{whole}{group}"),
-        _ => found[1].replace(',', "."),
+        units.iter().find(|(known, _)| regex(&format!("^(?:{known})$")).is_match(unit))?;
+    let digits = match number.rsplit_once([',', ' ']) {
+        Some((_, group)) if group.len() == 3 => number.replace([',', ' '], ""),
+        _ => number.replace(',', "."),
     };
     Some(digits.parse::<f64>().ok()? * factor)
+}
+
+/// Gives the name of a pair of files such as `pond.in` and `pond.out`.
+pub(super) fn file_stem(prose: &str) -> Option<String> {
+    let stem = regex(r"\b(\w{1,40})\.in\b").captures(prose)?[1].to_owned();
+    prose.contains(&format!("{stem}.out")).then_some(stem)
 }
 
 pub(super) fn time(prose: &str) -> Option<Duration> {
@@ -55,14 +60,4 @@ pub(super) fn tolerance(prose: &str) -> Option<f64> {
         .captures(&lower)?;
     let digits = found.get(1).or(found.get(2))?.as_str();
     format!("1e-{digits}").parse().ok().filter(|&tolerance| tolerance < 1.0)
-}
-
-pub(super) fn allows_several_answers(prose: &str) -> bool {
-    const PHRASES: &str = concat!(
-        r"(print|output|write|give|find)\s+any\s+(of|one|valid|such|correct|solution|answer|path|way|possible)|(print|output)\s+any\s*[.,]",
-        r"|any\s+(one\s+)?(of\s+them|valid\s+\w+|correct\s+\w+|one)\s+(will|is)\s+(be\s+)?(do|accepted|considered)",
-        r"|(multiple|several|many)\s+(possible\s+|valid\s+|correct\s+|optimal\s+)?(answers|solutions)",
-        "|任意一[个种组条]|输出任意|任一|どれを出力|いずれを出力|どれでも|아무거나|아무 것이나|выведите\\s+любо|вывести\\s+любо",
-    );
-    regex(PHRASES).is_match(&prose.to_lowercase())
 }

@@ -1,147 +1,194 @@
 //! Parts a statement at its headings, and takes the samples out.
 
-use crate::text::{Heading, is_copy_button, is_invisible, unpasted};
+use std::collections::HashMap;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Example {
-    pub input: String,
-    /// None if the copy does not show where it ends.
-    pub answer: Option<String>,
+use super::examples::{Example, Pasted, is_sentence, trimmed};
+use super::page::Block;
+use super::phrases::{MANY_LINES, ONE_LINE};
+use crate::text::Heading;
+
+/// Later samples are left out.
+const MAX_EXAMPLES: usize = 100;
+
+/// Says what a passage of prose is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Topic {
+    Story,
+    Input,
+    Constraints,
+    /// Its bounds hold for some of the tests only.
+    Subtasks,
+    Output,
+    /// It is a heading, a hint, or what is said about a sample.
+    Notes,
 }
 
 #[derive(Default)]
 pub(super) struct Sections {
     pub examples: Vec<Example>,
     pub has_undivided_example: bool,
-    /// All but the samples.
-    pub prose: String,
-    pub on_input: String,
+    /// This has all but the samples.
+    pub prose: Vec<(Topic, String)>,
 }
 
+#[derive(Default)]
 struct Section<'a> {
     heading: Option<Heading>,
     title: &'a str,
+    /// These are its lines, with those of its code.
     lines: Vec<&'a str>,
-}
-
-fn is_blank(line: &str) -> bool {
-    line.chars().all(|character| character.is_whitespace() || is_invisible(character))
-}
-
-/// A remark in any language, and not a line of numbers, symbols or a word or two.
-fn is_sentence(line: &str) -> bool {
-    let is_word = |word: &&str| word.chars().filter(char::is_ascii_lowercase).count() >= 2;
-    line.split_whitespace().filter(is_word).count() >= 3 || is_foreign(line)
-}
-
-fn is_foreign(line: &str) -> bool {
-    line.chars().filter(|character| character.is_alphabetic() && !character.is_ascii()).count() >= 2
-}
-
-fn trimmed<'a>(lines: &'a [&'a str]) -> &'a [&'a str] {
-    let is_data =
-        |line: &&str| !is_blank(line) && !is_copy_button(line) && !line.starts_with("```");
-    let start = lines.iter().position(is_data).unwrap_or(lines.len());
-    &lines[start..lines.iter().rposition(is_data).map_or(start, |last| last + 1)]
+    code: Vec<&'a str>,
 }
 
 /// What follows a form feed on its line is the head of a printed page.
-fn split(text: &str) -> Vec<Section<'_>> {
-    let mut sections = vec![Section { heading: None, title: "", lines: Vec::new() }];
-    for line in text.lines() {
-        let (line, head) = line.split_once('\u{C}').map_or((line, ""), |parts| parts);
-        let line = if line.is_empty() && !is_sentence(head) { head } else { line };
-        match Heading::of(line) {
-            None if line.is_empty() && !head.is_empty() => {}
-            None => sections.last_mut().expect("there is a first").lines.push(line),
-            heading => sections.push(Section { heading, title: line, lines: Vec::new() }),
+fn without_page_head(line: &str) -> Option<&str> {
+    match line.split_once('\u{C}') {
+        Some(("", head)) => Some(head).filter(|head| !is_sentence(head)),
+        Some((line, _)) => Some(line),
+        None => Some(line),
+    }
+}
+
+fn split(blocks: &[Block]) -> Vec<Section<'_>> {
+    let mut sections = vec![Section::default()];
+    for block in blocks {
+        let (title, code) = match block {
+            Block::Line(line) => (without_page_head(line), None),
+            Block::Code { label, text } => (Some(label.as_str()), Some(text.as_str())),
+        };
+        let heading = title.and_then(Heading::of).map(|heading| match (heading, code) {
+            (Heading::Input, Some(_)) => Heading::SampleInput,
+            (Heading::Output, Some(_)) => Heading::SampleOutput,
+            _ => heading,
+        });
+        sections.extend(heading.map(|_| Section {
+            heading,
+            title: title.unwrap_or_default(),
+            ..Section::default()
+        }));
+        let section = sections.last_mut().expect("there is a first");
+        match code {
+            Some(code) => {
+                section.lines.extend(code.lines().chain([""]));
+                section.code.push(code);
+            }
+            None => section.lines.extend(title.filter(|_| heading.is_none())),
         }
     }
     sections
 }
 
+/// Some pages have all their samples' inputs first, and then the answers under the same numbers.
+fn with_answers_after_inputs(sections: Vec<Section>) -> Vec<Section> {
+    let mut inputs: HashMap<String, usize> = HashMap::new();
+    let mut placed = Vec::new();
+    for (place, section) in sections.into_iter().enumerate() {
+        let number = section.title.matches(char::is_numeric).collect::<String>();
+        let input = match section.heading {
+            Some(Heading::SampleInput) => inputs.insert(number, place).and(None),
+            Some(Heading::SampleOutput) => inputs.remove(&number),
+            _ => None,
+        };
+        placed.push((input.unwrap_or(place), section));
+    }
+    placed.sort_by_key(|(place, _)| *place);
+    placed.into_iter().map(|(_, section)| section).collect()
+}
+
 impl Sections {
-    pub fn of(text: &str) -> Self {
+    pub fn of(blocks: &[Block]) -> Self {
         let mut found = Self::default();
-        let mut sections = split(text).into_iter().peekable();
+        let mut sections = with_answers_after_inputs(split(blocks)).into_iter().peekable();
         let mut is_among_examples = false;
-        while let Some(Section { heading, title, lines }) = sections.next() {
-            is_among_examples |= heading == Some(Heading::Examples);
+        while let Some(section) = sections.next() {
+            is_among_examples |= section.heading == Some(Heading::Examples);
+            found.add_prose(Topic::Notes, &[section.title]);
+            let topic = match section.heading {
+                Some(Heading::SampleInput | Heading::Both) => None,
+                Some(Heading::Input)
+                    if is_among_examples || found.is_data_under_second_input(&section) =>
+                {
+                    None
+                }
+                None | Some(Heading::Story) => Some(Topic::Story),
+                Some(Heading::Input) => Some(Topic::Input),
+                Some(Heading::Constraints) => Some(Topic::Constraints),
+                Some(Heading::Subtasks) => Some(Topic::Subtasks),
+                Some(Heading::Output) => Some(Topic::Output),
+                Some(Heading::Examples | Heading::SampleOutput | Heading::Other) => {
+                    Some(Topic::Notes)
+                }
+            };
             let is_answer = |next: &Section| {
                 matches!(next.heading, Some(Heading::Output | Heading::SampleOutput))
             };
-            let is_sample = match heading {
-                Some(Heading::Input) => is_among_examples || found.has_said_all_on_input(&lines),
-                other => matches!(other, Some(Heading::SampleInput | Heading::Both)),
-            };
-            if !is_sample {
-                found.add_prose(&[title]);
-                found.add_prose(&lines);
-                if heading == Some(Heading::Input) {
-                    found.on_input += &(lines.join("\n") + "\n");
+            match topic {
+                // A page in two languages tells its story again after the samples.
+                Some(Topic::Story) if section.heading.is_some() => {
+                    is_among_examples = false;
+                    found.add_prose(Topic::Story, &section.lines);
                 }
-                continue;
-            }
-            match (trimmed(&lines), sections.next_if(is_answer)) {
-                ([], Some(table)) => found.add_table(&table.lines),
-                (input, Some(answer)) => found.add_example(input, &answer.lines, text),
-                (both, None) if heading == Some(Heading::Both) => found.add_table(both),
-                ([], None) => {}
-                (input, None) => found.add_example(input, &[], text),
+                Some(topic) => found.add_prose(topic, &section.lines),
+                None => found.add_samples(&section, sections.next_if(is_answer).as_ref()),
             }
         }
         found
     }
 
-    /// Whether `lines`, under a second heading about the input, are data.
-    fn has_said_all_on_input(&self, lines: &[&str]) -> bool {
-        let is_data = trimmed(lines)
-            .first()
-            .is_some_and(|line| line.starts_with(|first: char| first.is_ascii_digit()));
-        !self.on_input.is_empty() && is_data && !lines.iter().any(|line| is_sentence(line))
+    fn is_data_under_second_input(&self, section: &Section) -> bool {
+        let first = trimmed(&section.lines).first();
+        first.is_some_and(|line| line.starts_with(|first: char| first.is_ascii_digit()))
+            && self.prose.iter().any(|(topic, _)| *topic == Topic::Input)
+            && (section.code.len() == 1 || !section.lines.iter().any(|line| is_sentence(line)))
     }
 
-    fn add_prose(&mut self, lines: &[&str]) {
-        self.prose.extend(lines.iter().flat_map(|line| [line, "\n"]));
+    fn has_answers_of_one_line(&self) -> bool {
+        let on_output = self.prose.iter().find(|(topic, _)| *topic == Topic::Output);
+        on_output.is_some_and(|(_, text)| ONE_LINE.is_in(text) && !MANY_LINES.is_in(text))
     }
 
-    /// The two cells of a table can be told apart only if just one blank line lies in their data.
-    fn add_table(&mut self, lines: &[&str]) {
-        let lines = trimmed(lines);
-        let is_remark = |part: &&[&str]| part.first().is_some_and(|line| is_sentence(line));
-        let parts = lines.split(|line| is_blank(line)).filter(|part| !part.is_empty());
-        match parts.take_while(|part| !is_remark(part)).collect::<Vec<_>>()[..] {
-            [input, answer]
-                if input.len() > 1
-                    && answer.len() < input.len()
-                    && !answer.iter().any(|line| is_sentence(line)) =>
-            {
-                self.add_example(input, answer, "");
-            }
-            _ => self.has_undivided_example = true,
+    fn add_prose(&mut self, topic: Topic, lines: &[&str]) {
+        let text: String = trimmed(lines).iter().flat_map(|line| [line, "\n"]).collect();
+        match self.prose.last_mut() {
+            _ if text.is_empty() => {}
+            Some((last, passage)) if *last == topic => *passage += &text,
+            _ => self.prose.push((topic, text)),
         }
-        let remarks = lines.iter().position(|line| is_sentence(line)).unwrap_or(lines.len());
-        self.add_prose(&lines[remarks..]);
     }
 
-    fn add_example(&mut self, input: &[&str], after: &[&str], whole: &str) {
-        let after = trimmed(after);
-        // An answer may read as prose, but then the statement has quoted it before.
-        let is_quoted = |line: &str| whole.matches(line.trim().trim_end_matches('.')).count() > 1;
-        let is_remark =
-            |(place, line): &(usize, &&str)| *place > 0 && is_sentence(line) && !is_quoted(line);
-        let end = after.iter().enumerate().find(is_remark).map_or(after.len(), |(place, _)| place);
-        let (answer, remarks) = after.split_at(end);
-        let has_clear_end = match remarks.first() {
-            Some(remark) => {
-                is_foreign(remark) && !is_foreign(answer[0])
-                    || is_blank(answer[end - 1]) && !is_sentence(answer[0])
-            }
-            None => !answer.is_empty(),
+    fn add_samples(&mut self, input: &Section, answer: Option<&Section>) {
+        // In a table, both headings come first, and then the cells.
+        let table = match answer {
+            Some(cells) if trimmed(&input.lines).is_empty() => Some(cells),
+            None if input.heading == Some(Heading::Both) => Some(input),
+            _ => None,
         };
-        let text = |lines: &[&str]| unpasted(&trimmed(lines).join("\n"));
-        self.examples
-            .push(Example { input: text(input), answer: has_clear_end.then(|| text(answer)) });
-        self.add_prose(remarks);
+        let last = answer.unwrap_or(input);
+        let pasted = match (table, &input.code[..], &last.code[..]) {
+            (Some(_), _, cells @ [_, _, ..]) => Pasted::of_code(cells, &last.lines),
+            (Some(table), ..) => Pasted::of_table(&table.lines, self.has_answers_of_one_line()),
+            (None, [input, ..], [output, ..]) if answer.is_some() => {
+                Pasted::of_code(&[input, output], &last.lines)
+            }
+            (None, ..) => {
+                let is_quoted = |line: &str| {
+                    self.prose
+                        .iter()
+                        .any(|(topic, text)| *topic == Topic::Output && text.contains(line))
+                };
+                Pasted::of_text(
+                    &input.lines,
+                    answer.map_or(&[], |answer| &answer.lines),
+                    &is_quoted,
+                )
+            }
+        };
+        self.has_undivided_example |= table.is_some() && pasted.examples.is_empty();
+        for example in pasted.examples {
+            if self.examples.len() < MAX_EXAMPLES && !self.examples.contains(&example) {
+                self.examples.push(example);
+            }
+        }
+        self.add_prose(Topic::Notes, pasted.remarks);
     }
 }

@@ -328,6 +328,8 @@ fn what_a_description_cannot_keep_is_refused() {
         ("3 4\n####\n#..\n####\n", "no layout"),
         ("2 3\n3 10 6\n9 10 12\n", "bit masks"),
         ("2 3\n4 1 6\n2 5 3\n", "each number once"),
+        ("[[0,1],[1,0]]\n", "JSON array"),
+        ("3\nLR?L\n??\nRRL?LLR\n", "no layout"),
     ];
     for (input, why) in samples {
         assert!(draft(input).unwrap_err().to_string().contains(why), "{input}");
@@ -344,6 +346,9 @@ fn a_draft_keeps_all_that_its_sample_shows() {
         ("3 4 5\n..#.\n#...\n.##.\n", "3 4 4\n..#.\n#...\n.##.\n"),
         ("3 2\n7 9\n8 3\n5 5\n2\n1 1 3 2\n2 2 3 2\n", "3 2\n7 9\n8 3\n5 5\n2\n3 1 1 2\n2 2 3 2\n"),
         ("9 6 2\n9 1\n3 6\n", "9 6 2\n9 1\n9 1\n"),
+        ("2 4\n2 0 1 0\n0 1 0 3\n", "2 4\n2 0 0 3\n0 1 0 3\n"),
+        ("2 4 2\nS.#1\n.2.#\n", "2 4 2\nS.#1\n.1.#\n"),
+        ("4 5\n#####\n#..##\n#...#\n#####\n", "4 5\n#####\n##..#\n#...#\n#####\n"),
     ];
     for (sample, other) in samples {
         let text = draft(sample).unwrap();
@@ -353,7 +358,7 @@ fn a_draft_keeps_all_that_its_sample_shows() {
 
 #[test]
 fn a_statement_gives_names_and_the_bounds_that_the_sample_meets() {
-    let page = "Input\nT, then for each n, m and k.\nLimits\n1 ≤ T ≤ 30, 1 ≤ n, m ≤ 10^3, n·m ≤ 5000, 0 ≤ k ≤ 4, z < 3\n";
+    let page = "Input\nThe first line has T, and each case has n, m and k.\nLimits\n1 ≤ T ≤ 30, 1 ≤ n, m ≤ 10^3, n·m ≤ 5000, 0 ≤ k ≤ 4, z < 3\n";
     let text =
         draft_with("1\n2 3 9\n.#.\n...\n", &Statement::read(page, Markup::Plain).unwrap()).unwrap();
     let lines = [
@@ -363,12 +368,37 @@ fn a_statement_gives_names_and_the_bounds_that_the_sample_meets() {
         "\"n*m <= 5000\"",
         "\"0 <= k\"",
         "\"k <= 9\"",
-        "statement: k <= 4",
-        "statement: z <= 2",
+        "unread = [\n    \"1 <= T <= 30,",
     ];
     for line in lines {
         assert!(text.contains(line), "{line}\n{text}");
     }
+}
+
+#[test]
+fn what_a_statement_says_replaces_the_accidents_of_its_sample() {
+    let page = "Input\nThe first line has H and W, which are between 1 and 9. Each of the next H lines has the \
+        characters '.', '#', 'A', 'G' or 'x'. There is exactly one 'A'.\n";
+    let text =
+        draft_with("3 3\nG.A\n.#.\nG..\n", &Statement::read(page, Markup::Plain).unwrap()).unwrap();
+    let problem = described(&text);
+    for (input, is_legal) in
+        [("3 4\n#GGG\nxAG#\n.##.\n", true), ("1 1\nA\n", true), ("1 2\nAA\n", false)]
+    {
+        assert_eq!(violations(&problem, input).is_empty(), is_legal, "{input}{text}");
+    }
+    assert!(!text.contains("unread") && !text.contains("this many"), "{text}");
+}
+
+#[test]
+fn a_statement_says_which_side_of_a_square_sample_is_the_rows_and_may_lose_a_power() {
+    let page = "Input\nThe first line has w and h (1 ≤ w ≤ 9, 1 ≤ h ≤ 103). Then h lines follow.\n";
+    let text = draft_with("2 2\n.#\n..\n", &Statement::read(page, Markup::Plain).unwrap()).unwrap();
+    assert!(text.contains("w h\ngrid h w") && !text.contains("w == h"), "{text}");
+    assert!(
+        text.contains("not 10^3 with its raised digits lost.\n    \"1 <= h <= 103\""),
+        "{text}"
+    );
 }
 
 #[test]

@@ -12,25 +12,32 @@ pub(crate) enum Heading {
     SampleOutput,
     /// Of a table with the input in one column and the answer in the other.
     Both,
-    /// Of any section that may follow a sample.
+    Story,
+    Constraints,
+    Subtasks,
+    /// It is of any other section that may follow a sample.
     Other,
 }
 
 /// In lower case, with letters only.
 const INPUT: &str = "input inputs inputformat inputspecification inputdescription theinput inputdata \
     standardinput stdin 输入 輸入 输入格式 輸入格式 输入描述 入力 入力形式 입력 입력형식 входныеданные исходныеданные \
-    ввод вход форматввода форматвходныхданных";
+    输入文件 输入数据 ввод вход форматввода форматвходныхданных";
 const OUTPUT: &str = "output outputs outputformat outputspecification outputdescription theoutput \
     outputdata standardoutput stdout 输出 輸出 输出格式 輸出格式 输出描述 出力 出力形式 출력 출력형식 выходныеданные результат \
-    вывод выход форматвывода форматвыходныхданных";
+    输出文件 输出数据 вывод выход форматвывода форматвыходныхданных";
 const EXAMPLES: &str = "sample samples example examples sampletests 样例 樣例 範例 示例 输入输出样例 例 入出力例 サンプル \
     예제 예시 пример примеры";
 const SAMPLE_INPUT: &str = "примерввода примервходныхданных";
 const SAMPLE_OUTPUT: &str =
     "outputforsampleinput outputforthesampleinput примервывода примервыходныхданных";
-const OTHER: &str = "note notes hint hints explanation source author constraints limits scoring subtasks \
-    tags timelimit cputimelimit memorylimit sampleexplanation 提示 说明 说明提示 样例解释 样例说明 数据范围 数据规模与约定 来源 \
-    制約 解説 힌트 출처 제한 노트 알고리즘분류 примечание примечания пояснение замечание";
+const STORY: &str = "description problem problemstatement problemdescription statement 题目描述 问题描述 問題文 問題 문제 условие";
+const CONSTRAINTS: &str = "constraints constraint limits 数据范围 数据规模与约定 数据范围与约定 制約 制約条件 制限 제한 ограничения";
+const SUBTASKS: &str =
+    "scoring subtasks subtask partialscore 子任务 部分点 小課題 서브태스크 подзадачи системаоценки";
+const OTHER: &str = "note notes hint hints explanation source author tags timelimit cputimelimit memorylimit \
+    sampleexplanation 提示 说明 说明提示 样例解释 样例说明 来源 解説 힌트 출처 노트 알고리즘분류 примечание примечания \
+    пояснение замечание";
 /// The labels of the button beside a sample.
 const COPY: [&str; 6] = ["copy", "复制", "コピー", "복사", "скопировать", "копировать"];
 
@@ -60,6 +67,9 @@ fn of_key(key: &str) -> Option<Heading> {
         _ if is_among(EXAMPLES, key) => Heading::Examples,
         _ if is_among(SAMPLE_INPUT, key) || is_sample_of(INPUT, key) => Heading::SampleInput,
         _ if is_among(SAMPLE_OUTPUT, key) || is_sample_of(OUTPUT, key) => Heading::SampleOutput,
+        _ if is_among(STORY, key) => Heading::Story,
+        _ if is_among(CONSTRAINTS, key) => Heading::Constraints,
+        _ if is_among(SUBTASKS, key) => Heading::Subtasks,
         _ if is_among(OTHER, key) => Heading::Other,
         _ => return None,
     };

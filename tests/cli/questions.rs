@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Folder;
+use super::{Folder, ROBOT_ANS, ROBOT_IN};
 
 const SAMPLE: &str = "4 5\n#####\n#A..#\n#..B#\n#####\n";
 
@@ -119,4 +119,56 @@ fn an_array_of_the_samples_size_is_one_question_for_fuzz() {
     let line = "fuzz --sample 1.in --exec sol.py --seed 1 --runs 100 --skip damage --json";
     let report = home.run(line).exits(3).json();
     assert_eq!(report["puzzles"][0]["questions"].as_array().unwrap().len(), 1, "{report}");
+}
+
+#[test]
+fn an_unread_promise_makes_a_question_that_quotes_it_but_a_sample_is_a_verdict() {
+    needs!("python");
+    let home = Folder::new();
+    let page = "Input\nThe first line has n and m (1 ≤ n, m ≤ 6). It is guaranteed that the walls form a ring.\n\
+        Sample Input\n3 3\n###\n#.#\n###\nSample Output\n8\n";
+    home.write("page.txt", page).write("ref.py", "print(open(0).read().count('#'))");
+    home.write("sol.py", "n, m = map(int, input().split())\nprint(2 * n + 2 * m - 4)")
+        .write("bad.py", "print(7)");
+    let line = "stress --statement page.txt --reference ref.py --seed 1 --cases 30 --exec";
+    let report = home.run(&format!("{line} sol.py --json")).exits(3).json();
+    assert_eq!(
+        report["puzzles"][0]["questions"][0]["unread"][0],
+        "It is guaranteed that the walls form a ring."
+    );
+    home.run(&format!("{line} sol.py")).exits(3).says("- It is guaranteed that the walls");
+    home.run("suite --statement page.txt --reference ref.py --out s").exits(2).says("form a ring");
+    let report = home.run(&format!("{line} bad.py --json")).exits(1).json();
+    assert_eq!(report["puzzles"][0]["failure"]["input"], "3 3\n###\n#.#\n###\n");
+}
+
+#[test]
+fn a_statement_may_name_files_or_be_of_a_built_in_puzzle() {
+    needs!("python");
+    let home = Folder::new();
+    let page = "Input (file pond.in)\nn and m (1 ≤ n, m ≤ 4)\nOutput (file pond.out)\nSample Input\n1 2\n#.\nSample Output\n1\n";
+    home.write("page.txt", page).write("streams.py", "print(open(0).read().count('#'))");
+    home.write("files.py", "print(open('pond.in').read().count('#'), file=open('pond.out', 'w'))");
+    for programs in
+        ["--exec files.py --reference streams.py", "--exec streams.py --reference files.py"]
+    {
+        home.run(&format!("stress --statement page.txt {programs} --seed 1 --cases 5")).exits(0);
+    }
+    home.run("stress --statement page.txt --exec streams.py --cases 5")
+        .exits(0)
+        .says("only the answer to 1 sample");
+    home.write("page.txt", format!("Sample Input\n{ROBOT_IN}Sample Output\n{ROBOT_ANS}"));
+    home.run("stress --statement page.txt --exec 'mazebench solve' --cases 5")
+        .exits(0)
+        .says("built-in puzzle robot");
+    home.run("init --statement page.txt").exits(2).says("--puzzle robot");
+}
+
+#[test]
+fn a_pages_tiny_memory_limit_does_not_accuse_the_interpreter() {
+    needs!("python");
+    let home = Folder::new();
+    home.write("page.txt", "Memory Limit: 3000K\nSample Input\n1 2\n#.\nSample Output\n1\n");
+    home.write("sol.py", "print(open(0).read().count('#'))");
+    home.run("stress --statement page.txt --exec sol.py --reference sol.py --cases 1").exits(0);
 }

@@ -150,6 +150,7 @@ fn try_mutants(
     search: MutantSearch,
 ) -> Result<MutantResults> {
     let searcher = Searcher::new(setup, setup.jury(problem)?)?;
+    searcher.jury.guesses.require_all_read()?;
     let mut finder = HoleFinder::new(&searcher)?;
     finder.shrinks = true;
     Ok(finder.report(&finder.try_mutants(tests, search)?))

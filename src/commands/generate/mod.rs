@@ -35,6 +35,11 @@ impl<'a> Maker<'a> {
     fn new(setup: &'a Setup, options: &Options) -> Result<Self> {
         let jury = setup.jury(setup.problem())?;
         let jury = if options.size.is_none() { jury.within_guesses() } else { jury };
+        for sentence in &jury.guesses.unread {
+            setup
+                .observer
+                .warn(&format!("a case may break this sentence, which was not read: {sentence}"));
+        }
         Ok(Self { setup, campaign: Campaign::singly(&jury, options)?, jury })
     }
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::config::draft::draft_from;
-use crate::config::samples::find_samples;
+use crate::config::registry::Registry;
+use crate::config::samples::{built_in_puzzle, find_samples};
 use crate::described::draft::quote;
 use crate::settings::Settings;
 use crate::system::files::{self, Existing, folder_of, seen_from};
@@ -16,10 +17,16 @@ use crate::text::Name;
 pub(crate) fn init(
     flags: &Settings,
     out: Option<&Path>,
+    registry: &Registry,
     observer: &dyn Observer,
 ) -> Result<String> {
     if let Some(out) = out.filter(|out| out.symlink_metadata().is_ok()) {
         bail!("will not overwrite {}; give --out another name", out.shown());
+    }
+    if let Some(name) = built_in_puzzle(flags, registry)?.map(|puzzle| puzzle.name()) {
+        bail!(
+            "the statement's samples are of the built-in puzzle {name}, which needs no description; give --puzzle {name}"
+        );
     }
     let mut text = draft_from(&find_samples(flags)?, flags, observer)?;
     let folder = out.map_or(Path::new("."), folder_of);

@@ -37,7 +37,12 @@ pub(super) fn try_given(search: &mut Search) -> Result<()> {
     if search.has_program() && !is_narrowed(search) {
         seeds.extend(strongest_tests(&*search.jury.problem)?);
     }
-    try_seeds(search, seeds, &records, required, search.budget)
+    try_seeds(search, seeds, &records, required, search.budget)?;
+    if search.jury.oracle.is_none() && search.is_open() && search.totals.questions.is_empty() {
+        let has_answer = |sample: &&Seed| matches!(sample.kind, SeedKind::Sample(Some(_)));
+        search.totals.samples_passed = search.samples.iter().filter(has_answer).count() as u64;
+    }
+    Ok(())
 }
 
 /// A plain bug shows on tiny cases, before any time goes into measuring a slow reference.

@@ -61,6 +61,7 @@ pub(crate) fn write_suite(setup: &Setup, request: &Request) -> Result<WrittenSui
     );
     let problem = setup.problem();
     let searcher = Searcher::new(setup, setup.jury(problem)?)?;
+    searcher.jury.guesses.require_all_read()?;
     let for_kinds = survey::survey(&searcher, KINDS_SEED)?;
     let matrix = Matrix::new(&searcher.jury.problem, survey::kinds(&**problem, &for_kinds))
         .with_narrow_faults();

@@ -10,20 +10,82 @@ use super::layout::{
 };
 use crate::described::spec::Cases;
 
-/// None if it fits only by an accident.
+/// A layout that is this likely needs no search for a longer one.
+pub(super) const CONVINCING: i32 = 0;
+
+/// What each feature adds to the likelihood of a layout. Only the differences matter, and the
+/// tests of layouts hold them.
+mod weight {
+    /// A count of cases or a terminator is one more line that the layout explains.
+    pub const EXPLAINED_FRAMING: i32 = 1;
+    pub const UNTIL_EOF: i32 = -1;
+    /// Any lines of one width fit cases of one line each.
+    pub const UNTIL_EOF_OF_ONE_LINE: i32 = -4;
+    pub const LINE: i32 = -2;
+    pub const FIELD: i32 = -1;
+    pub const WORD_FIELD: i32 = -2;
+    pub const BOARD: i32 = 6;
+    pub const BLANK_LINE_INSIDE: i32 = -8;
+
+    /// The count of a list stands alone on the line above it.
+    pub const COUNT_ALONE_ABOVE: i32 = 2;
+    /// It stands on the line above, follows the counts of earlier lists, or ends the header.
+    pub const COUNT_IN_ITS_PLACE: i32 = 1;
+    /// Its line is as likely to be the list's own first.
+    pub const COUNT_IN_A_LIKE_LINE: i32 = -3;
+    /// It has another use, or it is 1 in every sample.
+    pub const COUNT_BY_CHANCE: i32 = -5;
+
+    pub const ROWS_THEN_COLUMNS: i32 = 14;
+    pub const COLUMNS_THEN_ROWS: i32 = 13;
+    pub const SQUARE: i32 = 11;
+    pub const SIDES_APART: i32 = 8;
+    /// Among many numbers, some two are likely to fit the lines that follow.
+    pub const SIDES_APART_OF_NUMBERS: i32 = 1;
+    pub const ONE_SIDE: i32 = 5;
+    pub const ONE_ROW: i32 = 4;
+    pub const ONE_ROW_AMONG_GRIDS: i32 = 2;
+    pub const UNPRINTED_SQUARE: i32 = 2;
+    pub const NO_SIDES: i32 = 1;
+    /// An earlier field, which nothing explains, has been passed over.
+    pub const LATE_SIDES: i32 = -2;
+    pub const SCALED_SIDES: i32 = -6;
+
+    pub const SPACES_AS_CELLS: i32 = -2;
+    /// Lines of numbers may as well be a list, the more so the fewer they are.
+    pub const NUMBERS_ALONE: i32 = -6;
+    pub const MANY_NUMBERS: i32 = -8;
+    pub const FEW_NUMBERS: i32 = -13;
+    pub const NUMBERS_WITHOUT_SIDES: i32 = -14;
+    pub const THIN: i32 = -8;
+    /// A lone number is no grid, but a row of other symbols is nothing else.
+    pub const THIN_OF_DIGITS: i32 = -16;
+    pub const LATER_GRID: i32 = -6;
+
+    pub const LAYERS: i32 = 1;
+    pub const CUBE: i32 = -6;
+    /// Two grids that share one start and one goal between them are one maze.
+    pub const TWO_FLOORS: i32 = 3;
+}
+
+/// Gives None if it fits only by an accident.
 pub(super) fn likelihood(layout: &Layout) -> Option<i32> {
     let framing = match layout.framing {
         Cases::Single => 0,
         Cases::UntilEof if layout.samples.iter().all(|cases| cases.len() == 1) => return None,
-        // Any lines of one width fit this.
-        Cases::UntilEof if layout.parts.len() == 1 => -4,
-        Cases::UntilEof => -1,
-        Cases::Counted | Cases::Until(_) => 1,
+        Cases::UntilEof if layout.parts.len() == 1 => weight::UNTIL_EOF_OF_ONE_LINE,
+        Cases::UntilEof => weight::UNTIL_EOF,
+        Cases::Counted | Cases::Until(_) => weight::EXPLAINED_FRAMING,
     };
     let fields = 0..layout.samples[0][0].fields.len();
     let words = fields.filter(|&field| !layout.words(field).all(is_number)).count() as i32;
     let parts: Option<i32> = (0..layout.parts.len()).map(|place| of_part(layout, place)).sum();
-    Some(framing + parts? - 2 * words + if has_board(layout) { 6 } else { 0 })
+    Some(
+        framing
+            + parts?
+            + weight::WORD_FIELD * words
+            + if has_board(layout) { weight::BOARD } else { 0 },
+    )
 }
 
 /// Whether the first two numbers, which nothing else explains, hold the cells of every list.
@@ -49,9 +111,10 @@ fn has_board(layout: &Layout) -> bool {
 }
 
 fn of_part(layout: &Layout, place: usize) -> Option<i32> {
+    let of_line = |width: usize| weight::LINE + weight::FIELD * width as i32;
     let (score, height) = match layout.parts[place] {
-        Part::Fields { width } => (-2 - width as i32, None),
-        Part::List { count, width } => (-2 - width as i32 + of_count(layout, place, count), None),
+        Part::Fields { width } => (of_line(width), None),
+        Part::List { count, width } => (of_line(width) + of_count(layout, place, count), None),
         Part::Grid(grid) => (of_grid(layout, place, grid)?, grid.layers.map(|_| 0)),
     };
     let has_blank_inside = |case: &Observed| {
@@ -61,7 +124,11 @@ fn of_part(layout: &Layout, place: usize) -> Option<i32> {
             .enumerate()
             .any(|(row, line)| line.follows_blank && row % height > 0)
     };
-    Some(if layout.cases().any(has_blank_inside) { score - 8 } else { score })
+    Some(if layout.cases().any(has_blank_inside) {
+        score + weight::BLANK_LINE_INSIDE
+    } else {
+        score
+    })
 }
 
 fn is_always_one(layout: &Layout, field: usize) -> bool {
@@ -81,19 +148,23 @@ fn of_count(layout: &Layout, place: usize, count: usize) -> i32 {
     let line_above = &fields[place - 1];
     let ends_header = fields[0].len() >= 3 && count + 1 == fields[0].end;
     if is_used_beside(layout, place, count) {
-        -5
+        weight::COUNT_BY_CHANCE
     } else if *line_above == (count..count + 1) {
-        2
+        weight::COUNT_ALONE_ABOVE
     } else if place > 1 && line_above.contains(&count) && line_above.len() == fields[place].len() {
-        // That line is as likely to be the list's own first.
-        -3
+        weight::COUNT_IN_A_LIKE_LINE
     } else if is_always_one(layout, count) {
-        if ends_header && place + 1 == layout.parts.len() { 1 } else { -5 }
+        if ends_header && place + 1 == layout.parts.len() {
+            weight::COUNT_IN_ITS_PLACE
+        } else {
+            weight::COUNT_BY_CHANCE
+        }
     } else {
         let is_later =
             |part: &Part| matches!(part, Part::List { count: other, .. } if *other > count);
         let is_in_order = !layout.parts[..place].iter().any(is_later);
-        i32::from(is_in_order) + i32::from(line_above.contains(&count))
+        weight::COUNT_IN_ITS_PLACE
+            * (i32::from(is_in_order) + i32::from(line_above.contains(&count)))
     }
 }
 
@@ -103,18 +174,20 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
     let grids = || layout.cases().map(|case| &case.grids[rank]);
     let is_all_there_is = layout.parts.len() == 1 && layout.framing == Cases::Single;
     let sides = match (rows, cols) {
-        (Side::Field(rows), Side::Field(cols)) if rows + 1 == cols => 14,
-        (Side::Field(rows), Side::Field(cols)) if rows == cols + 1 => 13,
-        (Side::Field(rows), Side::Field(cols)) if rows == cols => 11,
-        (Side::Field(_), Side::Field(_)) if spacing == Spacing::Spaced => 1,
-        (Side::Field(_), Side::Field(_)) => 8,
+        (Side::Field(rows), Side::Field(cols)) if rows + 1 == cols => weight::ROWS_THEN_COLUMNS,
+        (Side::Field(rows), Side::Field(cols)) if rows == cols + 1 => weight::COLUMNS_THEN_ROWS,
+        (Side::Field(rows), Side::Field(cols)) if rows == cols => weight::SQUARE,
+        (Side::Field(_), Side::Field(_)) if spacing == Spacing::Spaced => {
+            weight::SIDES_APART_OF_NUMBERS
+        }
+        (Side::Field(_), Side::Field(_)) => weight::SIDES_APART,
         (Side::Unprinted, _) if hides_its_height(layout, place, rank) => return None,
-        (Side::Field(_), _) | (Side::Unprinted, Side::Field(_)) => 5,
-        (Side::Fixed(_), _) if layout.grid_parts().count() > 1 => 2,
-        (Side::Fixed(_), _) => 4,
+        (Side::Field(_), _) | (Side::Unprinted, Side::Field(_)) => weight::ONE_SIDE,
+        (Side::Fixed(_), _) if layout.grid_parts().count() > 1 => weight::ONE_ROW_AMONG_GRIDS,
+        (Side::Fixed(_), _) => weight::ONE_ROW,
         (Side::AsWide, _) if grids().any(|grid| grid.size.cols < 3) => return None,
-        (Side::AsWide, _) => 2,
-        _ => 1,
+        (Side::AsWide, _) => weight::UNPRINTED_SQUARE,
+        _ => weight::NO_SIDES,
     };
     // The first fields that fit a grid are its sides.
     let last_side = grid.fields().max().unwrap_or(0);
@@ -135,7 +208,6 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
     let is_numbers = |line: &DataLine| {
         line.text.trim().contains(' ') && line.text.split_whitespace().all(is_number)
     };
-    // Lines of numbers may as well be a list.
     let form = match spacing {
         Spacing::Packed => 0,
         Spacing::WithSpaces if grids().all(|grid| !grid.cells.contains(&" ")) => return None,
@@ -144,25 +216,28 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
         {
             return None;
         }
-        Spacing::WithSpaces => -2,
-        Spacing::Spaced if grids().all(|grid| grid.size.cols == 1 && !is_number(grid.cells[0])) => {
+        Spacing::WithSpaces => weight::SPACES_AS_CELLS,
+        Spacing::Spaced
+            if grids().all(|grid| {
+                grid.size.cols == 1 && !grid.cells.iter().all(|cell| is_number(cell))
+            }) =>
+        {
             return None;
         }
-        Spacing::Spaced if is_sized && has_many_cells => -8,
-        Spacing::Spaced if is_sized => -13,
+        Spacing::Spaced if is_sized && has_many_cells => weight::MANY_NUMBERS,
+        Spacing::Spaced if is_sized => weight::FEW_NUMBERS,
         Spacing::Spaced
             if is_all_there_is && grids().all(|grid| grid.size.rows.min(grid.size.cols) >= 3) =>
         {
-            -6
+            weight::NUMBERS_ALONE
         }
-        Spacing::Spaced => -14,
+        Spacing::Spaced => weight::NUMBERS_WITHOUT_SIDES,
     };
-    // A lone number is no grid, but a row of other symbols is nothing else.
     let is_digits = grids().all(|grid| grid.cells.iter().all(|cell| is_number(cell)));
     let thinness = match (is_thin, is_digits) {
         (false, _) => 0,
-        (true, false) => -8,
-        (true, true) => -16,
+        (true, false) => weight::THIN,
+        (true, true) => weight::THIN_OF_DIGITS,
     };
     let shares_a_symbol = |case: &Observed| {
         case.grids[rank].cells.iter().take(64).any(|cell| case.grids[0].cells.contains(cell))
@@ -183,10 +258,17 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
     // A later grid explains no more than the next case, or the next layer, would.
     if rank > 0 {
         let is_like_first = layout.grid_parts().next() == Some(grid);
-        return Some(if is_like_first { 0 } else { thinness - 6 });
+        return Some(if is_like_first { 0 } else { thinness + weight::LATER_GRID });
     }
-    let scaling = if scale == Scale::PLAIN { 0 } else { -6 };
-    Some(sides + form + thinness + scaling + of_layers(layout, grid)? - 2 * lateness)
+    let scaling = if scale == Scale::PLAIN { 0 } else { weight::SCALED_SIDES };
+    Some(
+        sides
+            + form
+            + thinness
+            + scaling
+            + of_layers(layout, grid)?
+            + weight::LATE_SIDES * lateness,
+    )
 }
 
 /// A spare number that divides the height is likely to give it in a way that was not tried.
@@ -205,8 +287,9 @@ fn of_layers(layout: &Layout, grid: GridPart) -> Option<i32> {
     match grid.layers {
         None => Some(0),
         Some(Side::Field(count)) if is_always_one(layout, count) => None,
-        Some(count @ Side::Field(_)) => Some(if count == grid.rows { -6 } else { 1 }),
-        // Two grids that share one start and one goal between them are one maze.
+        Some(count @ Side::Field(_)) => {
+            Some(if count == grid.rows { weight::CUBE } else { weight::LAYERS })
+        }
         Some(_) => {
             let count = |case: &Observed, symbol: &str| {
                 case.grids[0].cells.iter().filter(|&&cell| cell == symbol).count()
@@ -216,7 +299,8 @@ fn of_layers(layout: &Layout, grid: GridPart) -> Option<i32> {
             };
             let symbols: std::collections::BTreeSet<&str> =
                 layout.samples[0][0].grids[0].cells.iter().copied().collect();
-            (symbols.len() > 2 && symbols.iter().take(64).any(is_lone)).then_some(3)
+            (symbols.len() > 2 && symbols.iter().take(64).any(is_lone))
+                .then_some(weight::TWO_FLOORS)
         }
     }
 }

@@ -7,21 +7,36 @@ use super::stated::Stated;
 use super::{Draft, quote};
 use crate::described::guesses::GROWN_SIDE;
 use crate::described::spec::Cases;
-use crate::statement::{Bound, Term};
+use crate::statement::{Bound, Fact, Term};
 
 pub(super) struct Limits<'a> {
     fields: &'a Fields<'a>,
-    stated: &'a Stated,
+    stated: &'a Stated<'a>,
     /// The statement's bounds that name only fields, and that every sample meets.
     usable: Vec<&'a Bound>,
     /// Each line of the list, under its guess if it is one.
     lines: Vec<(Option<String>, Vec<String>)>,
 }
 
+/// Gives the power that a number such as 105 or 2*105 would have been before it was copied.
+fn as_lost_power(word: &str) -> Option<String> {
+    let number: u32 = word.parse().ok()?;
+    let factor = (1..10).find(|&factor| {
+        number.is_multiple_of(factor) && (103..=109).contains(&(number / factor))
+    })?;
+    let times = if factor > 1 { format!("{factor}*") } else { String::new() };
+    Some(format!("{times}10^{}", number / factor - 100))
+}
+
 impl<'a> Limits<'a> {
-    pub fn new(fields: &'a Fields<'a>, stated: &'a Stated) -> Self {
+    pub fn new(fields: &'a Fields<'a>, stated: &'a Stated<'a>) -> Self {
         let mut limits = Self { fields, stated, usable: Vec::new(), lines: Vec::new() };
-        limits.usable = stated.bounds.iter().filter(|bound| limits.is_usable(bound)).collect();
+        for bound in stated.bounds() {
+            if limits.is_usable(bound) && !limits.usable.contains(&bound) {
+                limits.usable.push(bound);
+                stated.note_used(Fact::Bound(bound.clone()));
+            }
+        }
         limits.add_stated();
         limits.add_ranges();
         limits.add_orders();
@@ -93,7 +108,18 @@ impl<'a> Limits<'a> {
                 chains.push(format!("{} == {}", fields.term(text), fields.term(field)));
             }
         }
-        self.lines.extend(chains.into_iter().map(|chain| (None, vec![chain])));
+        for chain in chains {
+            let lost = chain
+                .split(' ')
+                .find_map(as_lost_power)
+                .filter(|_| stated.statement.may_have_lost_powers);
+            let guess = lost.map(|power| {
+                format!(
+                    "this bound is as the copy has it, and not {power} with its raised digits lost."
+                )
+            });
+            self.lines.push((guess, vec![chain]));
+        }
     }
 
     fn seen(&self, field: usize) -> [i128; 2] {
@@ -159,6 +185,7 @@ impl<'a> Limits<'a> {
         let is_square = |case: &Observed| case.grids[0].layer_height == case.grids[0].size.cols;
         if let (Side::Field(one), Side::Field(other)) = (grid.rows, grid.cols)
             && has_two_sides
+            && self.stated.rows_among([one, other]).is_none()
             && fields.layout.cases().all(is_square)
         {
             let equation = format!("{} == {}", fields.names[one], fields.names[other]);
@@ -258,7 +285,11 @@ impl<'a> Limits<'a> {
         self.guess("numbers stay in the order that they have in the samples.", chains);
         let mut corners = Vec::new();
         for [first, last] in fields.positions.as_chunks().0 {
-            if self.order(first.row, last.row).and(self.order(first.col, last.col)).is_some() {
+            let is_stated =
+                self.stated.is_thorough() && !self.stated_around(first.row)[1].is_empty();
+            if !is_stated
+                && self.order(first.row, last.row).and(self.order(first.col, last.col)).is_some()
+            {
                 corners.extend(
                     [(first.row, last.row), (first.col, last.col)]
                         .map(|(low, high)| format!("{} <= {}", name(low), name(high))),
@@ -282,22 +313,17 @@ impl<'a> Limits<'a> {
         );
     }
 
+    pub fn state(&mut self, chain: String) {
+        self.lines.push((None, vec![chain]));
+    }
+
     pub fn guess(&mut self, guess: &str, chains: Vec<String>) {
         if !chains.is_empty() {
             self.lines.push((Some(guess.to_owned()), chains));
         }
     }
 
-    /// `used_elsewhere` are the names whose bounds other keys have taken.
-    pub fn write(&self, draft: &mut Draft, used_elsewhere: &[&str]) {
-        let is_unused = |bound: &&Bound| {
-            !self.usable.contains(bound)
-                && !bound.names().iter().all(|name| used_elsewhere.contains(name))
-        };
-        for bound in self.stated.bounds.iter().filter(is_unused) {
-            let text = bound.spelled(&str::to_owned);
-            draft.line(&format!("{}{text}", super::UNUSED));
-        }
+    pub fn write(&self, draft: &mut Draft) {
         if self.lines.is_empty() {
             return;
         }

@@ -4,6 +4,7 @@
 //! thing that it guesses, and refuses a layout that it cannot account for.
 
 mod comparison;
+mod counts;
 mod fields;
 mod input;
 mod layout;
@@ -21,7 +22,7 @@ use anyhow::{Result, anyhow, ensure};
 
 pub(crate) use self::comparison::comparison;
 use self::fields::Fields;
-use self::layout::{DataLine, Layout, Lines};
+use self::layout::{DataLine, Layout, Lines, Part, Side};
 use self::limits::Limits;
 use self::places::{Places, write_positions};
 use self::stated::Stated;
@@ -37,8 +38,6 @@ use crate::text::{Input, quoted};
 
 /// Hardly any problem allows fewer cases in a file.
 const SAFE_CASES: usize = 5;
-/// A comment that starts so has a bound of the statement that no field or no sample fits.
-pub(crate) const UNUSED: &str = "# Not used from the statement: ";
 pub(crate) const WAYS_OUT: &str =
     "give a --statement or a second --sample, or write a problem.toml or a --generator";
 
@@ -54,6 +53,8 @@ pub(crate) struct Reading {
     pub likelihood: i32,
     /// Its framing and its lines, for a message.
     pub outline: String,
+    /// These sentences of the statement may restrict the input in a way that the keys do not keep.
+    pub unread: Vec<String>,
     /// The keys that say what the input is, or why it cannot be described.
     pub keys: Result<String>,
 }
@@ -114,9 +115,28 @@ pub(crate) fn readings(samples: &[Sample], statement: &Statement) -> Result<Vec<
         samples.iter().map(|sample| data_lines(&sample.input)).collect();
     for (sample, lines) in samples.iter().zip(&lines) {
         ensure!(!lines.is_empty(), "the sample {} is empty", sample.name);
+        let is_json = |line: &DataLine| {
+            line.text.contains([',', '"']) && line.text.trim_end().ends_with([']', '}'])
+        };
+        ensure!(
+            !lines.iter().any(is_json)
+                || !sample.input.contains("[[") && !sample.input.contains("[\""),
+            "the sample {} has a JSON array, which is no grid that a description can have; write a --generator",
+            sample.name
+        );
     }
     let lines: Vec<Lines> = lines.iter().map(Vec::as_slice).collect();
-    let layouts = search::find(&lines).map_err(|left| {
+    let has_answer_for_each_case = |layout: &Layout| {
+        let is_told = layout.framing != Cases::UntilEof;
+        let words = samples
+            .iter()
+            .map(|sample| sample.answer.as_ref().map(|text| text.split_whitespace().count()));
+        is_told
+            || words
+                .zip(&layout.samples)
+                .all(|(words, cases)| words.is_none_or(|words| words >= cases.len() || words == 0))
+    };
+    let layouts = search::find(&lines, &has_answer_for_each_case).map_err(|left| {
         let shown: Vec<String> = left.iter().take(LINES_SHOWN).map(|line| quoted(line.text.as_bytes())).collect();
         anyhow!(
             "found no layout that accounts for every line of the samples, from {} on; check that no row is cut short, or {WAYS_OUT}",
@@ -126,48 +146,68 @@ pub(crate) fn readings(samples: &[Sample], statement: &Statement) -> Result<Vec<
     let ends_with_blank = lines.iter().all(|lines| lines[lines.len() - 1].follows_blank);
     let reading = |(likelihood, layout): &(i32, Layout)| {
         let mut outline = String::new();
-        let keys = write(layout, statement, ends_with_blank, &mut outline);
+        let stated = Stated::new(statement, layout);
+        let keys =
+            write(&with_stated_rows(layout, &stated), &stated, ends_with_blank, &mut outline);
+        let unread = stated.unread().into_iter().map(str::to_owned).collect();
         let keys = keys.and_then(|keys| check_accepts(&keys, samples).map(|()| keys));
-        Reading { likelihood: *likelihood, outline, keys }
+        Reading { likelihood: *likelihood, outline, unread, keys }
     };
     Ok(layouts.iter().map(reading).collect())
 }
 
+/// Square samples do not show whether rows or columns come first, but a statement may say.
+fn with_stated_rows<'a>(layout: &Layout<'a>, stated: &Stated) -> Layout<'a> {
+    let mut layout = layout.clone();
+    let is_square =
+        layout.cases().flat_map(|case| &case.grids).all(|grid| grid.layer_height == grid.size.cols);
+    for part in &mut layout.parts {
+        if let Part::Grid(grid) = part
+            && let (Side::Field(rows), Side::Field(cols)) = (grid.rows, grid.cols)
+            && is_square
+            && stated.rows_among([rows, cols]) == Some(cols)
+        {
+            std::mem::swap(&mut grid.rows, &mut grid.cols);
+        }
+    }
+    layout
+}
+
 fn write(
     layout: &Layout,
-    statement: &Statement,
+    stated: &Stated,
     ends_with_blank: bool,
     outline: &mut String,
 ) -> Result<String> {
-    let stated = Stated::new(statement, layout);
-    let symbols = Symbols::new(layout, &stated)?;
-    let fields = Fields::new(layout, symbols.as_ref(), &stated)?;
+    let statement = stated.statement;
+    let symbols = Symbols::new(layout, stated)?;
+    let fields = Fields::new(layout, symbols.as_ref(), stated)?;
     let mut draft = Draft::default();
     draft.line("# Drafted from samples. Check each guess against the statement, then delete its comment, or reports will list it.");
-    let framing = write_framing(&mut draft, layout, &stated);
+    let framing = write_framing(&mut draft, layout, stated);
     let lines = input::lines(layout, &fields, ends_with_blank);
     *outline = format!("`{}` ({framing})", lines.join(" / "));
     draft.line(&format!("input = \"\"\"\n{}\n\"\"\"", lines.join("\n")));
-    let places = symbols.as_ref().map(|symbols| Places { fields: &fields, symbols });
-    let mut limits = Limits::new(&fields, &stated);
+    let places = symbols.as_ref().map(|symbols| Places { fields: &fields, symbols, stated });
+    let mut limits = Limits::new(&fields, stated);
     places.iter().for_each(|places| places.add_limits(&mut limits));
-    let cells = stated
-        .cells
-        .iter()
-        .filter(|_| symbols.as_ref().is_some_and(|symbols| symbols.amounts.is_some()));
-    limits.write(
-        &mut draft,
-        &stated.case_count.iter().chain(cells).map(String::as_str).collect::<Vec<_>>(),
-    );
+    limits.write(&mut draft);
     fields.write_texts(&mut draft);
     symbols.iter().for_each(|symbols| symbols.write(&mut draft));
-    write_positions(&mut draft, &fields, symbols.as_ref());
+    write_positions(&mut draft, &fields, symbols.as_ref(), stated);
     places.iter().for_each(|places| places.write(&mut draft));
     if let Some(time) = statement.time_limit {
         draft.line(&format!("time_limit = \"{}ms\"", time.as_millis()));
     }
     if let Some(bytes) = statement.memory_limit {
         draft.line(&format!("memory_limit = \"{}M\"", bytes.div_ceil(1 << 20)));
+    }
+    let unread = stated.unread();
+    if !unread.is_empty() {
+        draft.line("# These sentences were not read. While one is here, a difference on a generated case is only a question.");
+        draft.line("# State the rule of each, if it has one, and then delete it.\nunread = [");
+        unread.iter().for_each(|sentence| draft.line(&format!("    {},", quote(sentence))));
+        draft.line("]");
     }
     Ok(draft.0)
 }
@@ -193,6 +233,9 @@ fn write_framing(draft: &mut Draft, layout: &Layout, stated: &Stated) -> String 
     let seen = layout.samples.iter().map(Vec::len).max().unwrap_or(1);
     let most =
         stated.case_count.as_ref().and_then(|name| usize::try_from(stated.range_of(name)[1]?).ok());
+    if most.is_none_or(|most| most >= seen) {
+        stated.case_count.iter().for_each(|name| stated.note_range_used(name));
+    }
     match most.filter(|&most| most >= seen) {
         Some(most) => draft.line(&format!("max_cases = {most}")),
         None => {

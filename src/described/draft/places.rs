@@ -1,6 +1,6 @@
-//! Guesses the rules about where things are in a grid. Whatever holds in every sample is taken for
+//! Writes the rules about where things are in a grid. Whatever holds in every sample is taken for
 //! a rule, since a false rule only hides a bug until it is relaxed, and a missing one accuses a
-//! right program.
+//! right program. Where a statement describes the input, only what it touches on is kept.
 
 use std::collections::BTreeSet;
 
@@ -9,20 +9,39 @@ use super::input::sides;
 use super::layout::{Observed, SampleGrid};
 use super::limits::Limits;
 use super::positions::{Position, size_of};
+use super::stated::Stated;
 use super::symbols::{Symbols, are_linked, set};
 use super::{Draft, quote};
 use crate::grid::geometry::{Cell, Size};
+use crate::statement::Fact;
 
-const CORNERS: [fn(Size) -> Cell; 4] = [
-    |_| Cell::new(0, 0),
-    |size| Cell::new(0, size.cols - 1),
-    |size| Cell::new(size.rows - 1, 0),
-    Size::last_cell,
-];
+/// A corner that holds the same symbol in every sample.
+struct Corner<'a> {
+    /// This counts the four corners in the order of the text.
+    place: usize,
+    /// It is so many steps in from the edge.
+    inset: usize,
+    name: String,
+    symbol: &'a str,
+}
+
+impl Corner<'_> {
+    /// Whether it is the first corner or the last, where routes start and end.
+    fn is_an_end(&self) -> bool {
+        self.place.is_multiple_of(3)
+    }
+
+    fn cell(&self, size: Size) -> Cell {
+        let along =
+            |is_far: bool, side: usize| if is_far { side - 1 - self.inset } else { self.inset };
+        Cell::new(along(self.place >= 2, size.rows), along(self.place % 2 == 1, size.cols))
+    }
+}
 
 pub(super) struct Places<'a> {
     pub fields: &'a Fields<'a>,
     pub symbols: &'a Symbols<'a>,
+    pub stated: &'a Stated<'a>,
 }
 
 fn edge<'a>(grid: &SampleGrid<'a>) -> impl Iterator<Item = &'a str> {
@@ -33,7 +52,12 @@ fn position_name(fields: &Fields, position: Position) -> String {
     quote(&format!("{} {}", fields.names[position.row], fields.names[position.col]))
 }
 
-pub(super) fn write_positions(draft: &mut Draft, fields: &Fields, symbols: Option<&Symbols>) {
+pub(super) fn write_positions(
+    draft: &mut Draft,
+    fields: &Fields,
+    symbols: Option<&Symbols>,
+    stated: &Stated,
+) {
     let Some(first) = fields.positions.first() else { return };
     let are_apart = |positions: &[Position]| {
         fields.layout.cases().all(|case| {
@@ -44,9 +68,18 @@ pub(super) fn write_positions(draft: &mut Draft, fields: &Fields, symbols: Optio
             cells.iter().collect::<BTreeSet<_>>().len() == cells.len()
         })
     };
+    let is_stated = [Fact::OnFloor, Fact::Distinct].iter().any(|fact| stated.requires(fact));
+    // A statement that is silent may take it for granted of a start and a goal, but not of queries.
+    let may_keep = |position: Position, fact: Fact| {
+        let is_query = symbols.is_some() && fields.list_of(position.row).is_some();
+        stated.mentions(&fact)
+            || !stated.is_thorough()
+            || !is_query && (!is_stated || symbols.is_none())
+    };
     // As many as can be, since a list of queries may repeat what the other positions never do.
     let mut distinct: Vec<Position> = Vec::new();
-    for &position in &fields.positions {
+    for &position in fields.positions.iter().filter(|&&position| may_keep(position, Fact::Distinct))
+    {
         distinct.push(position);
         if !are_apart(&distinct) {
             distinct.pop();
@@ -57,9 +90,12 @@ pub(super) fn write_positions(draft: &mut Draft, fields: &Fields, symbols: Optio
             format!("fields = {}, from = {}", position_name(fields, position), position.from);
         if let Some(symbols) =
             symbols.filter(|symbols| symbols.amounts.is_none() && symbols.floor.len() == 1)
+            && may_keep(position, Fact::OnFloor)
         {
             let on: Vec<&str> = symbols.beneath(position).into_iter().collect();
             entry += &format!(", on = {}", quote(&set(&on)));
+            (on.len() == 1 || on.iter().all(|symbol| !symbols.walls.contains(symbol)))
+                .then(|| stated.note_used(Fact::OnFloor));
         }
         format!(
             "{{ {entry}{} }}",
@@ -71,7 +107,18 @@ pub(super) fn write_positions(draft: &mut Draft, fields: &Fields, symbols: Optio
         "some numbers are a row and a column, counted from {}. They differ, and lie on symbols, as in the samples.",
         first.from
     );
-    draft.guess(&guess, &format!("positions = [{}]", entries.join(", ")));
+    let line = format!("positions = [{}]", entries.join(", "));
+    let is_all_stated = is_stated && (symbols.is_some() || stated.requires(&Fact::Distinct));
+    if is_all_stated {
+        draft.line(&line)
+    } else {
+        draft.guess(&guess, &line)
+    }
+    if distinct.len() == fields.positions.len() {
+        stated.note_used(Fact::Distinct);
+        // Without a grid, the walls are positions too.
+        symbols.is_none().then(|| stated.note_used(Fact::OnFloor));
+    }
 }
 
 impl<'a> Places<'a> {
@@ -79,8 +126,10 @@ impl<'a> Places<'a> {
         self.symbols.grids.iter().copied()
     }
 
+    /// Whether rules about the edge are to be kept.
     fn has_edge(&self) -> bool {
-        self.fields.layout.grid_parts().all(|grid| grid.layers.is_none())
+        (!self.stated.is_thorough() || self.stated.statement.mentions_edge)
+            && self.fields.layout.grid_parts().all(|grid| grid.layers.is_none())
             && self.grids().any(|grid| grid.size.rows.min(grid.size.cols) >= 3)
     }
 
@@ -95,6 +144,8 @@ impl<'a> Places<'a> {
 
     pub fn add_limits(&self, limits: &mut Limits) {
         let Symbols { floor, walls, groups, .. } = self.symbols;
+        self.symbols.stated_limits.iter().for_each(|chain| limits.state(chain.clone()));
+        self.add_numbered_marks(limits);
         let ([floor], [wall, ..]) = (&floor[..], &walls[..]) else { return };
         let range_of =
             |counts: Vec<usize>| counts.iter().min().copied().zip(counts.iter().max().copied());
@@ -106,6 +157,7 @@ impl<'a> Places<'a> {
         };
         if let Some((least, most)) = gaps.filter(|_| {
             self.has_edge()
+                && !self.stated.is_thorough()
                 && !self.symbols.is_swapped
                 && self.border().is_none()
                 && self.grids().all(is_mostly_wall)
@@ -119,12 +171,25 @@ impl<'a> Places<'a> {
             limits.guess("the edge has as many openings as in the samples.", vec![chain]);
         }
         // With nothing else in a grid, one of these two is what the problem is about.
-        if groups.is_empty() && self.fields.positions.is_empty() && !self.symbols.is_lattice {
+        let is_bare =
+            groups.is_empty() && self.fields.positions.is_empty() && !self.stated.is_thorough();
+        if (is_bare || self.symbols.needs_some) && !self.symbols.is_lattice {
             let always_there =
                 [floor, wall].into_iter().filter(|symbol| self.symbols.range(&[symbol])[0] > 0);
-            let chains =
-                always_there.map(|symbol| format!("1 <= count({})", set(&[symbol]))).collect();
-            limits.guess("a grid is never all floor or all wall.", chains);
+            // Grids that are all of one size may well have a fixed share of each.
+            let has_one_size = is_bare
+                && self.symbols.grids.len() > 1
+                && self.grids().all(|grid| grid.size == self.symbols.grids[0].size);
+            let least =
+                |symbol: &str| if has_one_size { self.symbols.range(&[symbol])[0] } else { 1 };
+            let chains = always_there
+                .map(|symbol| format!("{} <= count({})", least(symbol), set(&[symbol])))
+                .collect();
+            let guess = match has_one_size {
+                true => "a grid has no less floor or wall than the samples have.",
+                false => "a grid is never all floor or all wall.",
+            };
+            limits.guess(guess, chains);
         }
         let mut equations = Vec::new();
         for field in self
@@ -151,12 +216,40 @@ impl<'a> Places<'a> {
         );
     }
 
+    fn add_numbered_marks(&self, limits: &mut Limits) {
+        let marks = self.symbols.numbered_marks();
+        let in_order =
+            marks.windows(2).map(|pair| format!("count({}) <= count({})", pair[1], pair[0]));
+        let counts_them = |&field: &usize| {
+            let is_count =
+                |case: &Observed| case.number(field) == Some(case.grids[0].cells_of(&marks).len());
+            !marks.is_empty()
+                && self.fields.list_of(field).is_none()
+                && self.fields.layout.cases().all(is_count)
+        };
+        let count = self.fields.with_role(Role::Number).find(counts_them);
+        let equation =
+            count.map(|field| format!("{} == count({})", self.fields.names[field], set(&marks)));
+        limits.guess(
+            "the marks are numbered from 1, with no gap.",
+            in_order.chain(equation).collect(),
+        );
+    }
+
+    /// Writes a `line` as a guess, unless the statement requires the `fact` that it keeps.
+    fn write_rule(&self, draft: &mut Draft, fact: Fact, guess: &str, line: &str) {
+        if self.stated.requires(&fact) {
+            draft.line(line)
+        } else {
+            draft.guess(guess, line)
+        }
+        self.stated.note_used(fact);
+    }
+
     pub fn write(&self, draft: &mut Draft) {
         if let Some(border) = self.border().map(|border| quote(&set(&border))) {
-            draft.guess(
-                &format!("the edge of the grid holds only {border}."),
-                &format!("border = {border}"),
-            );
+            let guess = format!("the edge of the grid holds only {border}.");
+            self.write_rule(draft, Fact::Border, &guess, &format!("border = {border}"));
         }
         let is_on_edge = |symbol: &&str| {
             self.grids()
@@ -175,57 +268,89 @@ impl<'a> Places<'a> {
         if !corners.is_empty() {
             let entries: Vec<String> = corners
                 .iter()
-                .map(|(_, name, symbol)| format!("{name} = {}", quote(&set(&[symbol]))))
+                .map(|corner| format!("{} = {}", corner.name, quote(&set(&[corner.symbol]))))
                 .collect();
-            draft.guess(
+            let (guess, line) = (
                 "these corners always hold what they hold in the samples.",
-                &format!("fixed = {{ {} }}", entries.join(", ")),
+                format!("fixed = {{ {} }}", entries.join(", ")),
             );
+            match self.fields.positions[..] {
+                [] => self.write_rule(draft, Fact::OnFloor, guess, &line),
+                _ => draft.guess(guess, &line),
+            }
         }
-        self.write_joined(draft, &corners);
+        // A start that has a symbol of its own is on no wall.
+        if self.fields.positions.is_empty()
+            && self.symbols.groups.iter().any(|group| group.count == Some([1, 1]))
+        {
+            self.stated.note_used(Fact::OnFloor);
+        }
+        if !self.stated.is_thorough() || self.stated.mentions(&Fact::Linked) {
+            self.write_joined(draft, &corners);
+        }
     }
 
-    /// Each by its place among [`CORNERS`], with its name and its symbol.
-    fn fixed_corners(&self) -> Vec<(usize, String, &'a str)> {
+    /// Inside a border of wall, the corners are one step further in.
+    fn fixed_corners(&self) -> Vec<Corner<'a>> {
         let Symbols { floor, walls, groups, amounts, is_lattice, .. } = self.symbols;
         let parts: Vec<_> = self.fields.layout.grid_parts().collect();
         if *is_lattice || parts.len() > 1 || parts[0].layers.is_some() {
             return Vec::new();
         }
-        let [rows, cols] = sides(self.fields, 0, parts[0]);
-        let names =
-            ["1 1".to_owned(), format!("1 {cols}"), format!("{rows} 1"), format!("{rows} {cols}")];
         let singles = groups.iter().filter(|group| group.count == Some([1, 1])).count();
         let ends = singles + self.fields.positions.len();
         let border = self.border().unwrap_or_default();
+        let inset = usize::from(
+            border == *walls
+                && !walls.is_empty()
+                && self.grids().all(|grid| grid.size.rows.min(grid.size.cols) >= 3),
+        );
+        let [rows, cols] = sides(self.fields, 0, parts[0]).map(|side| side + ["", "-1"][inset]);
+        let first = (1 + inset).to_string();
+        let names = [[&first, &first], [&first, &cols], [&rows, &first], [&rows, &cols]];
         // A door in a corner of a wall would lead nowhere.
         let is_mostly_wall = |grid: &SampleGrid| {
             4 * edge(grid).filter(|symbol| walls.contains(symbol)).count() >= 3 * edge(grid).count()
         };
         let has_doors = self.has_edge() && border.len() != 1 && self.grids().all(is_mostly_wall);
-        let mut corners: Vec<(usize, String, &str)> = Vec::new();
-        for (place, name) in names.iter().enumerate() {
+        let mentions_corners = self.stated.statement.mentions_corners;
+        let is_required = self.stated.requires(&Fact::OnFloor)
+            && self.fields.positions.is_empty()
+            && (ends == 0 || mentions_corners);
+        let mut corners: Vec<Corner> = Vec::new();
+        for (place, [row, col]) in names.into_iter().enumerate() {
+            let mut corner =
+                Corner { place, inset, name: quote(&format!("{row} {col}")), symbol: "" };
             let seen: BTreeSet<&str> =
-                self.grids().map(|grid| grid.at(CORNERS[place](grid.size))).collect();
+                self.grids().map(|grid| grid.at(corner.cell(grid.size))).collect();
             let Some(&symbol) = seen.first().filter(|_| seen.len() == 1) else { continue };
-            let matters = match amounts {
+            corner.symbol = symbol;
+            let is_likely = match amounts {
+                _ if inset > 0 => floor.contains(&symbol) && ends == 0 && corner.is_an_end(),
                 _ if walls.contains(&symbol) => has_doors,
                 _ if !floor.contains(&symbol) => true,
-                Some(_) => symbol == "0" && place % 3 == 0,
+                Some(_) => symbol == "0" && corner.is_an_end(),
                 None => {
                     !walls.is_empty()
                         && border.is_empty()
-                        && (ends == 0 || ends == 1 && place % 3 == 0)
+                        && (ends == 0 || ends == 1 && corner.is_an_end())
                 }
             };
-            if matters && corners.iter().all(|(_, other, _)| *other != quote(name)) {
-                corners.push((place, quote(name), symbol));
+            let matters = match self.stated.is_thorough() {
+                true => {
+                    corner.is_an_end()
+                        && (is_required || is_likely && mentions_corners && floor.contains(&symbol))
+                }
+                false => is_likely,
+            };
+            if matters && corners.iter().all(|other| other.name != corner.name) {
+                corners.push(corner);
             }
         }
         corners
     }
 
-    fn write_joined(&self, draft: &mut Draft, corners: &[(usize, String, &str)]) {
+    fn write_joined(&self, draft: &mut Draft, corners: &[Corner]) {
         let Symbols { walls, groups, .. } = self.symbols;
         let is_open = |symbol: &str| !walls.contains(&symbol);
         let is_all_linked = |grid: &SampleGrid| {
@@ -235,14 +360,18 @@ impl<'a> Places<'a> {
         };
         if walls.is_empty() {
             return;
-        } else if self.grids().all(is_all_linked) {
+        } else if self.grids().all(is_all_linked)
+            && (!self.stated.is_thorough() || groups.is_empty() && corners.is_empty())
+        {
             return draft.guess("all cells that are no wall are connected.", "joined = \"all\"");
         }
         type Cells<'f> = Box<dyn Fn(&Observed) -> Vec<Cell> + 'f>;
         let mut candidates: Vec<(Vec<String>, Cells)> = Vec::new();
-        let mut groups: Vec<_> =
-            groups.iter().filter(|group| group.count.is_some_and(|[least, _]| least > 0)).collect();
-        groups.sort_by_key(|group| group.count);
+        let mut groups: Vec<_> = groups
+            .iter()
+            .filter(|group| group.count.is_some_and(|[least, most]| least > 0 || most == 1))
+            .collect();
+        groups.sort_by_key(|group| group.count.map(|[least, most]| (least == 0, least, most)));
         for group in groups {
             let names = group.symbols.iter().map(|symbol| quote(&set(&[symbol]))).collect();
             candidates.push((names, Box::new(|case| case.grids[0].cells_of(&group.symbols))));
@@ -257,10 +386,10 @@ impl<'a> Places<'a> {
                 move |case: &Observed| position.cells(case, case.grids[0].size).unwrap_or_default();
             candidates.push((vec![position_name(self.fields, position)], Box::new(cells)));
         }
-        for (place, name, _) in corners.iter().filter(|(place, ..)| place % 3 == 0) {
+        for corner in corners.iter().filter(|corner| corner.is_an_end()) {
             candidates.push((
-                vec![name.clone()],
-                Box::new(|case| vec![CORNERS[*place](case.grids[0].size)]),
+                vec![corner.name.clone()],
+                Box::new(|case| vec![corner.cell(case.grids[0].size)]),
             ));
         }
         let mut joined: Vec<&(Vec<String>, Cells)> = Vec::new();

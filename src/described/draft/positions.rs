@@ -43,7 +43,7 @@ pub(super) fn size_of(case: &Observed, board: Option<[usize; 2]>) -> Size {
 struct Finder<'a> {
     fields: &'a Fields<'a>,
     symbols: Option<&'a Symbols<'a>>,
-    stated: &'a Stated,
+    stated: &'a Stated<'a>,
     board: Option<[usize; 2]>,
     /// The fields that give the rows and the columns, where there are such.
     sides: [Option<usize>; 2],
@@ -124,7 +124,7 @@ impl Finder<'_> {
     }
 
     /// Spare numbers side by side that always lie in the grid. On the line of the grid's size they
-    /// are as likely to be parameters, so there it takes four. Also says whether a line has two
+    /// are as likely to be parameters, so there it takes four, or a pair in several cases. Also says whether a line has two
     /// such readings.
     fn read_lines(&self, is_swapped: bool, from: i64) -> (Vec<Position>, bool) {
         let mut positions = Vec::new();
@@ -135,7 +135,9 @@ impl Finder<'_> {
                 .clone()
                 .filter(|field| self.fields.roles[*field] == Role::Number && !is_side(field))
                 .collect();
-            if spare.len() < 2 || spare.len() < 4 && own.clone().any(|field| is_side(&field)) {
+            let may_be_parameters = spare.len() < 4 && own.clone().any(|field| is_side(&field));
+            let is_borne_out = spare.len() == 2 && self.fields.layout.cases().count() > 1;
+            if spare.len() < 2 || may_be_parameters && !is_borne_out {
                 continue;
             }
             let pairs = |numbers: &[usize]| -> Vec<Position> {

@@ -6,7 +6,7 @@ use super::layout::{
     GridPart, Layout, Lines, Observed, Part, Scale, Side, Spacing, cells, is_field, lone_fields,
     one_spaced, read_sample,
 };
-use super::likelihood::likelihood;
+use super::likelihood::{CONVINCING, likelihood};
 use crate::described::spec::Cases;
 
 /// Short layouts are tried first, since the long ones may use up all the work.
@@ -18,7 +18,7 @@ const MAX_LINES_ALIKE: usize = 3;
 /// The sides of a grid are among so many of the last numbers before it.
 const MAX_SIDE_FIELDS: usize = 10;
 /// The search ends when it has tried parts on this many bytes.
-const MAX_WORK: usize = 200_000_000;
+const MAX_WORK: usize = 40_000_000;
 const WORK_OF_A_TRY: usize = 1000;
 /// Layouts are proposed by so many samples, since a list may be empty in one.
 const PROPOSERS: usize = 4;
@@ -34,6 +34,7 @@ const SCALES: [Scale; 6] = [
 
 struct Search<'a> {
     samples: &'a [Lines<'a>],
+    is_allowed: &'a dyn Fn(&Layout) -> bool,
     framing: Cases,
     parts: Vec<Part>,
     max_parts: usize,
@@ -51,9 +52,13 @@ fn is_terminator(line: &str, first_line: &str) -> bool {
 
 /// A few that are quite different, each with its likelihood and the likeliest first. The error has
 /// the lines from where on nothing fits. No sample is empty.
-pub(super) fn find<'a>(samples: &'a [Lines<'a>]) -> Result<Vec<(i32, Layout<'a>)>, Lines<'a>> {
+pub(super) fn find<'a>(
+    samples: &'a [Lines<'a>],
+    is_allowed: &'a dyn Fn(&Layout) -> bool,
+) -> Result<Vec<(i32, Layout<'a>)>, Lines<'a>> {
     let mut search = Search {
         samples,
+        is_allowed,
         framing: Cases::Single,
         parts: Vec::new(),
         max_parts: 0,
@@ -62,6 +67,15 @@ pub(super) fn find<'a>(samples: &'a [Lines<'a>]) -> Result<Vec<(i32, Layout<'a>)
         least_left: None,
     };
     for &sample in samples.iter().take(PROPOSERS) {
+        let is_simple =
+            |layout: &Layout| layout.parts.iter().all(|part| !matches!(part, Part::List { .. }));
+        if search
+            .best
+            .first()
+            .is_some_and(|(likelihood, layout)| *likelihood >= CONVINCING && is_simple(layout))
+        {
+            break;
+        }
         let (last, before_last) = sample.split_last().expect("no sample is empty");
         let mut framings = vec![
             (Cases::Single, sample),
@@ -76,6 +90,9 @@ pub(super) fn find<'a>(samples: &'a [Lines<'a>]) -> Result<Vec<(i32, Layout<'a>)
             for max_parts in MAX_PARTS {
                 (search.max_parts, search.work) = (max_parts, 0);
                 search.extend(&Observed::default(), lines);
+                if search.best.first().is_some_and(|(likelihood, _)| *likelihood >= CONVINCING) {
+                    break;
+                }
             }
         }
     }
@@ -127,7 +144,9 @@ impl<'a> Search<'a> {
             self.samples.iter().map(|lines| read_sample(&self.framing, &self.parts, lines));
         let Some(samples) = samples.collect() else { return };
         let layout = Layout { framing: self.framing.clone(), parts: self.parts.clone(), samples };
-        let Some(score) = likelihood(&layout) else { return };
+        let Some(score) = likelihood(&layout).filter(|_| (self.is_allowed)(&layout)) else {
+            return;
+        };
         self.work +=
             self.samples.iter().flat_map(|lines| *lines).map(|line| line.text.len()).sum::<usize>();
         match self.best.iter_mut().find(|(_, other)| other.is_like(&layout)) {

@@ -18,6 +18,8 @@ const USUAL_WALLS: [&str; 8] = ["#", "-1", "*", "X", "x", "1", "@", "+"];
 const MANY_SYMBOLS: usize = 5;
 /// With more different numbers than this, a grid holds amounts and not kinds of cell.
 const FEW_NUMBERS: usize = 3;
+/// At most so many digits that are there once are taken for a start, a goal and the like.
+const MAX_DIGIT_MARKS: usize = 3;
 const MAX_NUMBER: i128 = 2_000_000_000;
 
 pub(super) struct Symbols<'a> {
@@ -25,7 +27,7 @@ pub(super) struct Symbols<'a> {
     /// Every grid of every case.
     pub grids: Vec<&'a SampleGrid<'a>>,
     /// For each symbol, how many cells it has in each grid.
-    counts: BTreeMap<&'a str, Vec<usize>>,
+    pub counts: BTreeMap<&'a str, Vec<usize>>,
     pub floor: Vec<&'a str>,
     /// The floor is every number from the one to the other.
     pub amounts: Option<[i128; 2]>,
@@ -35,12 +37,24 @@ pub(super) struct Symbols<'a> {
     /// The floor is a shape or a route, and the wall is the usual background.
     pub is_swapped: bool,
     pub groups: Vec<Group<'a>>,
+    /// These limits on how much floor or wall there is come from the statement.
+    pub stated_limits: Vec<String>,
+    /// The statement wants at least one cell of some kind, and does not give its symbol.
+    pub needs_some: bool,
 }
 
 pub(super) struct Group<'a> {
     pub symbols: Vec<&'a str>,
     /// The fewest and the most cells. None if each symbol is there twice or not at all.
     pub count: Option<[usize; 2]>,
+    /// The statement gives its count, so that is no guess.
+    pub is_stated: bool,
+}
+
+impl<'a> Group<'a> {
+    pub fn guessed(symbols: Vec<&'a str>, count: Option<[usize; 2]>) -> Self {
+        Self { symbols, count, is_stated: false }
+    }
 }
 
 pub(super) fn set(symbols: &[&str]) -> String {
@@ -64,7 +78,7 @@ pub(super) fn are_linked(
 
 impl<'a> Symbols<'a> {
     /// None if the layout has no grid. An error says why its grids cannot be described.
-    pub fn new(layout: &'a Layout<'a>, stated: &Stated) -> Result<Option<Self>> {
+    pub fn new(layout: &'a Layout<'a>, stated: &Stated<'a>) -> Result<Option<Self>> {
         let Some(part) = layout.grid_parts().next() else { return Ok(None) };
         let grids: Vec<&SampleGrid> = layout.cases().flat_map(|case| &case.grids).collect();
         let mut counts: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
@@ -83,6 +97,8 @@ impl<'a> Symbols<'a> {
             is_lattice: false,
             is_swapped: false,
             groups: Vec::new(),
+            stated_limits: Vec::new(),
+            needs_some: false,
         };
         if part.spacing == Spacing::Spaced && symbols.counts.keys().all(|symbol| is_number(symbol))
         {
@@ -103,7 +119,14 @@ impl<'a> Symbols<'a> {
             symbols.swap_if_walls_are_walked_on();
         }
         symbols.group_the_rest();
+        symbols.take_statement(stated);
         Ok(Some(symbols))
+    }
+
+    /// Gives the words of the fields that are no numbers.
+    pub fn field_letters(&self) -> impl Iterator<Item = &'a str> {
+        let words = self.layout.cases().flat_map(|case| case.fields.iter().flatten().copied());
+        words.filter(|word| !is_number(word))
     }
 
     fn total(&self, symbol: &str) -> usize {
@@ -155,8 +178,17 @@ impl<'a> Symbols<'a> {
         let low = low.filter(|&low| low <= least).map_or(least, |low| low.max(lowest));
         let high = high.filter(|&high| high >= most).map_or(most, |high| high.min(highest));
         let has_wide_bounds = !stated.cells.is_empty() && high - low >= FEW_NUMBERS as i128;
+        let keeps_range = |name: &&String| {
+            let [own_low, own_high] = stated.range_of(name);
+            own_low.is_none_or(|own| own <= low) && own_high.is_none_or(|own| own >= high)
+        };
+        stated.cells.iter().filter(keeps_range).for_each(|name| stated.note_range_used(name));
+        // A start and a goal may be digits too.
+        let marks = numbers.iter().filter(|number| self.range(&[number]) == [1, 1]).count();
+        let has_marks = marks <= MAX_DIGIT_MARKS && numbers.len() - marks <= 2 && most < 10;
         if self.total(".") + self.total(" ") == 0
             && (numbers.len() > FEW_NUMBERS || has_wide_bounds)
+            && !(has_marks && marks > 0 && high <= most)
         {
             self.floor = numbers;
             self.amounts = Some([low, high]);
@@ -170,7 +202,19 @@ impl<'a> Symbols<'a> {
             usual.iter().filter_map(|symbol| all().find(|known| known == symbol)).collect()
         };
         if self.total(".") + self.total(" ") == 0 && self.counts.len() >= MANY_SYMBOLS {
-            (self.walls, self.floor) = all().partition(|&symbol| symbol == "#");
+            let is_piece = |symbol: &&str| {
+                self.grids.len() > 1
+                    && self.range(&[symbol]) == [1, 1]
+                    && symbol.chars().all(char::is_uppercase)
+            };
+            (self.walls, self.floor) =
+                all().filter(|symbol| !is_piece(symbol)).partition(|&symbol| symbol == "#");
+            // One letter among digits is no amount.
+            let (digits, others): (Vec<&str>, Vec<&str>) =
+                self.floor.iter().partition(|symbol| is_number(symbol));
+            if self.walls.is_empty() && others.len() == 1 {
+                (self.floor, self.walls) = (digits, others);
+            }
             return;
         }
         let others = |other: &str| self.commonest(all().filter(|&symbol| symbol != other));
@@ -237,7 +281,7 @@ impl<'a> Symbols<'a> {
         let paired: Vec<&str> = rest.iter().copied().filter(is_paired).collect();
         if paired.len() >= 2 && paired.iter().any(|symbol| self.counts[symbol].contains(&0)) {
             rest.retain(|symbol| !paired.contains(symbol));
-            groups.push(Group { symbols: paired, count: None });
+            groups.push(Group::guessed(paired, None));
         }
         // One piece with several headings is one of several symbols in each grid.
         let is_at_most_once = |symbol: &&str| self.range(&[symbol]) == [0, 1];
@@ -247,12 +291,12 @@ impl<'a> Symbols<'a> {
                 rest.iter().copied().filter(is_heading).filter(is_at_most_once).collect();
             if self.range(&symbols) == [1, 1] {
                 rest.retain(|symbol| !symbols.contains(symbol));
-                groups.push(Group { symbols, count: Some([1, 1]) });
+                groups.push(Group::guessed(symbols, Some([1, 1])));
             }
         }
         groups.extend(
             rest.into_iter()
-                .map(|symbol| Group { symbols: vec![symbol], count: Some(self.range(&[symbol])) }),
+                .map(|symbol| Group::guessed(vec![symbol], Some(self.range(&[symbol])))),
         );
         self.groups = groups;
     }
@@ -306,16 +350,30 @@ impl<'a> Symbols<'a> {
             let count = match group.count {
                 None => quote("pairs"),
                 Some([least, most]) if least == most => least.to_string(),
+                Some([least, usize::MAX]) => quote(&format!("{least}..")),
                 Some([least, most]) => quote(&format!("{least}..{most}")),
             };
             format!("{} = {count}", quote(&set(&group.symbols)))
         };
-        let entries = self.groups.iter().map(entry).collect::<Vec<_>>().join(", ");
-        if !entries.is_empty() {
-            draft.guess(
-                &format!("a grid has this many of each other symbol: {entries}."),
-                &format!("symbols = {{ {entries} }}"),
-            );
+        let entries = |is_stated: bool| {
+            Vec::from_iter(
+                self.groups.iter().filter(|group| group.is_stated == is_stated).map(entry),
+            )
+        };
+        match (entries(true), entries(false).join(", ")) {
+            (stated, guessed) if stated.is_empty() && !guessed.is_empty() => draft.guess(
+                &format!("a grid has this many of each other symbol: {guessed}."),
+                &format!("symbols = {{ {guessed} }}"),
+            ),
+            (stated, _) => {
+                stated.iter().for_each(|entry| draft.line(&format!("symbols.{entry}")));
+                for entry in entries(false) {
+                    draft.guess(
+                        &format!("a grid has this many of a symbol: {entry}."),
+                        &format!("symbols.{entry}"),
+                    );
+                }
+            }
         }
     }
 }

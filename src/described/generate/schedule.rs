@@ -7,7 +7,10 @@ use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 
 /// The cases in the files of small cases, in turn. A leak needs two, and speed needs many.
 const FILE_LENGTHS: [usize; 8] = [1, 2, 100, 3, 100, 10, 100, 100];
-/// The same where each case costs a run of a validator.
+/// So many files come before those, with these lengths, so that even a short run tries many files.
+const SHORT_FILES: usize = 24;
+const FIRST_FILE_LENGTHS: [usize; 4] = [1, 2, 1, 3];
+/// These stand for `FILE_LENGTHS` where each case costs a run of a validator.
 const COSTLY_FILE_LENGTHS: [usize; 8] = [1, 2, 4, 1, 3, 8, 2, 4];
 /// A quick program is started in the time that it takes to make and solve this many cells.
 const CELLS_PER_QUICK_START: usize = 30_000;
@@ -97,7 +100,8 @@ impl Schedule {
         let is_grouped = needs.groups_files && needs.most_cases == 1 && is_quick;
 
         let mut schedule = Self { kinds: Vec::new(), starts: vec![0], prelude, is_grouped };
-        for &length in lengths.iter().cycle().take(prelude) {
+        let first = FIRST_FILE_LENGTHS.iter().cycle().take(SHORT_FILES);
+        for &length in first.chain(lengths.iter().cycle()).take(prelude) {
             schedule.push(Kind::Small, length.min(needs.most_cases));
         }
         let mut others = 0;

@@ -27,7 +27,7 @@ const KEYS: &[&str] = &[
     "fixed", "border", "on_edge", "joined", "validator", "discard", "reference", "reference_time_limit",
     "tolerance", "ignore_case", "walk", "checker", "kattis_checker", "samples", "generator",
     "time_limit", "memory_limit", "stack_limit", "strings", "lattice", "symmetry", "directions",
-    "statement", "answers",
+    "statement", "answers", "unread",
 ];
 
 pub(crate) struct Description {

@@ -1,4 +1,4 @@
-//! Reads what a description leaves open: its guesses, and how many right answers an input has.
+//! Reads what a description leaves open: its guesses, the sentences that were not read, and how many right answers an input has.
 
 use super::value::{Mistake, Table};
 use crate::described::guesses::{Marker, Open};
@@ -33,7 +33,14 @@ pub(super) fn read_open(table: &mut Table, text: &str) -> Result<Open, Mistake> 
         }),
     };
     let guess = |text: &str| Guess { text: text.to_owned(), topic: Topic::Answers };
+    let unread = table.take("unread").map_or(Ok(Vec::new()), |list| {
+        list.items()
+            .iter()
+            .map(|item| Ok(item.text("All walls are connected.")?.to_owned()))
+            .collect()
+    })?;
     Ok(Open {
+        unread,
         max_cases: table.0.iter().find(|value| value.key == "max_cases").map(|value| value.line),
         answers: answers.map(|(text, comparison)| (guess(text), comparison)),
         markers,

@@ -75,6 +75,9 @@ pub(in crate::exec) fn advice() -> String {
     )
 }
 
+/// Old judges state limits for native programs in which the interpreter alone has no room.
+const LEAST_PYTHON_MEMORY: u64 = 32 << 20;
+
 fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     const CHECK: &str = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
     const WHERE: &str = "import os, sys; sys.stdout.buffer.write(os.fsencode(sys.executable))";
@@ -109,6 +112,7 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
         server: Some(ServerPlan::Python { interpreter_words: python.len() }),
         run: [python, words![source]].concat(),
         copy,
+        runtime_memory: LEAST_PYTHON_MEMORY.saturating_sub(site.limits.memory),
         ..Recipe::default()
     })
 }

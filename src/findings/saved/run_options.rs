@@ -47,6 +47,7 @@ impl RunOptions {
             stack_limit: self.stack_limit,
             output_limit: self.output_limit,
             files: FileNames {
+                is_optional: false,
                 stem: plain(&self.file_io),
                 input: plain(&self.input_file),
                 output: plain(&self.output_file),

@@ -81,7 +81,7 @@ pub(crate) fn afterword(failure: &Failure) -> Vec<Block> {
     listing.chain(mutants::fixes(failure)).collect()
 }
 
-pub(super) fn question(puzzle: &str, question: &Question) -> Vec<Block> {
+pub(super) fn question(puzzle: &str, question: &Question, illustrate: Illustrate) -> Vec<Block> {
     let Question { solver, guess, breach, verdict, reason, .. } = question;
     let what = if verdict.is_limit() || *verdict == Verdict::RuntimeError {
         "Your program fails"
@@ -110,7 +110,15 @@ pub(super) fn question(puzzle: &str, question: &Question) -> Vec<Block> {
     ];
     match &question.twin {
         Some(twin) => blocks.push(side_by_side(&question.evidence, twin)),
-        None => blocks.extend(evidence(puzzle, *verdict, &question.evidence, &|_, _| None)),
+        None => blocks.extend(evidence(puzzle, *verdict, &question.evidence, illustrate)),
+    }
+    if !question.unread.is_empty() {
+        let quoted: String =
+            question.unread.iter().map(|sentence| format!("\n- {sentence}")).collect();
+        blocks.push(line(
+            format!("Check the input against these sentences, which were not read:{quoted}"),
+            Tone::Plain,
+        ));
     }
     blocks
 }

@@ -55,7 +55,11 @@ pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
     // A search puts its questions among its other results.
     if !matches!(&report.body, Body::Stress(body) if !body.slowest) {
         blocks.extend(
-            report.body.questions().into_iter().flat_map(|each| failure::question("", each)),
+            report
+                .body
+                .questions()
+                .into_iter()
+                .flat_map(|each| failure::question("", each, illustrate)),
         );
     }
     with_caveats(blocks, report)
@@ -88,11 +92,9 @@ fn needs_legal_input(report: &Report) -> bool {
 fn guesses(guesses: &[String], needs_legal_input: bool) -> Block {
     let lead = match needs_legal_input {
         true => {
-            "This finding holds only if the input is legal. The problem was guessed from samples, on these guesses:"
+            "This finding holds only if the input is legal. It rests on these guesses about the problem:"
         }
-        false => {
-            "The problem was guessed from samples, and a false guess may hide a bug. The guesses are:"
-        }
+        false => "The problem is a draft, and a false guess may hide a bug. The guesses are:",
     };
     let list: String = guesses.iter().map(|guess| format!("\n- {guess}")).collect();
     let advice = "To settle a guess, correct the description that `mazebench init` writes, and delete its `# Guess:` comment.";

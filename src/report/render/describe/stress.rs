@@ -28,7 +28,7 @@ pub(super) fn describe(stress: &Stress, report: &Report, illustrate: Illustrate)
     for each in &stress.puzzles {
         blocks.extend(saved_inputs(each));
         for question in &each.questions {
-            blocks.extend(failure::question(&each.puzzle, question));
+            blocks.extend(failure::question(&each.puzzle, question, illustrate));
         }
         for found in each.failure.iter().chain(&each.other_failures) {
             blocks.extend(failure::describe(&each.puzzle, found, illustrate));
@@ -199,5 +199,11 @@ fn summary_of_search(stress: &Stress) -> Vec<Block> {
 
 pub(super) fn pass(stress: &Stress) -> String {
     let cases = stress.puzzles.iter().map(|each| each.cases).fold(0, u64::saturating_add);
-    format!("No failure in {}.", counted(grouped(cases), "case"))
+    let but =
+        match stress.puzzles.iter().map(|each| each.samples_passed).fold(0, u64::saturating_add) {
+            0 => String::new(),
+            1 => ", but only the answer to 1 sample was checked".to_owned(),
+            samples => format!(", but only the answers to {samples} samples were checked"),
+        };
+    format!("No failure in {}{but}.", counted(grouped(cases), "case"))
 }
