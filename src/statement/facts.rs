@@ -13,11 +13,8 @@ use super::sections::Topic;
 
 /// This stands where a fact has been taken out.
 const TAKEN: char = '\u{1}';
-/// A longer sentence is not read.
-const MAX_SENTENCE_BYTES: usize = 2000;
 /// A clause of up to so many words, such as "and they", says nothing by itself.
 const IDLE_WORDS: usize = 2;
-const MAX_SENTENCES: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Fact {
@@ -56,18 +53,6 @@ pub(crate) enum Subject {
     Cells,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Sentence {
-    pub text: String,
-    /// It is about the input, so it is unread unless all of its `facts` are used.
-    pub is_binding: bool,
-    pub facts: Vec<Fact>,
-    /// These may be of use, and nothing is lost if they are not.
-    pub asides: Vec<Fact>,
-    /// It may restrict the input in a way that is none of its facts.
-    pub says_more: bool,
-}
-
 impl Fact {
     pub fn bound(&self) -> Option<&Bound> {
         if let Self::Bound(bound) = self { Some(bound) } else { None }
@@ -78,8 +63,8 @@ impl Fact {
 pub(super) struct Reading {
     /// This is as long as the sentence, with what has been read blanked out.
     pub rest: String,
-    facts: Vec<Fact>,
-    asides: Vec<Fact>,
+    pub facts: Vec<Fact>,
+    pub asides: Vec<Fact>,
 }
 
 impl Reading {
@@ -111,14 +96,17 @@ impl Reading {
     }
 
     /// `legend` has the symbols that the sentence's paragraph explains.
-    fn of(sentence: &str, legend: &[String]) -> Self {
+    pub fn of(sentence: &str, legend: &[String]) -> Self {
         let mut reading = Self { rest: sentence.to_owned(), facts: Vec::new(), asides: Vec::new() };
         for span in reading.spans_of(&phrases::DISTINCT) {
             reading.take(span, vec![Fact::Distinct]);
         }
         for (span, bounds) in bounds::chains(&reading.rest) {
-            let is_of_index =
-                |bound: &Bound| bound.names().iter().any(|name| ["i", "j"].contains(name));
+            let is_of_index = |bound: &Bound| {
+                let names = bound.names();
+                names.iter().any(|name| ["i", "j"].contains(name))
+                    && !names.iter().any(|name| name.ends_with("_ij"))
+            };
             let has_index = bounds.iter().any(is_of_index);
             reading.skip(span.clone());
             // `1 <= i <= n` says nothing of `n` that is not said elsewhere.
@@ -176,7 +164,7 @@ impl Reading {
             }
         }
         counts.sort_by_key(|(span, _)| span.start);
-        // A count stands before its symbols or after them, and the first one shows which.
+        // Counts stand before their symbols or after them, and the last one shows which.
         let first = counts.first().map_or(0, |(span, _)| span.start);
         let follow =
             counts.last().is_some_and(|(span, _)| !symbols_in(&text[span.start..]).is_empty());
@@ -233,7 +221,7 @@ impl Reading {
     }
 
     /// Whether what is left may restrict the input.
-    fn says_more(&self, sentence: &str, topic: Topic) -> bool {
+    pub fn says_more(&self, sentence: &str, topic: Topic) -> bool {
         let is_promise = phrases::PROMISE.is_in(sentence);
         let mut rest = phrases::PROMISE.regex().replace_all(&self.rest, "").into_owned();
         if !self.facts.is_empty() {
@@ -251,6 +239,9 @@ impl Reading {
         };
         // A count goes on to say in its own words what is counted.
         let has_count = self.facts.iter().any(|fact| matches!(fact, Fact::Count { .. }));
+        if has_count && phrases::PER_LINE.is_in(sentence) {
+            return true;
+        }
         if topic == Topic::Constraints && !is_promise && !has_count {
             let rest = phrases::FILLER.regex().replace_all(&rest, " ");
             return has_words(&rest)
@@ -296,7 +287,7 @@ fn symbols_in(text: &str) -> Vec<String> {
 }
 
 /// Gives the symbols of a line such as "`S`: the start", which explains them.
-fn legend_of(line: &str) -> Vec<String> {
+pub(super) fn legend_of(line: &str) -> Vec<String> {
     let head = line
         .split_once([':', '—'])
         .or_else(|| line.split_once(" - "))
@@ -328,109 +319,4 @@ pub(super) fn ends(text: &str) -> Vec<String> {
     ends.sort();
     ends.dedup();
     ends
-}
-
-/// Says how far a sentence's bounds are to be believed. A later one overrules an earlier one.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Authority {
-    Subtask,
-    Remark,
-    Binding,
-}
-
-pub(super) fn of_passages(passages: &[(Topic, String)]) -> Vec<Sentence> {
-    let mut sentences: Vec<(Authority, Sentence)> = Vec::new();
-    for (topic, paragraph) in passages
-        .iter()
-        .flat_map(|(topic, text)| prose::paragraphs(text).into_iter().map(|each| (*topic, each)))
-    {
-        let legend = legend_of(&paragraph);
-        for (authority, sentence) in
-            prose::sentences(&paragraph).into_iter().filter_map(|text| read(text, topic, &legend))
-        {
-            match sentences.iter().position(|(_, other)| other.text == sentence.text) {
-                // A page may have its input twice, and the same words after two symbols.
-                Some(place) if sentences[place].0 < authority => {
-                    sentences[place] = (authority, sentence)
-                }
-                Some(place) if sentences[place].1.facts == sentence.facts => {}
-                _ if sentences.len() < MAX_SENTENCES => sentences.push((authority, sentence)),
-                _ => {
-                    sentences[MAX_SENTENCES - 1] =
-                        (authority, Sentence { says_more: true, is_binding: true, ..sentence })
-                }
-            }
-        }
-    }
-    without_overruled_bounds(sentences)
-}
-
-fn read(text: &str, topic: Topic, legend: &[String]) -> Option<(Authority, Sentence)> {
-    let authority = match topic {
-        _ if topic == Topic::Subtasks || phrases::SUBTASK.is_in(text) => Authority::Subtask,
-        Topic::Input | Topic::Constraints => Authority::Binding,
-        _ if phrases::PROMISE.is_in(text) => Authority::Binding,
-        Topic::Output => return None,
-        _ => Authority::Remark,
-    };
-    let is_binding = authority == Authority::Binding;
-    let is_too_long = text.len() > MAX_SENTENCE_BYTES;
-    let text = &text
-        [..(0..=text.len().min(MAX_SENTENCE_BYTES)).rfind(|&end| text.is_char_boundary(end))?];
-    let mut reading = Reading::of(text, legend);
-    let says_more = is_binding && (is_too_long || reading.says_more(text, topic));
-    reading.asides.extend((says_more && phrases::LINKED.is_in(text)).then_some(Fact::Linked));
-    let Reading { mut facts, mut asides, .. } = reading;
-    // A story speaks of what a player may do far more often than of what the input holds.
-    let is_credible = |fact: &Fact| match fact {
-        Fact::Range { .. } => is_binding,
-        Fact::Count { least, most, .. } => {
-            is_binding || Some(*least) == *most || phrases::PRESENCE.is_in(text)
-        }
-        _ => true,
-    };
-    facts.retain(is_credible);
-    asides.retain(is_credible);
-    // What is said about a sample holds for that sample.
-    if topic == Topic::Notes && !is_binding {
-        facts.retain(|fact| fact.bound().is_some());
-        asides.clear();
-    }
-    let is_of_use = says_more || !facts.is_empty() || !asides.is_empty();
-    is_of_use.then(|| {
-        (authority, Sentence { text: prose::shown(text), is_binding, facts, asides, says_more })
-    })
-}
-
-/// Of the bounds on one term from one side, those of the highest authority count. Among subtasks
-/// that is the widest, and a bound of a subtask by another name counts for nothing.
-fn without_overruled_bounds(mut sentences: Vec<(Authority, Sentence)>) -> Vec<Sentence> {
-    let own_bounds = |(authority, sentence): &(Authority, Sentence)| -> Vec<(Authority, Bound)> {
-        sentence
-            .facts
-            .iter()
-            .filter_map(Fact::bound)
-            .map(|bound| (*authority, bound.clone()))
-            .collect()
-    };
-    let all: Vec<(Authority, Bound)> =
-        sentences.iter().flat_map(own_bounds).take(MAX_SENTENCES).collect();
-    for (authority, sentence) in
-        sentences.iter_mut().filter(|(authority, _)| *authority != Authority::Binding)
-    {
-        let is_overruled = |bound: &Bound| {
-            let Some((term, is_upper, number)) = bound.by_number() else { return true };
-            all.iter().any(|(theirs, other)| {
-                let is_rival = *(if is_upper { &other.left } else { &other.right }) == *term;
-                let is_wider = other
-                    .by_number()
-                    .is_some_and(|(.., own)| if is_upper { own > number } else { own < number });
-                is_rival
-                    && (theirs > authority
-                        || *theirs == Authority::Subtask && theirs == authority && is_wider)
-            })
-        };
-        sentence.facts.retain(|fact| fact.bound().is_none_or(|bound| !is_overruled(bound)));
-    }
-    sentences.into_iter().map(|(_, sentence)| sentence).collect()
 }

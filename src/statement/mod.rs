@@ -6,9 +6,11 @@
 //! | Sections | `sections.rs`, `examples.rs` | The prose under each kind of heading, and the samples |
 //! | Sentences | `prose.rs` | Sentences in one spelling of formulas and symbols |
 //! | Facts | `facts.rs`, with `bounds.rs` and `ranges.rs` | What each says, and whether it says more |
+//! | Account | `account.rs` | The sentences that count, without the bounds that others overrule |
 //!
 //! The phrases of every language are in `phrases.rs`. `described/draft` joins the facts with the samples.
 
+mod account;
 mod bounds;
 mod examples;
 mod facts;
@@ -24,9 +26,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use self::account::Sentence;
 pub(crate) use self::bounds::{Bound, Term};
 pub(crate) use self::examples::Example;
-pub(crate) use self::facts::{Fact, Sentence, Subject};
+pub(crate) use self::facts::{Fact, Subject};
 pub(crate) use self::page::Markup;
 use self::sections::{Sections, Topic};
 
@@ -81,7 +84,7 @@ impl Statement {
         let (all, on_input) = (about(&|_| true), about(&|topic| topic == Topic::Input));
         let before_samples =
             about(&|topic| matches!(topic, Topic::Story | Topic::Input | Topic::Constraints));
-        let sentences = facts::of_passages(&passages);
+        let sentences = account::of_passages(&passages);
         let bounds = sentences.iter().flat_map(|sentence| &sentence.facts).filter_map(Fact::bound);
         Ok(Self {
             examples: sections.examples,

@@ -92,7 +92,8 @@ phrases! {
     RESTRICTION = [
         r"\b(?:always|never|exactly|only|at (?:least|most)|distinct|different|unique|no two|none|neither|must|exists?|exceed|(?:less|more|greater|larger|smaller) than|between|equal|even|odd|divisible|multiple of|prime|power of|permutation|sorted|increasing|decreasing|symmetric|valid|correct|same)\b",
         r"\b(?:reach|connected|adjacent|neighbo|touch|overlap|intersect|cycle|a tree\b(?:[^.]|$)|path|route|way\b|possible|solution|solvable|forms?\b|surround|each (?:row|column) (?:has|contains) (?:a|an|at)\b|there (?:is|are|will be) no)",
-        r"<|>|!=|\(1, [2-9]\)|\([2-9], 1\)",
+        r"\b(?:top|bottom|leftmost|rightmost) (?:row|column)s? (?:is|are|contains?|consists?)\b|\b(?:first|last) columns? (?:is|are)\b",
+        r"<|>|!=|\w_(?:line)?(?:ii|ji)\b|\(1, [2-9]\)|\([2-9], 1\)",
         "必ず|常に|ちょうど|のみ|だけ|ずつ|少なくとも|高々|異な|存在|以上|以下の整|未満|連結|到達|隣|偶数|奇数|倍数|ことはない|ありません",
         "一定|恰|至少|至多|最多|只有|仅有|唯一|不同|不会|不超过|连通|到达|相邻|偶数|奇数|存在",
         "항상|반드시|오직|정확히|적어도|최소|최대|이상|이하|넘지|보다|유일|서로 다|같지|중복|존재|연결|인접|짝수|홀수|배수|경우[는도] 없|경우만|중 하나이다",
@@ -153,6 +154,8 @@ phrases! {
     ];
     /// With one of these, a story's count is of what the input has.
     PRESENCE = [r"at least one (?:of them )?is\b|there (?:is|are) at least", "存在する", "至少有", "있다"];
+    /// With one of these, a count is not of the whole grid.
+    PER_LINE = [r"\b(?:each|every|any|per|first|last) (?:row|column)|\b(?:each|every) line", "各[行列]|どの[行列]", "每一?[行列]", "각 [행열]", "кажд\\S+ (?:строк|столб)"];
     ANY_NUMBER = [r"any number of|zero or more", "任意の個数", "任意多?个"];
 }
 
@@ -220,7 +223,7 @@ phrases! {
         "от ({X}) до ({X})",
     ];
     UP_TO = [
-        r"\b(?:at most|not? (?:be )?(?:more|greater|larger|bigger) than|(?:not|\w+n['’]t|never|neither \w+ nor \w+) exceed(?:s|ing)?|up to|limited to|(?:less|smaller) than or equal to) ({X})",
+        r"\b(?:at most|not? (?:be )?(?:more|greater|larger|bigger) than|(?:not|\w+n['’]t|never|neither(?: \w+ nor \w+)?) exceed(?:s|ing)?|up to|limited to|(?:less|smaller) than or equal to) ({X})",
         "({X}) (?:以下|を超えない)",
         "(?:不超过|不大于|最多|至多|小于等于) ({X})",
         "({X}) (?:개|보다)? (?:이하|작거나 같|[을를] 넘지 않)|최대 ({X})",

@@ -120,6 +120,9 @@ fn counts_and_places_are_read_in_words() {
 fn a_sentence_that_may_restrict_the_input_is_unread() {
     let pages = [
         "Input\nNo two ponds touch each other.",
+        "Input\nThe cells of the top row are '.'.",
+        "Input\nEach row has at least one '#'.",
+        "Input\nThe lines hold a matrix with $a_{i,j} = a_{j,i}$.",
         "Input\nThe first line has an odd integer n.",
         "Input\nThe first line has k (1 ≤ k ≤ n / 2).",
         "Input\nIt is guaranteed that there is exactly one S and that the map looks like a fish.",

@@ -142,7 +142,9 @@ impl<'a> Stated<'a> {
         let names: Vec<String> = match of {
             Subject::Cases if layout.framing == Cases::Single => Vec::new(),
             Subject::Cases => vec![self.case_count.get_or_insert(UNNAMED_CASES.to_owned()).clone()],
-            Subject::Sides if !sides.is_empty() => {
+            Subject::Sides | Subject::Cells
+                if !sides.is_empty() && (of == Subject::Sides || !has_numbers(layout)) =>
+            {
                 sides.into_iter().map(|field| self.name_side(field, layout)).collect()
             }
             Subject::Sides | Subject::Cells if has_numbers(layout) => {

@@ -113,7 +113,6 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
         run: [python, words![source]].concat(),
         copy,
         runtime_memory: LEAST_PYTHON_MEMORY.saturating_sub(site.limits.memory),
-        ..Recipe::default()
     })
 }
 
