@@ -209,18 +209,16 @@ impl Limit {
             }
             Target::Count { group, cells } => {
                 let set = &spec.groups[*group].set;
-                let count = |case: &&Instance| {
-                    case.cells.iter().filter(|&&symbol| set.contains(symbol)).count()
-                };
+                let count = |case: &&Instance| case.cells.count(set);
                 Boundary::whether(name, file.iter().any(|case| count(case) == *cells))
             }
             Target::Symbol(symbol) => {
-                Boundary::whether(name, file.iter().any(|case| case.cells.contains(symbol)))
+                Boundary::whether(name, file.iter().any(|case| case.cells.contains(*symbol)))
             }
             Target::Several(group) => {
                 let set = &spec.groups[*group].set;
                 let has_several = |case: &&Instance| {
-                    let count = case.cells.iter().filter(|&&symbol| set.contains(symbol)).count();
+                    let count = case.cells.count(set);
                     SEVERAL.contains(&count) && 3 * count <= case.cells.len()
                 };
                 Boundary::whether(name, file.iter().any(has_several))
@@ -230,7 +228,7 @@ impl Limit {
                 let is_there = |case: &&Instance| {
                     let is_inside =
                         |cell: Cell, heading: Heading| case.size.contains(cell.step(heading));
-                    let cells = case.cells_where(|symbol| spec.groups[*group].set.contains(symbol));
+                    let cells = case.cells_of(&spec.groups[*group].set);
                     cells
                         .into_iter()
                         .any(|cell| !is_inside(cell, *heading) && is_inside(cell, heading.back()))

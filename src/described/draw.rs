@@ -60,9 +60,9 @@ fn empty_board(case: &Instance, board: &Grid) -> Option<Scene> {
 fn side_by_side(spec: &Spec, case: &Instance) -> Option<Scene> {
     spec.grid.as_ref()?;
     let layer = case.layer_size(spec);
-    let mut parts: Vec<(Size, &[Symbol])> =
-        case.cells.chunks(layer.area()).map(|cells| (layer, cells)).collect();
-    parts.extend(case.later.iter().map(|sheet| (sheet.size, &sheet.cells[..])));
+    let mut parts: Vec<(Size, Vec<Symbol>)> =
+        case.cells.to_vec().chunks(layer.area()).map(|cells| (layer, cells.to_vec())).collect();
+    parts.extend(case.later.iter().map(|sheet| (sheet.size, sheet.cells.to_vec())));
     let rows = parts.iter().map(|(size, _)| size.rows).max()?;
     let size = Size::new(rows, parts.iter().map(|(size, _)| size.cols + 1).sum::<usize>() - 1);
     if size.area() > 2 * MAX_CELLS {
@@ -71,7 +71,7 @@ fn side_by_side(spec: &Spec, case: &Instance) -> Option<Scene> {
     let mut symbols = vec![None; size.area()];
     let mut left = 0;
     for (own, cells) in &parts {
-        for (cell, &symbol) in own.cells().zip(*cells) {
+        for (cell, &symbol) in own.cells().zip(cells) {
             symbols[size.index(Cell::new(cell.row, left + cell.col))] = Some(symbol);
         }
         left += own.cols + 1;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::cells::Cells;
 use super::expr::{Expr, Interval, Variable};
 use super::ranges::Ranges;
 use super::spec::{CellExpr, Counted, Position, Spec};
-use super::symbols::Symbol;
+use super::symbols::{Symbol, SymbolSet};
 use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Size};
 use crate::grid::layers::Stack;
@@ -17,8 +18,7 @@ pub(super) struct Instance {
     pub values: Vec<Vec<i64>>,
     /// 0x0 without a grid.
     pub size: Size,
-    /// In reading order.
-    pub cells: Vec<Symbol>,
+    pub cells: Cells,
     /// The grids after the first.
     pub later: Vec<Sheet>,
     /// For each string field, its letters beside each of its values.
@@ -29,7 +29,7 @@ pub(super) struct Instance {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Sheet {
     pub size: Size,
-    pub cells: Vec<Symbol>,
+    pub cells: Cells,
 }
 
 /// One value of a position: its only one, or that on one line of its list.
@@ -95,17 +95,16 @@ impl Instance {
 
     #[inline]
     pub fn at(&self, cell: Cell) -> Symbol {
-        self.cells[self.size.index(cell)]
+        self.cells.get(self.size.index(cell))
     }
 
     #[inline]
     pub fn put(&mut self, cell: Cell, symbol: Symbol) {
-        let index = self.size.index(cell);
-        self.cells[index] = symbol;
+        self.cells.set(self.size.index(cell), symbol);
     }
 
     /// Also sets the fields that are the grid's sides.
-    pub fn set_grid(&mut self, spec: &Spec, size: Size, cells: Vec<Symbol>) {
+    pub fn set_grid(&mut self, spec: &Spec, size: Size, cells: Cells) {
         self.size = size;
         self.cells = cells;
         let Some(grid) = &spec.grid else { return };
@@ -172,33 +171,44 @@ impl Instance {
     }
 
     pub fn count(&self, counted: &Counted) -> usize {
-        if !counted.is_of_edge {
-            return self.cells.iter().filter(|&&symbol| counted.set.contains(symbol)).count();
+        match counted.is_of_edge {
+            true => (self.plane(&counted.set) & &BitGrid::edge(self.size)).count_open(),
+            false => self.cells.count(&counted.set),
         }
-        let edge = self.size.cells().filter(|&cell| self.size.is_on_edge(cell));
-        edge.filter(|&cell| counted.set.contains(self.at(cell))).count()
+    }
+
+    /// The cells that hold a symbol of `set` are open.
+    pub fn plane(&self, set: &SymbolSet) -> BitGrid {
+        self.cells.plane(self.size, set)
+    }
+
+    pub fn cells_of(&self, set: &SymbolSet) -> Vec<Cell> {
+        self.plane(set).open_cells().collect()
+    }
+
+    pub fn cells_other_than(&self, set: &SymbolSet) -> Vec<Cell> {
+        (!&self.plane(set)).open_cells().collect()
     }
 
     /// The cells whose symbol is neither floor nor wall.
     pub fn marked_cells(&self, spec: &Spec) -> Vec<Cell> {
-        self.cells_where(|symbol| !spec.is_plain(symbol))
-    }
-
-    pub fn cells_where(&self, is_wanted: impl Fn(Symbol) -> bool) -> Vec<Cell> {
-        let indices = (0..self.cells.len()).filter(|&index| is_wanted(self.cells[index]));
-        indices.map(|index| self.size.cell(index)).collect()
+        self.cells_other_than(&spec.plain())
     }
 
     /// The cells that are no walls.
     pub fn floor(&self, spec: &Spec) -> BitGrid {
-        BitGrid::from_words(self.size, |row, first| {
-            let start = row * self.size.cols;
-            let symbols = &self.cells[start + first..start + self.size.cols.min(first + 64)];
-            symbols
-                .iter()
-                .rev()
-                .fold(0, |word, &symbol| word << 1 | u64::from(!spec.wall.contains(symbol)))
-        })
+        !&self.plane(&spec.wall)
+    }
+
+    /// Lists the cells whose symbol `border`, `on_edge` or `lattice` forbids there.
+    pub fn misplaced_cells(&self, spec: &Spec) -> Vec<Cell> {
+        if !spec.has_placing_rules() {
+            return Vec::new();
+        }
+        let alphabet = spec.alphabet();
+        let forbidden =
+            |cell: Cell| alphabet.without(&spec.allowed_part(&alphabet, self.size, cell));
+        spec.by_region(self.size, |cell| Some(self.plane(&forbidden(cell)))).open_cells().collect()
     }
 
     pub fn spots<'a>(&self, spec: &'a Spec) -> Vec<Spot<'a>> {

@@ -30,9 +30,4 @@ impl Lattice {
     pub fn at(&self, cell: Cell) -> &SymbolSet {
         &self.allowed[cell.row % 2][cell.col % 2]
     }
-
-    /// True for a room, false for a post, and None where there may be a wall or a gap.
-    pub fn is_always_open(cell: Cell) -> Option<bool> {
-        (cell.row % 2 == cell.col % 2).then_some(cell.row % 2 == 1)
-    }
 }

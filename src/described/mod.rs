@@ -2,6 +2,7 @@
 
 pub(crate) mod bare;
 mod boundaries;
+mod cells;
 mod coverage;
 pub(crate) mod draft;
 mod draw;

@@ -1,5 +1,6 @@
 //! Reads a case as people save it. Only its shape is checked here, and none of its rules.
 
+use super::cells::Cells;
 use super::expr::{Expr, Variable};
 use super::instance::{Instance, Sheet};
 use super::spec::{Grid, InputLine, MAX_CELLS, Spec};
@@ -134,7 +135,8 @@ impl Parser<'_> {
         // Editors drop the spaces at the end of a line, which in a lattice are cells.
         let open_lattice =
             spec.lattice.as_ref().filter(|_| spec.floor.first() == Some(Symbol::SPACE));
-        let mut cells = Vec::new();
+        let plain_bytes = plain_bytes(spec);
+        let (mut cells, mut symbols) = (Cells::default(), Vec::new());
         let mut row = 0;
         while rows.is_none_or(|rows| row < rows) {
             if rows.unwrap_or(row + 1).saturating_mul(cols.unwrap_or(1)) > MAX_CELLS {
@@ -156,7 +158,7 @@ impl Parser<'_> {
                 })
             {
                 self.line_numbers.push(input.next_line_number());
-                cells.resize(cells.len() + cols, Symbol::SPACE);
+                cells.extend(std::iter::repeat_n(Symbol::SPACE, cols));
                 row += 1;
                 continue;
             }
@@ -167,9 +169,17 @@ impl Parser<'_> {
             }
             self.line_numbers.push(line.number);
             let before = cells.len();
-            read_row(spec, line, cols, &mut cells)?;
-            if let Some((_, cols)) = open_lattice.zip(cols) {
-                cells.resize(cells.len().max(before + cols), Symbol::SPACE);
+            let text = line.text.trim_ascii_end();
+            if text.iter().fold(!text.is_empty(), |all, &byte| all & plain_bytes[usize::from(byte)])
+                && !spec.is_declared(Symbol::SPACE)
+            {
+                cells.extend_from_ascii(text);
+            } else {
+                read_row(spec, line, cols, &mut symbols)?;
+                if let Some((_, cols)) = open_lattice.zip(cols) {
+                    symbols.resize(symbols.len().max(cols), Symbol::SPACE);
+                }
+                cells.extend(symbols.drain(..));
             }
             let found = cells.len() - before;
             let wanted = *cols.get_or_insert(found);
@@ -184,6 +194,17 @@ impl Parser<'_> {
         }
         Ok(Sheet { size: Size::new(row, cols.unwrap_or(0)), cells })
     }
+}
+
+/// Says of each byte whether it is a cell just as it stands.
+fn plain_bytes(spec: &Spec) -> [bool; 256] {
+    let mut is_plain = [false; 256];
+    for codes in spec.alphabet().codes().filter(|_| !spec.spelling.is_spaced) {
+        for code in codes.take_while(|&code| code < 0x80) {
+            is_plain[code as usize] = (code as u8).is_ascii_graphic();
+        }
+    }
+    is_plain
 }
 
 fn letters(word: Word<'_>) -> impl Iterator<Item = Symbol> {

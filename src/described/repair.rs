@@ -78,24 +78,17 @@ fn fit_texts(spec: &Spec, case: &mut Instance) {
 
 /// Replaces each symbol that `border`, `on_edge` or `lattice` forbids where it is.
 pub(super) fn conform_edges(spec: &Spec, case: &mut Instance) {
-    if !spec.has_placing_rules() {
+    let (size, misplaced) = (case.size, case.misplaced_cells(spec));
+    if misplaced.is_empty() {
         return;
     }
-    let size = case.size;
     let plentiful = plentiful_symbols(spec);
-    for cell in size.cells() {
-        if !spec.may_hold(size, cell, case.at(cell)) {
-            let is_lattice_wall = spec.lattice.is_some() && spec.wall.contains(case.at(cell));
-            let choices = if size.is_on_edge(cell) || is_lattice_wall {
-                [&spec.wall, &plentiful]
-            } else {
-                [&spec.floor, &plentiful]
-            };
-            if let Some(symbol) =
-                choices.into_iter().find_map(|set| spec.first_allowed(set, size, cell))
-            {
-                case.put(cell, symbol);
-            }
+    for cell in misplaced {
+        let is_lattice_wall = spec.lattice.is_some() && spec.wall.contains(case.at(cell));
+        let usual = if size.is_on_edge(cell) || is_lattice_wall { &spec.wall } else { &spec.floor };
+        let allowed = |set: &SymbolSet| spec.first_allowed(set, size, cell);
+        if let Some(symbol) = allowed(usual).or_else(|| allowed(&plentiful)) {
+            case.put(cell, symbol);
         }
     }
 }
@@ -106,7 +99,7 @@ pub(super) fn plentiful_symbols(spec: &Spec) -> SymbolSet {
         .groups
         .iter()
         .filter(|group| matches!(group.count, Count::Between { most: usize::MAX, .. }));
-    unbounded.fold(spec.floor.union(&spec.wall), |all, group| all.union(&group.set))
+    unbounded.fold(spec.plain(), |all, group| all.union(&group.set))
 }
 
 /// Gives each fixed cell a symbol of its set, and gives those cells.
@@ -139,7 +132,7 @@ fn remove_only_one(spec: &Spec, case: &mut Instance, symbol: Symbol) {
     else {
         return;
     };
-    for cell in case.cells_where(|other| group.set.contains(other)) {
+    for cell in case.cells_of(&group.set) {
         if let Some(blank) = spec.blank(case.size, cell) {
             case.put(cell, blank);
         }
@@ -165,11 +158,12 @@ fn meet_counts(spec: &Spec, case: &mut Instance, protected: &BitGrid, rng: &mut 
         }
         let (inside, outside) = (plentiful.intersection(set), plentiful.without(set));
         let (from, to) = if wanted > count { (outside, inside) } else { (inside, outside) };
-        let mut cells = case.cells_where(|symbol| from.contains(symbol));
+        let mut cells = case.cells_of(&from);
         cells.retain(|&cell| !protected.is_open(cell) && counted.covers(case.size, cell));
         rng.shuffle(&mut cells);
         // Plain cells go first, so that a symbol which must occur is not painted over.
-        cells.sort_by_key(|&cell| !spec.is_plain(case.at(cell)));
+        let plain = case.plane(&spec.plain());
+        cells.sort_by_key(|&cell| !plain.is_open(cell));
         let size = case.size;
         let repainted =
             cells.into_iter().filter_map(|cell| Some((cell, spec.first_allowed(&to, size, cell)?)));
@@ -183,15 +177,15 @@ fn meet_counts(spec: &Spec, case: &mut Instance, protected: &BitGrid, rng: &mut 
 fn join(spec: &Spec, case: &mut Instance, protected: &BitGrid) {
     let Some((joined, _)) = &spec.joined else { return };
     let size = case.size;
-    let targets = cells_to_join(spec, case, &mut case.variables(spec));
-    let Some(&first) = targets.first().filter(|_| targets.iter().all(|&cell| size.contains(cell)))
-    else {
+    let Some(targets) = cells_to_join(spec, joined, case, &mut case.variables(spec)) else {
         return;
     };
+    let Some(first) = targets.open_cells().next() else { return };
     let floor = case.floor(spec);
     let stack = case.stack(spec);
     let mut linked = stack.reachable(&floor, first);
-    if targets.iter().all(|&cell| linked.is_open(cell)) {
+    let apart = !&linked & &targets;
+    if apart.count_open() == 0 {
         return;
     }
     // The openings in the edge may have been counted.
@@ -201,7 +195,7 @@ fn join(spec: &Spec, case: &mut Instance, protected: &BitGrid) {
         spec.first_allowed(&spec.floor, size, cell).filter(|_| !must_stay)
     };
     let way_back = cheapest_ways(stack, &floor, first, &|cell| opening(cell).is_some());
-    for target in targets {
+    for target in apart.open_cells() {
         if target != first && way_back[size.index(target)].is_none() {
             if matches!(joined, Joined::All)
                 && spec.is_plain(case.at(target))

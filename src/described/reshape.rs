@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::expr::Variable;
 use super::instance::{Instance, Sheet};
 use super::spec::{Count, Spec};
-use super::symbols::Symbol;
+use super::symbols::{Symbol, SymbolSet};
 use crate::grid::edits::Band;
 use crate::grid::geometry::{Axis, Cell, Size};
 use crate::grid::rng::Rng;
@@ -20,7 +20,9 @@ impl Instance {
         target: impl Fn(Cell) -> Cell,
     ) -> Self {
         let mut moved = Self { later: self.later.clone(), ..self.without_grids() };
-        moved.set_grid(spec, size, size.cells().map(|cell| self.at(source(cell))).collect());
+        let symbols = self.cells.to_vec();
+        let cells = size.cells().map(|cell| symbols[self.size.index(source(cell))]);
+        moved.set_grid(spec, size, cells.collect());
         for spot in self.spots(spec) {
             moved.move_spot(spot, target(self.cell_of(spot)));
         }
@@ -98,11 +100,8 @@ impl Instance {
         let mut rest =
             self.remapped(spec, Size::new(corner.row, corner.col), source, |cell| band.shift(cell));
         let lost = self.marked_cells(spec).into_iter().filter(|&cell| band.holds(cell));
-        let mut counts: Vec<usize> = spec
-            .groups
-            .iter()
-            .map(|group| rest.cells.iter().filter(|&&symbol| group.set.contains(symbol)).count())
-            .collect();
+        let mut counts: Vec<usize> =
+            spec.groups.iter().map(|group| rest.cells.count(&group.set)).collect();
         for cell in lost {
             let symbol = self.at(cell);
             let Some(group) = spec.groups.iter().position(|group| group.set.contains(symbol))
@@ -173,7 +172,7 @@ impl Instance {
     }
 
     fn clear_all(&mut self, spec: &Spec, symbol: Symbol) {
-        for cell in self.cells_where(|other| other == symbol) {
+        for cell in self.cells_of(&SymbolSet::of(symbol)) {
             self.clear(spec, cell);
         }
     }
@@ -192,10 +191,9 @@ impl Instance {
         let old = self.at(cell);
         match spec.group_of(old).map(|group| group.count) {
             Some(Count::Pairs) => self
-                .cells
-                .iter_mut()
-                .filter(|other| **other == old)
-                .for_each(|other| *other = symbol),
+                .cells_of(&SymbolSet::of(old))
+                .into_iter()
+                .for_each(|cell| self.put(cell, symbol)),
             _ => self.put(cell, symbol),
         }
     }

@@ -7,6 +7,7 @@ use super::expr::{Interval, Variable};
 use super::instance::Instance;
 use super::spec::{Cases, Constraint, Count, Counted, Group, InputLine, Joined, SourceLine, Spec};
 use super::write::write_fields;
+use crate::grid::BitGrid;
 use crate::grid::geometry::Cell;
 use crate::text::counted;
 
@@ -54,9 +55,8 @@ pub(super) fn check(spec: &Spec, case: &Instance) -> Result<(), Breach> {
     {
         return breach(grid.line, Place::Case, format!("a grid cannot be {}", case.size));
     }
-    let marked = case.marked_cells(spec);
     for group in &spec.groups {
-        check_group(spec, case, group, &marked)?;
+        check_group(spec, case, group)?;
     }
     check_edges(spec, case)?;
     check_fixed(spec, case, &mut variables)?;
@@ -169,12 +169,10 @@ fn check_positions(spec: &Spec, case: &Instance) -> Result<(), Breach> {
     Ok(())
 }
 
-fn check_group(spec: &Spec, case: &Instance, group: &Group, marked: &[Cell]) -> Result<(), Breach> {
-    let own: Vec<Cell> =
-        marked.iter().copied().filter(|&cell| group.set.contains(case.at(cell))).collect();
+fn check_group(spec: &Spec, case: &Instance, group: &Group) -> Result<(), Breach> {
     let Count::Between { least, most } = group.count else {
         let mut by_symbol: BTreeMap<_, Vec<Cell>> = BTreeMap::new();
-        for cell in own {
+        for cell in case.cells_of(&group.set) {
             by_symbol.entry(case.at(cell)).or_default().push(cell);
         }
         let Some((&symbol, cells)) = by_symbol.iter().find(|(_, cells)| cells.len() != 2) else {
@@ -187,9 +185,10 @@ fn check_group(spec: &Spec, case: &Instance, group: &Group, marked: &[Cell]) -> 
         );
         return breach(group.line, Place::Cell(cells[cells.len() - 1]), message);
     };
-    if (least..=most).contains(&own.len()) {
+    if (least..=most).contains(&case.cells.count(&group.set)) {
         return Ok(());
     }
+    let own = case.cells_of(&group.set);
     let wanted = match own.get(most) {
         _ if least == most => counted(least, "cell"),
         Some(_) => format!("at most {}", counted(most, "cell")),
@@ -201,11 +200,7 @@ fn check_group(spec: &Spec, case: &Instance, group: &Group, marked: &[Cell]) -> 
 }
 
 fn check_edges(spec: &Spec, case: &Instance) -> Result<(), Breach> {
-    if !spec.has_placing_rules() {
-        return Ok(());
-    }
-    let is_misplaced = |&cell: &Cell| !spec.may_hold(case.size, cell, case.at(cell));
-    let Some(cell) = case.size.cells().find(is_misplaced) else { return Ok(()) };
+    let Some(&cell) = case.misplaced_cells(spec).first() else { return Ok(()) };
     let found = spec.spelling.name(case.at(cell));
     if let Some((lattice, grid)) = spec.lattice.as_ref().zip(spec.grid.as_ref())
         && !lattice.at(cell).contains(case.at(cell))
@@ -254,38 +249,33 @@ fn check_fixed(spec: &Spec, case: &Instance, variables: &mut [Interval]) -> Resu
     Ok(())
 }
 
-/// The cells that `joined` wants linked. Some may be walls, or off the grid.
-pub(super) fn cells_to_join(spec: &Spec, case: &Instance, variables: &mut [Interval]) -> Vec<Cell> {
-    match &spec.joined {
-        None => Vec::new(),
-        Some((Joined::All, _)) => case.cells_where(|symbol| !spec.wall.contains(symbol)),
-        Some((Joined::These { cells, symbols }, _)) => {
-            let mut all: Vec<Cell> =
-                cells.iter().flat_map(|cell| case.cells_named(spec, cell, variables)).collect();
-            all.extend(case.cells_where(|symbol| symbols.contains(symbol)));
-            all
-        }
+/// Gives the cells that `joined` wants linked, some of which may be walls. It gives None if one is
+/// off the grid.
+pub(super) fn cells_to_join(
+    spec: &Spec,
+    joined: &Joined,
+    case: &Instance,
+    variables: &mut [Interval],
+) -> Option<BitGrid> {
+    let Joined::These { cells, symbols } = joined else { return Some(case.floor(spec)) };
+    let mut all = case.plane(symbols);
+    for cell in cells.iter().flat_map(|cell| case.cells_named(spec, cell, variables)) {
+        all.set(case.size.contains(cell).then_some(cell)?, true);
     }
+    Some(all)
 }
 
 fn check_joined(spec: &Spec, case: &Instance, variables: &mut [Interval]) -> Result<(), Breach> {
-    let cells = cells_to_join(spec, case, variables);
-    let (Some((_, line)), Some(&first)) = (&spec.joined, cells.first()) else { return Ok(()) };
+    let Some((joined, line)) = &spec.joined else { return Ok(()) };
+    let Some(cells) = cells_to_join(spec, joined, case, variables) else {
+        return breach(*line, Place::Case, "a cell to be joined is off the grid".to_owned());
+    };
+    let Some(first) = cells.open_cells().next() else { return Ok(()) };
     let reached = case.stack(spec).reachable(&case.floor(spec), first);
-    match cells.into_iter().find(|&cell| !reached.is_open(cell)) {
-        None => Ok(()),
-        Some(cell) if !case.size.contains(cell) => {
-            breach(*line, Place::Case, "a cell to be joined is off the grid".to_owned())
-        }
-        Some(cell) if spec.wall.contains(case.at(cell)) => breach(
-            *line,
-            Place::Cell(cell),
-            format!("expected {cell} to be joined, found a wall there"),
-        ),
-        Some(cell) => breach(
-            *line,
-            Place::Cell(cell),
-            format!("expected a way from {first} to {cell}, found none"),
-        ),
-    }
+    let Some(cell) = (!&reached & &cells).open_cells().next() else { return Ok(()) };
+    let message = match spec.wall.contains(case.at(cell)) {
+        true => format!("expected {cell} to be joined, found a wall there"),
+        false => format!("expected a way from {first} to {cell}, found none"),
+    };
+    breach(*line, Place::Cell(cell), message)
 }

@@ -3,6 +3,7 @@
 use super::expr::{Expr, Interval, Variable};
 use super::lattice::Lattice;
 use super::symbols::{Spelling, Symbol, SymbolSet};
+use crate::grid::BitGrid;
 use crate::grid::geometry::{Axis, Cell, Heading, Size, Symmetry};
 use crate::problem::Framing;
 
@@ -359,6 +360,10 @@ impl Spec {
         self.floor.contains(symbol) || self.wall.contains(symbol)
     }
 
+    pub fn plain(&self) -> SymbolSet {
+        self.floor.union(&self.wall)
+    }
+
     pub fn group_of(&self, symbol: Symbol) -> Option<&Group> {
         self.groups.iter().find(|group| group.set.contains(symbol))
     }
@@ -368,7 +373,7 @@ impl Spec {
     }
 
     pub fn alphabet(&self) -> SymbolSet {
-        self.groups.iter().fold(self.floor.union(&self.wall), |all, group| all.union(&group.set))
+        self.groups.iter().fold(self.plain(), |all, group| all.union(&group.set))
     }
 
     /// Whether some symbols may stand only in some cells.
@@ -386,6 +391,24 @@ impl Spec {
         } else {
             self.on_edge.as_ref().is_none_or(|(on_edge, _)| !on_edge.contains(symbol))
         }
+    }
+
+    /// Those keys treat all cells of a region alike. This asks `choose` about one cell of each
+    /// region, and joins the parts of its answers that lie in their regions.
+    pub fn by_region(&self, size: Size, choose: impl Fn(Cell) -> Option<BitGrid>) -> BitGrid {
+        let none = || BitGrid::closed(size);
+        if !self.has_placing_rules() {
+            return choose(Cell::default()).unwrap_or_else(none);
+        }
+        let edge = BitGrid::edge(size);
+        let mut regions = vec![!&edge, edge];
+        if self.lattice.is_some() {
+            let parts = Size::square(2).cells().map(|first| BitGrid::every_other(size, first));
+            let split = |part: BitGrid| [part.clone() & &regions[0], part & &regions[1]];
+            regions = parts.flat_map(split).collect();
+        }
+        let chosen = |region: &BitGrid| Some(choose(region.open_cells().next()?)? & region);
+        regions.iter().filter_map(chosen).fold(none(), |all, part| all | &part)
     }
 
     /// The part of `set` that those keys allow in `cell`.

@@ -21,7 +21,18 @@ impl Symbol {
     }
 
     pub fn as_character(self) -> Option<char> {
-        char::from_u32(self.0.abs_diff(FIRST_CHARACTER))
+        char::from_u32(self.code())
+    }
+
+    /// Codes are in the order of the symbols, and a character's is its own.
+    #[inline]
+    pub fn code(self) -> u32 {
+        self.0.abs_diff(FIRST_CHARACTER)
+    }
+
+    #[inline]
+    pub fn of_code(code: u32) -> Self {
+        Self(FIRST_CHARACTER.wrapping_add_unsigned(code))
     }
 
     /// For a value from [`SymbolSet::numbers`].
@@ -193,6 +204,10 @@ impl SymbolSet {
     #[inline]
     pub fn contains(&self, symbol: Symbol) -> bool {
         self.ranges.iter().any(|range| range.contains(&symbol))
+    }
+
+    pub fn codes(&self) -> impl Iterator<Item = RangeInclusive<u32>> {
+        self.ranges.iter().map(|range| range.start().code()..=range.end().code())
     }
 
     /// Its range, if it is one range of the numbers of a spaced grid.

@@ -83,7 +83,9 @@ impl Instance {
         if let Some(lattice) = spec.lattice.as_ref().filter(|_| symmetry.transpose) {
             symbols.extend([(lattice.across, lattice.down), (lattice.down, lattice.across)]);
         }
-        replace(&mut turned.cells, &symbols);
+        if !symbols.is_empty() {
+            turned.cells = turned.cells.mapped(|symbol| replaced(symbol, &symbols));
+        }
         turned
     }
 
@@ -116,10 +118,10 @@ fn replacements<T>(
     pairs
 }
 
+fn replaced<T: Copy + PartialEq>(item: T, pairs: &[(T, T)]) -> T {
+    pairs.iter().find(|(old, _)| *old == item).map_or(item, |&(_, new)| new)
+}
+
 fn replace<T: Copy + PartialEq>(items: &mut [T], pairs: &[(T, T)]) {
-    for item in items {
-        if let Some(&(_, new)) = pairs.iter().find(|(old, _)| old == item) {
-            *item = new;
-        }
-    }
+    items.iter_mut().for_each(|item| *item = replaced(*item, pairs));
 }

@@ -1,5 +1,7 @@
 //! The strict reading of a described problem's file, with the place of each broken rule.
 
+use std::cell::LazyCell;
+
 use super::instance::Instance;
 use super::parse::read_cases;
 use super::rules::{self, Place};
@@ -10,9 +12,9 @@ use crate::text::strict::first_difference;
 use crate::text::{Input, Line, ParseError, counted};
 
 pub(super) fn find(spec: &Spec, text: &[u8]) -> Vec<ParseError> {
-    let lines: Vec<&[u8]> = text.split(|&byte| byte == b'\n').collect();
+    let lines = LazyCell::new(|| Vec::from_iter(text.split(|&byte| byte == b'\n')));
     let mut found = Vec::new();
-    let mut proper = Vec::new();
+    let mut proper = Vec::with_capacity(text.len());
     let mut totals = FileTotals::new(spec);
     let ending = read_cases(spec, Input::from_text(text), &mut |case, numbers| {
         write_case(spec, &case, &mut proper);
@@ -29,7 +31,10 @@ pub(super) fn find(spec: &Spec, text: &[u8]) -> Vec<ParseError> {
     match ending {
         Err(error) => found.push(error),
         Ok(_) => {
-            found.extend(first_difference(text, &spec.framing().frame(totals.cases, &proper)));
+            if spec.framing().holds_many() {
+                proper = spec.framing().frame(totals.cases, &proper);
+            }
+            found.extend(first_difference(text, &proper));
             found.extend(totals.objection().map(|message| ParseError::new(1, &[], 0, message)));
         }
     }

@@ -2,8 +2,7 @@
 
 use super::instance::Instance;
 use super::spec::{Spec, Walk};
-use super::symbols::Symbol;
-use crate::grid::flood::{UNREACHED, distances};
+use super::symbols::{Symbol, SymbolSet};
 use crate::grid::geometry::{Cell, Route};
 use crate::problem::JudgeError;
 use crate::problem::words::WordRules;
@@ -35,16 +34,13 @@ impl WalkChecker<'_> {
     }
 
     fn find(&self, symbol: Symbol) -> Cell {
-        let index = self.case.cells.iter().position(|&other| other == symbol);
-        self.case.size.cell(index.unwrap_or(0))
+        self.case.plane(&SymbolSet::of(symbol)).open_cells().next().unwrap_or_default()
     }
 
     /// None if no walk leads from the one symbol to the other.
     pub fn fewest_steps(&self) -> Option<usize> {
-        let steps = distances(&self.case.floor(self.spec), &[self.start()]);
-        Some(steps[self.case.size.index(self.find(self.walk.to))])
-            .filter(|&steps| steps != UNREACHED)
-            .map(|steps| steps as usize)
+        let Self { spec, case, walk, .. } = self;
+        case.stack(spec).steps_between(&case.floor(spec), self.start(), self.find(walk.to))
     }
 
     fn read_route(&self, word: &[u8]) -> Option<Route> {
@@ -64,11 +60,11 @@ impl WalkChecker<'_> {
 
     /// Checks that `route` leads from the one symbol to the other.
     pub fn replay(&self, route: &Route) -> Result<(), Box<Flaw>> {
-        let mut end = self.start();
+        let (mut end, floor) = (self.start(), self.case.floor(self.spec));
         for (step, cell) in route.cells(end).enumerate().skip(1) {
             let reason = if !self.case.size.contains(cell) {
                 format!("step {step} leaves the grid at {end}")
-            } else if self.spec.wall.contains(self.case.at(cell)) {
+            } else if !floor.is_open(cell) {
                 format!("step {step} enters the wall at {cell}")
             } else {
                 end = cell;

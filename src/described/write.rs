@@ -51,12 +51,28 @@ fn write_grid(spec: &Spec, case: &Instance, out: &mut Vec<u8>) {
     out.reserve(case.cells.len() + case.size.rows);
     let height = case.layer_height(spec);
     let blank = spec.layers().map_or(BlankLines::Nowhere, |layers| layers.blank);
-    for (written, row) in (1..).zip(case.cells.chunks(case.size.cols)) {
-        for (col, &symbol) in row.iter().enumerate() {
-            if col > 0 && spec.spelling.is_spaced {
-                out.push(b' ');
+    let mut ascii = case.cells.as_ascii().filter(|_| !spec.spelling.is_spaced);
+    let mut symbols = case.cells.iter();
+    // These characters have been unpacked, and those from `used` on are still to be written.
+    let (mut unpacked, mut used) = ([0; 64], 64);
+    for written in 1..=case.size.rows {
+        if let Some(ascii) = &mut ascii {
+            let end = out.len() + case.size.cols;
+            while out.len() < end {
+                if used == unpacked.len() {
+                    (unpacked, used) = (ascii.next().expect("a grid has all its cells"), 0);
+                }
+                let count = (end - out.len()).min(unpacked.len() - used);
+                out.extend_from_slice(&unpacked[used..used + count]);
+                used += count;
             }
-            spec.spelling.write(symbol, out);
+        } else {
+            for (col, symbol) in symbols.by_ref().take(case.size.cols).enumerate() {
+                if col > 0 && spec.spelling.is_spaced {
+                    out.push(b' ');
+                }
+                spec.spelling.write(symbol, out);
+            }
         }
         out.push(b'\n');
         let has_blank_line = match blank {

@@ -1,7 +1,8 @@
 //! Which cells of a grid are open, one bit each.
 
-use std::ops::Range;
+use std::ops::{BitAnd, BitOr, Not, Range};
 
+use super::planes::Mask;
 use super::words::transpose_four;
 use super::{SPREAD_BITS, low_bits, ones};
 use crate::grid::geometry::{Axis, Cell, Size, Symmetry};
@@ -48,6 +49,71 @@ impl BitGrid {
             }
         }
         grid
+    }
+
+    /// Makes a grid of the bits of `mask`, in reading order.
+    pub fn from_mask(size: Size, mask: &[u64]) -> Self {
+        Self::from_words(size, |row, col| {
+            let index = row * size.cols + col;
+            let next = mask.get(index / 64 + 1).copied().unwrap_or(0);
+            ((u128::from(next) << 64 | u128::from(mask[index / 64])) >> (index % 64)) as u64
+        })
+    }
+
+    pub fn to_mask(&self) -> Mask {
+        let mut mask = vec![0; self.size.area().div_ceil(64) + 1];
+        for row in 0..self.size.rows {
+            for (index, &word) in (row * self.size.cols..).step_by(64).zip(self.row(row)) {
+                let shifted = u128::from(word) << (index % 64);
+                mask[index / 64] |= shifted as u64;
+                mask[index / 64 + 1] |= (shifted >> 64) as u64;
+            }
+        }
+        mask.pop();
+        mask
+    }
+
+    /// The first and last rows and columns are open.
+    pub fn edge(size: Size) -> Self {
+        Self::from_words(size, |row, col| match row == 0 || row + 1 == size.rows {
+            true => !0,
+            false => u64::from(col == 0) | !low_bits(size.cols - 1 - col),
+        })
+    }
+
+    /// Opens every other cell of every other row, from `first` on.
+    pub fn every_other(size: Size, first: Cell) -> Self {
+        let cells = 0x5555_5555_5555_5555 << first.col;
+        Self::from_words(size, |row, _| if row % 2 == first.row { cells } else { 0 })
+    }
+
+    /// Gives the word at `col` of `row` if the grid is moved one column east, and one west.
+    #[inline(always)]
+    fn shifted_words(&self, row: usize, col: usize) -> [u64; 2] {
+        let word = |index: usize| self.row(row).get(index).copied().unwrap_or(0);
+        let index = col / 64;
+        [
+            word(index) << 1 | word(index.wrapping_sub(1)) >> 63,
+            word(index) >> 1 | word(index + 1) << 63,
+        ]
+    }
+
+    /// Puts a closed line on each side.
+    pub fn walled_in(&self) -> Self {
+        let Size { rows, cols } = self.size;
+        Self::from_words(Size::new(rows + 2, cols + 2), |row, col| {
+            if (1..=rows).contains(&row) { self.shifted_words(row - 1, col)[0] } else { 0 }
+        })
+    }
+
+    /// Gives the open cells that have at most one open neighbour.
+    pub fn dead_ends(&self) -> Self {
+        Self::from_words(self.size, |row, col| {
+            let word = |row: usize| if row < self.size.rows { self.row(row)[col / 64] } else { 0 };
+            let ([west, east], north, south) =
+                (self.shifted_words(row, col), word(row.wrapping_sub(1)), word(row + 1));
+            word(row) & !(north & south | east & west | (north | south) & (east | west))
+        })
     }
 
     /// Makes this a closed grid of `size`, keeping the allocation.
@@ -114,6 +180,19 @@ impl BitGrid {
             words.flat_map(move |(index, &word)| {
                 ones(word).map(move |bit| Cell::new(row, index * 64 + bit))
             })
+        })
+    }
+
+    /// Gives the first cell from `start` on, round and round, that is open here and in `other`.
+    /// It adds the words that it has read to `work`.
+    pub fn next_common(&self, other: &Self, start: Cell, work: &mut usize) -> Option<Cell> {
+        let first = start.row * self.stride + start.col / 64;
+        let mut passed = low_bits(start.col % 64);
+        (first..self.size.rows * self.stride).chain(0..=first).find_map(|index| {
+            *work += 1;
+            let common = self.words[index] & other.words[index] & !std::mem::take(&mut passed);
+            let bit = ones(common).next()?;
+            Some(Cell::new(index / self.stride, index % self.stride * 64 + bit))
         })
     }
 
@@ -254,10 +333,65 @@ impl BitGrid {
     }
 }
 
+impl BitAnd<&Self> for BitGrid {
+    type Output = Self;
+
+    fn bitand(mut self, other: &Self) -> Self {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
+        self
+    }
+}
+
+impl BitOr<&Self> for BitGrid {
+    type Output = Self;
+
+    fn bitor(mut self, other: &Self) -> Self {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word |= other);
+        self
+    }
+}
+
+impl Not for &BitGrid {
+    type Output = BitGrid;
+
+    fn not(self) -> BitGrid {
+        BitGrid::from_words(self.size, |row, col| !self.row(row)[col / 64])
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::grid::geometry::Heading;
     use crate::grid::rng::Rng;
+
+    #[test]
+    fn operations_on_words_do_what_is_said_of_each_cell() {
+        let mut rng = Rng::new(1, "words", 0);
+        for (rows, cols) in [(1, 1), (9, 1), (3, 62), (4, 63), (5, 64), (3, 65), (6, 130)] {
+            let size = Size::new(rows, cols);
+            let [grid, other] = [0; 2].map(|_| BitGrid::from_words(size, |_, _| rng.bits()));
+            let assert_is = |made: BitGrid, is_open: &dyn Fn(Cell) -> bool| {
+                assert!(made.open_cells().eq(made.size.cells().filter(|&cell| is_open(cell))));
+            };
+            let exits = |cell: Cell| Heading::ALL.map(|heading| grid.is_open(cell.step(heading)));
+            let is_end = |cell: Cell| exits(cell).iter().filter(|&&is_open| is_open).count() <= 1;
+            let north_west = |cell: Cell| cell.step(Heading::North).step(Heading::West);
+            assert_is(BitGrid::edge(size), &|cell| size.is_on_edge(cell));
+            assert_is(grid.dead_ends(), &|cell| grid.is_open(cell) && is_end(cell));
+            assert_is(grid.walled_in(), &|cell| grid.is_open(north_west(cell)));
+            assert_is(!&grid & &other, &|cell| !grid.is_open(cell) && other.is_open(cell));
+            let mask = grid.to_mask();
+            let in_mask = |cell: Cell| mask[size.index(cell) / 64] >> (size.index(cell) % 64) & 1;
+            assert_is(BitGrid::from_mask(size, &mask), &|cell| grid.is_open(cell));
+            assert_is(grid.clone(), &|cell| in_mask(cell) == 1);
+            for start in size.cells() {
+                let mut round = size.cells().chain(size.cells()).skip(size.index(start));
+                let next = round.find(|&cell| grid.is_open(cell) && other.is_open(cell));
+                assert_eq!(grid.next_common(&other, start, &mut 0), next);
+            }
+        }
+    }
 
     #[test]
     fn symmetries_move_every_cell_as_geometry_says() {

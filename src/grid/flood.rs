@@ -1,11 +1,8 @@
 //! What can be reached by steps north, east, south and west.
 
-use std::collections::VecDeque;
-
 use super::BitGrid;
 use super::geometry::{Cell, Heading};
-
-pub(crate) const UNREACHED: u32 = u32::MAX;
+use super::tiles::{Tiling, step_across, step_within};
 
 /// The cells of `open` that lie in the same runs of ones as `seeds`, which are among them.
 ///
@@ -44,53 +41,63 @@ pub(crate) fn reachable(floor: &BitGrid, start: Cell) -> BitGrid {
     reached
 }
 
-/// The steps from the nearest of `starts` to each cell, in reading order. A closed cell has a
-/// distance if it is beside an open one, but nothing is reached through it.
-pub(crate) fn distances(floor: &BitGrid, starts: &[Cell]) -> Vec<u32> {
-    let size = floor.size();
-    let mut distances = vec![UNREACHED; size.area()];
-    let mut queue: VecDeque<Cell> = starts.iter().copied().collect();
-    for &start in starts {
-        distances[size.index(start)] = 0;
-    }
-    while let Some(cell) = queue.pop_front() {
-        let steps = distances[size.index(cell)] + 1;
-        for next in Heading::ALL.map(|heading| cell.step(heading)) {
-            if size.contains(next) && distances[size.index(next)] == UNREACHED {
-                distances[size.index(next)] = steps;
-                if floor.is_open(next) {
-                    queue.push_back(next);
-                }
-            }
-        }
-    }
-    distances
+/// A breadth-first search in 8x8 tiles. A wave is the cells that are equally far from the starts,
+/// and all its cells in one tile step at once.
+///
+/// ```text
+/// . . 2 . . . . . | .      next = (wave << 1 | wave >> 1 | wave << 8 | wave >> 8) & unseen
+/// . 2 1 2 . . # 2 | .
+/// 2 1 0 # . . . 1 | 2      What steps over an edge joins the next tile's part of the wave.
+/// ```
+pub(crate) struct Waves {
+    pub tiling: Tiling,
+    unseen: Vec<u64>,
+    /// These are the tiles of this wave, each with its cells. A tile may come more than once.
+    pub front: Vec<(usize, u64)>,
+    /// The next wave is built here.
+    next: Vec<(usize, u64)>,
+    /// For each tile, this has its cells in the next wave while those are being joined.
+    joined: Vec<u64>,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::grid::geometry::Size;
-    use crate::grid::layouts::scattered;
-    use crate::grid::rng::Rng;
+impl Waves {
+    /// The first wave is the `starts`, which need not be open.
+    pub fn new(floor: &BitGrid, starts: &[Cell]) -> Self {
+        let mut unseen = Vec::new();
+        let tiling = Tiling::pack(floor, &mut unseen);
+        let front = Vec::from_iter(starts.iter().map(|&start| tiling.locate(start)));
+        front.iter().for_each(|&(tile, cell)| unseen[tile] &= !cell);
+        Self { tiling, joined: vec![0; unseen.len()], unseen, front, next: Vec::new() }
+    }
 
-    #[test]
-    fn the_flood_by_words_reaches_what_a_queue_does() {
-        let mut rng = Rng::new(1, "flood", 0);
-        for cols in [1, 7, 63, 64, 65, 128, 200] {
-            for percent in [0, 25, 40] {
-                let size = Size::new(20, cols);
-                let mut floor = scattered(&mut rng, size, percent);
-                let start = rng.cell(size);
-                floor.set(start, true);
-                let (reached, steps) = (reachable(&floor, start), distances(&floor, &[start]));
-                for cell in size.cells() {
-                    assert_eq!(
-                        reached.is_open(cell),
-                        floor.is_open(cell) && steps[size.index(cell)] != UNREACHED
-                    );
-                }
+    /// Moves on to the next wave, and says whether it has any cell.
+    #[inline(always)]
+    pub fn advance(&mut self) -> bool {
+        /// In a corridor, joining the parts of a tile costs more than it saves.
+        const THIN: usize = 4;
+        let Self { tiling, unseen, front, next, joined } = self;
+        let mut reach = |tile: usize, cells: u64| {
+            if cells != 0 && cells & unseen[tile] != 0 {
+                next.push((tile, cells & unseen[tile]));
+                unseen[tile] &= !cells;
+            }
+        };
+        for &(tile, cells) in &*front {
+            let within = Heading::ALL.map(|heading| step_within(cells, heading));
+            reach(tile, within[0] | within[1] | within[2] | within[3]);
+            for heading in Heading::ALL {
+                reach(tiling.neighbour(tile, heading), step_across(cells, heading));
             }
         }
+        if next.len() > THIN {
+            next.iter().for_each(|&(tile, cells)| joined[tile] |= cells);
+            next.retain_mut(|(tile, cells)| {
+                *cells = std::mem::take(&mut joined[*tile]);
+                *cells != 0
+            });
+        }
+        std::mem::swap(front, next);
+        next.clear();
+        !front.is_empty()
     }
 }

@@ -154,29 +154,44 @@ pub(crate) fn scattered(rng: &mut Rng, size: Size, percent: usize) -> BitGrid {
 
 /// Passages one cell wide, with exactly one way between any two cells.
 pub(crate) fn perfect_maze(rng: &mut Rng, size: Size) -> BitGrid {
-    let mut floor = BitGrid::closed(size);
-    let mut cell = Cell::new(rng.below(size.rows) / 2 * 2, rng.below(size.cols) / 2 * 2);
-    floor.set(cell, true);
-    let mut trail: Vec<Heading> = Vec::new();
+    /// For each set of headings, as bits, this lists them in the order of [`Heading::ALL`].
+    const CHOICES: [[u8; 4]; 16] = {
+        let (mut table, mut at) = ([[0; 4]; 16], 0_usize);
+        while at < 64 {
+            let (set, heading) = (at / 4, at % 4);
+            table[set][(set & ((1 << heading) - 1)).count_ones() as usize] = heading as u8;
+            at += 1;
+        }
+        table
+    };
+    // The rooms are every other cell of every other row. Each has a byte, inside a border.
+    let (rows, width) = (size.rows.div_ceil(2), size.cols.div_ceil(2) + 1);
+    let mut is_unseen = vec![0_u8; (rows + 2) * width];
+    is_unseen.chunks_mut(width).skip(1).take(rows).for_each(|row| row[..width - 1].fill(1));
+    let mut floor = BitGrid::every_other(size, Cell::default());
+    let (row, col) = (rng.below(size.rows) / 2, rng.below(size.cols) / 2);
+    // A room goes with the place of its bit in the floor.
+    let row_bits = 64 * floor.stride();
+    let (mut room, mut bit) = ((row + 1) * width + col, 2 * (row * row_bits + col));
+    let steps = Heading::ALL.map(|heading| (heading.offset(width), heading.offset(row_bits)));
+    let words = floor.rows_mut(0);
+    let mut forks: Vec<(usize, usize)> = Vec::new();
     loop {
-        let (mut choices, mut count) = (Heading::ALL, 0);
-        for heading in Heading::ALL {
-            let beyond = cell.step(heading).step(heading);
-            choices[count] = heading;
-            count += usize::from(size.contains(beyond) && !floor.is_open(beyond));
+        is_unseen[room] = 0;
+        let beyond = steps.map(|(step, _)| is_unseen[room.wrapping_add_signed(step)]);
+        let count = usize::from(beyond[0] + beyond[1] + beyond[2] + beyond[3]);
+        if count == 0 {
+            let Some(fork) = forks.pop() else { return floor };
+            (room, bit) = fork;
+            continue;
         }
-        let heading = if count > 0 {
-            let heading = rng.pick(&choices[..count]);
-            trail.push(heading);
-            heading
-        } else {
-            let Some(heading) = trail.pop() else { return floor };
-            heading.back()
-        };
-        for _ in 0..2 {
-            cell = cell.step(heading);
-            floor.set(cell, true);
-        }
+        forks.push((room, bit));
+        forks.truncate(forks.len() - usize::from(count == 1));
+        let set = usize::from(beyond[0] | beyond[1] << 1 | beyond[2] << 2 | beyond[3] << 3);
+        let (to_room, to_door) = steps[usize::from(CHOICES[set][rng.below(count)]) % 4];
+        let door = bit.wrapping_add_signed(to_door);
+        words[door / 64] |= 1 << (door % 64);
+        (room, bit) = (room.wrapping_add_signed(to_room), door.wrapping_add_signed(to_door));
     }
 }
 

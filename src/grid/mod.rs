@@ -7,6 +7,7 @@ pub(crate) mod geometry;
 pub(crate) mod layers;
 pub(crate) mod layouts;
 pub(crate) mod links;
+pub(crate) mod planes;
 pub(crate) mod plans;
 pub(crate) mod rng;
 pub(crate) mod strokes;

@@ -49,6 +49,12 @@ impl Tiling {
         (row / 8 * self.width + col / 8, 1 << (row % 8 * 8 + col % 8))
     }
 
+    /// Gives the cell of the bit at `place` in a tile that is not of the border.
+    #[inline(always)]
+    pub fn cell(self, tile: usize, place: usize) -> Cell {
+        Cell::new((tile / self.width - 1) * 8 + place / 8, (tile % self.width - 1) * 8 + place % 8)
+    }
+
     #[inline(always)]
     pub fn holds(self, plane: &[u64], cell: Cell) -> bool {
         let (tile, bit) = self.locate(cell);

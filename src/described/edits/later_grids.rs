@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Editor, MAX_CUTS};
 use crate::described::instance::Instance;
 use crate::described::spec::Spec;
+use crate::described::symbols::SymbolSet;
 use crate::grid::edits::{Edit, stretches, widths};
 use crate::grid::geometry::{Axis, Cell};
 
@@ -25,7 +26,7 @@ fn of_grid<'a>(spec: &'a Spec, case: &'a Instance) -> Vec<Edit<'a, Instance>> {
 }
 
 fn busy_cells(spec: &Spec, case: &Instance) -> Vec<Cell> {
-    case.cells_where(|symbol| Some(symbol) != spec.floor.first())
+    case.cells_other_than(&SymbolSet::of(spec.floor.nth(0)))
 }
 
 fn clear(spec: &Spec, case: &mut Instance, ranks: Range<usize>) {

@@ -69,8 +69,8 @@ pub(super) fn complexity(spec: &Spec, case: &Instance) -> usize {
     let span = case.size.rows + case.size.cols;
     let mut total = 0;
     let blank = spec.floor.first();
-    for (index, &symbol) in
-        case.cells.iter().enumerate().filter(|(_, symbol)| Some(**symbol) != blank)
+    for (index, symbol) in
+        case.cells.iter().enumerate().filter(|&(_, symbol)| Some(symbol) != blank)
     {
         total += span
             + compressed(set_of(spec, symbol).and_then(|set| set.rank(symbol)).unwrap_or(0) as u64);
@@ -157,7 +157,7 @@ impl<'a> Editor<'a> {
     fn remove_symbols(&mut self) {
         let Self { spec, case, .. } = *self;
         for group in &spec.groups {
-            let cells: Arc<[Cell]> = case.cells_where(|symbol| group.set.contains(symbol)).into();
+            let cells: Arc<[Cell]> = case.cells_of(&group.set).into();
             let spare = match group.count {
                 Count::Between { least, .. } => cells.len().saturating_sub(least),
                 Count::Pairs => cells.len(),
@@ -265,9 +265,10 @@ impl<'a> Editor<'a> {
 
     fn lower_symbols(&mut self) {
         let Self { spec, case, .. } = *self;
-        let is_late =
-            |symbol: Symbol| set_of(spec, symbol).is_some_and(|set| set.first() != Some(symbol));
-        for cell in case.cells_where(is_late).into_iter().take(PACKING_CELLS) {
+        let is_late = |&cell: &Cell| {
+            set_of(spec, case.at(cell)).is_some_and(|set| set.first() != Some(case.at(cell)))
+        };
+        for cell in case.size.cells().filter(is_late).take(PACKING_CELLS) {
             let Some(set) = set_of(spec, case.at(cell)) else { continue };
             let rank = set.rank(case.at(cell)).unwrap_or(0);
             let mut lower = vec![0, 1, rank / 2, rank - 1];

@@ -8,6 +8,7 @@ use super::paint::paint;
 use super::place::Placer;
 use super::plan::FloorPlan;
 use super::recipe::CaseParameters;
+use crate::described::cells::Cells;
 use crate::described::instance::Instance;
 use crate::described::repair;
 use crate::described::rules::{self, Breach};
@@ -87,7 +88,7 @@ impl<'a> Builder<'a> {
     /// Gives the symbol that stands for a wall.
     pub fn build_grid(&mut self, size: Size) -> Symbol {
         let spec = self.spec;
-        self.case.set_grid(spec, size, Vec::new());
+        self.case.set_grid(spec, size, Cells::default());
         let stack = self.case.stack(spec);
         let painted = paint(self.rng, spec, &self.recipe, stack);
         self.case.cells = painted.cells;
@@ -105,32 +106,28 @@ impl<'a> Builder<'a> {
 
     /// Walls in the last symbol or position that was placed on its own.
     fn seal(&mut self, wall: Symbol) {
-        let size = self.case.size;
+        let takers = self.takers(wall);
         let ends = &self.placer.anchors[..self.placer.anchors.len().min(2)];
         let Some(&end) = ends.get(self.rng.below(2)).or(ends.last()) else { return };
         for cell in Heading::ALL.map(|heading| end.step(heading)) {
-            if size.contains(cell) && can_take(self.spec, &self.case, &self.locked, cell, wall) {
+            if takers.is_open(cell) {
                 self.case.put(cell, wall);
                 self.placer.open.set(cell, false);
             }
         }
     }
-}
 
-pub(super) fn can_take(
-    spec: &Spec,
-    case: &Instance,
-    locked: &BitGrid,
-    cell: Cell,
-    symbol: Symbol,
-) -> bool {
-    // A cell that was painted with a plentiful symbol is as free as floor.
-    let is_spare = |group: &Group| {
-        matches!(group.count, Count::Between { most: usize::MAX, .. })
-            && !group.set.contains(symbol)
-    };
-    let present = case.at(cell);
-    !locked.is_open(cell)
-        && (spec.is_plain(present) || spec.group_of(present).is_some_and(is_spare))
-        && spec.may_hold(case.size, cell, symbol)
+    /// Gives the cells that may be given `symbol`.
+    pub fn takers(&self, symbol: Symbol) -> BitGrid {
+        let Self { spec, case, locked, .. } = self;
+        // A cell that was painted with a plentiful symbol is as free as floor.
+        let is_spare = |group: &&Group| {
+            matches!(group.count, Count::Between { most: usize::MAX, .. })
+                && !group.set.contains(symbol)
+        };
+        let spare = spec.groups.iter().filter(is_spare);
+        let free = case.plane(&spare.fold(spec.plain(), |all, group| all.union(&group.set)));
+        let unlocked = |cell: Cell| spec.may_hold(case.size, cell, symbol).then(|| !locked);
+        free & &spec.by_region(case.size, unlocked)
+    }
 }

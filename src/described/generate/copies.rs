@@ -6,13 +6,13 @@ use crate::described::instance::Instance;
 use crate::described::ranges::Ranges;
 use crate::described::repair::plentiful_symbols;
 use crate::described::spec::{MAX_CELLS, Spec};
-use crate::described::symbols::Symbol;
+use crate::described::symbols::{Symbol, SymbolSet};
 use crate::grid::geometry::{Axis, Cell, Size, Symmetry};
 use crate::grid::rng::Rng;
 
 /// The plain symbol that a shape is drawn on.
 fn background(spec: &Spec, case: &Instance) -> Symbol {
-    let share = |symbol: &Symbol| case.cells.iter().filter(|&other| other == symbol).count();
+    let share = |symbol: &Symbol| case.cells.count(&SymbolSet::of(*symbol));
     [spec.wall.first(), spec.floor.first()]
         .into_iter()
         .flatten()
@@ -23,7 +23,7 @@ fn background(spec: &Spec, case: &Instance) -> Symbol {
 /// Where to put the first corner of `source` in a grid of `size`: so that its shape is all
 /// inside if that can be, and otherwise so that the grid shows a part of it.
 fn offset(rng: &mut Rng, source: &Instance, blank: Symbol, size: Size) -> [isize; 2] {
-    let shape = source.cells_where(|symbol| symbol != blank);
+    let shape = source.cells_other_than(&SymbolSet::of(blank));
     Axis::BOTH.map(|axis| {
         let lines = || shape.iter().map(|&cell| axis.locate(cell).0 as isize);
         let to_start = -lines().min().unwrap_or(0);
@@ -57,7 +57,7 @@ impl Builder<'_> {
                 apart.build_grid(size);
                 alone = apart.case;
             } else {
-                alone.cells = self.copy(size);
+                alone.cells = self.copy(size).into_iter().collect();
                 alone.size = size;
             }
             self.case.set_later(spec, place, alone);
@@ -72,7 +72,7 @@ impl Builder<'_> {
         let is_between =
             |at: usize, one: usize, other: usize| (one.min(other)..=one.max(other)).contains(&at);
         let palette = plentiful_symbols(spec);
-        let mut cleared = case.cells.clone();
+        let mut cleared = case.cells.to_vec();
         for (cell, symbol) in case.size.cells().zip(&mut cleared) {
             let is_inside = is_between(cell.row, one.row, other.row)
                 && is_between(cell.col, one.col, other.col);
@@ -81,7 +81,7 @@ impl Builder<'_> {
             }
         }
         if cleared.iter().any(|&symbol| symbol != blank) {
-            case.cells = cleared;
+            case.cells = cleared.into_iter().collect();
         }
     }
 
@@ -119,7 +119,7 @@ impl Builder<'_> {
         };
         let mut cells: Vec<Symbol> = size.cells().map(at).collect();
         if size == source.size && rng.percent(15) {
-            cells = source.rolled(spec, rng.cell(size)).cells;
+            cells = source.rolled(spec, rng.cell(size)).cells.to_vec();
         }
         let palette = plentiful_symbols(spec);
         for _ in 0..rng.pick(&[0, 0, 0, 1, 1, 2, 3]) {

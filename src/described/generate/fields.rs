@@ -1,6 +1,6 @@
 //! Gives the fields their values: positions, parameters and lists.
 
-use super::build::{Builder, can_take};
+use super::build::Builder;
 use super::numbers::uniform;
 use super::recipe::Amount;
 use super::sequence::Sequence;
@@ -8,46 +8,72 @@ use crate::described::expr::{Interval, Variable};
 use crate::described::instance::Spot;
 use crate::described::ranges::Ranges;
 use crate::described::spec::{MAX_LIST_LINES, Position};
-use crate::grid::flood::{UNREACHED, distances};
+use crate::described::symbols::Symbol;
+use crate::grid::BitGrid;
 use crate::grid::geometry::Cell;
 
 /// A list in a small case has at most about this many lines.
 const SMALL_LIST: usize = 24;
 const MAX_FACTS: usize = 24;
 
+/// A position, with the cells where it may still be.
+type Placing<'a> = (&'a Position, BitGrid);
+
 impl Builder<'_> {
     pub fn place_lone_positions(&mut self) {
         let spec = self.spec;
-        for position in spec.positions.iter().filter(|_| spec.grid.is_some()) {
-            if spec.field(position.row).list.is_none() {
-                self.place_position(position, 0);
+        let lone = spec.positions.iter().filter(|position| spec.field(position.row).list.is_none());
+        self.place_positions(&mut self.with_places(lone), 0);
+    }
+
+    /// Pairs each position that is on a printed grid with the cells where it may be.
+    fn with_places<'a>(&self, positions: impl Iterator<Item = &'a Position>) -> Vec<Placing<'a>> {
+        let Self { spec, case, .. } = self;
+        let places = |position: &Position| {
+            let repaintable = |cell: Cell| Some(self.takers(self.symbol_under(position, cell)?));
+            let mut places = match &position.on {
+                Some(on) => case.plane(on) | &spec.by_region(case.size, repaintable),
+                None => BitGrid::open(case.size),
+            };
+            for &(row, col) in self.distinct.iter().filter(|_| position.is_distinct) {
+                places.set(Cell::new(row as usize, col as usize), false);
             }
-        }
+            places
+        };
+        let on_grid = positions.filter(|_| spec.grid.is_some());
+        on_grid.map(|position| (position, places(position))).collect()
+    }
+
+    /// Gives the floor or wall symbol that `cell` would get, to suit a position.
+    fn symbol_under(&self, position: &Position, cell: Cell) -> Option<Symbol> {
+        let paintable = position.on.as_ref()?.intersection(&self.spec.plain());
+        self.spec.first_allowed(&paintable, self.case.size, cell)
     }
 
     /// Where a position needs another symbol than is there, a floor or wall cell gets that one.
-    fn place_position(&mut self, position: &Position, line: usize) {
-        let spec = self.spec;
-        let paintable =
-            position.on.as_ref().map(|on| on.intersection(&spec.floor.union(&spec.wall)));
-        let (case, locked, distinct) = (&self.case, &self.locked, &self.distinct);
-        let repainted = |cell: Cell| {
-            let symbol = spec.first_allowed(paintable.as_ref()?, case.size, cell)?;
-            can_take(spec, case, locked, cell, symbol).then_some(symbol)
+    fn place_positions(&mut self, placings: &mut [Placing], line: usize) {
+        let suits = |position: &Position, symbol: Symbol| {
+            position.on.as_ref().is_none_or(|on| on.contains(symbol))
         };
-        let is_on = |cell: Cell| position.on.as_ref().is_none_or(|on| on.contains(case.at(cell)));
-        let key = |cell: Cell| (cell.row as i64, cell.col as i64);
-        let fits = |cell: Cell| {
-            let is_taken = position.is_distinct && distinct.contains(&key(cell));
-            !is_taken && (is_on(cell) || repainted(cell).is_some())
-        };
-        let Some(cell) = self.placer.pick(self.rng, &fits) else { return };
-        if let Some(symbol) = repainted(cell).filter(|_| !is_on(cell)) {
-            self.case.put(cell, symbol);
+        for turn in 0..placings.len() {
+            let (position, ref places) = placings[turn];
+            let Some(cell) = self.placer.pick(self.rng, places) else { continue };
+            if !suits(position, self.case.at(cell))
+                && let Some(symbol) = self.symbol_under(position, cell)
+            {
+                self.case.put(cell, symbol);
+            }
+            self.locked.set(cell, true);
+            self.distinct
+                .extend(position.is_distinct.then_some((cell.row as i64, cell.col as i64)));
+            self.case.move_spot(Spot { position, line }, cell);
+            for (other, places) in &mut *placings {
+                let is_taken = other.is_distinct && position.is_distinct;
+                if is_taken || !suits(other, self.case.at(cell)) {
+                    places.set(cell, false);
+                }
+            }
         }
-        self.locked.set(cell, true);
-        self.distinct.extend(position.is_distinct.then(|| key(cell)));
-        self.case.move_spot(Spot { position, line }, cell);
     }
 
     pub fn note_facts(&mut self) {
@@ -57,10 +83,10 @@ impl Builder<'_> {
         }
         let mut facts = vec![size.rows, size.cols, size.area() - self.placer.open.count_open()];
         if let [first, ref others @ ..] = self.placer.anchors[..] {
-            let steps = distances(&self.case.floor(self.spec), &[first]);
+            let (stack, floor) = (self.case.stack(self.spec), self.case.floor(self.spec));
             for other in others.iter().take(2) {
-                let walked = Some(steps[size.index(*other)]).filter(|&steps| steps != UNREACHED);
-                facts.extend(walked.into_iter().flat_map(|steps| [steps as usize; 3]));
+                let walked = stack.steps_between(&floor, first, *other);
+                facts.extend(walked.into_iter().flat_map(|steps| [steps; 3]));
                 facts.push(first.row.abs_diff(other.row) + first.col.abs_diff(other.col));
             }
         }
@@ -168,10 +194,11 @@ impl Builder<'_> {
         let amount = if self.rng.percent(30) { self.recipe.numbers } else { Amount::Varied };
         let sequences: Vec<_> =
             others.iter().map(|&field| self.sequence_for(ranges, field, lines)).collect();
+        let mut placings = self.with_places(positions.iter().copied());
         for line in 0..lines {
             list.fields.iter().for_each(|&field| ranges.unset(field));
-            for &position in positions.iter().filter(|_| spec.grid.is_some()) {
-                self.place_position(position, line);
+            self.place_positions(&mut placings, line);
+            for (position, _) in &placings {
                 for field in [position.row, position.col] {
                     ranges.set(field, self.case.values[field.0][line].into());
                 }

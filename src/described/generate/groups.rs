@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::build::{Builder, can_take};
+use super::build::Builder;
 use super::recipe::{Amount, Spread};
 use crate::described::ranges::Ranges;
 use crate::described::spec::{Count, Counted, Group};
@@ -75,7 +75,7 @@ impl Builder<'_> {
     }
 
     fn place_group(&mut self, group: &Group, favourite: Rank, pass: Pass) {
-        let present = self.case.cells.iter().filter(|&&symbol| group.set.contains(symbol)).count();
+        let present = self.case.cells.count(&group.set);
         let allowed = self.allowed_count(group);
         let symbols: Vec<Symbol> = match (group.count, pass) {
             (Count::Pairs, Pass::Required) => return,
@@ -93,15 +93,18 @@ impl Builder<'_> {
             self.recipe.spread == Spread::Alternating && symbols.len() <= MOST_BY_TURNS;
         let careful =
             if is_each_placed { symbols.len() } else { symbols.len().min(PLACED_WITH_CARE) };
-        for &symbol in &symbols[..careful] {
-            let fits = |cell: Cell| can_take(self.spec, &self.case, &self.locked, cell, symbol);
-            if let Some(cell) = self.placer.pick(self.rng, &fits) {
-                self.put(cell, symbol);
+        for alike in symbols[..careful].chunk_by(Symbol::eq) {
+            let mut takers = self.takers(alike[0]);
+            for &symbol in alike {
+                if let Some(cell) = self.placer.pick(self.rng, &takers) {
+                    self.put(cell, symbol);
+                    takers.set(cell, false);
+                }
             }
         }
         if careful < symbols.len() {
-            let fits = |cell: Cell| can_take(self.spec, &self.case, &self.locked, cell, first);
-            let cells = self.placer.pick_many(self.rng, symbols.len() - careful, &fits);
+            let takers = self.takers(first);
+            let cells = self.placer.pick_many(self.rng, symbols.len() - careful, &takers);
             for (cell, &symbol) in cells.into_iter().zip(&symbols[careful..]) {
                 self.case.put(cell, symbol);
             }
@@ -157,7 +160,7 @@ impl Builder<'_> {
         favourite: Rank,
         allowed: RangeInclusive<usize>,
     ) -> Vec<Symbol> {
-        let room = self.case.cells.iter().filter(|&&symbol| self.spec.is_plain(symbol)).count();
+        let room = self.case.cells.count(&self.spec.plain());
         let (least, most) = (allowed.start().div_ceil(2), (*allowed.end()).min(room) / 2);
         let first = favourite.of(self.rng, group, 0);
         let pairs = self.count(least..=most.max(least));

@@ -3,12 +3,13 @@
 //! In a maze of letters, a random grid has no route at all. The word that makes one is not known,
 //! but a case with an interesting answer is likely to spell it from its first corner on.
 
+use crate::described::cells::Cells;
 use crate::described::instance::Instance;
 use crate::described::spec::Spec;
 use crate::described::symbols::Symbol;
 use crate::grid::BitGrid;
-use crate::grid::flood::{UNREACHED, distances};
 use crate::grid::geometry::{Cell, Heading};
+use crate::grid::layers::Stack;
 use crate::grid::rng::Rng;
 
 const MAX_LENGTH: usize = 12;
@@ -32,7 +33,7 @@ impl Motif {
                 onward.into_iter().filter(|&next| size.contains(next)).collect();
             if onward.is_empty() {
                 // A small case may hold the rest of the word off its route.
-                let mut others = parent.cells.clone();
+                let mut others = parent.cells.to_vec();
                 rng.shuffle(&mut others);
                 for symbol in others.into_iter().take(rng.pick(&[0, usize::MAX, usize::MAX])) {
                     if !word.contains(&symbol) {
@@ -53,12 +54,17 @@ impl Motif {
             .then(|| Self { symbols: std::array::from_fn(|place| word[place % length]), length })
     }
 
-    /// Spells it along the shortest routes through `open`, from the first open cell.
-    pub fn spell(&self, open: &BitGrid, cells: &mut [Symbol]) {
-        let Some(start) = open.open_cells().next() else { return };
-        for (cell, steps) in cells.iter_mut().zip(distances(open, &[start])) {
-            if steps != UNREACHED {
-                *cell = self.symbols[steps as usize % self.length];
+    /// Spells it along the shortest routes through `open` from the first open cell, and one step
+    /// into the closed cells beside them.
+    pub fn spell(&self, open: &BitGrid, cells: &mut Cells) {
+        let (size, start) = (open.size(), Vec::from_iter(open.open_cells().take(1)));
+        // The nearest cells come last, and so have the last word.
+        for (steps, cell) in Stack::flat(size).by_distance(open, &start).into_iter().rev() {
+            cells.set(size.index(cell), self.symbols[steps % self.length]);
+            for next in Heading::ALL.map(|heading| cell.step(heading)) {
+                if size.contains(next) && !open.is_open(next) {
+                    cells.set(size.index(next), self.symbols[(steps + 1) % self.length]);
+                }
             }
         }
     }

@@ -215,7 +215,7 @@ impl Mutator<'_> {
     /// Moves every floor symbol the same way along their order, round and round, or renames two.
     fn add_to_all(&mut self, case: &mut Instance) -> Option<()> {
         let floor = Some(&self.spec.floor).filter(|floor| floor.len() > 2)?;
-        let ranks = || case.cells.iter().filter_map(|&symbol| floor.rank(symbol));
+        let ranks = || case.cells.iter().filter_map(|symbol| floor.rank(symbol));
         let (least, most) = ranks().min().zip(ranks().max())?;
         let (few, any) = (self.rng.within(1..=7), self.rng.below(floor.len()));
         let step = self.rng.pick(&[
@@ -226,15 +226,13 @@ impl Mutator<'_> {
             any,
         ]);
         let pair = self.rng.percent(25).then(|| [0; 2].map(|_| self.rng.within(least..=most)));
-        for symbol in &mut case.cells {
-            *symbol = match (floor.rank(*symbol), pair) {
-                (Some(rank), Some([one, other])) if rank == one || rank == other => {
-                    floor.nth(one + other - rank)
-                }
-                (Some(rank), None) => floor.nth(rank + step),
-                _ => *symbol,
-            };
-        }
+        case.cells = case.cells.mapped(|symbol| match (floor.rank(symbol), pair) {
+            (Some(rank), Some([one, other])) if rank == one || rank == other => {
+                floor.nth(one + other - rank)
+            }
+            (Some(rank), None) => floor.nth(rank + step),
+            _ => symbol,
+        });
         Some(())
     }
 
@@ -242,7 +240,7 @@ impl Mutator<'_> {
         let group = self.spec.groups.get(self.rng.below(self.spec.groups.len()))?;
         let symbol = group.set.nth(self.rng.below(group.set.len()));
         let copies = match group.count {
-            Count::Pairs if !case.cells.contains(&symbol) => 2,
+            Count::Pairs if !case.cells.contains(symbol) => 2,
             Count::Between { least, most } if least < most => 1,
             _ => return None,
         };

@@ -3,18 +3,17 @@
 use super::plan::FloorPlan;
 use super::recipe::CaseParameters;
 use super::sequence::Sequence;
+use crate::described::cells::Cells;
 use crate::described::expr::Interval;
-use crate::described::lattice::Lattice;
 use crate::described::spec::{Count, Spec};
 use crate::described::symbols::{Symbol, SymbolSet};
 use crate::grid::BitGrid;
-use crate::grid::flood::{UNREACHED, distances};
 use crate::grid::geometry::{Cell, Heading, Size, Symmetry};
 use crate::grid::layers::Stack;
 use crate::grid::rng::Rng;
 
 pub(super) struct Painted {
-    pub cells: Vec<Symbol>,
+    pub cells: Cells,
     /// Where the plan is open. With no wall symbol, the other cells have another floor symbol.
     pub open: BitGrid,
     /// The way in through a wall around the plan.
@@ -163,9 +162,8 @@ fn draw_layers(rng: &mut Rng, recipe: &CaseParameters, stack: Stack) -> BitGrid 
     let mut hole = plan.open_cells().next().unwrap_or_default();
     for (number, top) in (0..stack.size.rows).step_by(stack.height).enumerate() {
         if has_ceilings && number % 2 == 1 {
-            let steps = distances(&plan, &[hole]).into_iter().enumerate();
-            let farthest = steps.filter(|&(_, steps)| steps != UNREACHED).max_by_key(|each| each.1);
-            hole = farthest.map_or(hole, |(index, _)| layer.cell(index));
+            hole =
+                Stack::flat(layer).farthest(&plan, &[hole], &plan).map_or(hole, |(_, cell)| cell);
             open.set(Cell::new(top + hole.row, hole.col), true);
             continue;
         }
@@ -192,10 +190,7 @@ pub(super) fn paint(rng: &mut Rng, spec: &Spec, recipe: &CaseParameters, stack: 
     };
     let mut way_in = None;
     if margin == 1 {
-        let inner = std::mem::replace(&mut open, BitGrid::closed(size));
-        for cell in inner.open_cells() {
-            open.set(Cell::new(cell.row + 1, cell.col + 1), true);
-        }
+        open = open.walled_in();
         // A lattice with no door, or with gaps anywhere in its outer wall, is a case too.
         let has_gaps = spec.lattice.is_some() && !recipe.is_pure && rng.percent(50);
         for _ in 0..if has_gaps { rng.within(0..=size.rows + size.cols) } else { 0 } {
@@ -207,16 +202,20 @@ pub(super) fn paint(rng: &mut Rng, spec: &Spec, recipe: &CaseParameters, stack: 
             open.set(door, true);
         }
     }
-    for cell in size.cells().take_while(|_| spec.lattice.is_some()) {
-        open.set(cell, Lattice::is_always_open(cell).unwrap_or(open.is_open(cell)));
+    if spec.lattice.is_some() {
+        let [posts, rooms] =
+            [0, 1].map(|first| BitGrid::every_other(size, Cell::new(first, first)));
+        open = (open | &rooms) & &!&posts;
     }
     let (open_brush, closed_brush) = brushes(rng, spec, recipe, size);
-    let mut symbol = |cell: Cell| match open.is_open(cell) {
+    let symbol = |cell: Cell| match open.is_open(cell) {
         true => open_brush.symbol(rng, cell),
         false => closed_brush.symbol(rng, cell),
     };
-    let mut cells = Vec::with_capacity(size.area());
-    cells.extend(size.cells().map(&mut symbol));
+    let mut cells = match (&open_brush, &closed_brush) {
+        (Brush::One(floor), Brush::One(wall)) => Cells::of_plan(&open, *floor, *wall),
+        _ => size.cells().map(symbol).collect(),
+    };
     if let Some(motif) = &recipe.motif {
         motif.spell(&open, &mut cells);
     }

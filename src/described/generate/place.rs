@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 
 use super::recipe::Spread;
 use crate::grid::BitGrid;
-use crate::grid::flood::UNREACHED;
-use crate::grid::geometry::{Cell, Heading, Size};
+use crate::grid::geometry::{Cell, Size};
 use crate::grid::layers::Stack;
 use crate::grid::rng::Rng;
 
@@ -13,12 +12,13 @@ const TRIES: usize = 12;
 /// The most cells that searches of the whole grid may visit for one case, beyond a few searches.
 const SEARCH_CELLS: usize = 200_000;
 const FEW_SEARCHES: usize = 5;
-/// The same for scans that look for any cell that fits.
-const SCAN_CELLS: usize = 10_000_000;
+/// The most words that scans for any cell that fits may read for one case.
+const SCAN_WORDS: usize = 20_000_000;
 /// The cells of a list after so many are chosen plainly, since it may have a million lines.
 const MAX_ANCHORS: usize = 2000;
 
-type Fits<'a> = &'a dyn Fn(Cell) -> bool;
+/// The cells that may be chosen are open.
+type Fits<'a> = &'a BitGrid;
 
 pub(super) struct Placer {
     /// Cells that the plan leaves open are preferred.
@@ -59,7 +59,7 @@ impl Placer {
     pub fn pick(&mut self, rng: &mut Rng, fits: Fits) -> Option<Cell> {
         if self.anchors.len() >= MAX_ANCHORS {
             let cell = rng.cell(self.size());
-            return if fits(cell) { Some(cell) } else { self.anywhere(rng, fits) };
+            return if fits.is_open(cell) { Some(cell) } else { self.anywhere(rng, fits) };
         }
         let spread =
             if self.spread == Spread::Varied { Spread::pick_one(rng) } else { self.spread };
@@ -75,16 +75,16 @@ impl Placer {
             Spread::Alternating => return self.at_other_end(fits),
             Spread::Central if self.anchors.is_empty() => {
                 let Size { rows, cols } = self.size();
-                return Some(Cell::new((rows - 1) / 2, (cols - 1) / 2)).filter(|&cell| fits(cell));
+                return Some(Cell::new((rows - 1) / 2, (cols - 1) / 2))
+                    .filter(|&cell| fits.is_open(cell));
             }
             Spread::Far | Spread::Central if can_search => return self.farthest(rng, fits),
             Spread::DeadEnds if can_search => return self.dead_end(rng, fits),
             _ => {}
         }
-        let suggested: Vec<Cell> =
-            (0..TRIES).map(|attempt| self.suggest(rng, spread, attempt)).collect();
-        let mut fitting =
-            suggested.into_iter().filter(|&cell| self.size().contains(cell) && fits(cell));
+        let suggested: [Cell; TRIES] =
+            std::array::from_fn(|attempt| self.suggest(rng, spread, attempt));
+        let mut fitting = suggested.into_iter().filter(|&cell| fits.is_open(cell));
         let open = fitting.clone().find(|&cell| self.open.is_open(cell));
         // A symbol may take a wall's place, and a position may be on one.
         let takes_any = spread == Spread::Aliased || spread != Spread::Anywhere && open.is_none();
@@ -120,109 +120,95 @@ impl Placer {
         }
     }
 
+    fn stack(&self) -> Stack {
+        Stack { size: self.size(), height: self.layer_height }
+    }
+
     fn farthest(&mut self, rng: &mut Rng, fits: Fits) -> Option<Cell> {
         self.searches += 1;
         let size = self.size();
         let starts = match &self.anchors[..] {
-            [] => vec![self.anywhere(rng, &|_| true)?],
+            [] => vec![self.anywhere(rng, &BitGrid::open(size))?],
             anchors => anchors.to_vec(),
         };
-        let steps = Stack { size, height: self.layer_height }.distances(&self.open, &starts);
-        let mut best: Option<((bool, u32), Cell)> = None;
-        for (cell, &steps) in size.cells().zip(&steps) {
-            let rank = (self.open.is_open(cell), steps);
-            if steps != UNREACHED && best.is_none_or(|(best, _)| rank >= best) && fits(cell) {
-                best = Some((rank, cell));
-            }
+        if let Some((2.., cell)) = self.stack().farthest(&self.open, &starts, fits) {
+            return Some(cell);
         }
-        match best {
-            // In a plan with no routes, what is far is across the grid.
-            Some(((_, 0..=1), _)) | None => {
-                let last = starts[starts.len() - 1];
-                let across = |at: usize, length: usize| {
-                    if at * 2 < length { length - 1 - self.margin } else { self.margin }
-                };
-                Some(Cell::new(across(last.row, size.rows), across(last.col, size.cols)))
-                    .filter(|&cell| fits(cell))
-            }
-            Some((_, cell)) => Some(cell),
-        }
+        // In a plan with no routes, what is far is across the grid.
+        let last = starts[starts.len() - 1];
+        let across = |at: usize, length: usize| {
+            if at * 2 < length { length - 1 - self.margin } else { self.margin }
+        };
+        Some(Cell::new(across(last.row, size.rows), across(last.col, size.cols)))
+            .filter(|&cell| fits.is_open(cell))
     }
 
     fn at_other_end(&mut self, fits: Fits) -> Option<Cell> {
-        let Self { open, layer_height, anchors, along_walk, .. } = self;
+        let stack = self.stack();
+        let Self { open, anchors, along_walk, .. } = self;
         let cells = along_walk.get_or_insert_with(|| {
-            let stack = Stack { size: open.size(), height: *layer_height };
-            let by_distance = |start: Cell| {
-                let steps = stack.distances(open, &[start]);
-                let mut cells: Vec<Cell> = open
-                    .open_cells()
-                    .filter(|&cell| steps[stack.size.index(cell)] != UNREACHED)
-                    .collect();
-                cells.sort_by_key(|&cell| steps[stack.size.index(cell)]);
-                cells
-            };
-            let end = open.open_cells().next().and_then(|start| by_distance(start).pop());
-            end.map(by_distance).unwrap_or_default().into()
+            let first = Vec::from_iter(open.open_cells().take(1));
+            let end = Vec::from_iter(stack.farthest(open, &first, open).map(|(_, cell)| cell));
+            stack.by_distance(open, &end).into_iter().map(|(_, cell)| cell).collect()
         });
         let next = || if anchors.len() % 2 == 0 { cells.pop_front() } else { cells.pop_back() };
-        std::iter::from_fn(next).find(|&cell| fits(cell))
+        std::iter::from_fn(next).find(|&cell| fits.is_open(cell))
     }
 
     fn dead_end(&mut self, rng: &mut Rng, fits: Fits) -> Option<Cell> {
         self.searches += 1;
-        let exits = |cell: Cell| {
-            Heading::ALL.iter().filter(|&&heading| self.open.is_open(cell.step(heading))).count()
-        };
-        let ends: Vec<Cell> =
-            self.open.open_cells().filter(|&cell| exits(cell) <= 1 && fits(cell)).collect();
-        (!ends.is_empty()).then(|| rng.pick(&ends))
+        let ends = self.open.dead_ends() & fits;
+        ends.open_cells().nth(rng.below(ends.count_open()))
     }
 
     /// An open cell if one fits, or else any that does.
     fn anywhere(&mut self, rng: &mut Rng, fits: Fits) -> Option<Cell> {
         let size = self.size();
-        let tried: Vec<Cell> =
-            (0..TRIES).map(|_| rng.cell(size)).filter(|&cell| fits(cell)).collect();
-        if let Some(&cell) = tried.iter().find(|&&cell| self.open.is_open(cell)) {
+        let tried = [(); TRIES].map(|()| rng.cell(size));
+        let mut fitting = tried.into_iter().filter(|&cell| fits.is_open(cell));
+        if let Some(cell) = fitting.clone().find(|&cell| self.open.is_open(cell)) {
             return Some(cell);
         }
-        let mut closed = tried.first().copied();
-        if self.is_open_used_up && closed.is_some() {
-            return closed;
+        if self.scanned > SCAN_WORDS {
+            let latest = self.anchors.iter().rev().take(TRIES).copied();
+            return fitting.chain(latest).find(|&cell| fits.is_open(cell));
         }
-        let start = rng.below(size.area());
-        for cell in (start..size.area()).chain(0..start).map(|index| size.cell(index)) {
-            self.scanned += 1;
-            if self.scanned > SCAN_CELLS {
-                return closed.or_else(|| {
-                    self.anchors.iter().rev().take(TRIES).copied().find(|&cell| fits(cell))
-                });
+        if !self.is_open_used_up {
+            if let Some(cell) = fits.next_common(&self.open, tried[0], &mut self.scanned) {
+                return Some(cell);
             }
-            if fits(cell) {
-                if self.open.is_open(cell) || self.is_open_used_up {
-                    return Some(cell);
-                }
-                closed.get_or_insert(cell);
-            }
+            self.is_open_used_up = self.anchors.len() >= MAX_ANCHORS / 10;
         }
-        self.is_open_used_up = self.anchors.len() >= MAX_ANCHORS / 10;
-        closed
+        fitting.next().or_else(|| fits.next_common(fits, tried[0], &mut self.scanned))
     }
 
     /// Up to `count` different cells that fit, for a crowd: scattered, or packed from the top, or
-    /// on every other row.
+    /// on every other row. Closed cells come after all the open ones.
     pub fn pick_many(&self, rng: &mut Rng, count: usize, fits: Fits) -> Vec<Cell> {
-        let mut cells: Vec<Cell> = self.size().cells().filter(|&cell| fits(cell)).collect();
-        match rng.below(4) {
-            0 => {}
-            1 => cells.sort_by_key(|cell| cell.row % 2),
-            _ => rng.shuffle(&mut cells),
+        let (order, mut picked) = (rng.below(4), Vec::new());
+        for pool in [self.open.clone() & fits, !&self.open & fits] {
+            let wanted = (count - picked.len()).min(pool.count_open());
+            let in_rows =
+                |parity: usize| pool.open_cells().filter(move |cell| cell.row % 2 == parity);
+            match order {
+                0 => picked.extend(pool.open_cells().take(wanted)),
+                1 => picked.extend(in_rows(0).chain(in_rows(1)).take(wanted)),
+                _ => picked.extend(sample(rng, &pool, wanted)),
+            }
         }
-        let (mut open, closed): (Vec<Cell>, Vec<Cell>) =
-            cells.into_iter().partition(|&cell| self.open.is_open(cell));
-        open.extend(closed);
-        open.truncate(count);
-        open
+        picked
     }
+}
+
+/// Draws so many of the open cells of `pool`, which has enough, in a random order.
+fn sample(rng: &mut Rng, pool: &BitGrid, count: usize) -> Vec<Cell> {
+    let (mut drawn, mut left) = (Vec::with_capacity(count), pool.count_open());
+    for cell in pool.open_cells().take_while(|_| count > 0) {
+        if rng.below(left) < count - drawn.len() {
+            drawn.push(cell);
+        }
+        left -= 1;
+    }
+    rng.shuffle(&mut drawn);
+    drawn
 }
