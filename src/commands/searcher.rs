@@ -27,6 +27,10 @@ pub(super) fn strongest_tests(problem: &dyn Problem) -> Result<Vec<Seed>> {
     sample.into_iter().chain(tests).map(read).collect()
 }
 
+fn within(size_limits: SizeLimits, seed: u64) -> Options {
+    Options { seed, size_limits, max_cells: Some(size_limits.most_cells), ..Options::default() }
+}
+
 pub(super) struct Searcher<'a> {
     pub setup: &'a Setup<'a>,
     pub jury: Jury,
@@ -37,13 +41,24 @@ pub(super) struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     /// Reads the samples, and measures the reference unless the jury knows its size limits.
     pub fn new(setup: &'a Setup, jury: Jury) -> Result<Self> {
+        let searcher = Self::for_small_cases(setup, jury)?;
+        Ok(Self { size_limits: searcher.full_limits()?, ..searcher })
+    }
+
+    /// Leaves the slow part of the measuring until a search needs it.
+    pub fn for_small_cases(setup: &'a Setup, jury: Jury) -> Result<Self> {
         let jury = jury.within_guesses();
         jury.required_oracle()?;
         let samples = setup.samples(&jury)?;
-        let _stage = Stage::open(setup.observer, "measuring the reference");
-        let limits =
-            runner::calibrate(&jury, None, setup.settings.reference_time(), StopToken::INTERRUPT)?;
+        let time = setup.settings.reference_time();
+        let limits = runner::calibrate_routine(&jury, None, time, StopToken::INTERRUPT)?;
         Ok(Self { setup, jury, samples, size_limits: limits.unwrap_or_default() })
+    }
+
+    fn full_limits(&self) -> Result<SizeLimits> {
+        let _stage = Stage::open(self.setup.observer, "measuring the reference");
+        let time = self.setup.settings.reference_time();
+        Ok(runner::calibrate(&self.jury, None, time, StopToken::INTERRUPT)?.unwrap_or_default())
     }
 
     pub fn sample_cases(&self) -> Vec<Case> {
@@ -69,21 +84,18 @@ impl<'a> Searcher<'a> {
         if tally.failure.is_some() {
             return Ok(tally);
         }
+        let limits = self.full_limits()?;
         let size_limits = SizeLimits {
-            starts_slowly: self.size_limits.starts_slowly || runner::starts_slowly(subject),
-            most_cells: self.size_limits.most_cells.min(cells),
-            ..self.size_limits
+            starts_slowly: limits.starts_slowly || runner::starts_slowly(subject),
+            most_cells: limits.most_cells.min(cells),
+            ..limits
         };
-        let campaign = self.campaign(seed, size_limits)?;
+        let options = Options { has_lanes: true, ..within(size_limits, seed) };
+        let campaign = Campaign::new(jury, &options)?;
         let budget = budget.another(budget.length());
         let stage = Stage::of_search(setup.observer, jury.problem.name(), None, budget.left());
         let progress = |done: u64| stage.show(done, &format!("{done} cases"));
         runner::first_failure(Arc::new(campaign), jury, subject, plan(budget), &progress)
-    }
-
-    fn campaign(&self, seed: u64, size_limits: SizeLimits) -> Result<Campaign> {
-        let max_cells = Some(size_limits.most_cells);
-        Campaign::new(&self.jury, &Options { seed, size_limits, max_cells, ..Options::default() })
     }
 
     /// Gives the limits of cases that are small in their grids and in their numbers.
@@ -102,7 +114,8 @@ impl<'a> Searcher<'a> {
         budget: Budget,
         spool: &Spool,
     ) -> Result<Vec<StoredTest>> {
-        let (campaign, samples) = (self.campaign(seed, limits)?, self.sample_cases());
+        let (campaign, samples) =
+            (Campaign::new(&self.jury, &within(limits, seed))?, self.sample_cases());
         let collector = Collector {
             answering: AnswerPolicy::Quickly,
             samples: Some(&samples),

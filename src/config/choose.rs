@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -35,6 +36,8 @@ pub(crate) struct DescriptionSource {
     pub guesses: Arc<Guesses>,
     /// None if it was drafted from samples for this run.
     pub path: Option<PathBuf>,
+    /// Drafting it for this run took so long, apart from building the reference.
+    pub drafting: Duration,
 }
 
 pub(super) fn bare_problem(settings: &Settings) -> Arc<dyn Problem> {
@@ -107,9 +110,11 @@ pub(super) fn drafted(
     tests: &[TestFiles],
     observer: &dyn Observer,
 ) -> Result<Chosen> {
-    let text = draft_from(tests, flags, observer)?;
+    let (text, drafting) = draft_from(tests, flags, observer)?;
     observer.note("the problem is a draft; `mazebench init` shows the guesses, for you to correct");
-    described(text, None, flags)
+    let chosen = described(text, None, flags)?;
+    let source = chosen.source.map(|source| DescriptionSource { drafting, ..source });
+    Ok(Chosen { source, ..chosen })
 }
 
 fn load(path: &Path, flags: &Settings) -> Result<Chosen> {
@@ -140,6 +145,12 @@ fn described(text: String, path: Option<PathBuf>, flags: &Settings) -> Result<Ch
     Ok(Chosen {
         problem: Some(problem),
         settings,
-        source: Some(DescriptionSource { text, marked_guesses, guesses, path }),
+        source: Some(DescriptionSource {
+            text,
+            marked_guesses,
+            guesses,
+            path,
+            drafting: Duration::ZERO,
+        }),
     })
 }

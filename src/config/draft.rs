@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 
@@ -26,14 +27,13 @@ use crate::text::{Input, counted};
 const TRIAL_CASES: u64 = 24;
 const CASES_WITH_OTHER_ENDS: usize = 6;
 const TRIAL_CELLS: usize = 64;
-/// A reading that is this much less likely than the best is not worth a trial.
-const RIVALRY: i32 = 3;
 
+/// Also gives the time that it took once the reference was built.
 pub(crate) fn draft_from(
     tests: &[TestFiles],
     flags: &Settings,
     observer: &dyn Observer,
-) -> Result<String> {
+) -> Result<(String, Duration)> {
     let statement = read_statement(flags)?;
     let reference = flags.reference.as_ref().map(|exec| {
         Reference(ProgramOracle(Arc::new(Tool::new(
@@ -42,10 +42,11 @@ pub(crate) fn draft_from(
             flags.clone().overriding(settings_of(&statement)).reference_limits(),
         ))))
     });
+    // A reference that does not build is reported where it is first run.
+    reference.iter().for_each(|Reference(oracle)| _ = oracle.0.program());
+    let started = Instant::now();
     let mut samples = load(tests, reference.as_ref(), observer)?;
-    let mut readings = readings(&samples, &statement)?;
-    let least = readings[0].likelihood - RIVALRY;
-    readings.retain(|reading| reading.likelihood >= least);
+    let readings = readings(&samples, &statement)?;
 
     let mut first_objection = None;
     let mut accepted: Option<(&Reading, &String, Vec<Sample>)> = None;
@@ -88,7 +89,7 @@ pub(crate) fn draft_from(
         ));
     }
     samples.extend(answered);
-    Ok(keys.clone() + &comparison(keys, &samples, &statement))
+    Ok((keys.clone() + &comparison(keys, &samples, &statement), started.elapsed()))
 }
 
 /// An answer shows how outputs are to be compared, so the reference gives any that is missing.

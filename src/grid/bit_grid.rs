@@ -73,6 +73,13 @@ impl BitGrid {
         mask
     }
 
+    /// Opens just these cells.
+    pub fn of_cells(size: Size, cells: impl IntoIterator<Item = Cell>) -> Self {
+        let mut grid = Self::closed(size);
+        cells.into_iter().for_each(|cell| grid.set(cell, true));
+        grid
+    }
+
     /// The first and last rows and columns are open.
     pub fn edge(size: Size) -> Self {
         Self::from_words(size, |row, col| match row == 0 || row + 1 == size.rows {

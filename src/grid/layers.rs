@@ -94,8 +94,7 @@ impl Stack {
     }
 
     pub fn steps_between(self, floor: &BitGrid, start: Cell, goal: Cell) -> Option<usize> {
-        let mut wanted = BitGrid::closed(self.size);
-        wanted.set(goal, true);
+        let wanted = BitGrid::of_cells(self.size, [goal]);
         self.farthest(floor, &[start], &wanted).map(|(steps, _)| steps)
     }
 
@@ -103,11 +102,8 @@ impl Stack {
         if self.is_flat() || !floor.is_open(start) {
             return flood::reachable(floor, start);
         }
-        let mut reached = BitGrid::closed(self.size);
-        for (_, cell) in self.search_cell_by_cell(floor, &[start]) {
-            reached.set(cell, true);
-        }
-        reached
+        let reached = self.search_cell_by_cell(floor, &[start]);
+        BitGrid::of_cells(self.size, reached.into_iter().map(|(_, cell)| cell))
     }
 }
 

@@ -93,6 +93,9 @@ pub(crate) struct Jury {
     time_per_case: Duration,
     /// This shortens the time limit of a reference program.
     patience: Option<Duration>,
+    /// A case may be tried though it is too large for the reference to say whether `discard` rules
+    /// it out. A failure on it is then a question.
+    pub tries_unvetted: bool,
     learnt: Arc<Learnt>,
 }
 
@@ -100,7 +103,8 @@ pub(crate) struct Jury {
 #[derive(Default)]
 struct Learnt {
     confirmations: Confirmations,
-    size_limits: OnceLock<SizeLimits>,
+    routine_limits: OnceLock<SizeLimits>,
+    full_limits: OnceLock<SizeLimits>,
     /// It is None unless the reference is C or C++ in which the sanitizers pass every sample.
     sanitized_reference: OnceLock<Option<Program>>,
 }
@@ -127,6 +131,7 @@ impl Jury {
             has_time_limit: settings.has_time_limit,
             time_per_case,
             patience: None,
+            tries_unvetted: false,
             learnt: Arc::default(),
         }
     }
@@ -161,14 +166,23 @@ impl Jury {
         self.oracle.is_some() && self.reference().is_none()
     }
 
-    /// Gives None until they have been measured.
+    /// Gives as much of them as has been measured.
     pub fn size_limits(&self) -> Option<SizeLimits> {
-        self.learnt.size_limits.get().copied()
+        self.full_limits().or(self.learnt.routine_limits.get().copied())
+    }
+
+    pub fn full_limits(&self) -> Option<SizeLimits> {
+        self.learnt.full_limits.get().copied()
+    }
+
+    /// These serve until the full ones are set. The first that are set stay.
+    pub fn set_routine_limits(&self, limits: SizeLimits) -> SizeLimits {
+        *self.learnt.routine_limits.get_or_init(|| limits)
     }
 
     /// The first that are set stay.
     pub fn set_size_limits(&self, limits: SizeLimits) -> SizeLimits {
-        *self.learnt.size_limits.get_or_init(|| limits)
+        *self.learnt.full_limits.get_or_init(|| limits)
     }
 
     /// Says whether the reference is quick enough for a file of `cases`.

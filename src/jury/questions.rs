@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -20,6 +21,8 @@ const TINY_INPUT: usize = 200;
 /// A sanitized reference is tried on so many cases of the samples, each in a run of its own.
 const MAX_SAMPLE_CASES: usize = 50;
 const PYTHON_GUESS: &str = "the judge gives Python no more time than other languages. Many give it more, or run it with PyPy. Give --time-limit what yours allows, or try --exec 'PYTHON=pypy3 FILE'.";
+const DISCARD_GUESS: &str =
+    "this input has an answer. It is too large for the reference to say so.";
 const RELATION_GUESS: &str =
     "what held of the reference's answers to small cases holds for large ones.";
 
@@ -33,6 +36,10 @@ impl Attempt<'_> {
     ) -> Result<Outcome> {
         let Self { jury, test, effort, watch, .. } = *self;
         let is_ours = test.legality != Legality::Given;
+        let unvetted = match self.vet()? {
+            Ok(guess) => guess,
+            Err(objection) => return Ok(Outcome::Discard(objection)),
+        };
         if is_ours
             && answer.is_some()
             && let Some(objection) = jury.ask_sanitized_reference(test.input, watch.stop)?
@@ -45,7 +52,8 @@ impl Attempt<'_> {
             finding.rejection =
                 jury.confirm(text, source, &run.output, finding.rejection, watch.stop)?;
         }
-        let broken_guess = is_ours.then(|| jury.guesses.doubt_about(test.cases)).flatten();
+        let broken_guess =
+            is_ours.then(|| jury.guesses.doubt_about(test.cases)).flatten().or(unvetted);
         if let Some(error) = finding.judge_error() {
             return Ok(if broken_guess.is_some() {
                 Outcome::Discard(error)
@@ -77,6 +85,33 @@ impl Attempt<'_> {
             self.add_remarks(&mut finding, run, is_reference_as_slow);
         }
         Ok(finding.into())
+    }
+
+    /// Applies `discard` to the cases that were too large for that when they were made. It gives a
+    /// guess if the reference still cannot say, and the inner error if a case is ruled out.
+    fn vet(&self) -> Result<Result<Option<Guess>, JudgeError>> {
+        let Self { jury, test, effort, watch, .. } = *self;
+        let mut guess = None;
+        let cases = if test.legality == Legality::Given { &[] } else { test.cases };
+        for case in cases.iter().filter(|case| jury.is_unvetted(std::slice::from_ref(case))) {
+            let input = file::write_one(&*jury.problem, case);
+            let patience = match test.check {
+                Check::Reference(patience) => patience,
+                _ if effort.confirms() => Some(timeouts::REFERENCE_AS_EXPLANATION),
+                _ => Some(Duration::ZERO),
+            };
+            let is_asked = patience != Some(Duration::ZERO);
+            let answers = is_asked.then(|| jury.ask(&input, patience, watch.stop)).transpose()?;
+            match answers.and_then(Expected::known).map(|it| jury.validity.objection_to(&it.text)) {
+                Some(Some(why)) => return Ok(Err(JudgeError::new(why))),
+                Some(None) => {}
+                None => {
+                    let topic = Topic::Input("may be one that `discard` rules out".to_owned());
+                    guess = Some(Guess { text: DISCARD_GUESS.to_owned(), topic });
+                }
+            }
+        }
+        Ok(Ok(guess))
     }
 
     fn add_remarks(&self, finding: &mut Finding, run: &Run, is_reference_as_slow: bool) {

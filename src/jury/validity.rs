@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::checker::one_line;
 use super::{Expected, Jury};
 use crate::exec::Tool;
+use crate::problem::size_limits::Checking;
 use crate::problem::{Case, JudgeError, file};
 use crate::system::interrupt::StopToken;
 use crate::text::Tokens;
@@ -72,6 +73,14 @@ impl Validity {
         self.remembered.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Says why `discard` rules out a case that has this right `answer`, if it does.
+    pub(super) fn objection_to(&self, answer: &[u8]) -> Option<String> {
+        let discard = self.discard.as_ref()?;
+        let words: Vec<&[u8]> = Tokens::exact(answer).collect();
+        let ending: Vec<&[u8]> = Tokens::exact(discard.as_bytes()).collect();
+        words.ends_with(&ending).then(|| format!("the reference's answer ends with `{discard}`"))
+    }
+
     pub fn has_validator(&self) -> bool {
         !self.validators.is_empty()
     }
@@ -89,6 +98,9 @@ impl Jury {
             return Ok(None);
         }
         let text = file::write_one(&*self.problem, case);
+        if self.is_unvetted(std::slice::from_ref(case)) {
+            return self.validity.ask_validator(&text, stop);
+        }
         let key = xxh3_128(&text);
         if let Some(known) = self.validity.remembered().get(&key) {
             return Ok(known.clone());
@@ -105,18 +117,21 @@ impl Jury {
         Ok(objection)
     }
 
+    /// Whether `cases` are taken without asking the reference whether `discard` rules them out.
+    pub(super) fn is_unvetted(&self, cases: &[Case]) -> bool {
+        self.tries_unvetted
+            && self.validity.discard.is_some()
+            && self.checking(cases) == Checking::Never
+    }
+
     /// A case on which the reference crashes passes here, to be counted as such when it is used.
     fn objection_to_answer(&self, file: &[u8], stop: StopToken) -> Result<Option<String>> {
-        let Some(discard) = &self.validity.discard else { return Ok(None) };
+        if self.validity.discard.is_none() {
+            return Ok(None);
+        }
         ensure!(self.oracle.is_some(), "`discard` needs a reference");
         Ok(match self.ask(file, None, stop)? {
-            Expected::Known(answers) => {
-                let words: Vec<&[u8]> = Tokens::exact(&answers.text).collect();
-                let ending: Vec<&[u8]> = Tokens::exact(discard.as_bytes()).collect();
-                words
-                    .ends_with(&ending)
-                    .then(|| format!("the reference's answer ends with `{discard}`"))
-            }
+            Expected::Known(answers) => self.validity.objection_to(&answers.text),
             Expected::TooLarge(_) => {
                 Some("it is too large for the reference to say whether it has an answer".to_owned())
             }

@@ -75,6 +75,15 @@ pub(crate) struct Options {
     pub is_costly: bool,
     /// A block may have several files, which a program can then run in one batch.
     pub groups_files: bool,
+    /// The driver gives each [`Lane`] its share of the time, so large cases may be far apart.
+    pub has_lanes: bool,
+}
+
+/// Cases whose costs may differ a thousandfold are tried in separate queues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lane {
+    Small,
+    Large,
 }
 
 /// A stream of cases, each of which depends only on the options and on its place.
@@ -98,6 +107,19 @@ pub(crate) trait Generator: Send + Sync {
     /// Whether it makes any use of a guide.
     fn is_steered(&self) -> bool {
         false
+    }
+
+    /// So many cases at its start depend only on the routine part of the [`SizeLimits`].
+    fn opening(&self) -> u64 {
+        0
+    }
+
+    fn has_large_lane(&self) -> bool {
+        false
+    }
+
+    fn lane(&self, _index: u64) -> Lane {
+        Lane::Small
     }
 
     fn largest(&self) -> Size;

@@ -149,6 +149,12 @@ impl Corpus {
         kept.seen += 1;
     }
 
+    /// Gives a case for each of the greatest positive answers.
+    pub fn greatest(&self) -> impl Iterator<Item = &Case> {
+        let positive = self.places.iter().rev().take_while(|(kind, _)| kind.lead > Some(0));
+        positive.filter_map(|(_, &place)| self.kinds[place].cases.first())
+    }
+
     pub fn sample(&self, rng: &mut Rng) -> Option<&Case> {
         self.samples.get(rng.below(self.samples.len()))
     }

@@ -22,6 +22,8 @@ const QUICK_START: Duration = Duration::from_millis(7);
 struct Calibration<'a> {
     jury: &'a Jury,
     probes: &'a dyn Probes,
+    /// This is the reference's time limit.
+    limit: Duration,
     /// From then on, a step counts as too slow.
     stop: StopToken<'a>,
 }
@@ -30,81 +32,35 @@ pub(crate) fn starts_slowly(subject: &Subject) -> bool {
     subject.start_time() > QUICK_START
 }
 
-/// Measures the reference, whose time limit is `limit`, unless the jury knows its size limits. It
-/// gives None if the problem's cases do not depend on them.
-pub(crate) fn calibrate(
+/// Measures what the reference answers at once, which is soon done and is enough for small cases.
+/// `limit` is its time limit. It gives None if the problem's cases do not depend on the result.
+pub(crate) fn calibrate_routine(
     jury: &Jury,
     subject: Option<&Subject>,
     limit: Duration,
     stop: StopToken,
 ) -> Result<Option<SizeLimits>> {
     let Some(probes) = jury.problem.probes() else { return Ok(None) };
-    let measured = || measure(jury, probes, subject.is_some_and(starts_slowly), limit, stop);
-    let limits = jury.size_limits().map_or_else(measured, Ok)?;
-    tracing::info!(pace = %limits, "the reference's size limits");
-    Ok(Some(jury.set_size_limits(limits)))
+    let measured = || {
+        let calibration = Calibration { jury, probes, limit, stop };
+        calibration.routine_limits(subject.is_some_and(starts_slowly))
+    };
+    Ok(Some(jury.set_routine_limits(jury.size_limits().map_or_else(measured, Ok)?)))
 }
 
-fn measure(
+/// Also measures the most that it answers at all, unless the jury knows that.
+pub(crate) fn calibrate(
     jury: &Jury,
-    probes: &dyn Probes,
-    starts_slowly: bool,
+    subject: Option<&Subject>,
     limit: Duration,
     stop: StopToken,
-) -> Result<SizeLimits> {
-    let mut size_limits = SizeLimits { starts_slowly, ..SizeLimits::default() };
-    // With no small case to climb from, each step would take as long as the whole search.
-    if jury.oracle.is_none() || probes.fewest_cells() > LARGE_STEPS[1] {
-        return Ok(size_limits);
-    }
-    let calibration = Calibration { jury, probes, stop };
-    let (on_small, on_large) =
-        (timeouts::reference_on_small_case(limit), timeouts::reference_on_large_case(limit));
-    let first = calibration.times(&calibration.probes(SMALL_STEPS[0], MAGNITUDES[0]), on_small)?;
-    let start = first.and_then(|times| times.into_iter().min()).unwrap_or_default();
-    size_limits.starts_slowly |= start > QUICK_START;
-    let routine =
-        timeouts::reference_on_routine_case(limit, start, jury.problem.framing().holds_many());
-
-    let with_magnitude = |step: usize| calibration.probes(SMALL_STEPS[1], MAGNITUDES[step]);
-    let routine_step =
-        calibration.highest_step(0..MAGNITUDES.len(), &with_magnitude, routine, Order::TopFirst)?;
-    let last_step = calibration.highest_step(
-        routine_step..MAGNITUDES.len(),
-        &with_magnitude,
-        on_large,
-        Order::Upward,
-    )?;
-    size_limits.routine_magnitude = MAGNITUDES[routine_step];
-    size_limits.most_magnitude = MAGNITUDES[last_step];
-
-    let small = |step: usize| calibration.probes(SMALL_STEPS[step], size_limits.routine_magnitude);
-    let routine_step =
-        calibration.highest_step(0..SMALL_STEPS.len(), &small, routine, Order::TopFirst)?;
-    let last_step = calibration.highest_step(
-        routine_step..SMALL_STEPS.len(),
-        &small,
-        on_small,
-        Order::Upward,
-    )?;
-    // The limits may allow no grid as small as a step.
-    let cells_at = |step: usize| {
-        calibration
-            .probes(SMALL_STEPS[step], MAGNITUDES[0])
-            .iter()
-            .map(|case| case.size().area())
-            .fold(SMALL_STEPS[step], usize::max)
-    };
-    let mut most_cells = cells_at(last_step);
-    if SMALL_STEPS[last_step] == SMALL_CELLS {
-        let steps = [&[most_cells], &LARGE_STEPS[..]].concat();
-        let large = |step: usize| calibration.probes(steps[step], size_limits.most_magnitude);
-        most_cells = most_cells
-            .max(steps[calibration.highest_step(0..steps.len(), &large, on_large, Order::Upward)?]);
-    }
-    let routine_cells =
-        if SMALL_STEPS[routine_step] == SMALL_CELLS { usize::MAX } else { cells_at(routine_step) };
-    Ok(SizeLimits { routine_cells, most_cells, ..size_limits })
+) -> Result<Option<SizeLimits>> {
+    let routine = calibrate_routine(jury, subject, limit, stop)?;
+    let Some((routine, probes)) = routine.zip(jury.problem.probes()) else { return Ok(None) };
+    let measured = || Calibration { jury, probes, limit, stop }.full_limits(routine);
+    let limits = jury.full_limits().map_or_else(measured, Ok)?;
+    tracing::info!(pace = %limits, "the reference's size limits");
+    Ok(Some(jury.set_size_limits(limits)))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,6 +71,73 @@ enum Order {
 }
 
 impl Calibration<'_> {
+    /// With no small case to climb from, each step would take as long as the whole search.
+    fn is_possible(&self) -> bool {
+        self.jury.oracle.is_some() && self.probes.fewest_cells() <= LARGE_STEPS[1]
+    }
+
+    fn with_magnitude(&self, step: usize) -> Vec<Case> {
+        self.probes(SMALL_STEPS[1], MAGNITUDES[step])
+    }
+
+    /// The limits may allow no grid as small as a step.
+    fn cells_at(&self, step: usize) -> usize {
+        let probes = self.probes(SMALL_STEPS[step], MAGNITUDES[0]);
+        probes.iter().map(|case| case.size().area()).fold(SMALL_STEPS[step], usize::max)
+    }
+
+    /// Until more is known, the most that it answers is what it answers at once.
+    fn routine_limits(&self, starts_slowly: bool) -> Result<SizeLimits> {
+        if !self.is_possible() {
+            return Ok(SizeLimits { starts_slowly, ..SizeLimits::default() });
+        }
+        let on_small = timeouts::reference_on_small_case(self.limit);
+        let first = self.times(&self.probes(SMALL_STEPS[0], MAGNITUDES[0]), on_small)?;
+        let start = first.and_then(|times| times.into_iter().min()).unwrap_or_default();
+        let holds_many = self.jury.problem.framing().holds_many();
+        let time = timeouts::reference_on_routine_case(self.limit, start, holds_many);
+
+        let with_magnitude = |step: usize| self.with_magnitude(step);
+        let step =
+            self.highest_step(0..MAGNITUDES.len(), &with_magnitude, time, Order::TopFirst)?;
+        let magnitude = MAGNITUDES[step];
+        let small = |step: usize| self.probes(SMALL_STEPS[step], magnitude);
+        let step = self.highest_step(0..SMALL_STEPS.len(), &small, time, Order::TopFirst)?;
+        let cells = if SMALL_STEPS[step] == SMALL_CELLS { usize::MAX } else { self.cells_at(step) };
+        Ok(SizeLimits {
+            routine_cells: cells,
+            most_cells: cells,
+            routine_magnitude: magnitude,
+            most_magnitude: magnitude,
+            starts_slowly: starts_slowly || start > QUICK_START,
+        })
+    }
+
+    fn full_limits(&self, routine: SizeLimits) -> Result<SizeLimits> {
+        if !self.is_possible() {
+            return Ok(routine);
+        }
+        let on_small = timeouts::reference_on_small_case(self.limit);
+        let on_large = timeouts::reference_on_large_case(self.limit);
+        let first = MAGNITUDES.partition_point(|&step| step < routine.routine_magnitude);
+        let with_magnitude = |step: usize| self.with_magnitude(step);
+        let steps = first..MAGNITUDES.len();
+        let most_magnitude =
+            MAGNITUDES[self.highest_step(steps, &with_magnitude, on_large, Order::Upward)?];
+
+        let first = SMALL_STEPS.partition_point(|&step| step <= routine.routine_cells) - 1;
+        let small = |step: usize| self.probes(SMALL_STEPS[step], routine.routine_magnitude);
+        let last = self.highest_step(first..SMALL_STEPS.len(), &small, on_small, Order::Upward)?;
+        let mut most_cells = self.cells_at(last);
+        if SMALL_STEPS[last] == SMALL_CELLS {
+            let steps = [&[most_cells], &LARGE_STEPS[..]].concat();
+            let large = |step: usize| self.probes(steps[step], most_magnitude);
+            let step = self.highest_step(0..steps.len(), &large, on_large, Order::Upward)?;
+            most_cells = most_cells.max(steps[step]);
+        }
+        Ok(SizeLimits { most_cells, most_magnitude, ..routine })
+    }
+
     fn probes(&self, cells: usize, magnitude: u64) -> Vec<Case> {
         if self.stop.is_due() { Vec::new() } else { self.probes.cases(cells, magnitude) }
     }

@@ -12,7 +12,7 @@ use crate::grid::rng::Rng;
 use crate::jury::Jury;
 use crate::problem::Case;
 use crate::problem::file::{self, FileLimits, Filling};
-use crate::problem::generation::{GENERATOR_FAMILY, Generator, Options};
+use crate::problem::generation::{GENERATOR_FAMILY, Generator, Lane, Options};
 use crate::problem::steering::Guide;
 use crate::system::interrupt::StopToken;
 use crate::system::ordered::{Flow, break_if};
@@ -177,6 +177,10 @@ impl Campaign {
             if (index - block.indices.start).is_multiple_of(POLL_EVERY) {
                 context.stop.check()?;
             }
+            if context.lane.is_some_and(|lane| lane != own.lane(index)) {
+                context.passed_over += 1;
+                continue;
+            }
             let Some(case) = self.draw_own(own, index, context)? else { continue };
             if !filling.admit(&case) {
                 if self.hand_over(std::mem::take(&mut file), context, each)?.is_break() {
@@ -232,6 +236,10 @@ impl Source for Campaign {
             (Packing::Within(limits), Some(own)) => {
                 self.draw_packed(own, block, limits, context, &mut unless_empty)
             }
+            (Packing::Within(_), None) if context.lane == Some(Lane::Large) => {
+                context.passed_over += block.indices.end - block.indices.start;
+                break_if(false)
+            }
             (Packing::Within(_), None) => {
                 unless_empty(self.file_of_program(block.indices.start, context)?)
             }
@@ -248,6 +256,14 @@ impl Source for Campaign {
 
     fn is_steered(&self) -> bool {
         self.own.as_ref().is_some_and(|own| own.is_steered())
+    }
+
+    fn opening(&self) -> u64 {
+        self.own.as_ref().map_or(0, |own| own.opening())
+    }
+
+    fn has_large_lane(&self) -> bool {
+        self.own.as_ref().is_some_and(|own| own.has_large_lane())
     }
 
     fn largest(&self) -> Size {

@@ -26,6 +26,8 @@ pub(crate) mod stress {
     pub const LEAST_CALIBRATION: Duration = Duration::from_secs(2);
     /// This is kept back for cases that are too large for the reference to check them routinely.
     pub const LARGE_CASES: Share = Share(0.25);
+    /// Where the answers are numbers, a climb gets this much of what the campaign would have.
+    pub const GREATEST_ANSWER: Share = Share(0.125);
     /// This is kept back for inputs that break a guess, since about half the bugs need one.
     pub const RELAXED_GUESSES: Share = Share(0.5);
     /// Each guess gets this where the run is bounded by its cases alone.
@@ -34,6 +36,26 @@ pub(crate) mod stress {
     pub const SHRINKING_A_QUESTION: Duration = Duration::from_secs(1);
     /// After a TLE or an MLE, smaller cases get this much of what is left.
     pub const PAST_A_LIMIT: Share = Share(0.5);
+    /// They get this much of the whole even if the slow runs have left nothing.
+    pub const LEAST_PAST_A_LIMIT: Share = Share(0.25);
+    /// Drafting counts against the time, but leaves at least this much of it.
+    pub const LEAST_AFTER_DRAFTING: Share = Share(0.25);
+}
+
+pub(crate) mod lanes {
+    use super::{Duration, Share};
+
+    /// However slow the opening cases are, the first large one comes after this much of the time.
+    pub const OPENING: Share = Share(0.25);
+    /// The first so many large cases show nearly every bug that needs a large one.
+    pub const STRONGEST_CASES: u64 = 24;
+    /// Large cases get this much of the time until those are done, and the second share after that.
+    pub const STRONGEST: Share = Share(0.75);
+    pub const LARGE: Share = Share(0.25);
+    /// A turn of large cases lasts this part of the time so far, or the least turn if that is more.
+    /// Threads wait for each other at its end, so it must not be short.
+    pub const TURN: Share = Share(0.2);
+    pub const LEAST_TURN: Duration = Duration::from_millis(300);
 }
 
 pub(crate) mod climb {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Discards;
 use crate::grid::geometry::Size;
 use crate::jury::Answers;
+use crate::problem::generation::Lane;
 use crate::problem::steering::Corpus;
 use crate::problem::{Case, largest_size};
 use crate::system::interrupt::StopToken;
@@ -27,6 +28,15 @@ pub(crate) trait Source: Send + Sync {
 
     /// Whether it makes any use of a corpus.
     fn is_steered(&self) -> bool {
+        false
+    }
+
+    /// So many cases at its start are small ones, which do not depend on what larger ones may be.
+    fn opening(&self) -> u64 {
+        0
+    }
+
+    fn has_large_lane(&self) -> bool {
         false
     }
 
@@ -74,12 +84,15 @@ impl InputFile {
 pub(crate) struct DrawContext<'a> {
     pub stop: StopToken<'a>,
     pub corpus: Option<&'a Corpus>,
+    /// If this is given, the places of the other lane are left out, and counted in `passed_over`.
+    pub lane: Option<Lane>,
+    pub passed_over: u64,
     pub discards: Discards,
 }
 
 impl<'a> DrawContext<'a> {
     pub fn new(stop: StopToken<'a>) -> Self {
-        Self { stop, corpus: None, discards: Discards::default() }
+        Self { stop, corpus: None, lane: None, passed_over: 0, discards: Discards::default() }
     }
 }
 
@@ -98,6 +111,8 @@ pub(crate) enum SeedKind {
     Sample(Option<Answers>),
     /// An earlier run saved it, with an answer unless it was too large for the reference then.
     Saved { has_answer: bool },
+    /// It is one of the tiny cases that come before a campaign.
+    Tiny,
     /// It is one of the problem's own, or was chosen for this run.
     Fixed,
 }

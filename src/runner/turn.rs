@@ -1,4 +1,4 @@
-//! The driver that tries a subject on a source's files, up to its first failure.
+//! One turn of the search for a first failure: a subject is tried on a stretch of a source's files.
 //!
 //! Cases are dealt out in blocks whose bounds depend on the index alone. So neither the number of
 //! threads nor sharding changes which cases run together, or which fails.
@@ -18,6 +18,7 @@ use anyhow::{Result, bail};
 use super::{Block, DrawContext, FileTrial, InputFile, Located, Source, Tally};
 use crate::jury::{Jury, Relation, Subject, Watch, timeouts};
 use crate::problem::file::Written;
+use crate::problem::generation::Lane;
 use crate::problem::size_limits::Checking;
 use crate::problem::steering::Corpus;
 use crate::problem::{Case, JudgeError, total_cells};
@@ -68,6 +69,37 @@ impl Plan {
     }
 }
 
+/// Says where a turn begins, and when it gives out no more blocks.
+pub(super) struct Turn {
+    /// It passes over the cases of any other lane.
+    pub lane: Option<Lane>,
+    pub from: Cursor,
+    /// It begins no block at or after this index, or after this time.
+    pub end: u64,
+    pub time: Budget,
+}
+
+/// How far a lane has come, with all that it steers by.
+#[derive(Clone)]
+pub(super) struct Cursor {
+    /// So many of this shard's blocks are done.
+    position: Position,
+    corpus: Corpus,
+    /// This has the corpus as it was after each number of rounds.
+    snapshots: BTreeMap<u64, Arc<Corpus>>,
+}
+
+impl Cursor {
+    pub fn new(samples: &[Case]) -> Self {
+        let corpus = Corpus::new(samples);
+        Self { position: 0, snapshots: BTreeMap::from([(0, Arc::new(corpus.clone()))]), corpus }
+    }
+
+    pub fn corpus(&self) -> &Corpus {
+        &self.corpus
+    }
+}
+
 /// What a worker is doing, for the watchdog.
 #[derive(Default)]
 struct Worker {
@@ -84,6 +116,7 @@ struct Search {
     jury: Jury,
     subject: Subject,
     plan: Plan,
+    turn: Turn,
     tolerated_limits: AtomicU64,
     is_abandoned: AtomicBool,
     done: AtomicU64,
@@ -100,9 +133,9 @@ struct Tallies {
 
 struct Blocks<'a> {
     search: &'a Search,
-    corpus: Corpus,
-    /// This has the corpus as it was after each number of rounds.
-    snapshots: BTreeMap<u64, Arc<Corpus>>,
+    cursor: Cursor,
+    /// The turn has ended with blocks left for the next.
+    is_paused: bool,
 }
 
 struct Task {
@@ -117,14 +150,15 @@ struct Tallied {
     has_failure: bool,
 }
 
-/// Gives the totals up to the first failure, and that failure. `progress` gets the cases done.
-pub(crate) fn first_failure(
+/// Gives the totals up to the first failure, and where the next turn begins if there can be one.
+pub(super) fn take(
     source: Arc<dyn Source>,
     jury: &Jury,
     subject: &Subject,
-    plan: Plan,
+    plan: &Plan,
+    turn: Turn,
     progress: &dyn Fn(u64),
-) -> Result<Tally> {
+) -> Result<(Tally, Option<Cursor>)> {
     let search = Arc::new(Search {
         source,
         jury: jury.clone(),
@@ -134,7 +168,8 @@ pub(crate) fn first_failure(
         done: AtomicU64::new(0),
         workers: (0..plan.workers).map(|_| Worker::default()).collect(),
         tallies: Mutex::default(),
-        plan,
+        plan: plan.clone(),
+        turn,
     });
     // It runs in a pool of its own, so that this thread can return while a worker is stuck in a solver.
     let pool = parallel::private_pool(search.plan.workers)?;
@@ -144,15 +179,15 @@ pub(crate) fn first_failure(
     pool.spawn(move || drop(sender.send(theirs.run())));
 
     let mut watchdog = Watchdog::new(&search);
-    let hung = loop {
+    let (hung, cursor) = loop {
         match ending.recv_timeout(TICK) {
             Err(RecvTimeoutError::Timeout) => progress(search.done.load(Relaxed)),
-            ending => break unless_cancelled(ending?).map(|_| None)?,
+            ending => break (None, unless_cancelled(ending?)?.flatten()),
         }
         let hung = watchdog.look(&search);
         if hung.is_some() || search.may_leave_workers() {
             search.abandon();
-            break hung;
+            break (hung, None);
         }
     };
     let Tallies { mut whole, waiting } = std::mem::take(&mut *locked(&search.tallies));
@@ -160,7 +195,8 @@ pub(crate) fn first_failure(
         whole.absorb(tally);
     }
     whole.failure = hung.or(whole.failure);
-    Ok(whole)
+    let goes_on = whole.failure.is_none() && !whole.is_hopeless();
+    Ok((whole, cursor.filter(|_| goes_on)))
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -174,10 +210,16 @@ impl Pipeline for Blocks<'_> {
     const MAX_PENDING_PER_THREAD: u64 = 4096;
 
     fn task(&mut self, position: Position) -> Option<Task> {
+        let Search { turn, plan, .. } = self.search;
+        let position = turn.from.position + position;
         let block =
             self.search.block(position).filter(|_| !self.search.budget(position).is_spent())?;
+        let is_late = position >= plan.required_blocks && turn.time.is_spent();
+        self.is_paused = is_late || block.indices.start >= turn.end;
+        let round = position / BLOCKS_PER_ROUND;
         let corpus = match self.search.source.is_steered() {
-            true => Some(self.snapshots.get(&(position / BLOCKS_PER_ROUND).saturating_sub(1))?),
+            _ if self.is_paused => return None,
+            true => Some(self.cursor.snapshots.get(&round.saturating_sub(1))?),
             false => None,
         };
         Some(Task { position, block, corpus: corpus.cloned() })
@@ -186,15 +228,17 @@ impl Pipeline for Blocks<'_> {
     fn consume(&mut self, Tallied { position, .. }: Tallied) -> Flow {
         let mut tallies = locked(&self.search.tallies);
         let Some(mut tally) = tallies.waiting.remove(&position) else { return break_if(true) };
+        let Cursor { corpus, snapshots, .. } = &mut self.cursor;
         for (signature, case) in std::mem::take(&mut tally.to_steer_by) {
-            self.corpus.add(signature, case);
+            corpus.add(signature, case);
         }
         tallies.whole.absorb(tally);
         if (position + 1).is_multiple_of(BLOCKS_PER_ROUND) {
             let rounds = (position + 1) / BLOCKS_PER_ROUND;
-            self.snapshots.insert(rounds, Arc::new(self.corpus.clone()));
-            self.snapshots.retain(|&held, _| held + 1 >= rounds);
+            snapshots.insert(rounds, Arc::new(corpus.clone()));
+            snapshots.retain(|&held, _| held + 1 >= rounds);
         }
+        self.cursor.position = position + 1;
         break_if(tallies.whole.failure.is_some() || tallies.whole.is_hopeless())
     }
 
@@ -204,9 +248,7 @@ impl Pipeline for Blocks<'_> {
 }
 
 impl Search {
-    fn run(&self) -> Result<()> {
-        let corpus = Corpus::new(&self.plan.samples);
-        let snapshots = BTreeMap::from([(0, Arc::new(corpus.clone()))]);
+    fn run(&self) -> Result<Option<Cursor>> {
         let work = |task: Task, stop: StopToken| {
             let tally = match panics::catch(|| self.run_block(&task, stop)) {
                 Ok(tally) => tally?,
@@ -221,7 +263,9 @@ impl Search {
         };
         let is_abandoned = || self.is_abandoned.load(Relaxed);
         let stop = StopToken::INTERRUPT.or_when(&is_abandoned);
-        drive(&mut Blocks { search: self, corpus, snapshots }, stop, work)
+        let mut blocks = Blocks { search: self, cursor: self.turn.from.clone(), is_paused: false };
+        drive(&mut blocks, stop, work)?;
+        Ok(blocks.is_paused.then_some(blocks.cursor))
     }
 
     fn worker(&self) -> &Worker {
@@ -265,12 +309,13 @@ impl Search {
         let mut tally = Tally::default();
         let budget = self.budget(task.position);
         let watch = Watch { stop, budget, heartbeat: Some(&self.worker().heartbeat) };
-        let mut context =
-            DrawContext { corpus: task.corpus.as_deref(), ..DrawContext::new(stop.within(budget)) };
+        let (corpus, lane) = (task.corpus.as_deref(), self.turn.lane);
+        let mut context = DrawContext { corpus, lane, ..DrawContext::new(stop.within(budget)) };
         let mut test = |group: Vec<InputFile>| self.test_group(group, task, watch, &mut tally);
         let ending = self.draw_in_groups(&task.block, &mut context, &mut test);
         if unless_cancelled(ending)? == Some(ControlFlow::Continue(())) {
-            tally.totals.drawn = task.block.indices.end - task.block.indices.start;
+            tally.totals.drawn =
+                task.block.indices.end - task.block.indices.start - context.passed_over;
         }
         tally.discards.absorb(context.discards);
         Ok(tally)

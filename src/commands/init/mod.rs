@@ -28,7 +28,7 @@ pub(crate) fn init(
             "the statement's samples are of the built-in puzzle {name}, which needs no description; give --puzzle {name}"
         );
     }
-    let mut text = draft_from(&find_samples(flags)?, flags, observer)?;
+    let (mut text, _) = draft_from(&find_samples(flags)?, flags, observer)?;
     let folder = out.map_or(Path::new("."), folder_of);
     match &flags.reference {
         Some(exec) if Path::new(&exec.line).is_file() => {

@@ -44,7 +44,7 @@ impl<'a> Fixer<'a> {
     ) -> Result<Self> {
         let budget = setup.budget(time);
         Ok(Self {
-            searcher: Searcher::new(setup, tested.jury.clone())?,
+            searcher: Searcher::for_small_cases(setup, tested.jury.clone())?,
             original: &tested.subject,
             source,
             budget,

@@ -6,11 +6,13 @@ use anyhow::Result;
 
 use super::Request;
 use super::search::Search;
+use super::seeds::TINY_CASES;
 use crate::config::Replay;
 use crate::findings::saved::{ProblemIdentity, Record};
 use crate::findings::shrinker::FreshFiles;
 use crate::findings::{Destination, Reducer};
 use crate::jury::{Finding, Jury};
+use crate::problem::size_limits::SMALL_CELLS;
 use crate::problem::{Case, JudgeError, file, total_cells};
 use crate::report::{Evidence, Failure};
 use crate::runner::{Campaign, Discards, DrawContext, Located, Seed, SeedKind, Source, shares};
@@ -29,7 +31,7 @@ impl Search<'_> {
 
     /// Takes a finding that no seed would meet again, so that its replay judges the saved input.
     pub fn take(&mut self, finding: Finding, index: u64) -> Result<()> {
-        let Ok(finding) = self.unless_question(finding) else { return Ok(()) };
+        let Some(finding) = self.unless_question(finding) else { return Ok(()) };
         let failure = self.reduce(&finding, index, &*self.campaign(&self.options)?);
         let replay =
             failure.minimal_input().zip(self.request.exec.as_ref()).map(|(input, exec)| {
@@ -39,17 +41,11 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Gives the cells that the finding shrank to.
-    pub fn take_from_campaign(&mut self, found: Located, campaign: &Campaign) -> usize {
-        let finding = match self.unless_question(found.finding) {
-            Ok(finding) => finding,
-            Err(cells) => return cells,
-        };
+    pub fn take_from_campaign(&mut self, found: Located, campaign: &Campaign) {
+        let Some(finding) = self.unless_question(found.finding) else { return };
         let failure = self.reduce(&finding, found.index, campaign);
         let replay = self.replay(found.block_end, campaign, &failure).command_line();
-        let cells = failure.minimal_cells;
         self.add(Failure { replay, ..failure });
-        cells
     }
 
     /// A replay meets its own saved input first, and should report the same case. So that has a `record`.
@@ -59,13 +55,14 @@ impl Search<'_> {
         seed: &Seed,
         record: Option<&Record>,
     ) -> Result<()> {
-        let Ok(finding) = self.unless_question(finding) else { return Ok(()) };
+        let Some(finding) = self.unless_question(finding) else { return Ok(()) };
         let campaign = self.campaign(&self.options)?;
         let own_record = record.filter(|record| record.seed == Some(self.request.seed));
         let failure = self.reduce(&finding, own_record.map_or(0, |record| record.index), &campaign);
         let as_found =
             Some(Box::new(finding.evidence())).filter(|_| matches!(seed.kind, SeedKind::Sample(_)));
-        let mut replay = self.replay(1, &campaign, &failure);
+        let cases = if matches!(seed.kind, SeedKind::Tiny) { TINY_CASES } else { 1 };
+        let mut replay = self.replay(cases, &campaign, &failure);
         replay.named("--failures", record.map(|_| &self.request.shrinking.failures));
         self.add(Failure {
             origin: Some(seed.title.clone()),
@@ -109,17 +106,23 @@ impl Search<'_> {
     }
 
     /// Shrinks a question, and gives the verdict that this may make of it. If it stays a question,
-    /// that is noted, and the error is the cells that it shrank to.
-    fn unless_question(&mut self, finding: Finding) -> Result<Finding, usize> {
+    /// that is noted.
+    fn unless_question(&mut self, finding: Finding) -> Option<Finding> {
         if finding.guess.is_none() {
-            return Ok(finding);
+            return Some(finding);
         }
         let small = self.reducer(&self.jury, Duration::MAX).reduce(&finding).finding;
         self.ask(&small);
-        if small.guess.is_none() { Ok(small) } else { Err(total_cells(&small.cases)) }
+        if small.verdict().is_about_resources() || total_cells(&small.cases) > SMALL_CELLS {
+            self.costly_cells.get_or_insert(total_cells(&small.cases));
+        }
+        small.guess.is_none().then_some(small)
     }
 
     fn add(&mut self, failure: Failure) {
+        if failure.verdict.is_about_resources() {
+            self.costly_cells.get_or_insert(failure.minimal_cells);
+        }
         match self.totals.failure {
             None => self.totals.failure = Some(failure),
             Some(_) => self.totals.other_failures.push(failure),

@@ -76,8 +76,9 @@ pub(super) fn revisit(search: &mut Search) -> Result<()> {
     unless_cancelled(ordered::for_each(few, budget.stop(), check, |(index, outcome)| {
         let has_passed = matches!(outcome, Outcome::Pass);
         checked += u64::from(has_passed);
+        let goes_on = has_passed || matches!(outcome, Outcome::Discard(_));
         finding = outcome.into_finding().map(|found| (found, index));
-        break_if(!has_passed)
+        break_if(!goes_on)
     }))?;
     search.totals.unchecked -= checked;
     finding.map_or(Ok(()), |(found, index)| search.take(found, index))

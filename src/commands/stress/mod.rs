@@ -1,6 +1,7 @@
 //! `stress`: generates cases, checks a program or the solvers on them, and shrinks what fails.
 
 mod failures;
+mod greatest;
 mod large;
 mod relaxed;
 mod search;
@@ -41,6 +42,12 @@ pub(crate) struct Request {
     pub shrinking: ShrinkPlan,
 }
 
+impl Request {
+    fn is_narrowed(&self) -> bool {
+        self.family.is_some() || self.max_size.is_some()
+    }
+}
+
 /// Also gives what was tested last.
 pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<(Stress, Option<Tested>)> {
     let problems = setup.problems_with(request.family.as_slice())?;
@@ -77,7 +84,10 @@ pub(crate) fn stress(setup: &Setup, request: &Request) -> Result<(Stress, Option
             },
         };
         interrupt::allow_summing_up();
-        let time = shares::search_time(request.time, request.cases, problems.len());
+        let drafting = setup.description.as_ref().map_or(Duration::ZERO, |source| source.drafting);
+        let time = shares::search_time(request.time, request.cases, problems.len()).map(|time| {
+            time.saturating_sub(drafting).max(shares::stress::LEAST_AFTER_DRAFTING.of(time))
+        });
         let totals = Search::new(setup, request, &tested, time)?.run()?;
         tested.subject.program().inspect(|program| setup.note_disagreements(program));
         // A solver that hangs keeps a core busy, which would spoil the times of what follows.

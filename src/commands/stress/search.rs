@@ -5,15 +5,18 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::{Request, large, relaxed, seeds, slowest};
+use super::{Request, greatest, large, relaxed, seeds, slowest};
+use crate::commands::greatest::SMALL_STARTS;
 use crate::commands::postmortem::Tested;
 use crate::config::Setup;
 use crate::jury::{Check, Effort, Jury, Relation, Subject, Test};
 use crate::problem::generation::Options;
-use crate::problem::size_limits::SMALL_CELLS;
+use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::{Case, file};
 use crate::report::StressedPuzzle;
-use crate::runner::{self, Campaign, Packing, Plan, Seed, Source, Tally, UncheckedCases, shares};
+use crate::runner::{
+    self, Campaign, FirstFailure, Packing, Plan, Seed, Source, Tally, UncheckedCases, shares,
+};
 use crate::system::budget::{Budget, Share};
 use crate::system::interrupt::{self, StopToken, unless_cancelled};
 use crate::system::observer::Stage;
@@ -28,17 +31,9 @@ struct Phase {
 const LOOKING_FOR_A_BUG: &[Phase] = &[
     Phase { name: "seed corpus", is_due: |_| true, run: seeds::try_given },
     Phase { name: "tiny cases", is_due: seeds::wants_tiny, run: seeds::try_tiny },
-    Phase {
-        name: "calibration",
-        is_due: |search| search.is_open() && search.has_program(),
-        run: calibrate,
-    },
     Phase { name: "campaign", is_due: |search| search.is_open(), run: run_campaign },
-    Phase {
-        name: "past a limit",
-        is_due: |search| search.costly_cells.is_some(),
-        run: look_past_limit,
-    },
+    Phase { name: "past a limit", is_due: is_past_limit, run: look_past_limit },
+    Phase { name: "greatest answer", is_due: greatest::is_due, run: greatest::climb },
     Phase { name: "large cases", is_due: large::is_due, run: large::revisit },
     Phase { name: "relaxed guesses", is_due: relaxed::is_due, run: relaxed::relax_each_guess },
 ];
@@ -61,8 +56,10 @@ pub(super) struct Search<'a> {
     pub unchecked: UncheckedCases,
     /// The campaign has cases that are too large for the reference to check them routinely.
     pub has_large_cases: bool,
-    /// The campaign ended at a TLE or an MLE, on an input that shrank to so many cells.
-    costly_cells: Option<usize>,
+    /// These small cases gave the greatest answers.
+    pub greatest: Vec<Case>,
+    /// The search met a TLE, an MLE or a question on a large input, which shrank to so many cells.
+    pub costly_cells: Option<usize>,
 }
 
 impl<'a> Search<'a> {
@@ -73,11 +70,12 @@ impl<'a> Search<'a> {
         time: Option<Duration>,
     ) -> Result<Self> {
         // The slowest input is of little use at the samples' size, so there the jury asks questions.
-        let jury = if request.slowest {
+        let mut jury = if request.slowest {
             tested.jury.clone()
         } else {
             tested.jury.clone().within_guesses()
         };
+        jury.tries_unvetted = !request.slowest;
         let options = options(setup, request, &jury);
         // Any mistake in the options shows before a program runs.
         Campaign::new(&jury, &options)?;
@@ -95,6 +93,7 @@ impl<'a> Search<'a> {
             },
             unchecked: UncheckedCases::default(),
             has_large_cases: false,
+            greatest: Vec::new(),
             costly_cells: None,
             jury,
         };
@@ -148,16 +147,15 @@ impl<'a> Search<'a> {
         Ok(Arc::new(campaign))
     }
 
-    /// Runs the driver, with a bar for its progress.
-    pub fn first_failure(&self, source: Arc<dyn Source>, jury: &Jury, plan: Plan) -> Result<Tally> {
+    fn stage(&self, jury: &Jury, plan: &Plan) -> Stage<'a> {
         let own_cases =
             plan.cases.map(|cases| cases.div_ceil(plan.shard.map_or(1, |shard| shard.count)));
-        let stage = Stage::of_search(
-            self.setup.observer,
-            jury.problem.name(),
-            own_cases,
-            plan.budget.left(),
-        );
+        Stage::of_search(self.setup.observer, jury.problem.name(), own_cases, plan.budget.left())
+    }
+
+    /// Runs the driver, with a bar for its progress.
+    pub fn first_failure(&self, source: Arc<dyn Source>, jury: &Jury, plan: Plan) -> Result<Tally> {
+        let stage = self.stage(jury, &plan);
         let progress = |done: u64| stage.show(done, &format!("{done} cases"));
         runner::first_failure(source, jury, self.subject, plan, &progress)
     }
@@ -231,55 +229,67 @@ fn options(setup: &Setup, request: &Request, jury: &Jury) -> Options {
         max_side,
         loose,
         groups_files: true,
+        has_lanes: true,
         ..Options::default()
     }
 }
 
-fn calibrate(search: &mut Search) -> Result<()> {
-    let Search { setup, request, jury, budget, .. } = search;
-    let _stage = Stage::open(setup.observer, "measuring the reference");
+type Calibrate = fn(&Jury, Option<&Subject>, Duration, StopToken) -> Result<Option<SizeLimits>>;
+
+/// Measures the reference, and makes the campaign that suits it.
+fn calibrated(search: &mut Search, calibrate: Calibrate) -> Result<Arc<Campaign>> {
+    let Search { setup, request, jury, budget, subject, .. } = search;
     let own = budget.part(shares::stress::CALIBRATION);
     let stop = own.at_least(shares::stress::LEAST_CALIBRATION).stop();
     request.size_limits.map(|given| jury.set_size_limits(given));
-    let Some(limits) =
-        runner::calibrate(jury, Some(search.subject), setup.settings.reference_time(), stop)?
-    else {
-        return Ok(());
-    };
-    // However long that took, the campaign is not crowded out.
-    *budget = budget.part_of_rest(Share::ALL).at_least(own.length().unwrap_or_default());
-    search.totals.pace = Some(limits.to_string());
-    search.options.size_limits = limits;
-    // Only the reference can tell whether a case is to be discarded.
-    search.options.max_cells = jury.validity.discard.as_ref().map(|_| limits.most_cells);
-    Ok(())
+    if subject.program().is_some()
+        && let Some(limits) = calibrate(jury, Some(subject), setup.settings.reference_time(), stop)?
+    {
+        // However long that took, the campaign is not crowded out.
+        *budget = budget.part_of_rest(Share::ALL).at_least(own.length().unwrap_or_default());
+        search.totals.pace = Some(limits.to_string());
+        search.options.size_limits = limits;
+    }
+    search.campaign(&search.options)
 }
 
+impl Search<'_> {
+    /// Gives the part of the time that the campaign and the climb have together.
+    pub fn share_of_search(&self) -> Share {
+        Share::ALL.without(large::share(self)).without(relaxed::share(self))
+    }
+}
+
+fn campaign_budget(search: &Search) -> Budget {
+    search.budget.up_to(search.share_of_search().without(greatest::share(search)))
+}
+
+/// The opening cases come before the reference is measured on large ones, which may take seconds.
 fn run_campaign(search: &mut Search) -> Result<()> {
-    let campaign = search.campaign(&search.options)?;
-    let limits = search.options.size_limits;
-    search.has_large_cases =
-        limits.most_cells < campaign.largest().area() || limits.most_magnitude < u64::MAX;
-    let budget = search
-        .budget
-        .up_to(Share::ALL.without(large::share(search)).without(relaxed::share(search)));
-    let budget = budget.part_of_rest(Share::ALL);
-    let Request { cases, shard, .. } = *search.request;
-    let mut tally = search.first_failure(
-        campaign.clone(),
-        &search.jury,
-        Plan { cases, shard, ..search.plan(budget) },
-    )?;
-    search.totals.seconds = budget.spent().as_secs_f64();
+    let (&Request { cases, shard, .. }, jury) = (search.request, search.jury.clone());
+    let mut campaign = calibrated(search, runner::calibrate_routine)?;
+    let plan = Plan { cases, shard, ..search.plan(campaign_budget(search)) };
+    let (stage, stopwatch) = (search.stage(&jury, &plan), search.setup.budget(None));
+    let progress = |done: u64| stage.show(done, &format!("{done} cases"));
+    let mut driver = FirstFailure::new(&jury, search.subject, plan, &progress);
+    driver.open(campaign.clone())?;
+    if !driver.is_over() {
+        let greatest = driver.corpus().into_iter().flat_map(|corpus| corpus.greatest());
+        search.greatest = greatest.take(SMALL_STARTS).cloned().collect();
+        campaign = calibrated(search, runner::calibrate)?;
+        let limits = search.options.size_limits;
+        search.has_large_cases =
+            limits.most_cells < campaign.largest().area() || limits.most_magnitude < u64::MAX;
+        driver.plan.budget = campaign_budget(search);
+    }
+    let mut tally = driver.finish(campaign.clone())?;
+    drop(stage);
+    search.totals.seconds = stopwatch.spent().as_secs_f64();
     search.totals.discarded = tally.discards.total();
     search.totals.why_discarded = tally.discards.why().map(str::to_owned);
     search.totals.distinct = tally.generated.distinct();
     match tally.failure.take() {
-        Some(found) => {
-            let is_costly = found.finding.verdict().is_about_resources() && search.has_program();
-            let cells = search.take_from_campaign(found, &campaign);
-            search.costly_cells = Some(cells).filter(|_| is_costly && search.jury.oracle.is_some());
-        }
+        Some(found) => search.take_from_campaign(found, &campaign),
         None if interrupt::requested() => {}
         None => {
             if let Some(error) = tally.jury_fault(&campaign, &*search.jury.problem)? {
@@ -293,17 +303,23 @@ fn run_campaign(search: &mut Search) -> Result<()> {
     Ok(())
 }
 
+fn is_past_limit(search: &Search) -> bool {
+    search.costly_cells.is_some() && search.has_program() && search.jury.oracle.is_some()
+}
+
 /// After a TLE or an MLE, looks among smaller cases for a failure of another kind.
 fn look_past_limit(search: &mut Search) -> Result<()> {
     /// Each costs the whole limit, so a program that passes it often is not searched for long.
     const TOLERATED_LIMITS: u64 = 2;
     let max_cells =
         search.costly_cells.map(|cells| (cells / 16).clamp(SMALL_CELLS / 4, 8 * SMALL_CELLS));
+    calibrated(search, runner::calibrate_routine)?;
     let campaign = search.campaign(&Options { max_cells, ..search.options.clone() })?;
     // Shrinking has a time of its own, so only the campaign's counts as spent.
     let spent = Duration::from_secs_f64(search.totals.seconds);
     let left = search.budget.length().map(|length| length.saturating_sub(spent));
-    let budget = search.budget.another(left).part(shares::stress::PAST_A_LIMIT);
+    let least = search.budget.part(shares::stress::LEAST_PAST_A_LIMIT).length().unwrap_or_default();
+    let budget = search.budget.another(left).part(shares::stress::PAST_A_LIMIT).at_least(least);
     let Request { cases, shard, .. } = *search.request;
     let plan = Plan { cases, shard, tolerated_limits: TOLERATED_LIMITS, ..search.plan(budget) };
     let found = search.first_failure(campaign, &search.jury, plan)?.failure;

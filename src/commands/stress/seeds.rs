@@ -19,13 +19,9 @@ use crate::text::{Name, decoded};
 
 /// Any reference can manage so many cells.
 const TINY_CELLS: usize = 12;
-const TINY_CASES: u64 = 24;
+pub(super) const TINY_CASES: u64 = 24;
 /// There are fewer where each takes several runs of a validator.
 const COSTLY_TINY_CASES: u64 = 3;
-
-fn is_narrowed(search: &Search) -> bool {
-    search.request.family.is_some() || search.request.max_size.is_some()
-}
 
 /// Runs all the saved inputs and samples, and then the strongest tests while there is time.
 pub(super) fn try_given(search: &mut Search) -> Result<()> {
@@ -34,7 +30,7 @@ pub(super) fn try_given(search: &mut Search) -> Result<()> {
         seeds.extend_from_slice(&search.samples);
     }
     let required = seeds.len().max(1);
-    if search.has_program() && !is_narrowed(search) {
+    if search.has_program() && !search.request.is_narrowed() {
         seeds.extend(strongest_tests(&*search.jury.problem)?);
     }
     try_seeds(search, seeds, &records, required, search.budget)?;
@@ -49,7 +45,7 @@ pub(super) fn try_given(search: &mut Search) -> Result<()> {
 pub(super) fn wants_tiny(search: &Search) -> bool {
     let has_small_cases =
         search.jury.problem.probes().is_some_and(|probes| probes.fewest_cells() <= SMALL_CELLS);
-    search.is_open() && search.has_program() && !is_narrowed(search) && has_small_cases
+    search.is_open() && search.has_program() && !search.request.is_narrowed() && has_small_cases
 }
 
 pub(super) fn try_tiny(search: &mut Search) -> Result<()> {
@@ -64,12 +60,14 @@ pub(super) fn try_tiny(search: &mut Search) -> Result<()> {
     jury.generator = None;
     let campaign = Campaign::new(&jury, &options)?;
     let count = if jury.validity.is_costly() { COSTLY_TINY_CASES } else { TINY_CASES };
+    let count = count.min(search.request.cases.unwrap_or(u64::MAX));
     let blocks = (0..)
         .map_while(|number| campaign.block(number))
         .take_while(|block| block.indices.end <= count);
     let (files, _) = Collector::new(&campaign, &jury, blocks.count() as u64).all()?;
     let seed = |made: Collected| {
-        Seed::fixed(made.file.cases, "one of the tiny cases that are tried first")
+        let title = "one of the tiny cases that are tried first".to_owned();
+        Seed { cases: made.file.cases, title, kind: SeedKind::Tiny }
     };
     let required = usize::from(search.totals.opening_cases == 0);
     try_seeds(

@@ -1,13 +1,40 @@
 //! A way to read some samples: their framing, and the parts of a case.
 
+use super::grid::SampleGrid;
 use crate::described::spec::Cases;
-use crate::grid::geometry::{Cell, Size};
 
 /// A line that is not blank.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct DataLine<'a> {
     pub text: &'a str,
     pub follows_blank: bool,
+    pub words: usize,
+    characters: usize,
+    /// This leaves out white space at either end.
+    trimmed_characters: usize,
+    /// Each of its words could be a field's value.
+    pub is_of_fields: bool,
+}
+
+impl<'a> DataLine<'a> {
+    pub fn new(text: &'a str, follows_blank: bool) -> Self {
+        let is_one_word = text.bytes().fold(true, |all, byte| all & byte.is_ascii_graphic());
+        let (words, is_of_fields) = match is_one_word {
+            true => (1, is_field(text)),
+            false => (text.split_whitespace().count(), text.split_whitespace().all(is_field)),
+        };
+        let [characters, trimmed_characters] = [text, text.trim()].map(|it| it.chars().count());
+        Self { text, follows_blank, words, characters, trimmed_characters, is_of_fields }
+    }
+
+    /// Gives its cells as a row, if it can be one.
+    pub fn width(&self, spacing: Spacing) -> Option<usize> {
+        match spacing {
+            Spacing::Spaced => Some(self.words),
+            Spacing::Packed => (self.words <= 1).then_some(self.trimmed_characters),
+            Spacing::WithSpaces => Some(self.characters),
+        }
+    }
 }
 
 pub(super) type Lines<'a> = &'a [DataLine<'a>];
@@ -70,24 +97,6 @@ pub(super) enum Part {
     List { count: usize, width: usize },
 }
 
-/// One grid of a sample, with any layers one below the other.
-#[derive(Clone, Debug)]
-pub(super) struct SampleGrid<'a> {
-    pub size: Size,
-    pub layer_height: usize,
-    pub cells: Vec<&'a str>,
-}
-
-impl<'a> SampleGrid<'a> {
-    pub fn at(&self, cell: Cell) -> &'a str {
-        self.cells[self.size.index(cell)]
-    }
-
-    pub fn cells_of(&self, symbols: &[&str]) -> Vec<Cell> {
-        self.size.cells().filter(|&cell| symbols.contains(&self.at(cell))).collect()
-    }
-}
-
 /// One case of a sample.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Observed<'a> {
@@ -108,7 +117,7 @@ pub(super) struct Layout<'a> {
 
 pub(super) fn is_number(word: &str) -> bool {
     // With a leading zero, it is a row of digits.
-    word.parse::<i64>().is_ok_and(|number| number.to_string() == word)
+    word.parse::<i64>().is_ok_and(|number| itoa::Buffer::new().format(number) == word)
 }
 
 pub(super) fn is_field(word: &str) -> bool {
@@ -119,19 +128,6 @@ pub(super) fn is_field(word: &str) -> bool {
 fn is_string(word: &str) -> bool {
     word.chars().all(|letter| letter.is_ascii_digit())
         || word.chars().all(|letter| "^v<>".contains(letter))
-}
-
-pub(super) fn cells(line: &str, spacing: Spacing) -> Option<Vec<&str>> {
-    let text = if spacing == Spacing::WithSpaces { line } else { line.trim() };
-    match spacing {
-        Spacing::Spaced => Some(text.split_whitespace().collect()),
-        Spacing::Packed if text.contains(char::is_whitespace) => None,
-        _ => Some(
-            text.char_indices()
-                .map(|(at, character)| &text[at..at + character.len_utf8()])
-                .collect(),
-        ),
-    }
 }
 
 impl<'a> Observed<'a> {
@@ -152,7 +148,7 @@ impl<'a> Observed<'a> {
 
     fn read_grid(&mut self, part: GridPart, rest: Lines<'a>) -> Option<Lines<'a>> {
         let GridPart { layers, rows, cols, spacing, scale } = part;
-        let first_width = cells(rest.first()?.text, spacing)?.len();
+        let first_width = rest.first()?.width(spacing)?;
         let length = |side: Side, unprinted: usize| match side {
             Side::Field(field) => scale.of(self.number(field)?),
             Side::Fixed(length) => Some(length),
@@ -163,34 +159,24 @@ impl<'a> Observed<'a> {
         let rows = height.checked_mul(layers.map_or(Some(1), |layers| length(layers, 1))?)?;
         let (lines, rest) =
             rest.split_at_checked(rows).filter(|_| rows > 0 && width == first_width)?;
-        let mut all = Vec::new();
-        for line in lines {
-            let mut row = cells(line.text, spacing)?;
-            // Editors drop the spaces at the end of a lattice's row.
-            if spacing == Spacing::WithSpaces && scale == Scale::LATTICE && row.len() < width {
-                row.resize(width, " ");
-            }
-            all.extend(Some(row).filter(|row| row.len() == width)?);
-        }
-        self.grids.push(SampleGrid {
-            size: Size::new(rows, width),
-            layer_height: height,
-            cells: all,
-        });
+        // Editors drop the spaces at the end of a lattice's row.
+        let may_be_short = spacing == Spacing::WithSpaces && scale == Scale::LATTICE;
+        let fits = |own: usize| own == width || may_be_short && own < width;
+        lines.iter().all(|line| line.width(spacing).is_some_and(fits)).then_some(())?;
+        self.grids.push(SampleGrid::new(lines, spacing, width, height));
         Some(rest)
     }
 
     fn read_fields(&mut self, count: usize, width: usize, rest: Lines<'a>) -> Option<Lines<'a>> {
         let (lines, rest) = rest.split_at_checked(count)?;
+        let fits = |line: &DataLine| {
+            line.words == width && (line.is_of_fields || width == 1 && is_string(line.text.trim()))
+        };
+        lines.iter().all(fits).then_some(())?;
         let first = self.fields.len();
         self.fields.resize(first + width, Vec::new());
         for line in lines {
-            let words: Vec<&str> = line.text.split_whitespace().collect();
-            if words.len() != width
-                || !words.iter().all(|word| is_field(word) || width == 1 && is_string(word))
-            {
-                return None;
-            }
+            let words = line.text.split_whitespace();
             self.fields[first..].iter_mut().zip(words).for_each(|(field, word)| field.push(word));
         }
         Some(rest)

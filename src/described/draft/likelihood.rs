@@ -204,24 +204,19 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
             .iter()
             .any(|side| matches!(*side, Side::Field(field) if is_always_one(layout, field)));
     let is_sized = matches!((rows, cols), (Side::Field(_) | Side::Fixed(_), Side::Field(_)));
-    let has_many_cells = grids().any(|grid| grid.cells.len() > 4);
-    let is_numbers = |line: &DataLine| {
-        line.text.trim().contains(' ') && line.text.split_whitespace().all(is_number)
-    };
+    let has_many_cells = grids().any(|grid| grid.size.area() > 4);
+    let is_numbers =
+        |line: &DataLine| line.words > 1 && line.text.split_whitespace().all(is_number);
     let form = match spacing {
         Spacing::Packed => 0,
-        Spacing::WithSpaces if grids().all(|grid| !grid.cells.contains(&" ")) => return None,
+        Spacing::WithSpaces if grids().all(|grid| !grid.has_space()) => return None,
         Spacing::WithSpaces
             if layout.cases().flat_map(|case| case.lines[place]).any(is_numbers) =>
         {
             return None;
         }
         Spacing::WithSpaces => weight::SPACES_AS_CELLS,
-        Spacing::Spaced
-            if grids().all(|grid| {
-                grid.size.cols == 1 && !grid.cells.iter().all(|cell| is_number(cell))
-            }) =>
-        {
+        Spacing::Spaced if grids().all(|grid| grid.size.cols == 1 && !grid.is_of_numbers()) => {
             return None;
         }
         Spacing::Spaced if is_sized && has_many_cells => weight::MANY_NUMBERS,
@@ -233,14 +228,13 @@ fn of_grid(layout: &Layout, place: usize, grid: GridPart) -> Option<i32> {
         }
         Spacing::Spaced => weight::NUMBERS_WITHOUT_SIDES,
     };
-    let is_digits = grids().all(|grid| grid.cells.iter().all(|cell| is_number(cell)));
-    let thinness = match (is_thin, is_digits) {
-        (false, _) => 0,
-        (true, false) => weight::THIN,
-        (true, true) => weight::THIN_OF_DIGITS,
+    let thinness = match is_thin {
+        false => 0,
+        true if grids().all(|grid| grid.is_of_numbers()) => weight::THIN_OF_DIGITS,
+        true => weight::THIN,
     };
     let shares_a_symbol = |case: &Observed| {
-        case.grids[rank].cells.iter().take(64).any(|cell| case.grids[0].cells.contains(cell))
+        case.grids[rank].cells().take(64).any(|cell| case.grids[0].count(&[cell]) > 0)
     };
     if rank > 0 && spacing != Spacing::Spaced && !layout.cases().any(shares_a_symbol) {
         return None;
@@ -291,15 +285,11 @@ fn of_layers(layout: &Layout, grid: GridPart) -> Option<i32> {
             Some(if count == grid.rows { weight::CUBE } else { weight::LAYERS })
         }
         Some(_) => {
-            let count = |case: &Observed, symbol: &str| {
-                case.grids[0].cells.iter().filter(|&&cell| cell == symbol).count()
+            let is_lone = |symbol: &str| {
+                !is_number(symbol) && layout.cases().all(|case| case.grids[0].count(&[symbol]) == 1)
             };
-            let is_lone = |symbol: &&str| {
-                !is_number(symbol) && layout.cases().all(|case| count(case, symbol) == 1)
-            };
-            let symbols: std::collections::BTreeSet<&str> =
-                layout.samples[0][0].grids[0].cells.iter().copied().collect();
-            (symbols.len() > 2 && symbols.iter().take(64).any(is_lone))
+            let grid = &layout.samples[0][0].grids[0];
+            (grid.symbols().count() > 2 && grid.symbols().take(64).any(is_lone))
                 .then_some(weight::TWO_FLOORS)
         }
     }

@@ -6,6 +6,7 @@
 mod comparison;
 mod counts;
 mod fields;
+mod grid;
 mod input;
 mod layout;
 mod likelihood;
@@ -38,6 +39,8 @@ use crate::text::{Input, quoted};
 
 /// Hardly any problem allows fewer cases in a file.
 const SAFE_CASES: usize = 5;
+/// A reading that is this much less likely than the best is not worth writing.
+const RIVALRY: i32 = 3;
 pub(crate) const WAYS_OUT: &str =
     "give a --statement or a second --sample, or write a problem.toml or a --generator";
 
@@ -96,7 +99,7 @@ fn data_lines(text: &str) -> Vec<DataLine<'_>> {
         let is_row = text.len() > 1
             && lines.last().is_some_and(|above: &DataLine| above.text.len() == text.len());
         let is_blank = text.trim().is_empty() && !is_row;
-        lines.extend((!is_blank).then_some(DataLine { text, follows_blank }));
+        lines.extend((!is_blank).then(|| DataLine::new(text, follows_blank)));
         follows_blank = is_blank;
     }
     let is_title = |line: &DataLine| {
@@ -116,7 +119,7 @@ pub(crate) fn readings(samples: &[Sample], statement: &Statement) -> Result<Vec<
     for (sample, lines) in samples.iter().zip(&lines) {
         ensure!(!lines.is_empty(), "the sample {} is empty", sample.name);
         let is_json = |line: &DataLine| {
-            line.text.contains([',', '"']) && line.text.trim_end().ends_with([']', '}'])
+            line.text.trim_end().ends_with([']', '}']) && line.text.contains([',', '"'])
         };
         ensure!(
             !lines.iter().any(is_json)
@@ -126,15 +129,12 @@ pub(crate) fn readings(samples: &[Sample], statement: &Statement) -> Result<Vec<
         );
     }
     let lines: Vec<Lines> = lines.iter().map(Vec::as_slice).collect();
-    let has_answer_for_each_case = |layout: &Layout| {
-        let is_told = layout.framing != Cases::UntilEof;
-        let words = samples
-            .iter()
-            .map(|sample| sample.answer.as_ref().map(|text| text.split_whitespace().count()));
-        is_told
-            || words
-                .zip(&layout.samples)
-                .all(|(words, cases)| words.is_none_or(|words| words >= cases.len() || words == 0))
+    let count_words = |text: &String| text.split_whitespace().count();
+    let words =
+        Vec::from_iter(samples.iter().map(|sample| sample.answer.as_ref().map(count_words)));
+    let has_answer_for_each_case = |sample: usize, framing: &Cases, cases: usize| {
+        *framing != Cases::UntilEof
+            || words[sample].is_none_or(|words| words >= cases || words == 0)
     };
     let layouts = search::find(&lines, &has_answer_for_each_case).map_err(|left| {
         let shown: Vec<String> = left.iter().take(LINES_SHOWN).map(|line| quoted(line.text.as_bytes())).collect();
@@ -153,7 +153,8 @@ pub(crate) fn readings(samples: &[Sample], statement: &Statement) -> Result<Vec<
         let keys = keys.and_then(|keys| check_accepts(&keys, samples).map(|()| keys));
         Reading { likelihood: *likelihood, outline, unread, keys }
     };
-    Ok(layouts.iter().map(reading).collect())
+    let least = layouts[0].0 - RIVALRY;
+    Ok(layouts.iter().filter(|(likelihood, _)| *likelihood >= least).map(reading).collect())
 }
 
 /// Square samples do not show whether rows or columns come first, but a statement may say.

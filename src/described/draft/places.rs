@@ -5,13 +5,15 @@
 use std::collections::BTreeSet;
 
 use super::fields::{Fields, Role};
+use super::grid::SampleGrid;
 use super::input::sides;
-use super::layout::{Observed, SampleGrid};
+use super::layout::Observed;
 use super::limits::Limits;
 use super::positions::{Position, size_of};
 use super::stated::Stated;
-use super::symbols::{Symbols, are_linked, set};
+use super::symbols::{Symbols, set};
 use super::{Draft, quote};
+use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Size};
 use crate::statement::Fact;
 
@@ -42,10 +44,6 @@ pub(super) struct Places<'a> {
     pub fields: &'a Fields<'a>,
     pub symbols: &'a Symbols<'a>,
     pub stated: &'a Stated<'a>,
-}
-
-fn edge<'a>(grid: &SampleGrid<'a>) -> impl Iterator<Item = &'a str> {
-    grid.size.cells().filter(|&cell| grid.size.is_on_edge(cell)).map(|cell| grid.at(cell))
 }
 
 fn position_name(fields: &Fields, position: Position) -> String {
@@ -135,7 +133,7 @@ impl<'a> Places<'a> {
 
     /// The symbols on the edge, if it has no floor or no wall.
     fn border(&self) -> Option<Vec<&'a str>> {
-        let seen: BTreeSet<&str> = self.grids().flat_map(edge).collect();
+        let seen: BTreeSet<&str> = self.grids().flat_map(SampleGrid::edge).collect();
         let lacks = |symbols: &[&str]| symbols.iter().all(|symbol| !seen.contains(symbol));
         let Symbols { floor, walls, .. } = self.symbols;
         (self.has_edge() && !walls.is_empty() && (lacks(floor) || lacks(walls)))
@@ -150,10 +148,10 @@ impl<'a> Places<'a> {
         let range_of =
             |counts: Vec<usize>| counts.iter().min().copied().zip(counts.iter().max().copied());
         let gaps = range_of(
-            self.grids().map(|grid| edge(grid).filter(|symbol| symbol == floor).count()).collect(),
+            self.grids().map(|grid| grid.edge().filter(|symbol| symbol == floor).count()).collect(),
         );
         let is_mostly_wall = |grid: &SampleGrid| {
-            4 * edge(grid).filter(|symbol| symbol == floor).count() <= edge(grid).count()
+            4 * grid.edge().filter(|symbol| symbol == floor).count() <= grid.edge().count()
         };
         if let Some((least, most)) = gaps.filter(|_| {
             self.has_edge()
@@ -199,9 +197,8 @@ impl<'a> Places<'a> {
         {
             let mut symbols = groups.iter().map(|group| &group.symbols[..]).chain([&walls[..1]]);
             let counts_them = |symbols: &&[&str]| {
-                let is_count = |case: &Observed| {
-                    case.number(field) == Some(case.grids[0].cells_of(symbols).len())
-                };
+                let is_count =
+                    |case: &Observed| case.number(field) == Some(case.grids[0].count(symbols));
                 self.fields.layout.cases().all(is_count) && self.symbols.range(symbols)[1] > 1
             };
             equations.extend(
@@ -222,7 +219,7 @@ impl<'a> Places<'a> {
             marks.windows(2).map(|pair| format!("count({}) <= count({})", pair[1], pair[0]));
         let counts_them = |&field: &usize| {
             let is_count =
-                |case: &Observed| case.number(field) == Some(case.grids[0].cells_of(&marks).len());
+                |case: &Observed| case.number(field) == Some(case.grids[0].count(&marks));
             !marks.is_empty()
                 && self.fields.list_of(field).is_none()
                 && self.fields.layout.cases().all(is_count)
@@ -252,8 +249,8 @@ impl<'a> Places<'a> {
             self.write_rule(draft, Fact::Border, &guess, &format!("border = {border}"));
         }
         let is_on_edge = |symbol: &&str| {
-            self.grids()
-                .all(|grid| grid.cells_of(&[symbol]).iter().all(|&cell| grid.size.is_on_edge(cell)))
+            let on_edge = |grid: &SampleGrid| grid.edge().filter(|own| own == symbol).count();
+            self.grids().all(|grid| on_edge(grid) == grid.count(&[symbol]))
         };
         let special = self.symbols.groups.iter().flat_map(|group| group.symbols.iter().copied());
         let on_edge: Vec<&str> = special.filter(is_on_edge).collect();
@@ -310,7 +307,8 @@ impl<'a> Places<'a> {
         let names = [[&first, &first], [&first, &cols], [&rows, &first], [&rows, &cols]];
         // A door in a corner of a wall would lead nowhere.
         let is_mostly_wall = |grid: &SampleGrid| {
-            4 * edge(grid).filter(|symbol| walls.contains(symbol)).count() >= 3 * edge(grid).count()
+            4 * grid.edge().filter(|symbol| walls.contains(symbol)).count()
+                >= 3 * grid.edge().count()
         };
         let has_doors = self.has_edge() && border.len() != 1 && self.grids().all(is_mostly_wall);
         let mentions_corners = self.stated.statement.mentions_corners;
@@ -352,11 +350,9 @@ impl<'a> Places<'a> {
 
     fn write_joined(&self, draft: &mut Draft, corners: &[Corner]) {
         let Symbols { walls, groups, .. } = self.symbols;
-        let is_open = |symbol: &str| !walls.contains(&symbol);
         let is_all_linked = |grid: &SampleGrid| {
-            let open: Vec<Cell> =
-                grid.size.cells().filter(|&cell| is_open(grid.at(cell))).collect();
-            are_linked(grid, is_open, &open)
+            let floor = !&grid.plane(walls);
+            grid.links(&floor, &floor)
         };
         if walls.is_empty() {
             return;
@@ -365,7 +361,7 @@ impl<'a> Places<'a> {
         {
             return draft.guess("all cells that are no wall are connected.", "joined = \"all\"");
         }
-        type Cells<'f> = Box<dyn Fn(&Observed) -> Vec<Cell> + 'f>;
+        type Cells<'f> = Box<dyn Fn(&Observed) -> BitGrid + 'f>;
         let mut candidates: Vec<(Vec<String>, Cells)> = Vec::new();
         let mut groups: Vec<_> = groups
             .iter()
@@ -374,7 +370,7 @@ impl<'a> Places<'a> {
         groups.sort_by_key(|group| group.count.map(|[least, most]| (least == 0, least, most)));
         for group in groups {
             let names = group.symbols.iter().map(|symbol| quote(&set(&[symbol]))).collect();
-            candidates.push((names, Box::new(|case| case.grids[0].cells_of(&group.symbols))));
+            candidates.push((names, Box::new(|case| case.grids[0].plane(&group.symbols))));
         }
         for &position in self
             .fields
@@ -382,31 +378,36 @@ impl<'a> Places<'a> {
             .iter()
             .filter(|position| self.fields.list_of(position.row).is_none())
         {
-            let cells =
-                move |case: &Observed| position.cells(case, case.grids[0].size).unwrap_or_default();
+            let cells = move |case: &Observed| {
+                let size = case.grids[0].size;
+                BitGrid::of_cells(size, position.cells(case, size).unwrap_or_default())
+            };
             candidates.push((vec![position_name(self.fields, position)], Box::new(cells)));
         }
         for corner in corners.iter().filter(|corner| corner.is_an_end()) {
             candidates.push((
                 vec![corner.name.clone()],
-                Box::new(|case| vec![corner.cell(case.grids[0].size)]),
+                Box::new(|case| {
+                    BitGrid::of_cells(case.grids[0].size, [corner.cell(case.grids[0].size)])
+                }),
             ));
         }
         let mut joined: Vec<&(Vec<String>, Cells)> = Vec::new();
-        let all_cells = |joined: &[&(Vec<String>, Cells)], case: &Observed| -> BTreeSet<Cell> {
-            joined.iter().flat_map(|(_, cells)| cells(case)).collect()
+        let all_cells = |joined: &[&(Vec<String>, Cells)], case: &Observed| {
+            let none = BitGrid::closed(case.grids[0].size);
+            joined.iter().fold(none, |all, (_, cells)| all | &cells(case))
         };
         for candidate in candidates.iter().filter(|_| self.fields.layout.grid_parts().count() == 1)
         {
             joined.push(candidate);
             let holds = |case: &Observed| {
-                are_linked(&case.grids[0], is_open, &Vec::from_iter(all_cells(&joined, case)))
+                case.grids[0].links(&!&case.grids[0].plane(walls), &all_cells(&joined, case))
             };
             if !self.fields.layout.cases().all(holds) {
                 joined.pop();
             }
         }
-        if self.fields.layout.cases().any(|case| all_cells(&joined, case).len() >= 2) {
+        if self.fields.layout.cases().any(|case| all_cells(&joined, case).count_open() >= 2) {
             let names: Vec<&str> =
                 joined.iter().flat_map(|(names, _)| names).map(String::as_str).collect();
             let guess =

@@ -1,10 +1,11 @@
 //! Finds the layouts that account for every line of some samples.
 //!
-//! Every way to read the first case of a sample is tried on all the samples in full.
+//! Every way to read the first case of a sample is tried on the smallest samples in full. The others
+//! are read only by the layouts that are left.
 
 use super::layout::{
-    GridPart, Layout, Lines, Observed, Part, Scale, Side, Spacing, cells, is_field, lone_fields,
-    one_spaced, read_sample,
+    GridPart, Layout, Lines, Observed, Part, Scale, Side, Spacing, lone_fields, one_spaced,
+    read_sample,
 };
 use super::likelihood::{CONVINCING, likelihood};
 use crate::described::spec::Cases;
@@ -23,6 +24,8 @@ const WORK_OF_A_TRY: usize = 1000;
 /// Layouts are proposed by so many samples, since a list may be empty in one.
 const PROPOSERS: usize = 4;
 const KEPT: usize = 3;
+/// The search begins with the smallest samples that have up to so many bytes together.
+const FIRST_BYTES: usize = 16 << 10;
 const SCALES: [Scale; 6] = [
     Scale::LATTICE,
     Scale { times: 2, plus: -1 },
@@ -32,14 +35,14 @@ const SCALES: [Scale; 6] = [
     Scale { times: 3, plus: 0 },
 ];
 
-struct Search<'a> {
-    samples: &'a [Lines<'a>],
-    is_allowed: &'a dyn Fn(&Layout) -> bool,
+struct Search<'a, 'b> {
+    samples: &'b [Lines<'a>],
+    is_allowed: &'b dyn Fn(&Layout) -> bool,
     framing: Cases,
     parts: Vec<Part>,
     max_parts: usize,
     work: usize,
-    best: Vec<(i32, Layout<'a>)>,
+    best: Vec<Rated<'a>>,
     /// The fewest lines that a layout with a grid or a list has left unread.
     least_left: Option<Lines<'a>>,
 }
@@ -50,12 +53,65 @@ fn is_terminator(line: &str, first_line: &str) -> bool {
         && (words().count() == 1 || words().count() == first_line.split_whitespace().count())
 }
 
-/// A few that are quite different, each with its likelihood and the likeliest first. The error has
-/// the lines from where on nothing fits. No sample is empty.
+/// A layout with its likelihood.
+type Rated<'a> = (i32, Layout<'a>);
+
+fn bytes(lines: Lines) -> usize {
+    lines.iter().map(|line| line.text.len()).sum()
+}
+
+/// A few that are quite different, the likeliest first. The error has the lines from where on
+/// nothing fits. No sample is empty. `may_have` says whether a sample can have so many cases.
 pub(super) fn find<'a>(
-    samples: &'a [Lines<'a>],
-    is_allowed: &'a dyn Fn(&Layout) -> bool,
-) -> Result<Vec<(i32, Layout<'a>)>, Lines<'a>> {
+    samples: &[Lines<'a>],
+    may_have: &dyn Fn(usize, &Cases, usize) -> bool,
+) -> Result<Vec<Rated<'a>>, Lines<'a>> {
+    let mut by_size = Vec::from_iter(0..samples.len());
+    by_size.sort_by_cached_key(|&place| bytes(samples[place]));
+    let mut total = 0;
+    let is_affordable = |place: &&usize| {
+        total += bytes(samples[**place]);
+        total <= FIRST_BYTES
+    };
+    let mut chosen = by_size[..by_size.iter().take_while(is_affordable).count().max(1)].to_vec();
+    loop {
+        chosen.sort_unstable();
+        let is_allowed = |layout: &Layout| {
+            let mut cases = chosen.iter().zip(&layout.samples);
+            cases.all(|(&place, cases)| may_have(place, &layout.framing, cases.len()))
+        };
+        let few = search(&Vec::from_iter(chosen.iter().map(|&place| samples[place])), &is_allowed)?;
+        if chosen.len() == samples.len() {
+            return Ok(few);
+        }
+        // A layout of the few must read each of the others. The error is the smallest that it cannot.
+        let on_all = |(_, Layout { framing, parts, .. }): Rated<'a>| {
+            let mut read = vec![Vec::new(); samples.len()];
+            for &place in &by_size {
+                let cases = read_sample(&framing, &parts, samples[place]);
+                read[place] =
+                    cases.filter(|it| may_have(place, &framing, it.len())).ok_or(place)?;
+            }
+            let layout = Layout { framing, parts, samples: read };
+            Ok(likelihood(&layout).map(|score| (score, layout)))
+        };
+        let mut tried: Vec<Result<Option<Rated>, usize>> = few.into_iter().map(on_all).collect();
+        match tried[0] {
+            Err(place) => chosen.push(place),
+            Ok(None) => chosen = by_size.clone(),
+            Ok(Some(_)) => {
+                let mut all = Vec::from_iter(tried.drain(..).flatten().flatten());
+                all.sort_by_key(|(score, _)| -score);
+                return Ok(all);
+            }
+        }
+    }
+}
+
+fn search<'a>(
+    samples: &[Lines<'a>],
+    is_allowed: &dyn Fn(&Layout) -> bool,
+) -> Result<Vec<Rated<'a>>, Lines<'a>> {
     let mut search = Search {
         samples,
         is_allowed,
@@ -102,7 +158,7 @@ pub(super) fn find<'a>(
     }
 }
 
-impl<'a> Search<'a> {
+impl<'a> Search<'a, '_> {
     /// `case` is what the parts so far make of the proposing sample, and `rest` what follows.
     fn extend(&mut self, case: &Observed<'a>, rest: Lines<'a>) {
         if !self.parts.is_empty() && (rest.is_empty() || self.framing != Cases::Single) {
@@ -127,12 +183,7 @@ impl<'a> Search<'a> {
                 self.parts.push(part);
                 self.extend(&longer, left);
                 self.parts.pop();
-                self.work += longer
-                    .lines
-                    .iter()
-                    .flat_map(|lines| *lines)
-                    .map(|line| line.text.len())
-                    .sum::<usize>();
+                self.work += longer.lines.iter().copied().map(bytes).sum::<usize>();
                 longer = case.clone();
             }
             longer.fields.truncate(case.fields.len());
@@ -147,8 +198,7 @@ impl<'a> Search<'a> {
         let Some(score) = likelihood(&layout).filter(|_| (self.is_allowed)(&layout)) else {
             return;
         };
-        self.work +=
-            self.samples.iter().flat_map(|lines| *lines).map(|line| line.text.len()).sum::<usize>();
+        self.work += self.samples.iter().copied().map(bytes).sum::<usize>();
         match self.best.iter_mut().find(|(_, other)| other.is_like(&layout)) {
             Some(alike) if alike.0 >= score => {}
             Some(alike) => *alike = (score, layout),
@@ -160,7 +210,7 @@ impl<'a> Search<'a> {
 
     fn next_parts(&self, case: &Observed, rest: Lines) -> Vec<Part> {
         let Some(line) = rest.first() else { return Vec::new() };
-        let width = line.text.split_whitespace().count();
+        let width = line.words;
         let mut counts = lone_fields(&self.parts);
         counts.retain(|&field| case.number(field) > Some(0));
         let sides = &counts[counts.len().saturating_sub(MAX_SIDE_FIELDS)..];
@@ -180,10 +230,9 @@ impl<'a> Search<'a> {
             .iter()
             .filter_map(|part| if let Part::Grid(grid) = part { Some(*grid) } else { None })
             .collect();
-        let words = || rest[0].text.split_whitespace();
-        let spacings = match words().count() {
+        let spacings = match rest[0].words {
             1 => &[Spacing::Packed, Spacing::Spaced, Spacing::WithSpaces][..],
-            _ if words().all(is_field) => &[Spacing::Spaced],
+            _ if rest[0].is_of_fields => &[Spacing::Spaced],
             _ => &[Spacing::Spaced, Spacing::WithSpaces],
         };
         let sides = || fields.iter().map(|&field| Side::Field(field));
@@ -196,7 +245,7 @@ impl<'a> Search<'a> {
                 spacing,
                 scale: Scale::PLAIN,
             };
-            let width = cells(rest[0].text, spacing).map(|row| row.len());
+            let width = rest[0].width(spacing);
             for scale in SCALES.into_iter().chain([Scale::PLAIN]) {
                 let fitting = fields
                     .iter()

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::layout::{GridPart, Layout, Part, Side, Spacing, fields_by_part, is_number};
+use super::layout::{GridPart, Layout, Part, Side, Spacing, fields_by_part};
 use crate::described::spec::Cases;
 use crate::statement::{Bound, Fact, Statement, Subject, Term};
 
@@ -38,7 +38,7 @@ fn is_indexed(name: &str) -> bool {
 /// Whether it has grids, and they hold only numbers.
 fn has_numbers(layout: &Layout) -> bool {
     let mut grids = layout.cases().flat_map(|case| &case.grids).peekable();
-    grids.peek().is_some() && grids.all(|grid| grid.cells.iter().all(|cell| is_number(cell)))
+    grids.peek().is_some() && grids.all(|grid| grid.is_of_numbers())
 }
 
 fn slots(layout: &Layout) -> Vec<Slot> {
@@ -84,7 +84,7 @@ impl<'a> Stated<'a> {
         let bounded: BTreeSet<&str> =
             self.bounds.iter().flat_map(|(bound, _)| bound.names()).collect();
         let grids = || layout.cases().flat_map(|case| &case.grids);
-        let symbols: BTreeSet<&str> = grids().flat_map(|grid| grid.cells.iter().copied()).collect();
+        let symbols: BTreeSet<&str> = grids().flat_map(|grid| grid.symbols()).collect();
         let mut names: Vec<&str> = self.statement.names.iter().map(String::as_str).collect();
         names.retain(|name| bounded.contains(name) || !symbols.contains(name));
         let slots = slots(layout);

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 
-use super::layout::{Layout, SampleGrid, Scale, Spacing, is_number};
+use super::grid::SampleGrid;
+use super::layout::{Layout, Scale, Spacing, is_number};
 use super::positions::Position;
 use super::stated::Stated;
 use super::{Draft, quote};
 use crate::grid::BitGrid;
 use crate::grid::geometry::{Cell, Heading};
-use crate::grid::layers::Stack;
 
 const USUAL_FLOORS: [&str; 5] = [".", " ", "0", "_", "-"];
 const USUAL_WALLS: [&str; 8] = ["#", "-1", "*", "X", "x", "1", "@", "+"];
@@ -20,6 +20,8 @@ const MANY_SYMBOLS: usize = 5;
 const FEW_NUMBERS: usize = 3;
 /// At most so many digits that are there once are taken for a start, a goal and the like.
 const MAX_DIGIT_MARKS: usize = 3;
+/// A grid with more symbols than this holds amounts, and is no lattice.
+const MAX_LATTICE_SYMBOLS: usize = 128;
 const MAX_NUMBER: i128 = 2_000_000_000;
 
 pub(super) struct Symbols<'a> {
@@ -63,19 +65,6 @@ pub(super) fn set(symbols: &[&str]) -> String {
     names.join(" ")
 }
 
-/// Whether `cells` are linked by steps over those that are `open`.
-pub(super) fn are_linked(
-    grid: &SampleGrid,
-    is_open: impl Fn(&str) -> bool,
-    cells: &[Cell],
-) -> bool {
-    let mut floor = BitGrid::closed(grid.size);
-    grid.size.cells().for_each(|cell| floor.set(cell, is_open(grid.at(cell))));
-    let Some(&first) = cells.first() else { return false };
-    let reached = Stack { size: grid.size, height: grid.layer_height }.reachable(&floor, first);
-    cells.iter().all(|&cell| reached.is_open(cell))
-}
-
 impl<'a> Symbols<'a> {
     /// None if the layout has no grid. An error says why its grids cannot be described.
     pub fn new(layout: &'a Layout<'a>, stated: &Stated<'a>) -> Result<Option<Self>> {
@@ -83,8 +72,8 @@ impl<'a> Symbols<'a> {
         let grids: Vec<&SampleGrid> = layout.cases().flat_map(|case| &case.grids).collect();
         let mut counts: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (index, grid) in grids.iter().enumerate() {
-            for symbol in &grid.cells {
-                counts.entry(symbol).or_insert_with(|| vec![0; grids.len()])[index] += 1;
+            for (symbol, count) in grid.counts() {
+                counts.entry(symbol).or_insert_with(|| vec![0; grids.len()])[index] = count;
             }
         }
         let mut symbols = Self {
@@ -140,14 +129,17 @@ impl<'a> Symbols<'a> {
     /// One symbol for all three parts is a lattice only where the header counts the rooms.
     fn find_lattice(&mut self, scale: Scale) -> bool {
         let at = |row: usize, col: usize| -> BTreeSet<&'a str> {
-            let cells = |&grid: &&'a SampleGrid<'a>| {
-                grid.size
-                    .cells()
-                    .filter(move |cell| (cell.row % 2, cell.col % 2) == (row, col))
-                    .map(|cell| grid.at(cell))
+            let symbols = |&grid: &&'a SampleGrid<'a>| {
+                let part = BitGrid::every_other(grid.size, Cell::new(row, col));
+                let symbols = grid.symbols();
+                symbols.filter(move |symbol| (grid.plane(&[symbol]) & &part).count_open() > 0)
             };
-            self.grids.iter().flat_map(cells).collect()
+            self.grids.iter().flat_map(symbols).collect()
         };
+        let has_even_side = self.grids.iter().any(|grid| grid.size.area() % 2 == 0);
+        if has_even_side || self.counts.len() > MAX_LATTICE_SYMBOLS {
+            return false;
+        }
         let rooms = at(1, 1);
         let Some(gap) = self.commonest(rooms.iter().copied()) else { return false };
         let only_wall = |mut seen: BTreeSet<&'a str>| {
@@ -158,9 +150,7 @@ impl<'a> Symbols<'a> {
         else {
             return false;
         };
-        let has_odd_sides = self.grids.iter().all(|grid| grid.size.area() % 2 == 1);
-        self.is_lattice =
-            has_odd_sides && !at(0, 0).contains(gap) && (scale == Scale::LATTICE || across != down);
+        self.is_lattice = !at(0, 0).contains(gap) && (scale == Scale::LATTICE || across != down);
         if self.is_lattice {
             (self.floor, self.walls) = (vec![gap], vec![post, across, down]);
         }
@@ -241,22 +231,21 @@ impl<'a> Symbols<'a> {
     /// Of two symbols, the one that links the first corner with the last, or that makes one shape,
     /// is what the problem is about, and only floor can be kept joined.
     fn swap_if_walls_are_walked_on(&mut self) {
-        let [wall] = self.walls[..] else { return };
+        let ([wall], 2) = (&self.walls[..], self.counts.len()) else { return };
         let links_corners = |grid: &&SampleGrid| {
-            are_linked(grid, |symbol| symbol == wall, &[Cell::default(), grid.size.last_cell()])
+            let corners = BitGrid::of_cells(grid.size, [Cell::default(), grid.size.last_cell()]);
+            grid.links(&grid.plane(&[wall]), &corners)
         };
         let is_one_shape = |grid: &&SampleGrid| {
-            let cells = grid.cells_of(&[wall]);
-            cells.len() >= 3 && are_linked(grid, |symbol| symbol == wall, &cells)
+            let walls = grid.plane(&[wall]);
+            walls.count_open() >= 3 && grid.links(&walls, &walls)
         };
         let is_border = |grid: &&SampleGrid| {
-            let edge: Vec<Cell> =
-                grid.size.cells().filter(|&cell| grid.size.is_on_edge(cell)).collect();
-            edge.iter().filter(|&&cell| grid.at(cell) != wall).count() <= 2 && edge.len() >= 8
+            grid.edge().filter(|symbol| symbol != wall).count() <= 2 && grid.edge().count() >= 8
         };
         let is_walked_on =
             self.grids.iter().all(links_corners) || self.grids.iter().all(is_one_shape);
-        if self.counts.len() == 2 && is_walked_on && !self.grids.iter().all(is_border) {
+        if is_walked_on && !self.grids.iter().all(is_border) {
             std::mem::swap(&mut self.floor, &mut self.walls);
             self.is_swapped = true;
         }
@@ -379,24 +368,23 @@ impl<'a> Symbols<'a> {
 }
 
 fn numbers(grid: &SampleGrid) -> Option<Vec<usize>> {
-    grid.cells.iter().map(|cell| cell.parse().ok()).collect()
+    grid.cells().map(|cell| cell.parse().ok()).collect()
 }
 
 fn is_permutation(grid: &SampleGrid) -> bool {
-    let Some(mut numbers) = numbers(grid).filter(|numbers| numbers.len() >= 4) else {
-        return false;
-    };
+    let is_each_once = grid.symbols().count() == grid.size.area().max(4);
+    let Some(mut numbers) = is_each_once.then(|| numbers(grid)).flatten() else { return false };
     numbers.sort_unstable();
     numbers[0] <= 1 && numbers.windows(2).all(|pair| pair[0] + 1 == pair[1])
 }
 
 /// Whether four bits can be the four sides, so that each two neighbours agree on their wall.
 fn has_wall_masks(grid: &SampleGrid) -> bool {
-    let is_varied = |masks: &Vec<usize>| {
-        masks.iter().all(|&mask| mask < 16)
-            && masks.iter().collect::<BTreeSet<_>>().len() > FEW_NUMBERS
+    let is_varied = (FEW_NUMBERS + 1..=16).contains(&grid.symbols().count());
+    let masks = is_varied.then(|| numbers(grid)).flatten();
+    let Some(masks) = masks.filter(|masks| masks.iter().all(|&mask| mask < 16)) else {
+        return false;
     };
-    let Some(masks) = numbers(grid).filter(is_varied) else { return false };
     let size = grid.size;
     let has_bit = |cell: Cell, bit: usize| masks[size.index(cell)] >> bit & 1 == 1;
     let agree = |heading: Heading, own: usize, theirs: usize| {

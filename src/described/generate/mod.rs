@@ -45,7 +45,7 @@ use super::instance::Instance;
 use super::spec::Spec;
 use crate::grid::geometry::Size;
 use crate::grid::rng::Rng;
-use crate::problem::generation::{FamilyInfo, Generator, Options, check_family};
+use crate::problem::generation::{FamilyInfo, Generator, Lane, Options, check_family};
 use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 use crate::problem::steering::Guide;
 use crate::problem::{Case, Scale};
@@ -133,9 +133,9 @@ impl Cases {
             most_cases: if options.one_per_file { 1 } else { most_cases },
             is_costly: options.is_costly,
             groups_files: options.groups_files,
-            // With a validator, small cases cost as much as large ones.
+            has_lanes: options.has_lanes,
             has_prelude: !options.one_per_file
-                && !options.is_costly
+                && (options.has_lanes || !options.is_costly)
                 && fallback.size.area() <= SMALL_CELLS,
         };
         Ok(Self {
@@ -179,6 +179,10 @@ impl Cases {
 
     fn is_narrowed(&self) -> bool {
         self.plan.is_some() || self.shape.is_some() || self.size.is_some()
+    }
+
+    fn is_always_large(&self) -> bool {
+        self.size.is_some() || self.shape == Some(Shape::Full)
     }
 
     /// `attempt` counts the recipes that have failed for this case.
@@ -391,6 +395,21 @@ impl Generator for Cases {
 
     fn is_steered(&self) -> bool {
         !self.is_narrowed()
+    }
+
+    fn opening(&self) -> u64 {
+        if self.is_always_large() { 0 } else { self.schedule.prelude_cases() }
+    }
+
+    fn has_large_lane(&self) -> bool {
+        self.schedule.has_large_lane && !self.is_always_large()
+    }
+
+    fn lane(&self, index: u64) -> Lane {
+        match self.schedule.slot(index).kind {
+            Kind::Small | Kind::Medium => Lane::Small,
+            Kind::Large(_) | Kind::Crowded => Lane::Large,
+        }
     }
 
     fn largest(&self) -> Size {

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::MEDIUM_CELLS;
 use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
 
 /// The cases in the files of small cases, in turn. A leak needs two, and speed needs many.
@@ -12,17 +13,21 @@ const SHORT_FILES: usize = 24;
 const FIRST_FILE_LENGTHS: [usize; 4] = [1, 2, 1, 3];
 /// These stand for `FILE_LENGTHS` where each case costs a run of a validator.
 const COSTLY_FILE_LENGTHS: [usize; 8] = [1, 2, 4, 1, 3, 8, 2, 4];
-/// A quick program is started in the time that it takes to make and solve this many cells.
-const CELLS_PER_QUICK_START: usize = 30_000;
-const CELLS_PER_SLOW_START: usize = 300_000;
+/// Between two large cases there is a small file for each so many of their cells.
+const CELLS_PER_FILE: usize = 30_000;
 const LEAST_GAP: usize = 5;
 const MOST_GAP: usize = 100;
+/// With lanes there is a small case for each so many, which takes about as long from a warm start.
+const CELLS_PER_CASE: usize = 2000;
+const MOST_CASES_IN_A_GAP: usize = 500;
 /// A period has this many large blocks, and one crowded one.
 const LARGE_PER_PERIOD: usize = 16;
 /// Most bugs show on small cases, so this many files of them come before any slow one.
 const PRELUDE: usize = 32;
-/// The same where most later files are for the program alone.
+/// The same where the reference is slow, and most later files may be for the program alone.
 const PRELUDE_BEFORE_EXPLORING: usize = 64;
+/// With lanes and a quick reference, the prelude also has at least so many cases.
+const PRELUDE_CASES: u64 = 256;
 /// Where every file is one quick case, the blocks are grouped from this one on. Steering learns
 /// from whole blocks, and most of all from the early ones.
 const FIRST_GROUP: u64 = 1024;
@@ -50,6 +55,7 @@ pub(super) struct Needs {
     pub is_costly: bool,
     pub groups_files: bool,
     pub has_prelude: bool,
+    pub has_lanes: bool,
 }
 
 pub(super) struct Schedule {
@@ -59,6 +65,7 @@ pub(super) struct Schedule {
     /// In blocks.
     prelude: usize,
     is_grouped: bool,
+    pub has_large_lane: bool,
 }
 
 /// A case's place in the schedule.
@@ -74,56 +81,75 @@ pub(super) struct Slot {
 
 impl Schedule {
     pub fn new(needs: &Needs) -> Self {
-        // Large and small cases get about half of the time each.
-        let per_start = if needs.size_limits.starts_slowly {
-            CELLS_PER_SLOW_START
-        } else {
-            CELLS_PER_QUICK_START
-        };
-        let gap = (needs.largest_cells / per_start).clamp(LEAST_GAP, MOST_GAP);
-        // The program alone is far quicker than a slow reference, so it explores the sizes that
-        // the reference can manage now and then.
-        let SizeLimits { routine_cells, most_cells, .. } = needs.size_limits;
-        let explores =
-            routine_cells < SMALL_CELLS.min(needs.largest_cells) && most_cells > routine_cells;
-        let lengths = if needs.is_costly { COSTLY_FILE_LENGTHS } else { FILE_LENGTHS };
-
-        let prelude = match (needs.has_prelude, explores) {
-            (false, _) => 0,
-            (true, false) => PRELUDE,
-            (true, true) => PRELUDE_BEFORE_EXPLORING,
-        };
-
+        let SizeLimits { routine_cells, most_cells, starts_slowly, .. } = needs.size_limits;
+        let has_slow_reference = routine_cells < SMALL_CELLS.min(needs.largest_cells);
+        let has_large_lane = needs.has_lanes && needs.largest_cells > MEDIUM_CELLS;
+        let most_grouped = if has_large_lane { usize::MAX } else { MOST_GROUPED_CELLS };
         let is_quick = !needs.is_costly
-            && !needs.size_limits.starts_slowly
-            && needs.largest_cells <= MOST_GROUPED_CELLS.min(routine_cells);
+            && !starts_slowly
+            && needs.largest_cells <= most_grouped.min(routine_cells);
         let is_grouped = needs.groups_files && needs.most_cases == 1 && is_quick;
+        let (kinds, starts) = (Vec::new(), vec![0]);
+        let mut schedule = Self { kinds, starts, prelude: 0, is_grouped, has_large_lane };
 
-        let mut schedule = Self { kinds: Vec::new(), starts: vec![0], prelude, is_grouped };
+        let lengths = if needs.is_costly { COSTLY_FILE_LENGTHS } else { FILE_LENGTHS };
+        let (files, cases) = match (needs.has_prelude, has_slow_reference) {
+            (false, _) => (0, 0),
+            (true, true) => (PRELUDE_BEFORE_EXPLORING, 0),
+            (true, false) => (PRELUDE, if has_large_lane { PRELUDE_CASES } else { 0 }),
+        };
         let first = FIRST_FILE_LENGTHS.iter().cycle().take(SHORT_FILES);
-        for &length in first.chain(lengths.iter().cycle()).take(prelude) {
+        for &length in first.chain(lengths.iter().cycle()) {
+            if schedule.kinds.len() >= files && schedule.end() >= cases {
+                break;
+            }
             schedule.push(Kind::Small, length.min(needs.most_cases));
         }
-        let mut others = 0;
-        let mut smalls = 0;
+        schedule.prelude = schedule.kinds.len();
+
+        let (files, cases) = match has_large_lane {
+            true => (LEAST_GAP, (needs.largest_cells / CELLS_PER_CASE).min(MOST_CASES_IN_A_GAP)),
+            false => ((needs.largest_cells / CELLS_PER_FILE).clamp(LEAST_GAP, MOST_GAP), 0),
+        };
+        // The program alone is far quicker than a slow reference, so it explores the sizes that
+        // the reference can manage now and then.
+        let explores = has_slow_reference && most_cells > routine_cells;
+        let (mut others, mut small_lengths) = (0, lengths.into_iter().cycle());
         for large in 0..LARGE_PER_PERIOD {
-            for _ in 0..gap {
-                others += 1;
-                let is_medium = if explores { others % 4 != 1 } else { others % 8 == 0 };
-                if is_medium {
-                    schedule.push(Kind::Medium, if explores { 1 } else { needs.most_cases.min(3) });
-                } else {
-                    schedule
-                        .push(Kind::Small, lengths[smalls % lengths.len()].min(needs.most_cases));
-                    smalls += 1;
-                }
+            // Without lanes the first large case waits for a gap, which may be all the prelude there is.
+            if has_large_lane {
+                schedule.push_large(large, needs.most_cases);
             }
-            schedule.push(Kind::Large(large), 1);
-            if large == 2 && needs.most_cases > 1 {
-                schedule.push(Kind::Crowded, needs.most_cases);
+            let (last, end) = (schedule.kinds.len() + files, schedule.end() + cases as u64);
+            while schedule.kinds.len() < last || schedule.end() < end {
+                others += 1;
+                let (kind, length) = match (explores, others) {
+                    (true, _) if others % 4 != 1 => (Kind::Medium, 1),
+                    (false, _) if others % 8 == 0 => (Kind::Medium, 3),
+                    _ => (Kind::Small, small_lengths.next().expect("they go round")),
+                };
+                schedule.push(kind, length.min(needs.most_cases));
+            }
+            if !has_large_lane {
+                schedule.push_large(large, needs.most_cases);
             }
         }
         schedule
+    }
+
+    fn push_large(&mut self, place: usize, most_cases: usize) {
+        self.push(Kind::Large(place), 1);
+        if place == 2 && most_cases > 1 {
+            self.push(Kind::Crowded, most_cases);
+        }
+    }
+
+    fn end(&self) -> u64 {
+        self.starts[self.kinds.len()]
+    }
+
+    pub fn prelude_cases(&self) -> u64 {
+        self.starts[self.prelude]
     }
 
     fn push(&mut self, kind: Kind, length: usize) {
@@ -132,7 +158,7 @@ impl Schedule {
     }
 
     fn period(&self) -> u64 {
-        self.starts[self.kinds.len()] - self.starts[self.prelude]
+        self.end() - self.prelude_cases()
     }
 
     pub fn block(&self, number: u64) -> Range<u64> {
