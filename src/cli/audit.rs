@@ -11,6 +11,7 @@ use super::context::Context;
 use super::options::{self, LimitOptions, WrongOptions};
 use super::reporting::ReportOptions;
 use crate::commands::audit::{MutantSearch, audit};
+use crate::exec::Start;
 use crate::report::Body;
 use crate::text::units;
 
@@ -39,7 +40,7 @@ pub(super) struct Options {
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked(&options.paths, &context.registry)?;
     context.choices.add(options.limits.settings(options.wrong.lenient));
-    context.choices.is_search = true;
+    context.choices.start = Start::Reused;
     let mut setup = context.into_setup()?;
     let mutants = options
         .mutants

@@ -13,7 +13,7 @@ use super::options::{LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
 use super::{Status, options};
 use crate::commands::fuzz::{Request, Skip, fuzz};
-use crate::exec::Exec;
+use crate::exec::{Exec, Start};
 use crate::report::Body;
 use crate::text::units;
 
@@ -56,7 +56,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     context.choices.add(options.limits.settings(false));
     // A second build has the sanitizers, since only the plain one can be held to the limits.
     context.choices.flags.sanitize = false;
-    context.choices.is_search = true;
+    context.choices.start = Start::Reused;
     context.choices.required_by = options.exec.as_ref().map(|_| "--exec");
     let setup = context.into_setup()?;
     let request = Request {

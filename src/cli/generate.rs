@@ -9,6 +9,7 @@ use super::context::Context;
 use super::{Status, console, options};
 use crate::commands::generate::{write_file, write_pairs};
 use crate::config::{Setup, has_description_here};
+use crate::exec::Start;
 use crate::grid::geometry::Size;
 use crate::problem::generation;
 use crate::text::printable;
@@ -40,6 +41,7 @@ pub(super) struct Options {
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     context.choices.required_by = (!options.list || has_description_here()).then_some("gen");
+    context.choices.start = Start::Copied;
     let setup = context.into_setup()?;
     if options.list {
         return list(&setup);

@@ -12,7 +12,7 @@ use super::options::{FixOptions, LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
 use crate::commands::postmortem::Postmortem;
 use crate::commands::shrink::shrink;
-use crate::exec::Exec;
+use crate::exec::{Exec, Start};
 use crate::report::Body;
 
 #[derive(Args)]
@@ -38,7 +38,7 @@ pub(super) struct Options {
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked([&options.file], &context.registry)?;
     context.choices.add(options.limits.settings(options.lenient));
-    context.choices.is_search = true;
+    context.choices.start = Start::Reused;
     // Limits guessed from small samples would forbid the input. A pipe cannot be read twice.
     if context.choices.has_only_samples() && options.file.is_file() {
         context.choices.flags.samples.push(options.file.clone());

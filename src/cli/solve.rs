@@ -10,6 +10,7 @@ use super::Status;
 use super::console::Console;
 use super::context::Context;
 use crate::commands::solve::solve;
+use crate::exec::Start;
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -34,7 +35,8 @@ impl Write for Answers<'_> {
     }
 }
 
-pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
+pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
+    context.choices.start = Start::Copied;
     let mut out = Answers(context.console);
     let is_all_solved =
         solve(&mut context.into_setup()?, &options.paths, options.out.as_deref(), &mut out)?;

@@ -12,7 +12,7 @@ use super::options::{self, FixOptions, LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
 use crate::commands::postmortem::Postmortem;
 use crate::commands::stress::{Request, stress};
-use crate::exec::Exec;
+use crate::exec::{Exec, Start};
 use crate::problem::size_limits::SizeLimits;
 use crate::report::{Body, Shard};
 use crate::text::units;
@@ -65,7 +65,7 @@ pub(super) struct Options {
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked([], &context.registry)?;
     context.choices.add(options.limits.settings(options.lenient));
-    context.choices.is_search = true;
+    context.choices.start = Start::Reused;
     context.choices.required_by = options.exec.as_ref().map(|_| "--exec");
     let setup = context.into_setup()?;
     let request = Request {

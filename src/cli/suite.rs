@@ -12,6 +12,7 @@ use super::reporting::ReportOptions;
 use super::{Status, console};
 use crate::commands::audit::MutantSearch;
 use crate::commands::suite::{Request, WrittenSuite, write_suite};
+use crate::exec::Start;
 use crate::report::Body;
 use crate::text::{counted, printable_lines, units};
 
@@ -46,7 +47,7 @@ pub(super) struct Options {
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked([], &context.registry)?;
     context.choices.add(options.limits.settings(options.wrong.lenient));
-    context.choices.is_search = true;
+    context.choices.start = Start::Reused;
     context.choices.required_by = Some("suite");
     let setup = context.into_setup()?;
     let seed = options::seed(options.seed);

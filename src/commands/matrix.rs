@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::survey::{self, KnownKind};
 use crate::jury::{Check, Effort, Jury, Subject, Test};
-use crate::problem::coverage::{Boundary, Fault, FaultId};
+use crate::problem::coverage::{Aspect, Boundary, Fault, FaultId};
 use crate::problem::steering::Signature;
 use crate::problem::{Case, Problem, file};
 use crate::system::interrupt::StopToken;
@@ -33,6 +33,8 @@ pub(crate) enum Goal {
     },
     /// It has an answer like this.
     Answer(Signature),
+    /// Its answer would be another if this were changed.
+    Decides(Aspect),
 }
 
 pub(crate) struct Matrix {

@@ -23,7 +23,7 @@ pub(crate) use self::choose::has_description_here;
 use self::choose::{Chosen, DescriptionSource, bare_problem, choose};
 use self::registry::Registry;
 pub(crate) use self::replay::Replay;
-use crate::exec::{Built, Exec, Limits, Program, Tool};
+use crate::exec::{Built, Exec, Limits, Program, Start, Tool};
 use crate::jury::oracle::{Oracle, ProgramOracle, SolverOracle};
 use crate::jury::{CheckerProgram, Jury, JurySettings, Protocol, Validator, Validity};
 use crate::problem::Problem;
@@ -45,8 +45,8 @@ pub(crate) struct Choices {
     pub puzzle: Option<PathBuf>,
     /// The command or option that cannot do without a problem, if there is one.
     pub required_by: Option<&'static str>,
-    /// Only a search gains by warm starts.
-    pub is_search: bool,
+    /// The command allows programs to start as warm as this.
+    pub start: Start,
     /// Other people's programs are judged, and a file that nobody named may have come with them.
     pub has_class: bool,
     pub jobs: usize,
@@ -68,7 +68,7 @@ impl Choices {
 
     fn limits(&self, settings: &Settings) -> Limits {
         let limits = settings.limits();
-        Limits { warm: limits.warm && self.is_search, ..limits }
+        Limits { start: limits.start.min(self.start), ..limits }
     }
 }
 
@@ -133,7 +133,7 @@ impl<'a> Setup<'a> {
             memory: settings.validation_memory.unwrap_or(for_tools.memory),
             ..for_tools.clone()
         };
-        let for_reference = Limits { warm: for_tools.warm, ..settings.reference_limits() };
+        let for_reference = Limits { start: for_tools.start, ..settings.reference_limits() };
         let tool = |role: &'static str, exec: &Exec, limits: &Limits| {
             Arc::new(Tool::new(role, exec.clone(), limits.clone()))
         };

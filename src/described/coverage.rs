@@ -1,10 +1,10 @@
 //! A described problem behind [`Coverage`].
 
 use super::instance::Instance;
-use super::{Described, boundaries, generate};
+use super::{Described, boundaries, generate, single_edits};
 use crate::grid::rng::Rng;
 use crate::problem::Case;
-use crate::problem::coverage::{Boundary, Coverage};
+use crate::problem::coverage::{Boundary, Coverage, SingleEdit};
 use crate::problem::size_limits::SizeLimits;
 
 impl Coverage for Described {
@@ -24,6 +24,10 @@ impl Coverage for Described {
 
     fn most_cases(&self) -> Option<usize> {
         self.spec.max_cases
+    }
+
+    fn single_edits(&self, case: &Case) -> Vec<SingleEdit> {
+        single_edits::of(&self.spec, case.content())
     }
 
     fn hard_families(&self) -> Vec<&'static str> {

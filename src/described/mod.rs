@@ -19,6 +19,7 @@ mod ranges;
 mod repair;
 mod reshape;
 mod rules;
+mod single_edits;
 mod spec;
 mod symbols;
 mod turn;

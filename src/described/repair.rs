@@ -194,7 +194,7 @@ fn join(spec: &Spec, case: &mut Instance, protected: &BitGrid) {
         let must_stay = protected.is_open(cell) || counts_edge && size.is_on_edge(cell);
         spec.first_allowed(&spec.floor, size, cell).filter(|_| !must_stay)
     };
-    let way_back = cheapest_ways(stack, &floor, first, &|cell| opening(cell).is_some());
+    let way_back = cheapest_ways(stack, &floor, first, &apart, |cell| opening(cell).is_some());
     for target in apart.open_cells() {
         if target != first && way_back[size.index(target)].is_none() {
             if matches!(joined, Joined::All)
@@ -216,17 +216,22 @@ fn join(spec: &Spec, case: &mut Instance, protected: &BitGrid) {
     }
 }
 
-/// For each cell, the index of the next on a way to `start` through the fewest walls.
+/// Gives for each cell the index of the next on a way to `start` through the fewest walls. It stops
+/// once all the `targets` have one.
 fn cheapest_ways(
     stack: Stack,
     floor: &BitGrid,
     start: Cell,
-    can_open: &dyn Fn(Cell) -> bool,
+    targets: &BitGrid,
+    can_open: impl Fn(Cell) -> bool,
 ) -> Vec<Option<u32>> {
     let size = floor.size();
     let mut way_back = vec![None; size.area()];
     let mut queue = VecDeque::from([start]);
-    while let Some(cell) = queue.pop_front() {
+    let mut targets_left = targets.count_open();
+    while targets_left > 0
+        && let Some(cell) = queue.pop_front()
+    {
         for next in stack.neighbours(cell) {
             if next == start || way_back[size.index(next)].is_some() {
                 continue;
@@ -238,6 +243,7 @@ fn cheapest_ways(
             } else {
                 continue;
             }
+            targets_left -= usize::from(targets.is_open(next));
             way_back[size.index(next)] = Some(size.index(cell) as u32);
         }
     }

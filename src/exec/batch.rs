@@ -1,4 +1,4 @@
-//! Many warm runs of a compiled program for one message, since the messages take longer than the runs.
+//! Many warm runs of a program for one message, since the messages take longer than the runs.
 //!
 //! To a launcher, a batch is one run. Its input is each input after its length. Its output is the
 //! outputs one after another, then a record for each, and then their number. A record is where the

@@ -18,9 +18,20 @@ pub(crate) struct Limits {
     pub files: FileIo,
     /// Whether C and C++ are built with sanitizers.
     pub sanitize: bool,
-    /// Whether a source file may be run from a runtime that is already started.
-    pub warm: bool,
+    pub start: Start,
     pub confinement: Confinement,
+}
+
+/// How the runs of a source file may begin.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Start {
+    /// Each is a new process.
+    #[default]
+    Fresh,
+    /// Each is a copy of a started runtime that no run has touched, so its output is fit to be saved.
+    Copied,
+    /// A process may also be used again, once it has been put back as it was.
+    Reused,
 }
 
 impl Default for Limits {
@@ -32,7 +43,7 @@ impl Default for Limits {
             output: 64 << 20,
             files: FileIo::default(),
             sanitize: false,
-            warm: false,
+            start: Start::Fresh,
             confinement: Confinement::default(),
         }
     }
@@ -55,7 +66,7 @@ impl Limits {
         Self {
             memory: usual.memory.max(self.memory),
             output: usual.output.max(self.output),
-            warm: self.warm,
+            start: self.start,
             confinement: self.confinement,
             ..usual
         }
@@ -72,6 +83,8 @@ impl Limits {
             time: self.time.saturating_mul(10),
             memory: self.memory.saturating_mul(4).saturating_add(512 << 20),
             stack: Some(self.stack().saturating_mul(4).min(MAX_STACK)),
+            // Their shadow memory is too large to be put back.
+            start: self.start.min(Start::Copied),
             ..self
         }
     }

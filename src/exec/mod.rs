@@ -33,7 +33,7 @@ pub(crate) use self::command::{Exec, Finish, Variation};
 pub(crate) use self::confinement::{Confinement, Origin, keep_secret};
 pub(crate) use self::crash::{CrashKind, CrashSite};
 pub(crate) use self::executor::{Exit, Function};
-pub(crate) use self::limits::{FileIo, Limits};
+pub(crate) use self::limits::{FileIo, Limits, Start};
 pub(crate) use self::platform::serve_if_launcher;
 pub(crate) use self::program::{Built, Job, Program, Run, Timing};
 pub(crate) use self::sanitized::SanitizedBuild;

@@ -13,7 +13,7 @@ use super::platform::HABITS;
 use super::protocol::sanitizer_options;
 use super::runner::{GRACE, Runner, Timeouts};
 use super::warm::WarmStart;
-use super::{Function, Limits, Stderr};
+use super::{Function, Limits, Start, Stderr};
 use crate::problem::{Rejection, Verdict};
 use crate::system::interrupt::StopToken;
 use crate::system::temporary::Temporary;
@@ -123,7 +123,7 @@ impl Program {
     }
 
     fn new(exec: &Exec, command: Command, limits: Limits) -> Self {
-        let may_be_warm = limits.warm && HABITS.has_warm_starts && !command.is_sanitized;
+        let may_be_warm = limits.start != Start::Fresh && HABITS.has_warm_starts;
         Self {
             name: exec.name(),
             limits: if command.is_sanitized { limits.for_sanitizers() } else { limits },

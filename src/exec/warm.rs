@@ -4,7 +4,7 @@
 //! limit stands. Some of those are repeated in a new process too, and a program that ever behaves
 //! differently there gets no more warm starts.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -14,11 +14,11 @@ use super::batch::Batches;
 use super::build::ServerPlan;
 use super::command::Command;
 use super::runner::{Runner, Timeouts};
-use super::{Job, Limits, Run, Timing};
+use super::{Job, Limits, Run, Start, Timing};
 use crate::system::interrupt::{Cancelled, StopToken};
 
-/// A larger input takes time of its own, and a runtime that is warm might hide some of that.
-const MAX_INPUT: usize = 32 << 10;
+/// A larger input takes time of its own, so a batch would gain nothing from it.
+const MAX_SMALL_INPUT: usize = 32 << 10;
 /// A warm run stands only if this many times its time and memory are within the limits.
 const TIME_MARGIN: u32 = 4;
 const MEMORY_MARGIN: u64 = 2;
@@ -31,6 +31,8 @@ pub(super) struct WarmStart {
     plan: ServerPlan,
     /// Runs asked for so far.
     asked: AtomicU64,
+    /// An input of this many bytes has brought a warm run near a limit, which wasted that run.
+    too_large: AtomicUsize,
     server: OnceLock<Runner>,
     batches: OnceLock<Batches>,
     ledger: Mutex<Ledger>,
@@ -61,7 +63,7 @@ type Afresh<'a> = &'a dyn Fn(Job) -> Result<Run>;
 impl WarmStart {
     pub fn new(plan: ServerPlan) -> Self {
         let (asked, server, batches, ledger, ended) = Default::default();
-        Self { plan, asked, server, batches, ledger, ended }
+        Self { plan, asked, too_large: usize::MAX.into(), server, batches, ledger, ended }
     }
 
     pub fn has_disagreed(&self) -> bool {
@@ -74,7 +76,7 @@ impl WarmStart {
 
     /// Shrinking in a warm start is of use only if the failure shows there too.
     pub fn suspect(&self, input: &[u8]) {
-        if input.len() <= MAX_INPUT {
+        if input.len() <= MAX_SMALL_INPUT {
             self.ledger().suspect = Some(input.to_vec());
         }
     }
@@ -86,13 +88,15 @@ impl WarmStart {
     /// Does the warm runs of `inputs` in one batch, ahead of being asked for them.
     pub fn prefetch(&self, inputs: &[Vec<u8>], limits: &Limits, stop: StopToken) {
         if let Some(batches) = self.batches.get().filter(|_| self.ended.get().is_none()) {
-            let small = inputs.iter().map(Vec::as_slice).filter(|input| input.len() <= MAX_INPUT);
+            let small =
+                inputs.iter().map(Vec::as_slice).filter(|input| input.len() <= MAX_SMALL_INPUT);
             batches.prefetch(&Vec::from_iter(small), limits.time / TIME_MARGIN, limits, stop);
         }
     }
 
     pub fn run(&self, job: Job, command: &Command, limits: &Limits, afresh: Afresh) -> Result<Run> {
-        let is_eligible = job.timing != Timing::Alone && job.input.len() <= MAX_INPUT;
+        let is_eligible =
+            job.timing != Timing::Alone && job.input.len() < self.too_large.load(Relaxed);
         let Some(server) = is_eligible.then(|| self.server(command, limits)).flatten() else {
             return afresh(job);
         };
@@ -105,6 +109,10 @@ impl WarmStart {
         }
         let Some(mut warm) = self.try_warm(server, job, limits)? else { return afresh(job) };
         if !stands(&warm, job.timing, limits) || !warm.timed_out() && self.is_check_due(&warm) {
+            let is_near_limit = warm.timed_out() || warm.memory > limits.memory / MEMORY_MARGIN;
+            if is_near_limit && job.input.len() > MAX_SMALL_INPUT {
+                self.too_large.fetch_min(job.input.len(), Relaxed);
+            }
             let fresh = afresh(job)?;
             self.compare(&warm, &fresh);
             return Ok(fresh);
@@ -121,7 +129,8 @@ impl WarmStart {
         if self.asked.fetch_add(1, Relaxed) == self.plan.runs_before_building()
             && let Ok(command) = self.plan.build(command, limits)
         {
-            if matches!(self.plan, ServerPlan::Compiled) && !limits.files.is_used() {
+            if self.plan.takes_batches() && limits.start == Start::Reused && !limits.files.is_used()
+            {
                 let _ = self.batches.set(Batches::new(&command));
             }
             let _ = self.server.set(Runner::new(command));
@@ -153,7 +162,7 @@ impl WarmStart {
         let mut ledger = self.ledger();
         ledger.warm_runs += 1;
         ledger.warm_time += warm.wall;
-        ledger.warm_runs.is_power_of_two()
+        ledger.warm_runs == 4u64.pow(ledger.warm_runs.ilog(4))
             || ledger.quickest.is_none()
             || ledger.warm_time > ledger.check_time * CHECK_SHARE
     }

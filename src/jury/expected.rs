@@ -116,6 +116,20 @@ impl Jury {
         )?))
     }
 
+    /// Gives the oracle's answers to many small files, or None if it fails on one of them.
+    pub fn ask_each(
+        &self,
+        inputs: &[Vec<u8>],
+        patience: Duration,
+        stop: StopToken,
+    ) -> Result<Option<Vec<Vec<u8>>>> {
+        if let Some(reference) = self.reference() {
+            reference.program()?.prefetch(inputs, stop);
+        }
+        let answer = |input| Ok(self.ask(input, Some(patience), stop)?.known().map(|it| it.text));
+        inputs.iter().map(Vec::as_slice).map(answer).collect()
+    }
+
     /// Replaces an answer from a warm start by that of a new process.
     pub fn ask_again(&self, input: &[u8], expected: Expected, stop: StopToken) -> Result<Expected> {
         Ok(match (expected, &self.oracle) {

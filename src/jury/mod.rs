@@ -166,6 +166,11 @@ impl Jury {
         self.oracle.is_some() && self.reference().is_none()
     }
 
+    /// Gives a jury that goes by answer files alone, if this one has a reference program.
+    pub fn without_reference(&self) -> Option<Self> {
+        self.reference().map(|_| Self { oracle: None, ..self.clone() })
+    }
+
     /// Gives as much of them as has been measured.
     pub fn size_limits(&self) -> Option<SizeLimits> {
         self.full_limits().or(self.learnt.routine_limits.get().copied())

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::expected::{AnswerSource, Answers, Expected};
-use crate::exec::{Job, Run, Timing, Tool};
+use crate::exec::{Job, Run, Start, Timing, Tool};
 use crate::problem::reader::Reader;
 use crate::problem::solver::{Author, SolverEntry};
 use crate::problem::{Problem, Verdict};
@@ -145,7 +145,8 @@ impl ProgramOracle {
                 self.name()
             )));
         }
-        let source = if run.is_warm { AnswerSource::WarmStart } else { AnswerSource::Oracle };
+        let is_reused = run.is_warm && self.0.program()?.limits.start == Start::Reused;
+        let source = if is_reused { AnswerSource::WarmStart } else { AnswerSource::Oracle };
         Ok(match run.rejection {
             Some(rejection) => failure(self, &rejection.reason),
             None => Expected::Known(Answers { cpu: run.cpu, ..Answers::new(run.output, source) }),

@@ -2,6 +2,10 @@
 
 use std::borrow::Cow;
 
+use std::hash::Hash;
+
+use xxhash_rust::xxh3::Xxh3;
+
 use super::Case;
 use super::size_limits::SizeLimits;
 use crate::grid::rng::Rng;
@@ -62,6 +66,25 @@ pub(crate) struct SpecialFile<Case> {
     pub cases: Vec<Case>,
 }
 
+/// Something about a case that may decide its answer, such as a trap under the start or a wall in
+/// one corner. It is a hash, which only tells one from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Aspect(u64);
+
+impl Aspect {
+    pub fn of(what: impl Hash) -> Self {
+        let mut hasher = Xxh3::new();
+        what.hash(&mut hasher);
+        Self(hasher.digest())
+    }
+}
+
+/// A case with one thing changed. If its answer is another, then these aspects decided the first.
+pub(crate) struct SingleEdit {
+    pub case: Case,
+    pub aspects: Vec<Aspect>,
+}
+
 /// Later attempts differ from earlier ones, in case a validator or the reference refuses those.
 pub(crate) trait Coverage: Send + Sync {
     /// Gives the same boundaries in the same order for every file.
@@ -98,6 +121,12 @@ pub(crate) trait Coverage: Send + Sync {
     /// Rids a case of what belongs in a special file, for this `place` in another.
     fn without_quirks(&self, case: &Case, _place: usize) -> Case {
         case.clone()
+    }
+
+    /// Lists valid cases that differ from a small one in one cell, position or number. A problem with
+    /// a catalogue of faults has a better measure of a case, and lists none.
+    fn single_edits(&self, _: &Case) -> Vec<SingleEdit> {
+        Vec::new()
     }
 
     /// Lists the catalogue of seeded faults, which a test set should expose.

@@ -19,7 +19,7 @@ pub(crate) enum AnswerPolicy {
     Never,
     /// An answer may come from a warm start.
     Quickly,
-    /// Each answer comes from a new process, and so is fit to be saved.
+    /// No answer comes from a process that was used before, so each is fit to be saved.
     Afresh,
 }
 

@@ -9,7 +9,7 @@ mod arguments;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::exec::{Confinement, Exec, FileIo, Limits};
+use crate::exec::{Confinement, Exec, FileIo, Limits, Start};
 use crate::problem::words::{Spacing, Tolerance, WordRules};
 
 const REFERENCE_TIME: Duration = Duration::from_secs(10);
@@ -155,7 +155,7 @@ impl Settings {
                 has_test_files: self.has_test_files,
             },
             sanitize: self.sanitize,
-            warm: !self.fresh,
+            start: if self.fresh { Start::Fresh } else { Start::Reused },
             confinement: self.confinement.unwrap_or_default(),
         }
     }

@@ -94,7 +94,7 @@ fn read_rows_of_stride<S: Simd, M: Marks>(
     let mut row = first_row;
     for words in grid.rows_mut(first_row).chunks_exact_mut(stride) {
         let Some(text) = rest.get(..stride * 64 + 2) else { break };
-        let Some(line_end) = clean_line_end(&text[size.cols..]) else { break };
+        let Some(line_end) = clean_line_end(&rest[size.cols..]) else { break };
         let blocks = text.as_chunks::<64>().0;
         let mut any_marks = 0;
         let mut marks_of_last = 0;

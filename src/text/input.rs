@@ -57,14 +57,21 @@ pub(crate) fn tidied(text: &[u8]) -> Vec<u8> {
     tidy
 }
 
-/// For fast paths: the length of the LF or CRLF that `rest` starts with.
+/// For fast paths: the length of the LF or CRLF that `rest` starts with, and of any spaces before it.
 #[inline(always)]
 pub(crate) fn clean_line_end(rest: &[u8]) -> Option<usize> {
     match rest {
         [b'\n', ..] => Some(1),
-        [b'\r', b'\n', ..] => Some(2),
+        [b'\r', b'\n', ..] | [b' ', b'\n', ..] => Some(2),
+        [b' ' | b'\t', ..] => line_end_after_spaces(rest),
         _ => None,
     }
+}
+
+#[inline(never)]
+fn line_end_after_spaces(rest: &[u8]) -> Option<usize> {
+    let spaces = rest.iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
+    Some(spaces + clean_line_end(&rest[spaces..])?)
 }
 
 enum Store<'a> {

@@ -166,6 +166,29 @@ fn a_build_is_cached_until_a_header_or_a_flag_changes() {
 }
 
 #[test]
+fn a_cached_build_of_installed_headers_needs_no_preprocessor_until_one_changes() {
+    needs!("sh", "cc");
+    let home = Folder::with_a_test();
+    home.script(
+        "counting-cc",
+        "test \"$1\" = --version || echo >> runs; exec cc -isystem usr \"$@\"",
+    );
+    let source = "#include <stdio.h>\n#include <count.h>\n#if 0\n#include \"own.h\"\n#endif\n";
+    home.write("sol.c", format!("{source}int main(void) {{ printf(\"3 %d\", COUNT); }}"));
+    let judge = |status: i32| {
+        home.shell("CC=./counting-cc mazebench judge t --exec sol.c").exits(status);
+        home.read("runs").len()
+    };
+    home.write("usr/count.h", "#define COUNT 2");
+    assert_eq!([judge(0), judge(0)], [1, 1]);
+    home.write("usr/count.h", "#define COUNT 55");
+    assert_eq!(judge(1), 2);
+    // A header of the user's own may hide another, which only the preprocessor can tell.
+    home.write("own.h", "");
+    assert_eq!([judge(1), judge(1)], [4, 5]);
+}
+
+#[test]
 fn what_cannot_be_run_gets_advice() {
     needs!("sh", "cc");
     let home = Folder::with_a_test();
@@ -190,12 +213,16 @@ fn a_precompiled_header_is_kept_and_changes_no_verdict() {
         )
     };
     let judge = |source: String| home.write("a.cpp", source).run("judge t --exec 'CXX=g++ a.cpp'");
-    judge(program("", "2")).exits(0);
-    let entries =
-        std::fs::read_dir(home.path(".cache")).unwrap().map(|entry| entry.unwrap().path());
-    let headers: Vec<_> = entries.filter(|path| path.extension().unwrap() == "gch").collect();
-    assert_eq!(headers.len(), 1);
+    let headers = || {
+        let entries = std::fs::read_dir(home.path(".cache")).unwrap().map(|it| it.unwrap().path());
+        Vec::from_iter(entries.filter(|path| path.extension().unwrap() == "gch"))
+    };
+    // Neither the first command nor one that builds nothing waits for it.
+    for (answer, count) in [("2", 0), ("2", 0), ("4 / 2", 1)] {
+        judge(program("", answer)).exits(0);
+        assert_eq!(headers().len(), count);
+    }
     judge(program("#define NDEBUG\n", "(assert(false), 2)")).exits(0);
-    std::fs::write(&headers[0], "damaged").unwrap();
+    std::fs::write(&headers()[0], "damaged").unwrap();
     judge(program("", "1 + 1")).exits(0);
 }

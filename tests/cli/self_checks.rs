@@ -64,7 +64,7 @@ fn cases_beyond_the_pace_are_checked_after_the_search() {
     home.write("ref.py", format!("{READ}print(walls)"))
         .write("sol.py", format!("{READ}print(walls + (h * w > 3000))"));
     let line =
-        "stress --exec sol.py --seed 1 --cases 150 --shrink-time 0 --pace 400,400,all,all,quick";
+        "stress --exec sol.py --seed 1 --cases 400 --shrink-time 0 --pace 400,400,all,all,quick";
     home.run(line).exits(1).says("WA from sol.py");
 }
 
@@ -76,7 +76,7 @@ fn a_contradiction_that_the_reference_cannot_settle_is_a_question() {
     );
     home.write("ref.py", format!("{READ}while h * w > 400: pass\nprint(walls)"));
     home.write("sol.py", format!("{READ}print(walls + (h * w > 1000 and g[0] > g[-1]))"));
-    let line = "stress --exec sol.py --seed 1 --cases 150 --shrink-time 0 --pace 400,400,all,all,quick --json";
+    let line = "stress --exec sol.py --seed 1 --cases 400 --shrink-time 0 --pace 400,400,all,all,quick --json";
     let report = home.run(line).exits(3).json();
     assert!(report["puzzles"][0]["questions"][0]["twin"]["actual"].is_string(), "{report}");
 }
@@ -97,4 +97,42 @@ fn a_time_limit_does_not_hide_a_wrong_answer() {
         [&report["failure"]["verdict"], &report["other_failures"][0]["verdict"]],
         ["TLE", "WA"]
     );
+}
+
+#[test]
+fn small_cases_come_first_and_the_largest_is_still_tried() {
+    needs!("python");
+    let home = with_rules("limits = ['1 <= H, W <= 300']\nreference = 'ref.py'");
+    home.write("ref.py", format!("{READ}print(walls)"));
+    home.write("sol.py", format!("{READ}print(walls + (h * w > 20000))"));
+    let line = "stress --exec sol.py --seed 1 --time 5m --shrink-time 0 --pace all,all,all,all,quick --json";
+    let failure = &home.run(line).exits(1).json()["puzzles"][0]["failure"];
+    assert_eq!(failure["index"], 256, "{failure}");
+    assert_eq!(failure["original_cells"], 300 * 300, "{failure}");
+}
+
+#[test]
+fn a_case_that_is_too_large_for_a_discard_rule_is_tried_and_gives_a_question() {
+    needs!("python");
+    let home = with_rules(
+        "limits = ['1 <= H, W <= 60']\nreference = 'ref.py'\ndiscard = '-1'\nreference_time_limit = '300ms'",
+    );
+    home.write("ref.py", format!("{READ}while h * w > 400: pass\nprint(walls or -1)"));
+    home.write("sol.py", format!("{READ}assert h * w < 3000\nprint(walls)"));
+    let line =
+        "stress --exec sol.py --seed 1 --cases 400 --shrink-time 0 --pace 400,400,all,all,quick";
+    home.run(line).exits(3).says("too large for the reference to say");
+}
+
+#[test]
+fn check_runs_the_reference_only_before_it_rejects() {
+    needs!("python");
+    let home = with_rules("limits = ['1 <= H, W <= 9']\nreference = 'ref.py'");
+    let log = home.path("log");
+    home.write("ref.py", format!("{READ}open({log:?}, 'a').write('ran')\nprint(walls)"));
+    home.write("log", "").write("1.in", "1 2\n.#\n").write("one", "1\n").write("two", "2\n");
+    home.run("check 1.in one one --puzzle problem.toml").exits(0);
+    assert_eq!(home.read("log"), "");
+    home.run("check 1.in two one --puzzle problem.toml").exits(1);
+    home.run("check 1.in one two --puzzle problem.toml").exits(3).says("disagree");
 }

@@ -113,3 +113,42 @@ fn audit_lists_what_a_weak_set_misses_and_counts_no_invalid_test() {
     home.run("audit t --wrong 'echo 0'").exits(0).says("Rejected 1 of 1");
     home.run("audit t --wrong missing").exits(2).says("cannot find the program or folder");
 }
+
+#[test]
+fn a_suite_with_no_mutants_has_a_case_that_the_symbol_under_the_start_decides() {
+    needs!("cc");
+    let home = Folder::new();
+    home.write(
+        "problem.toml",
+        r#"input = "H W k\nr c\ngrid H W"
+limits = ["1 <= H, W <= 12", "0 <= k <= 3"]
+floor = ".^"
+wall = '#'
+positions = [{ row = "r", col = "c", on = ".^" }]
+reference = "right.c""#,
+    );
+    // It counts the cells that a walk can reach on at most k traps.
+    let right = r#"#include <stdio.h>
+char g[14][15]; int left[14][14], h, w, k, r, c, n;
+void go(int r, int c, int k) {
+    if (!g[r][c] || g[r][c] == '#' || (k -= g[r][c] == '^') < left[r][c]) return;
+    n += !left[r][c]; left[r][c] = k + 1;
+    go(r + 1, c, k); go(r - 1, c, k); go(r, c + 1, k); go(r, c - 1, k);
+}
+int main(void) {
+    scanf("%d %d %d %d %d", &h, &w, &k, &r, &c);
+    for (int i = 1; i <= h; i++) scanf("%s", g[i] + 1);
+    /* slip */ go(r, c, k); printf("%d\n", n);
+}"#;
+    home.write("right.c", right);
+    for (name, slip) in [
+        ("start", "if (k) g[r][c] = '.';"),
+        ("top-right", "if (h > 2 && w > 2 && g[1][w] == '^') g[1][w] = '.';"),
+        ("bottom-left", "if (h > 2 && w > 2 && g[h][1] == '^') g[h][1] = '.';"),
+        ("bottom-right", "if (h > 2 && w > 2 && g[h][w] == '^') g[h][w] = '#';"),
+    ] {
+        home.write(&format!("wrong/{name}.c"), right.replace("/* slip */", slip));
+    }
+    home.run("suite --out p --seed 1 --no-mutants").exits(0);
+    home.run("audit p --puzzle . --wrong wrong").exits(0).says("Rejected 4 of 4");
+}

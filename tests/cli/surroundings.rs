@@ -116,14 +116,17 @@ fn warm_starts_see_many_hash_seeds() {
     needs!("python");
     let home = Folder::new();
     home.script("gen", "echo $1");
-    home.write("a.py", "import os, sys\nopen(sys.argv[1], 'a').write(f\"{os.getppid()} {hash('a')}\\n\")\nprint(input())");
+    home.write(
+        "a.py",
+        "import os, sys\nopen(sys.argv[1], 'a').write(f\"{hash('a')}\\n\")\nprint(input())",
+    );
     home.run(
         "stress --generator ./gen --reference cat --exec 'a.py seeds' --seed 1 --cases 200 -j1",
     )
     .exits(0);
     let seeds = home.read("seeds");
     let most = seeds.lines().map(|line| seeds.lines().filter(|&other| other == line).count()).max();
-    assert!((2..=24).contains(&most.unwrap()), "{most:?}");
+    assert!((2..=50).contains(&most.unwrap()), "{most:?}");
 }
 
 #[test]
@@ -164,12 +167,12 @@ fn a_damaged_precompiled_header_is_replaced() {
         home.write("sol.cpp", format!("{source}{comment}"));
         home.shell("CXX=g++ mazebench judge t --exec sol.cpp").exits(0);
         let cached = std::fs::read_dir(home.path(".cache")).unwrap().map(|it| it.unwrap().path());
-        let headers: Vec<_> = cached.filter(|path| path.extension().unwrap() == "gch").collect();
-        assert_eq!(headers.len(), 1);
-        headers[0].clone()
+        Vec::from_iter(cached.filter(|path| path.extension().unwrap() == "gch"))
     };
-    std::fs::write(judge("first"), "damaged").unwrap();
-    assert!(judge("second").metadata().unwrap().len() > 1 << 20);
+    judge("first");
+    std::fs::write(&judge("second")[0], "damaged").unwrap();
+    assert!(judge("third").is_empty());
+    assert!(judge("fourth")[0].metadata().unwrap().len() > 1 << 20);
 }
 
 #[test]

@@ -86,6 +86,69 @@ assert __name__ == '__main__' and len(sys.argv) == 1 and not hasattr(math, 'seen
 }
 
 #[test]
+fn python_keeps_its_process_until_a_run_leaves_something_in_it() {
+    needs!("python");
+    let tidy =
+        "assert sys.getrecursionlimit() == 1000 and gc.isenabled() and random.random() != first
+assert decimal.getcontext().prec == 28\nsys.setrecursionlimit(9999); gc.disable(); random.seed(1)
+decimal.getcontext().prec = 5\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())";
+    let leaving = |place: &str| format!("assert 'x' not in {place}\n{place}['x'] = 'x'");
+    let programs = [
+        (tidy.to_owned(), true),
+        (leaving("os.environ"), false),
+        (leaving("vars(random)"), false),
+        (leaving("vars(__builtins__)"), false),
+        (format!("import helper\n{}", leaving("helper.seen")), false),
+        ("assert not hasattr(random.Random, 'x')\nrandom.Random.x = 1".to_owned(), false),
+        ("assert 'x' not in sys.path\nsys.path.append('x')".to_owned(), false),
+    ];
+    for (program, is_kept) in programs {
+        let home = problem();
+        home.write("helper.py", "seen = {}");
+        let source = format!(
+            "import decimal, gc, io, os, random, sys\nfirst = random.Random(1).random()\n{program}
+open('LOG', 'a').write(f'{{os.getpid()}}\\n')\nprint(int(open(0).read()) + 1)"
+        );
+        let ran = stress(&home, "sol.py", &source, "--cases 30").exits(0);
+        assert!(!ran.stderr.contains("warm start"), "{program}: {ran:?}");
+        let log = home.read("log");
+        let processes = std::collections::BTreeSet::from_iter(log.lines()).len();
+        assert_eq!(processes < log.lines().count() / 2, is_kept, "{program}: {log}");
+    }
+}
+
+#[test]
+fn a_sanitized_build_starts_warm_and_is_still_caught() {
+    needs!("cc", "python");
+    let c = |bound: &str| {
+        format!(
+            "{LOG_IN_C}int main(void) {{ static int runs; int n, *cells = calloc(4, sizeof n); log_stdin();
+            scanf(\"%d\", &n); printf(\"%d\\n\", n + ++runs + cells[n % {bound} == 4 ? 4 : 0]); }}"
+        )
+    };
+    assert_passes_warm("sol.c", &c("4"), "--sanitize");
+    let ran = stress(&problem(), "sol.c", &c("97"), "--sanitize --cases 2000");
+    ran.exits(1).says("heap-buffer-overflow");
+}
+
+#[test]
+fn solve_gives_each_file_an_untouched_copy_of_a_started_reference() {
+    needs!("python");
+    let home = Folder::new();
+    // No check for leftovers sees a private name, so only a process of its own keeps this right.
+    let source = "import re\nre._cache['runs'] = re._cache.get('runs', 0) + 1\n";
+    home.write("ref.py", format!("{IS_WARM}{source}print(re._cache['runs'], input())\nopen({:?}, 'a').write(f'{{is_warm}} ')", home.path("log")));
+    for number in 0..12 {
+        home.write(&format!("t/{number}.in"), format!("{number}\n"));
+    }
+    home.run("solve t --reference ref.py --out t --jobs 1").exits(0);
+    for number in 0..12 {
+        assert_eq!(home.read(&format!("t/{number}.ans")), format!("1 {number}\n"));
+    }
+    assert!(home.read("log").matches("True").count() >= 9, "{}", home.read("log"));
+}
+
+#[test]
 fn java_gets_new_statics_and_may_exit_or_close_its_streams() {
     needs!("javac", "python");
     // It cannot log to a file, since a program that exits and writes files gets no warm start.

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use crate::config::Setup;
 use crate::config::outputs::{Output, XML_RESULT};
-use crate::jury::Inquiry;
+use crate::jury::{Inquiry, Jury};
 use crate::problem::{Rejection, Verdict};
 use crate::system::files::{self, Existing};
 use crate::testset::Entry;
@@ -95,22 +95,31 @@ fn judge(setup: &mut Setup, request: &Request) -> Result<Checked> {
     let jury = setup.jury(&loaded.problem)?.with_validator_flags(flags)?;
     let input = loaded.into_text_for(&jury)?;
     let answer = answer.map(Entry::named);
-    let expected = jury.answers_to(Inquiry::in_full(&input, answer.as_ref()), setup.observer)?;
-    let expected =
-        expected.required().map_err(|error| anyhow!("{}: {}", entry.name, error.reason))?;
     let output = Entry::named(output);
     let loaded = output.source.load();
-    if let Some(rejection) =
-        loaded.as_ref().err().and_then(|error| jury.judge_unreadable_output(&output.name, error))
-    {
-        return Ok(Checked::Wrong(rejection));
-    }
-    let text = loaded.with_context(|| format!("cannot read {}", output.name))?;
-    let text = match request.convention {
-        Convention::Testlib { .. } => text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text),
-        Convention::Kattis { .. } => &text,
+    let verdict_of = |jury: &Jury| {
+        let expected =
+            jury.answers_to(Inquiry::in_full(&input, answer.as_ref()), setup.observer)?;
+        let expected =
+            expected.required().map_err(|error| anyhow!("{}: {}", entry.name, error.reason))?;
+        match &loaded {
+            Ok(text) => jury.judge_output(&input, &expected, without_mark(text, request)),
+            Err(error) => match jury.judge_unreadable_output(&output.name, error) {
+                None => bail!("cannot read {}: {error}", output.name),
+                rejection => Ok(rejection),
+            },
+        }
     };
-    Ok(jury
-        .judge_output(&input, &expected, text)?
-        .map_or(Checked::Right { answers }, Checked::Wrong))
+    // A judge calls this for every test, so a reference is built and run only before a rejection.
+    let is_right = answer.is_some()
+        && jury.without_reference().is_some_and(|alone| matches!(verdict_of(&alone), Ok(None)));
+    let rejection = if is_right { None } else { verdict_of(&jury)? };
+    Ok(rejection.map_or(Checked::Right { answers }, Checked::Wrong))
+}
+
+fn without_mark<'a>(output: &'a [u8], request: &Request) -> &'a [u8] {
+    match request.convention {
+        Convention::Testlib { .. } => output.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(output),
+        Convention::Kattis { .. } => output,
+    }
 }

@@ -13,7 +13,7 @@ use crate::system::interrupt;
 
 /// More would bury the one that matters.
 const MAX_QUESTIONS: usize = 5;
-/// Each relaxed guess gets so many cases where the run is bounded by its cases alone.
+/// Each relaxed guess gets so many cases where the run is bounded by its cases, unless it has fewer.
 const LEAST_CASES: u64 = 50;
 
 /// Gives the part of the budget that is kept back for this phase.
@@ -29,7 +29,8 @@ pub(super) fn is_due(search: &Search) -> bool {
 
 pub(super) fn relax_each_guess(search: &mut Search) -> Result<()> {
     let juries = search.jury.relaxing_each_guess();
-    let cases = search.request.cases.map(|cases| (cases / juries.len() as u64).max(LEAST_CASES));
+    let cases =
+        search.request.cases.map(|cases| (cases / juries.len() as u64).max(LEAST_CASES.min(cases)));
     let size_limits = search.options.size_limits;
     let max_cells = Some(size_limits.most_cells.min(2 * SMALL_CELLS));
     let options =

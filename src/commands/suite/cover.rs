@@ -27,6 +27,11 @@ impl Covered {
         self.0.contains_key(goal)
     }
 
+    /// Gives what a row adds, apart from the goals that a suite must meet.
+    pub fn variety(&self, row: &[Goal]) -> u64 {
+        self.gain(row).variety
+    }
+
     fn gain(&self, row: &[Goal]) -> Gain {
         let mut gain = Gain::default();
         for goal in row {
@@ -43,7 +48,7 @@ impl Covered {
                 Goal::Exposes { is_solvable, .. } => {
                     gain.variety += fading(if *is_solvable { 2 } else { 3 })
                 }
-                Goal::Answer(_) => gain.variety += fading(1),
+                Goal::Answer(_) | Goal::Decides(_) => gain.variety += fading(1),
             }
         }
         gain

@@ -4,6 +4,7 @@
 
 pub(crate) mod candidates;
 mod cover;
+mod decisive;
 mod greatest;
 mod kattis;
 mod mutants;

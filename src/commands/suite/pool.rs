@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::candidates::{Stock, hard_goal};
+use super::decisive::{Decided, decisive_cases};
 use super::selection::{Candidate, MAX_FILES, Selection};
 use crate::commands::matrix::Goal;
 use crate::problem::generation::Options;
@@ -30,6 +31,10 @@ pub(super) fn best_of_pool(selection: &mut Selection, stock: &Stock) -> Result<(
     let mut pool: Vec<Pooled> = ordered::map(stock.small, |each| {
         Ok((each.cases.clone(), row(&each.cases, &each.answer)?))
     })?;
+    for Decided { case, answer, mut goals } in decisive_cases(selection, stock)? {
+        goals.extend(row(std::slice::from_ref(&case), &answer)?);
+        pool.push((vec![case], goals));
+    }
     pool.extend(against_faults(selection, stock.seed)?);
     stock.rng("pool", 0).shuffle(&mut pool);
 
@@ -43,7 +48,9 @@ pub(super) fn best_of_pool(selection: &mut Selection, stock: &Stock) -> Result<(
     let tests = ordered::map(files, |cases| {
         let own = pool.iter().find(|(pooled, _)| *pooled == cases).map_or(&[][..], |(_, row)| row);
         let mut file = described(selection, cases, own);
-        file.goals.extend(own.iter().filter(|goal| matches!(goal, Goal::Sort(..))).cloned());
+        file.goals.extend(
+            own.iter().filter(|goal| matches!(goal, Goal::Sort(..) | Goal::Decides(_))).cloned(),
+        );
         selection.answer(file)
     })?;
     tests

@@ -81,13 +81,11 @@ pub(super) struct Slot {
 
 impl Schedule {
     pub fn new(needs: &Needs) -> Self {
-        let SizeLimits { routine_cells, most_cells, starts_slowly, .. } = needs.size_limits;
+        let SizeLimits { routine_cells, most_cells, .. } = needs.size_limits;
         let has_slow_reference = routine_cells < SMALL_CELLS.min(needs.largest_cells);
         let has_large_lane = needs.has_lanes && needs.largest_cells > MEDIUM_CELLS;
         let most_grouped = if has_large_lane { usize::MAX } else { MOST_GROUPED_CELLS };
-        let is_quick = !needs.is_costly
-            && !starts_slowly
-            && needs.largest_cells <= most_grouped.min(routine_cells);
+        let is_quick = !needs.is_costly && needs.largest_cells <= most_grouped.min(routine_cells);
         let is_grouped = needs.groups_files && needs.most_cases == 1 && is_quick;
         let (kinds, starts) = (Vec::new(), vec![0]);
         let mut schedule = Self { kinds, starts, prelude: 0, is_grouped, has_large_lane };

@@ -4,11 +4,12 @@
 //! of all else that the compiler read, and is used only if that is still the same.
 
 use std::fs::{self, File};
+use std::hash::Hash;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -37,14 +38,18 @@ pub(super) struct Cache<'a> {
 pub(super) struct Entry<'a> {
     path: PathBuf,
     site: &'a Site<'a>,
-    /// A hash of what the compiler would read now, besides the source file.
+    /// A hash of what the compiler would read now, besides the source file and installed headers.
     inputs: u64,
+    /// The build lists the installed headers here, if `inputs` does not cover them.
+    makefile: Option<PathBuf>,
 }
 
 /// The first line of an entry. The contents of the files follow it.
 #[derive(Serialize, Deserialize)]
 struct Header {
     inputs: u64,
+    installed: Vec<String>,
+    stamps: u64,
     contents: u64,
     /// With their lengths.
     files: Vec<(PathBuf, usize)>,
@@ -68,6 +73,27 @@ pub(super) fn folder() -> Option<PathBuf> {
 pub(super) fn stamp(path: &Path) -> Result<String> {
     let found = path.metadata()?;
     Ok(format!("{:?} {} {:?}", dunce::canonicalize(path)?, found.len(), found.modified().ok()))
+}
+
+/// Gives a hash that changes when one of these installed files does.
+pub(super) fn hash_of_stamps(files: impl IntoIterator<Item = impl AsRef<Path>>) -> u64 {
+    let mut hash = Xxh3::new();
+    for file in files {
+        let stamp = file.as_ref().metadata().map(|found| (found.len(), found.modified().ok()));
+        stamp.ok().hash(&mut hash);
+    }
+    hash.digest()
+}
+
+/// Each file has a rule of its own, with nothing after the colon.
+fn listed_files(rules: &str) -> impl Iterator<Item = String> {
+    rules.lines().filter_map(|line| line.strip_suffix(':')).map(|file| file.replace("\\ ", " "))
+}
+
+/// Gives the headers that a compiler has listed in `makefile`, other than the site's own.
+pub(super) fn installed_headers(makefile: &Path, site: &Site) -> Option<Vec<String>> {
+    let rules = fs::read_to_string(makefile).ok()?;
+    Some(listed_files(&rules).filter(|file| !Path::new(file).starts_with(&site.scratch)).collect())
 }
 
 /// Marks an entry as used, since those that have gone unused the longest are removed first. Says
@@ -145,7 +171,7 @@ impl<'a> Cache<'a> {
             Ok((ran.succeeded && !ran.stdout.is_empty()).then_some(ran.stdout))
         };
         let inputs = match &attempt.reads {
-            Reads::NothingElse => Some(0),
+            Reads::NothingElse | Reads::Installed(_) => Some(0),
             Reads::Preprocessed(words) => {
                 // The assembler reads these files, and the preprocessor does not see them.
                 let names_a_file = |text: &[u8]| {
@@ -160,20 +186,25 @@ impl<'a> Cache<'a> {
             Reads::Listed(words) => printed_by(words)?.and_then(|rules| hash_of_listed(&rules)),
             Reads::Unknown => None,
         };
-        Ok(inputs.map(|inputs| Entry { path: self.path_of(attempt), site: self.site, inputs }))
+        let makefile =
+            if let Reads::Installed(path) = &attempt.reads { Some(path.clone()) } else { None };
+        Ok(inputs.map(|inputs| Entry {
+            path: self.path_of(attempt),
+            site: self.site,
+            inputs,
+            makefile,
+        }))
     }
 }
 
-/// Each file has a rule of its own, with nothing after the colon. Comments name the environment
-/// variables that were read.
+/// Comments name the environment variables that were read.
 fn hash_of_listed(rules: &[u8]) -> Option<u64> {
-    let mut hash = Xxh3::new();
-    for line in std::str::from_utf8(rules).ok()?.lines() {
-        if line.starts_with('#') {
-            add(&mut hash, line.as_bytes());
-        } else if let Some(file) = line.strip_suffix(':') {
-            add(&mut hash, &fs::read(file.replace("\\ ", " ")).ok()?);
-        }
+    let (rules, mut hash) = (std::str::from_utf8(rules).ok()?, Xxh3::new());
+    for comment in rules.lines().filter(|line| line.starts_with('#')) {
+        add(&mut hash, comment.as_bytes());
+    }
+    for file in listed_files(rules) {
+        add(&mut hash, &fs::read(file).ok()?);
     }
     Some(hash.digest())
 }
@@ -188,7 +219,9 @@ impl Entry<'_> {
         let bytes = fs::read(&self.path).ok()?;
         let (header, mut contents) = bytes.split_at(memchr::memchr(b'\n', &bytes)? + 1);
         let header: Header = serde_json::from_slice(header).ok()?;
-        if header.inputs != self.inputs || header.contents != xxh3_64(contents) {
+        let is_current =
+            header.inputs == self.inputs && header.stamps == hash_of_stamps(&header.installed);
+        if !is_current || header.contents != xxh3_64(contents) {
             return None;
         }
         for (name, length) in header.files {
@@ -220,7 +253,15 @@ impl Entry<'_> {
             }
         }
         anyhow::ensure!(contents.len() <= MAX_ENTRY_BYTES);
-        let header = Header { inputs: self.inputs, contents: xxh3_64(&contents), files };
+        let installed = match &self.makefile {
+            Some(makefile) => {
+                installed_headers(makefile, self.site).context("nothing is listed")?
+            }
+            None => Vec::new(),
+        };
+        let stamps = hash_of_stamps(&installed);
+        let header =
+            Header { inputs: self.inputs, installed, stamps, contents: xxh3_64(&contents), files };
         let bytes = [serde_json::to_vec(&header)?, vec![b'\n'], contents].concat();
         files::write(&self.path, Existing::Replace, &bytes)
     }

@@ -52,15 +52,10 @@ pub(super) fn build(
     let folder = Temporary::folder()?;
     let site = Site::new(path, folder.path(), exec, limits)?;
     let mut toolchain = Toolchain::new(&site);
-    let mut recipe = recipe_for(language, &site, &mut toolchain)?;
-    let mut built = first_that_builds(&recipe, &site, &mut toolchain);
-    let header = recipe.attempts.first().and_then(|attempt| attempt.precompiled.as_ref());
-    if !matches!(built, Ok(Ok(0))) && header.is_some_and(|it| precompiled::discard_if_damaged(it)) {
-        recipe = recipe_for(language, &site, &mut toolchain)?;
-        built = first_that_builds(&recipe, &site, &mut toolchain);
-    }
+    let recipe = recipe_for(language, &site, &mut toolchain)?;
+    let built = first_that_builds(&recipe, &site, &mut toolchain)?;
     let is_sanitized = limits.sanitize && language.has_sanitizers;
-    let attempt = match built? {
+    let attempt = match built {
         Ok(place) => &recipe.attempts[place],
         Err(said) if is_sanitized && site.variation.is_none() => {
             return blame_sanitizers(path, language, exec, limits, &said);
@@ -142,7 +137,7 @@ fn first_that_builds(
     let mut complaint = String::new();
     for (place, attempt) in recipe.attempts.iter().enumerate() {
         let entry = entry_of(attempt, toolchain)?;
-        let ran = toolchain.run(&attempt.words)?;
+        let ran = precompiled::compile(attempt, site, toolchain)?;
         if ran.succeeded {
             if let Some(entry) = entry {
                 entry.store(&site.output);

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::recipe::{BuildCommand, Reads, Recipe, Site, Words, flag_and_path, words};
 use super::toolchain::Toolchain;
-use super::{ServerPlan, is_source, precompiled};
+use super::{ServerPlan, is_source};
 use crate::exec::command::find_on_path;
 use crate::exec::confinement::may_be_granted;
 use crate::exec::platform::{HABITS, linker_flags};
@@ -35,6 +35,8 @@ const LAX_C_FLAGS: [&str; 6] = [
     "-Wno-error=incompatible-pointer-types",
     "-Wno-error=return-type",
 ];
+/// These variables name folders in which the compiler looks for headers.
+pub(super) const SEARCH_PATHS: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
 /// The C library's `tmpfile` always goes to `/tmp`, where a confined program may not write.
 const OWN_TMPFILE: &str = r#"#include <stdio.h>
 #ifdef __cplusplus
@@ -160,27 +162,39 @@ impl<'a> Compiler<'a> {
         usual
     }
 
-    /// None unless the library's headers are sure to be the compiler's own.
-    fn precompiled_attempt(
-        &self,
-        standard: Option<&str>,
-        toolchain: &mut Toolchain,
-    ) -> Result<Option<BuildCommand>> {
+    /// Whether the library's headers are sure to be the compiler's own.
+    fn has_usual_library(&self) -> bool {
         const HARMLESS: [&str; 8] = ["-D", "-U", "-O", "-W", "-std=", "-g", "-m", "-static"];
         let mut beside =
             self.site.unpacked_in.iter().flat_map(std::fs::read_dir).flatten().flatten();
-        let is_sure = self.users_words().all(|word| starts_with_any(word, &HARMLESS))
+        self.users_words().all(|word| starts_with_any(word, &HARMLESS))
             && self.site.companions.is_empty()
-            && beside.all(|entry| is_source(&entry.path()));
-        if !is_sure {
-            return Ok(None);
-        }
-        let compiler = [self.usual(standard), self.flags.clone()].concat();
-        let header = precompiled::header_for(self.site, &compiler, toolchain)?;
-        Ok(header.map(|header| BuildCommand {
-            precompiled: Some(header.clone()),
-            ..self.attempt_with(standard, words!["-include", header])
-        }))
+            && beside.all(|entry| is_source(&entry.path()))
+    }
+
+    /// Whether the build depends on nothing but the source and the installed headers.
+    fn is_self_contained(&self) -> bool {
+        const LOOKS_FURTHER: [&str; 6] =
+            ["__DATE__", "__TIME", "__has_include", ".incbin", ".include", "embed"];
+        let (text, folder) = (self.site.utf8_text(), files::folder_of(&self.site.source));
+        let is_installed = |name: &str| match name.strip_prefix('"') {
+            Some(own) => own.split_once('"').is_some_and(|(own, _)| !folder.join(own).exists()),
+            None => name.starts_with('<'),
+        };
+        let directives = text.split('#').skip(1).map(str::trim_start);
+        self.has_usual_library()
+            && self.own_tmpfile.is_none()
+            && SEARCH_PATHS.iter().all(|name| std::env::var_os(name).is_none())
+            && !LOOKS_FURTHER.iter().any(|word| text.contains(word))
+            && directives
+                .filter_map(|directive| directive.strip_prefix("include"))
+                .all(|name| is_installed(name.trim_start()))
+    }
+
+    fn usual_attempt(&self, standard: Option<&str>) -> BuildCommand {
+        let precompiler = [self.usual(standard), self.flags.clone()].concat();
+        let precompiler = self.has_usual_library().then_some(precompiler);
+        BuildCommand { precompiler, ..self.attempt(standard) }
     }
 
     fn attempt(&self, standard: Option<&str>) -> BuildCommand {
@@ -189,8 +203,6 @@ impl<'a> Compiler<'a> {
 
     fn attempt_with(&self, standard: Option<&str>, flags: Words) -> BuildCommand {
         let source = self.copy.as_ref().unwrap_or(&self.site.source);
-        let mut preprocess = words!["-E"];
-        preprocess.extend(flags.contains(&"-include".into()).then(|| "-fpch-preprocess".into()));
         let mut usual = [self.usual(standard), flags].concat();
         usual.extend(words!["-x", self.language, source]);
         usual.extend(self.own_tmpfile.iter().map(OsString::from));
@@ -211,9 +223,14 @@ impl<'a> Compiler<'a> {
             starts_with_any(word, &["-l", "-L", "-Wl", "-B", "-T", "@", "-specs", "-fprofile"])
                 || Path::new(word).is_file()
         };
-        let reads = match self.users_words().any(names_a_file) {
-            true => Reads::Unknown,
-            false => Reads::Preprocessed([usual.clone(), preprocess].concat()),
+        let reads = if self.users_words().any(names_a_file) {
+            Reads::Unknown
+        } else if self.is_self_contained() {
+            let makefile = self.site.scratch.join("program.d");
+            usual.extend(words!["-MD", "-MP", "-MF", makefile]);
+            Reads::Installed(makefile)
+        } else {
+            Reads::Preprocessed([usual.clone(), words!["-E"]].concat())
         };
         usual.extend(HABITS.compiler_flags.iter().map(OsString::from));
         usual.extend(linker_flags(self.site.limits.stack()));
@@ -312,9 +329,7 @@ pub(super) fn cpp(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
         standards = older;
     }
     let newest = standards.first().map(|(_, flag)| *flag);
-    // A precompiled header may not suit the program, so a plain build follows.
-    let mut attempts = Vec::from_iter(compiler.precompiled_attempt(newest, toolchain)?);
-    attempts.push(compiler.attempt(newest));
+    let mut attempts = vec![compiler.usual_attempt(newest)];
     attempts.extend(standards.iter().skip(1).map(|&standard| compiler.fallback(standard)));
     attempts.extend(newest.map(|_| compiler.fallback(UNRELEASED_CPP)));
     // `.C` is C++ by an old convention, and C from a system that writes names in capitals.

@@ -11,15 +11,48 @@ use anyhow::Result;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::cache;
-use super::recipe::{Site, Words, words};
-use super::toolchain::Toolchain;
+use super::native::SEARCH_PATHS;
+use super::recipe::{BuildCommand, Site, Words, words};
+use super::toolchain::{Ran, Toolchain};
 use crate::system::files::{self, Existing};
 
 const EVERYTHING: &str = "bits/stdc++.h";
 
-/// What `-include` takes for each compiler and list of headers that has been asked for.
-type Known = BTreeMap<Words, Arc<Mutex<Option<Option<PathBuf>>>>>;
-static KNOWN: Mutex<Known> = Mutex::new(BTreeMap::new());
+/// Precompiling takes about as long as this many builds do. So the first command on a machine does
+/// without, unless it has more to build, and the next one that builds anything precompiles.
+const BUILDS_WITHOUT: u32 = 3;
+
+/// What is known of one compiler and list of headers.
+#[derive(Default)]
+struct Known {
+    /// This is what `-include` takes, once that is settled.
+    header: Option<Option<PathBuf>>,
+    builds_without: u32,
+}
+
+static KNOWN: Mutex<BTreeMap<Words, Arc<Mutex<Known>>>> = Mutex::new(BTreeMap::new());
+
+/// Runs an attempt, with precompiled headers if it can have them.
+pub(super) fn compile(
+    attempt: &BuildCommand,
+    site: &Site,
+    toolchain: &mut Toolchain,
+) -> Result<Ran> {
+    if let Some(compiler) = &attempt.precompiler
+        && let Some(header) = header_for(site, compiler, toolchain)?
+    {
+        let ran = toolchain
+            .run(&[attempt.words.clone(), words!["-fpch-deps", "-include", header]].concat());
+        if ran.as_ref().is_ok_and(|ran| ran.succeeded) {
+            return ran;
+        }
+        // A header may not suit a program, so a plain build follows. Many edits fail by themselves.
+        if !discard_if_damaged(&header) && site.variation.is_some() {
+            return ran;
+        }
+    }
+    toolchain.run(&attempt.words)
+}
 
 /// The library's headers that a source opens with. Nothing but comments comes before them, since a
 /// `#define` or a `#pragma` could change their meaning.
@@ -55,7 +88,7 @@ fn library_header(line: &str) -> Option<(&str, &str)> {
 
 /// What `-include` takes in order to skip the headers of the site's source. `compiler` has all the
 /// flags of the build. None if that would gain nothing, or cannot be done.
-pub(super) fn header_for(
+fn header_for(
     site: &Site,
     compiler: &[OsString],
     toolchain: &mut Toolchain,
@@ -72,60 +105,85 @@ pub(super) fn header_for(
     let slot =
         Arc::clone(KNOWN.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
     // Other builds wait here, and do not precompile the same headers beside this one.
-    let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
-    if slot.is_none() {
-        *slot = Some(precompile(site, compiler, &headers, toolchain)?);
+    let mut known = slot.lock().unwrap_or_else(PoisonError::into_inner);
+    if known.header.is_none() {
+        let Some(store) = Store::of(compiler, &headers, toolchain)? else { return Ok(None) };
+        let was_wanted_before = known.builds_without == 0 && store.list.exists();
+        let is_due =
+            was_wanted_before || site.variation.is_some() || known.builds_without >= BUILDS_WITHOUT;
+        known.header = match store.kept() {
+            Some(kept) => Some(Some(kept)),
+            None if is_due => Some(
+                build(site, compiler, &headers, toolchain)?.and_then(|built| store.keep(built)),
+            ),
+            None => {
+                known.builds_without += 1;
+                let _ = files::write(&store.list, Existing::Replace, b"");
+                None
+            }
+        };
     }
-    let header = slot.clone().flatten();
+    // GCC adds the last extension itself.
+    let header = known.header.clone().flatten().map(|kept| kept.with_extension(""));
     toolchain
         .allow_reading(header.iter().map(|header| header.with_extension(cache::HEADER_ENDING)));
     Ok(header)
 }
 
-fn precompile(
-    site: &Site,
-    compiler: &[OsString],
-    headers: &[&str],
-    toolchain: &mut Toolchain,
-) -> Result<Option<PathBuf>> {
-    let version = toolchain.ask(&words![compiler[0], "--version"])?.unwrap_or_default();
-    let is_gcc = memchr::memmem::find(&version, b"Free Software Foundation").is_some();
-    let Some(folder) = cache::folder().filter(|_| is_gcc && cfg!(unix)) else { return Ok(None) };
-    let folder = std::path::absolute(folder)?;
-    let program = cache::stamp(&toolchain.find(&compiler[0])?)?;
-    let search_paths = ["CPATH", "CPLUS_INCLUDE_PATH"].map(std::env::var_os);
-    let request = format!("{compiler:?} {version:?} {program} {search_paths:?} {headers:?}");
-    // The header is named after every file that went into it. Asking for those takes a tenth of a
-    // second, so the list is kept too. Its first line is the checksum, with which the name ends.
-    let list = folder.join(format!("{:032x}.{}", xxh3_128(request.as_bytes()), cache::EXTENSION));
-    let named_after = |list: &str| {
+/// Where the cache keeps one precompiled header.
+struct Store {
+    folder: PathBuf,
+    /// The compiler, its flags and the headers.
+    request: String,
+    /// The header is named after every file that went into it. Asking for those takes a tenth of a
+    /// second, so they are listed here, below the checksum with which the name ends. The list is
+    /// empty if the header was wanted and not yet made.
+    list: PathBuf,
+}
+
+impl Store {
+    /// Gives None unless the compiler is GCC and the cache is on.
+    fn of(
+        compiler: &[OsString],
+        headers: &[&str],
+        toolchain: &mut Toolchain,
+    ) -> Result<Option<Self>> {
+        let version = toolchain.ask(&words![compiler[0], "--version"])?.unwrap_or_default();
+        let is_gcc = memchr::memmem::find(&version, b"Free Software Foundation").is_some();
+        let Some(folder) = cache::folder().filter(|_| is_gcc && cfg!(unix)) else {
+            return Ok(None);
+        };
+        let folder = std::path::absolute(folder)?;
+        let program = cache::stamp(&toolchain.find(&compiler[0])?)?;
+        let search_paths = SEARCH_PATHS.map(std::env::var_os);
+        let request = format!("{compiler:?} {version:?} {program} {search_paths:?} {headers:?}");
+        let list =
+            folder.join(format!("{:032x}.{}", xxh3_128(request.as_bytes()), cache::EXTENSION));
+        Ok(Some(Self { folder, request, list }))
+    }
+
+    fn named_after(&self, list: &str) -> PathBuf {
         let (checksum, files) = list.split_once('\n').unwrap_or_default();
-        let stamps: Vec<_> = files.lines().map(|file| cache::stamp(file.as_ref()).ok()).collect();
-        let key = xxh3_128(format!("{request} {stamps:?}").as_bytes());
-        folder.join(format!("{key:032x}-{checksum}.{}", cache::HEADER_ENDING))
-    };
-    let known = std::fs::read_to_string(&list).ok().map(|files| named_after(&files));
-    let kept = match known.filter(|kept| cache::touch(kept) && cache::touch(&list)) {
-        Some(kept) => kept,
-        None => {
-            let Some((built, read)) = build(site, compiler, headers, toolchain)? else {
-                return Ok(None);
-            };
-            let read = format!("{}\n{read}", checksum_of(&built)?);
-            let kept = named_after(&read);
-            let copy = |file: &mut File| Ok(std::io::copy(&mut File::open(&built)?, file)?);
-            let is_kept = files::write_with(&kept, Existing::Replace, copy).is_ok()
-                && files::write(&list, Existing::Replace, read.as_bytes()).is_ok();
-            let _ = std::fs::remove_file(built);
-            if !is_kept {
-                return Ok(None);
-            }
-            cache::prune(&folder);
-            kept
-        }
-    };
-    // GCC adds the last extension itself.
-    Ok(Some(kept.with_extension("")))
+        let stamps = cache::hash_of_stamps(files.lines());
+        let key = xxh3_128(format!("{} {stamps}", self.request).as_bytes());
+        self.folder.join(format!("{key:032x}-{checksum}.{}", cache::HEADER_ENDING))
+    }
+
+    fn kept(&self) -> Option<PathBuf> {
+        let kept = self.named_after(&std::fs::read_to_string(&self.list).ok()?);
+        (cache::touch(&kept) && cache::touch(&self.list)).then_some(kept)
+    }
+
+    fn keep(&self, Precompiled { file, read }: Precompiled) -> Option<PathBuf> {
+        let list = format!("{}\n{}", checksum_of(&file).ok()?, read.join("\n"));
+        let kept = self.named_after(&list);
+        let copy = |copy: &mut File| Ok(std::io::copy(&mut File::open(&file)?, copy)?);
+        let is_kept = files::write_with(&kept, Existing::Replace, copy).is_ok()
+            && files::write(&self.list, Existing::Replace, list.as_bytes()).is_ok();
+        let _ = std::fs::remove_file(file);
+        cache::prune(&self.folder);
+        is_kept.then_some(kept)
+    }
 }
 
 fn checksum_of(file: &Path) -> std::io::Result<String> {
@@ -136,7 +194,7 @@ fn checksum_of(file: &Path) -> std::io::Result<String> {
 
 /// Removes a header that is not as it was written, and says whether it was damaged. Reading all of
 /// it takes too long for every build, so this is asked only when a build with it has failed.
-pub(super) fn discard_if_damaged(header: &Path) -> bool {
+fn discard_if_damaged(header: &Path) -> bool {
     static SOUND: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
     let mut sound = SOUND.lock().unwrap_or_else(PoisonError::into_inner);
     let file = header.with_extension(cache::HEADER_ENDING);
@@ -150,29 +208,30 @@ pub(super) fn discard_if_damaged(header: &Path) -> bool {
     true
 }
 
-/// Gives the precompiled header, and a line for each file that was read. Without it the program
-/// can still be built, so a compiler that fails here is no error.
+struct Precompiled {
+    file: PathBuf,
+    /// These installed headers went into it.
+    read: Vec<String>,
+}
+
+/// The program can be built without it, so a compiler that fails here is no error.
 fn build(
     site: &Site,
     compiler: &[OsString],
     headers: &[&str],
     toolchain: &mut Toolchain,
-) -> Result<Option<(PathBuf, String)>> {
+) -> Result<Option<Precompiled>> {
     let [source, built, rule] =
         ["h", "gch", "d"].map(|ending| site.scratch.join("headers").with_extension(ending));
     std::fs::write(
         &source,
         headers.iter().map(|name| format!("#include <{name}>\n")).collect::<String>(),
     )?;
-    let own = words!["-x", "c++-header", source, "-o", built, "-MD", "-MF", rule];
+    let own = words!["-x", "c++-header", source, "-o", built, "-MD", "-MP", "-MF", rule];
     if !toolchain.run(&[compiler, &own].concat()).is_ok_and(|ran| ran.succeeded) {
         return Ok(None);
     }
-    let rule = std::fs::read_to_string(rule).unwrap_or_default();
-    let is_installed =
-        |path: &&str| Path::new(path).is_file() && !Path::new(path).starts_with(&site.scratch);
-    let read: Vec<&str> = rule.split_whitespace().filter(is_installed).collect();
-    Ok((!read.is_empty()).then(|| (built, read.join("\n"))))
+    Ok(cache::installed_headers(&rule, site).map(|read| Precompiled { file: built, read }))
 }
 
 #[cfg(test)]

@@ -214,13 +214,13 @@ pub(super) struct BuildCommand {
     pub reads: Reads,
     /// How it differs from the usual build, such as "as C++11".
     pub fallback: Option<String>,
-    /// The precompiled header that it includes, as `-include` takes it.
-    pub precompiled: Option<PathBuf>,
+    /// The library's headers may be precompiled for it, by this compiler with these flags.
+    pub precompiler: Option<Words>,
 }
 
 impl BuildCommand {
     pub fn new(words: Words, reads: Reads) -> Self {
-        Self { words, reads, fallback: None, precompiled: None }
+        Self { words, reads, fallback: None, precompiler: None }
     }
 
     pub fn only(self, how: impl Into<String>) -> Self {
@@ -231,6 +231,8 @@ impl BuildCommand {
 /// What a compiler reads besides the source file.
 pub(super) enum Reads {
     NothingElse,
+    /// Only headers that are installed. The build itself lists them in this makefile.
+    Installed(PathBuf),
     /// All that this command prints.
     Preprocessed(Words),
     /// The files in the makefile that this command prints.

@@ -11,7 +11,8 @@ use super::toolchain::Toolchain;
 use super::{Language, first_that_builds};
 use crate::exec::command::{Command, Prepared};
 use crate::exec::platform::HABITS;
-use crate::exec::{Confinement, Exec, Limits};
+use crate::exec::protocol::sanitizer_options;
+use crate::exec::{Confinement, Exec, Limits, Start};
 use crate::system::temporary::Temporary;
 
 const PRELOADED_C: &str = include_str!("servers/preloaded.c");
@@ -38,15 +39,20 @@ impl ServerPlan {
     pub fn runs_before_building(&self) -> u64 {
         match self {
             Self::Compiled => 24,
-            Self::Python { .. } => 0,
+            Self::Python { .. } => 1,
             Self::Java { .. } => 4,
         }
+    }
+
+    pub fn takes_batches(&self) -> bool {
+        !matches!(self, Self::Java { .. })
     }
 
     pub fn build(&self, program: &Command, limits: &Limits) -> Result<Command> {
         let folder = Temporary::folder()?;
         // The server's source is our own, so its compiler is not confined.
-        let limits = &Limits { confinement: Confinement::Nobody, ..limits.clone() };
+        let limits =
+            &Limits { confinement: Confinement::Nobody, sanitize: false, ..limits.clone() };
         let mut server = Command {
             environment: program.environment.clone(),
             home: program.home.clone(),
@@ -56,10 +62,17 @@ impl ServerPlan {
             is_server: true,
             ..Command::default()
         };
+        if limits.start == Start::Copied {
+            server.environment.push(("MAZEBENCH_FORKS".into(), Some("1".into())));
+        }
         let replaced_words = match self {
             Self::Compiled => {
                 let library = build_library(folder.path(), limits)?;
                 server.environment.push(("LD_PRELOAD".into(), Some(library.into())));
+                // The address sanitizer otherwise insists on being the first library.
+                for options in sanitizer_options(&mut server.environment) {
+                    options.push(":verify_asan_link_order=0");
+                }
                 // Otherwise each run would look every function up again.
                 server.environment.push(("LD_BIND_NOW".into(), Some("1".into())));
                 server.build_folder = Some(Arc::new(folder));

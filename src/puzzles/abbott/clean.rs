@@ -1,4 +1,4 @@
-//! The parser's fast path: lines exactly as a judge writes them. It refuses anything else without
+//! The parser's fast path: lines as a judge writes them, with any spaces after them. It refuses anything else without
 //! saying why, and the general path then has its turn.
 
 use std::cell::RefCell;
@@ -140,7 +140,7 @@ mod tests {
     fn columns_take_every_clean_maze_and_misread_no_damaged_one() {
         let is_portable = |backend: &Backend| matches!(backend, Backend::Portable);
         for backend in Backend::available().into_iter().filter(|backend| !is_portable(backend)) {
-            for line_end in ["\n", "\r\n"] {
+            for line_end in ["\n", "\r\n", " \n", " \r\n"] {
                 for count in 3..=GRID.area() {
                     assert_eq!(lines_in_columns(backend, &sign_lines(count, line_end)), count);
                 }

@@ -65,9 +65,14 @@ pub(super) fn read_signs<S: Simd>(
             &padded
         }
     };
-    match simd.equal_bits(text.first_chunk()?, b'\r') {
-        0 => read_lines(simd, text, b"\n", scratch, signs),
-        _ => read_lines(simd, text, b"\r\n", scratch, signs),
+    // The first lines show how all of them end.
+    let block = text.first_chunk()?;
+    let has_spaces = simd.equal_bits(block, b'*') << 1 & simd.equal_bits(block, b' ') != 0;
+    match (has_spaces, simd.equal_bits(block, b'\r')) {
+        (false, 0) => read_lines(simd, text, b"\n", scratch, signs),
+        (false, _) => read_lines(simd, text, b"\r\n", scratch, signs),
+        (true, 0) => read_lines(simd, text, b" \n", scratch, signs),
+        (true, _) => read_lines(simd, text, b" \r\n", scratch, signs),
     }
 }
 

@@ -16,7 +16,7 @@ use self::commands::{COMMANDS, cell};
 use super::scripts::{Call, Script, ScriptedClock, exits, prints, scripted};
 use crate::config::registry::Registry;
 use crate::config::{Choices, Setup};
-use crate::exec::{Exec, Exit};
+use crate::exec::{Exec, Exit, Start};
 use crate::findings::ShrinkPlan;
 use crate::settings::Settings;
 use crate::system::observer::Silent;
@@ -237,7 +237,7 @@ impl Scene {
         };
         let puzzle = situation.description.map(|text| write("problem.toml", text));
         let choices =
-            Choices { puzzle, jobs: 2, is_search: true, flags, clock, ..Default::default() };
+            Choices { puzzle, jobs: 2, start: Start::Reused, flags, clock, ..Default::default() };
         let program = scripted(&path(situation.program_name), 1, situation.program, clock);
         let reference = path("ref.c");
         let mut scene = Self { folder, program, choices };

@@ -6,7 +6,8 @@
  * all that a run changes, so any other system call ends the worker. Whenever a worker ends in the
  * middle of a run, the server does that run again in a plain fork.
  *
- * With MAZEBENCH_BATCHES set, each request is for the many runs that `batch.rs` describes.
+ * With MAZEBENCH_BATCHES set, each request is for the many runs that `batch.rs` describes. With
+ * MAZEBENCH_FORKS set, each run is a plain fork, whose stack is left as it is.
  *
  * It calls the kernel by number, since contest programs have
  * globals of their own with names such as `read` and `wait`. */
@@ -313,19 +314,29 @@ static void end_run(int status, void *unused) {
     setcontext(&own->on_own_stack);
 }
 
-static void run_in_fork(void) {
+/* Gives 1 in the child, which is to run the program. The parent waits, replies and gives 0. */
+static int fork_for_run(void) {
     struct rusage usage;
     int status;
     pid_t child = fork();
     if (child == 0) {
         syscall(SYS_close, own->requests);
         syscall(SYS_close, own->replies);
-        setcontext(&own->before_program);
+        return 1;
     }
     if (child < 0 || syscall(SYS_wait4, child, &status, 0, &usage) < 0) _exit(1);
     /* If only a crash ends the workers, they are still worth having. */
     if (WIFEXITED(status)) shared->may_reuse = 0;
     reply(status, microseconds(&usage), usage.ru_maxrss);
+    return 0;
+}
+
+/* It returns only in a child. It changes no context, which the sanitizers could not follow. */
+static void serve_by_forks(void) {
+    unsetenv("MAZEBENCH_FORKS");
+    reply(0, 0, 0);
+    do await_request();
+    while (!fork_for_run());
 }
 
 static void serve(void) {
@@ -349,7 +360,7 @@ static void serve(void) {
         }
         /* A fork would gain nothing from a batch. */
         if (own->batches) _exit(1);
-        run_in_fork();
+        if (fork_for_run()) setcontext(&own->before_program);
     }
 }
 
@@ -379,6 +390,11 @@ __attribute__((constructor)) static void take_over(int argc, char **argv) {
     if (getenv("MAZEBENCH_BATCHES")) take_batches();
     unsetenv("LD_PRELOAD");
     unsetenv("LD_BIND_NOW");
+    if (getenv("MAZEBENCH_FORKS")) {
+        serve_by_forks();
+        take_arguments(argv, argc);
+        return;
+    }
     on_exit(end_run, 0);
     getcontext(&own->on_own_stack);
     own->on_own_stack.uc_stack = (stack_t){.ss_sp = own->stack, .ss_size = sizeof own->stack};

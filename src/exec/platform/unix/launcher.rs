@@ -45,7 +45,7 @@ fn serve() -> io::Result<()> {
     let lines = BufReader::new(socket.try_clone()?).lines();
     let mut links = Links { socket, exits };
     let mut starter = Starter::default();
-    let mut kept_server = None;
+    let mut kept_server = server::Slot::default();
     let mut last_order: Option<Order> = None;
     for line in lines.map_while(Result::ok) {
         if line.is_empty() {

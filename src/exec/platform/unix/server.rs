@@ -4,8 +4,8 @@
 //! A request is one write: a byte that counts the run's arguments, then each of them with a zero
 //! after it. They replace the last arguments that the server was started with. A reply is three
 //! native 64-bit numbers: a wait status, CPU time in microseconds, and peak memory in bytes. A
-//! server says that it is ready with a reply of zeros, but for the second number: the runs after
-//! which it is to be replaced, or 0.
+//! server says that it is ready with a reply of zeros, but for the second number. If that is not
+//! 0, it is to be replaced after so many runs, and later servers after more and more.
 //!
 //! Nothing is mended here. Anything unusual ends the server, and the run is left to a new process.
 
@@ -30,8 +30,18 @@ use crate::exec::protocol::{Allowance, Ending, Order, Usage};
 /// The most that a pipe takes in one piece.
 const MAX_REQUEST: usize = 4096;
 const TIME_TO_START: Duration = Duration::from_secs(10);
+/// A server that wants to be replaced may serve one run for each so many before it. A short search
+/// then meets many servers, and a long one spends little time on starting them.
+const EARLIER_RUNS_PER_RUN: u64 = 4;
 
-pub(super) struct Server {
+/// Holds the launcher's server, if it has one.
+#[derive(Default)]
+pub(super) struct Slot {
+    server: Option<Server>,
+    runs: u64,
+}
+
+struct Server {
     process: Child,
     requests: PipeWriter,
     replies: PipeReader,
@@ -70,19 +80,25 @@ pub(in crate::exec) fn memory_file() -> io::Result<(File, PathBuf)> {
 /// Runs `order` on the server in `slot`, which is started if there is none, and ended unless the
 /// run has left it as it was.
 pub(super) fn run(
-    slot: &mut Option<Server>,
+    slot: &mut Slot,
     order: &Order,
     starter: &mut Starter,
     links: &mut Links,
 ) -> Result<Usage> {
-    let mut server = match slot.take().filter(|kept| kept.argument_count == order.arguments.len()) {
+    let kept = slot.server.take().filter(|kept| kept.argument_count == order.arguments.len());
+    let mut server = match kept {
         Some(kept) => kept,
-        None => Server::start(order, starter, links)?,
+        None => {
+            let mut new = Server::start(order, starter, links)?;
+            new.runs_left = new.runs_left.map(|least| least.max(slot.runs / EARLIER_RUNS_PER_RUN));
+            new
+        }
     };
+    slot.runs += 1;
     let usage = server.run(order, links)?;
     server.runs_left = server.runs_left.map(|left| left - 1);
     if usage.ending != Ending::Stopped && server.runs_left != Some(0) {
-        *slot = Some(server);
+        slot.server = Some(server);
     }
     Ok(usage)
 }
