@@ -15,12 +15,19 @@ const MAX_SPOTS: usize = 6;
 pub(super) fn of(spec: &Spec, case: &Instance) -> Vec<SingleEdit> {
     let editor = Editor { spec, case };
     let edits = editor.repainted().chain(editor.moved()).chain(editor.renumbered());
+    let meetings = editor.meetings();
     edits
         .filter(|(edited, _)| edited != case && rules::check(spec, edited).is_ok())
-        .map(|(edited, aspects)| SingleEdit { case: edited.into_case(spec), aspects })
+        .map(|(edited, mut aspects)| {
+            // A program treats a meeting apart, so each thing must decide once more there.
+            let of_edit = aspects[0];
+            aspects.extend(meetings.iter().map(|meeting| of_edit.when(meeting)));
+            SingleEdit { case: edited.into_case(spec), aspects }
+        })
         .collect()
 }
 
+/// The first of its aspects says only what was edited.
 type Edit = (Instance, Vec<Aspect>);
 
 #[derive(Clone, Copy)]
@@ -72,7 +79,7 @@ impl Editor<'_> {
             let from = case.cell_of(spot);
             steps(from).filter(move |_| case.size.contains(from)).map(move |to| {
                 let (place, field) = (self.place_of(from), spot.position.row.0);
-                let aspects = vec![Aspect::of(("position", field, place))];
+                let aspects = vec![Aspect::of(("position", field)), Aspect::of((field, place))];
                 (self.edited(|edited| edited.move_spot(spot, to)), aspects)
             })
         });
@@ -88,18 +95,39 @@ impl Editor<'_> {
             [-1, 1].map(|step: i64| {
                 let value = case.value(field);
                 let edited = self.edited(|it| it.values[field.0][0] = value.saturating_add(step));
-                let aspects = [None, Some(value.clamp(-1, 3))]
-                    .map(|roughly| Aspect::of(("number", field.0, step, roughly)));
-                (edited, aspects.into())
+                let aspect = Aspect::major(("number", field.0, step));
+                (edited, vec![aspect, Aspect::of((field.0, step, value.clamp(-1, 3)))])
             })
         })
+    }
+
+    /// Lists the pairs of positions that are on one cell or touch, each by how far apart they are
+    /// and what they stand on.
+    fn meetings(self) -> Vec<([usize; 2], [u32; 2])> {
+        let Self { spec, case } = self;
+        let spots = case.spots(spec).into_iter().filter(|spot| spot.line == 0);
+        let cells = spots.map(|spot| case.cell_of(spot)).filter(|&cell| case.size.contains(cell));
+        let cells = Vec::from_iter(cells);
+        let pairs = (0..cells.len()).flat_map(|one| (0..one).map(move |other| [one, other]));
+        let meeting = |pair: [usize; 2]| {
+            let [one, other] = pair.map(|place| cells[place]);
+            let mut gaps = [one.row.abs_diff(other.row), one.col.abs_diff(other.col)];
+            gaps.sort();
+            (gaps[1] <= 1).then(|| (gaps, [one, other].map(|cell| self.class_of(case.at(cell)))))
+        };
+        pairs.filter_map(meeting).collect()
     }
 
     fn aspects_of(self, cell: Cell) -> Vec<Aspect> {
         let Self { spec, case } = self;
         let class = self.class_of(case.at(cell));
-        let mut aspects = vec![Aspect::of(class), Aspect::of((class, self.place_of(cell)))];
-        aspects.extend(self.positions_on(cell).map(|field| Aspect::of(("under", class, field))));
+        let shape = case.size.rows.cmp(&case.size.cols);
+        let mut aspects = vec![
+            Aspect::major(class),
+            Aspect::of((class, self.place_of(cell))),
+            Aspect::of(("shape", class, shape)),
+        ];
+        aspects.extend(self.positions_on(cell).map(|field| Aspect::major(("under", class, field))));
         for next in Heading::ALL.map(|heading| cell.step(heading)) {
             if case.size.contains(next) {
                 let beside = Some(case.at(next)).filter(|&other| !spec.is_plain(other));

@@ -6,7 +6,7 @@ use super::instance::Instance;
 use super::parse::read_cases;
 use super::rules::{self, Place};
 use super::spec::{InputLine, Spec};
-use super::write::write_case;
+use super::write::write_in_pieces;
 use crate::problem::file::MAX_VIOLATIONS;
 use crate::text::strict::first_difference;
 use crate::text::{Input, Line, ParseError, counted};
@@ -14,10 +14,16 @@ use crate::text::{Input, Line, ParseError, counted};
 pub(super) fn find(spec: &Spec, text: &[u8]) -> Vec<ParseError> {
     let lines = LazyCell::new(|| Vec::from_iter(text.split(|&byte| byte == b'\n')));
     let mut found = Vec::new();
-    let mut proper = Vec::with_capacity(text.len());
+    // The proper form of the cases is so many bytes of the text itself, and then the rest.
+    let (mut matched, mut rest) = (0, Vec::new());
     let mut totals = FileTotals::new(spec);
     let ending = read_cases(spec, Input::from_text(text), &mut |case, numbers| {
-        write_case(spec, &case, &mut proper);
+        write_in_pieces(spec, &case, &mut rest, &mut |rest| {
+            if text[matched..].starts_with(rest) {
+                matched += rest.len();
+                rest.clear();
+            }
+        });
         totals.add(&case);
         if found.len() < MAX_VIOLATIONS
             && let Err(breach) = rules::check(spec, &case)
@@ -31,10 +37,11 @@ pub(super) fn find(spec: &Spec, text: &[u8]) -> Vec<ParseError> {
     match ending {
         Err(error) => found.push(error),
         Ok(_) => {
-            if spec.framing().holds_many() {
-                proper = spec.framing().frame(totals.cases, &proper);
+            if spec.framing().holds_many() || text[matched..] != rest {
+                let proper =
+                    spec.framing().frame(totals.cases, &[&text[..matched], &rest].concat());
+                found.extend(first_difference(text, &proper));
             }
-            found.extend(first_difference(text, &proper));
             found.extend(totals.objection().map(|message| ParseError::new(1, &[], 0, message)));
         }
     }

@@ -4,14 +4,22 @@ use super::expr::Variable;
 use super::instance::Instance;
 use super::spec::{BlankLines, InputLine, Spec};
 
+type Drain<'a> = &'a mut dyn FnMut(&mut Vec<u8>);
+
 pub(super) fn write_case(spec: &Spec, case: &Instance, out: &mut Vec<u8>) {
+    out.reserve(case.cells.len() + case.size.rows);
+    write_in_pieces(spec, case, out, &mut |_| {});
+}
+
+/// Calls `drain` after each row of a grid. That may take what has been written so far.
+pub(super) fn write_in_pieces(spec: &Spec, case: &Instance, out: &mut Vec<u8>, drain: Drain) {
     for input_line in &spec.lines {
         match input_line {
             InputLine::Fields(fields) => write_fields(spec, case, fields, 0, out),
             InputLine::Blank => out.push(b'\n'),
-            InputLine::Grid(0) => write_grid(spec, case, out),
+            InputLine::Grid(0) => write_grid(spec, case, out, drain),
             InputLine::Grid(grid) => {
-                write_grid(spec.of_grid(*grid), &case.with_only_later(grid - 1), out)
+                write_grid(spec.of_grid(*grid), &case.with_only_later(grid - 1), out, drain)
             }
             InputLine::List(list) => {
                 for line in 0..case.list_length(spec, *list) {
@@ -47,8 +55,7 @@ pub(super) fn write_fields(
     out.push(b'\n');
 }
 
-fn write_grid(spec: &Spec, case: &Instance, out: &mut Vec<u8>) {
-    out.reserve(case.cells.len() + case.size.rows);
+fn write_grid(spec: &Spec, case: &Instance, out: &mut Vec<u8>, drain: Drain) {
     let height = case.layer_height(spec);
     let blank = spec.layers().map_or(BlankLines::Nowhere, |layers| layers.blank);
     let mut ascii = case.cells.as_ascii().filter(|_| !spec.spelling.is_spaced);
@@ -83,5 +90,6 @@ fn write_grid(spec: &Spec, case: &Instance, out: &mut Vec<u8>) {
         if has_blank_line && written % height == 0 {
             out.push(b'\n');
         }
+        drain(out);
     }
 }

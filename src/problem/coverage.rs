@@ -67,15 +67,29 @@ pub(crate) struct SpecialFile<Case> {
 }
 
 /// Something about a case that may decide its answer, such as a trap under the start or a wall in
-/// one corner. It is a hash, which only tells one from another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Aspect(u64);
+/// one corner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Aspect {
+    /// It only tells one aspect from another.
+    hash: u64,
+    /// A program is likely to have a line of code for just this.
+    pub is_major: bool,
+}
 
 impl Aspect {
     pub fn of(what: impl Hash) -> Self {
         let mut hasher = Xxh3::new();
         what.hash(&mut hasher);
-        Self(hasher.digest())
+        Self { hash: hasher.digest(), is_major: false }
+    }
+
+    pub fn major(what: impl Hash) -> Self {
+        Self { is_major: true, ..Self::of(what) }
+    }
+
+    /// Gives the same aspect in other circumstances.
+    pub fn when(self, circumstances: impl Hash) -> Self {
+        Self { is_major: self.is_major, ..Self::of((self.hash, circumstances)) }
     }
 }
 

@@ -98,8 +98,13 @@ pub(crate) mod mutants {
 }
 
 pub(crate) mod suite {
-    use super::Share;
+    use super::{Duration, Share};
 
+    /// Only a slow reference makes the search for cases that much decides last this long.
+    pub const DECISIVE_CASES: Duration = Duration::from_secs(12);
+    /// The cases at hand may take this much of that, and a climb the second share of what is left.
+    pub const SURVEY: Share = Share(0.5);
+    pub const ONE_CLIMB: Share = Share(0.25);
     /// A program that is already rejected as too slow is searched for this part of its time.
     pub const ALREADY_REJECTED: Share = Share(0.1);
 }

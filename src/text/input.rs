@@ -1,6 +1,7 @@
 //! A streaming reader with two faces: a window of raw bytes for the parsers' fast paths, and
 //! whole lines, with every kind of line end and no blank ones, for their general paths.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
@@ -403,7 +404,7 @@ impl<'a> Input<'a> {
 
     /// Every byte not yet read, for a reader that needs the text whole. Lines that were
     /// peeked at are among them only if they were recorded.
-    pub fn read_to_end(mut self) -> Result<Vec<u8>, ParseError> {
+    pub fn read_to_end(mut self) -> Result<Cow<'a, [u8]>, ParseError> {
         let mut text = Vec::new();
         for line in self.take_recorded() {
             text.extend(line.text);
@@ -414,6 +415,12 @@ impl<'a> Input<'a> {
                 LineEnd::EndOfFile => b"",
             });
         }
+        if let Store::Mapped(mapping) = self.store
+            && mapping.bytes().len() <= MAX_WHOLE
+            && mapping.bytes()[..self.unread.start] == text
+        {
+            return Ok(mapping.bytes().into());
+        }
         loop {
             text.extend_from_slice(&self.bytes()[self.unread.clone()]);
             self.unread.start = self.unread.end;
@@ -422,7 +429,7 @@ impl<'a> Input<'a> {
                 return Err(self.error_here(format!("expected a file of at most {limit} MiB")));
             }
             if !self.refill()? {
-                return Ok(text);
+                return Ok(text.into());
             }
         }
     }

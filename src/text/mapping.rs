@@ -8,14 +8,15 @@ use memmap2::Mmap;
 /// The system may map this much at once.
 const LARGE_PAGE: usize = 2 << 20;
 
+const LEAST_BYTES: u64 = 512 << 10;
+
 pub(crate) struct Mapping(Mmap);
 
 impl Mapping {
     /// None if a copy is as quick, or the file must be decoded. It is measured only on Linux.
     pub fn of(file: &File) -> Option<Self> {
-        let is_large = file
-            .metadata()
-            .is_ok_and(|found| found.is_file() && found.len() > 2 * LARGE_PAGE as u64);
+        let is_large =
+            file.metadata().is_ok_and(|found| found.is_file() && found.len() > LEAST_BYTES);
         if !is_large || !cfg!(target_os = "linux") {
             return None;
         }

@@ -122,9 +122,9 @@ fn a_suite_with_no_mutants_has_a_case_that_the_symbol_under_the_start_decides() 
         "problem.toml",
         r#"input = "H W k\nr c\ngrid H W"
 limits = ["1 <= H, W <= 12", "0 <= k <= 3"]
-floor = ".^"
+floor = ". ^"
 wall = '#'
-positions = [{ row = "r", col = "c", on = ".^" }]
+positions = [{ fields = "r c", on = ". ^" }]
 reference = "right.c""#,
     );
     // It counts the cells that a walk can reach on at most k traps.

@@ -48,6 +48,7 @@ impl Covered {
                 Goal::Exposes { is_solvable, .. } => {
                     gain.variety += fading(if *is_solvable { 2 } else { 3 })
                 }
+                Goal::Decides(aspect) if aspect.is_major => gain.variety += fading(12),
                 Goal::Answer(_) | Goal::Decides(_) => gain.variety += fading(1),
             }
         }

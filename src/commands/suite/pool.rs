@@ -45,14 +45,16 @@ pub(super) fn best_of_pool(selection: &mut Selection, stock: &Stock) -> Result<(
     let limits = problem.file_limits();
     let files: Vec<Vec<Case>> =
         file::in_files(problem, &mut cases, &limits).take(MAX_FILES).collect();
-    let tests = ordered::map(files, |cases| {
+    let mut covered = selection.covered.clone();
+    let candidates = files.into_iter().map(|cases| {
         let own = pool.iter().find(|(pooled, _)| *pooled == cases).map_or(&[][..], |(_, row)| row);
-        let mut file = described(selection, cases, own);
-        file.goals.extend(
-            own.iter().filter(|goal| matches!(goal, Goal::Sort(..) | Goal::Decides(_))).cloned(),
-        );
-        selection.answer(file)
-    })?;
+        let mut file = described(selection, cases, own.iter().filter(|goal| !covered.has(goal)));
+        covered.add(own);
+        let is_kept = |goal: &&Goal| matches!(goal, Goal::Sort(..) | Goal::Decides(_));
+        file.goals.extend(own.iter().filter(is_kept).cloned());
+        file
+    });
+    let tests = ordered::map(Vec::from_iter(candidates), |file| selection.answer(file))?;
     tests
         .into_iter()
         .filter_map(|answered| answered.test())
@@ -60,8 +62,12 @@ pub(super) fn best_of_pool(selection: &mut Selection, stock: &Stock) -> Result<(
     Ok(())
 }
 
-/// Names a file by the first goal of its `row` that nothing else meets.
-fn described(selection: &Selection, cases: Vec<Case>, row: &[Goal]) -> Candidate {
+/// Names a file by one of the goals that it is the first to meet.
+fn described<'a>(
+    selection: &Selection,
+    cases: Vec<Case>,
+    mut new: impl Iterator<Item = &'a Goal>,
+) -> Candidate {
     let matrix = selection.matrix;
     let size = if cases.iter().all(|case| case.cells() <= SMALL_CELLS) { "small" } else { "mixed" };
     let named = |goal: &Goal| match goal {
@@ -71,11 +77,9 @@ fn described(selection: &Selection, cases: Vec<Case>, row: &[Goal]) -> Candidate
         Goal::KindOfAnswer(index) => Some((size, matrix.kinds[*index].name.clone())),
         _ => None,
     };
-    let (label, purpose) =
-        row.iter().filter(|goal| !selection.covered.has(goal)).find_map(named).unwrap_or((
-            size,
-            "chosen so that the answers differ widely, and many rules decide them".to_owned(),
-        ));
+    let (label, purpose) = new
+        .find_map(named)
+        .unwrap_or((size, "chosen so that many things decide the answer".to_owned()));
     Candidate::new(label, purpose, selection.plain(cases))
 }
 

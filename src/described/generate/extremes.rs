@@ -39,7 +39,8 @@ pub(in crate::described) fn hard_cases(spec: &Spec) -> Vec<HardCase> {
         return amounts.map(hard).into();
     }
     let mut recipes = CaseParameters::strongest();
-    for (plan, ..) in FloorPlan::ALL {
+    // Where a file holds one case, a suite has better uses for the files that the other plans would take.
+    for (plan, ..) in FloorPlan::ALL.into_iter().filter(|_| spec.framing().holds_many()) {
         if recipes.iter().all(|(recipe, _)| recipe.plan != plan) {
             let varied =
                 CaseParameters { symbols: Amount::Varied, numbers: Amount::Varied, ..most };
