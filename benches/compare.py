@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Reproduces the comparisons in docs/performance.md, as Markdown tables. It needs Linux, g++ and GNU time.
+"""Reproduces the comparisons in docs/performance.md, as Markdown tables. It needs Linux, g++, a JDK and GNU time.
 
     benches/compare.py [--against BINARY] [SECTION]...
 
-With no section, it runs them all. `release` needs --against, which names a build of the last
-release, and holds this build to its floors against that one. It builds mazebench, unless MAZEBENCH names a binary. ROUNDS
+With no section, it runs them all. `release` needs --against, which names a build of the
+release e04275b, and holds this build to its floors against that one. It builds mazebench, unless MAZEBENCH names a binary. ROUNDS
 is how often each thing is timed. It exits with 1 if a figure is under its floor.
 """
 
@@ -28,17 +28,24 @@ MAZEBENCH = os.environ.get("MAZEBENCH") or str(ROOT / "target" / "release" / "ma
 ALL_CORES = os.sched_getaffinity(0)
 ROUNDS = int(os.environ.get("ROUNDS", 7))
 
-# A puzzle, a family, a size, a number of cases, and the least speed-up over the release, if any.
+# A puzzle, a family, a size and a number of cases.
 FILES = [
-    ("abbott", "random", 9, 60_000, 1.15),
-    ("robot", "random", 100, 3_000, 1.15),
-    ("robot", "maze", 99, 3_000, 1.4),
-    ("guard", "corners", 4096, 1, None),
+    ("abbott", "random", 9, 60_000),
+    ("robot", "random", 100, 3_000),
+    ("robot", "maze", 99, 3_000),
+    ("guard", "corners", 4096, 1),
 ]
 PUZZLES = ["abbott", "guard", "robot"]
 GUARD_MAZE_FLOOR = 1.3
-WARM_FLOOR = 3
-MOST_EDIT_OVER_COMPILE = 0.9
+LABYRINTH = ROOT / "examples" / "labyrinth"
+# A right program for it in each language, and the least gain in cases over the release.
+LABYRINTH_PROGRAMS = [
+    ("Python", LABYRINTH / "class" / "a.py", 20),
+    ("Java", PEERS / "Labyrinth.java", 6),
+    ("C++", LABYRINTH / "reference.cpp", 3),
+]
+MOST_FIRST_RUN_OVER_COMPILE = 3
+MOST_EDIT_OVER_COMPILE = 0.7
 # Two builds of the same solvers differ by about this share.
 NOISE = 0.03
 WORST_FLOOR = 0.9
@@ -161,7 +168,7 @@ def large() -> None:
 
 def files() -> None:
     heading("File", "Size", "C++", "`solve`", "Ratio", "Portable path", "`validate` over `solve`")
-    for puzzle, family, size, count, _ in FILES:
+    for puzzle, family, size, count in FILES:
         peer, path = compiled_peer(puzzle), generated(puzzle, family, size, count)
         with open(path) as stdin:
             assert subprocess.run(peer, stdin=stdin, capture_output=True).stdout == mazebench("solve", path)
@@ -280,47 +287,116 @@ def confinement() -> None:
     expect(confined - free <= 0.5, "confinement: one run")
 
 
-def edit_to_report(build: str) -> Callable[[], float]:
-    """Times `stress` on a program with an easy bug, which is saved anew each time, over one compile of it."""
-    example = ROOT / "examples" / "labyrinth"
-    lines = (example / "sol.cpp").read_text().splitlines()
+def labyrinth() -> str:
+    """The example with the judge's own limits, in a description beside its files."""
+    shutil.copytree(LABYRINTH, "labyrinth", dirs_exist_ok=True)
+    text = (LABYRINTH / "problem.toml").read_text().replace("<= 200", "<= 1000").replace('"1s"', '"10s"')
+    Path("labyrinth/problem.toml").write_text(text)
+    return "labyrinth/problem.toml"
+
+
+def random_labyrinth(side: int) -> str:
+    made = subprocess.run([compiled_peer("labyrinth_gen"), "1", str(side)], check=True, capture_output=True)
+    Path(f"{side}.in").write_bytes(made.stdout)
+    return f"{side}.in"
+
+
+def cases_in_a_default_run(source: Path, build: str = MAZEBENCH) -> int:
+    words = ["stress", "--puzzle", labyrinth(), "--exec", source, "--seed", 1, "--json"]
+    return json.loads(mazebench(*words, build=build, PYTHON=sys.executable))["puzzles"][0]["cases"]
+
+
+def default_runs() -> None:
+    reference, generator = Path("reference").resolve(), compiled_peer("labyrinth_gen")
+    subprocess.run(["g++", "-O2", LABYRINTH / "reference.cpp", "-o", reference], check=True)
+    subprocess.run(["javac", "-d", ".", PEERS / "Labyrinth.java"], check=True)
+    commands = {"Python": f"'{sys.executable}' '{LABYRINTH}/class/a.py'", "Java": "java Labyrinth", "C++": f"'{reference}'"}
+    heading("Language", "A shell loop", "`stress`", "Ratio")
+    for language, source, _ in LABYRINTH_PROGRAMS:
+        step = f"'{generator}' $seed -10 > in; '{reference}' < in > ans; {commands[language]} < in > out; cmp -s ans out"
+        loop = f"seed=0; while true; do seed=$((seed + 1)); {step}; echo; done"
+        theirs, ours = in_turns(
+            lambda: len(subprocess.run(["timeout", "10", "sh", "-c", loop], capture_output=True).stdout),
+            partial(cases_in_a_default_run, source),
+            rounds=3,
+        )
+        row(language, f"{theirs:,}", f"{ours:,}", figure(ours / theirs))
+
+
+def waits() -> list[tuple[str, list[str], float]]:
+    """Short commands on the labyrinth, each with its least gain over the release."""
+    puzzle, program = f"--puzzle {labyrinth()} --jobs 1", "labyrinth/reference.cpp"
+    sample = "labyrinth/sample.in labyrinth/sample.ans labyrinth/sample.ans"
+    first_case = f"--exec {program} --cases 1 --seed 1"
+    lines = [
+        ("`gen` at 1000x1000", f"gen {puzzle} --size 1000 --family random --seed 1", 2.5),
+        ("`validate` at 1000x1000", f"validate {puzzle} {random_labyrinth(1000)}", 4),
+        ("`init` on a 1000x1000 sample", "init --sample 1000.in", 10),
+        ("`check` on a tiny test", f"check {puzzle} {sample}", 8),
+        ("`stress --cases 1`", f"stress {puzzle} {first_case}", 3),
+        ("The same from a 400x400 sample", f"stress --jobs 1 --sample {random_labyrinth(400)} --reference {program} {first_case}", 5),
+        ("`fuzz --exec` on 1,000 inputs", f"fuzz {puzzle} --exec {program} --skip damage --runs 1000 --seed 1", 2.5),
+    ]
+    return [(name, line.split(), floor) for name, line, floor in lines]
+
+
+def cached(words: list[str]) -> Callable[[], float]:
+    """Times a command whose builds are in the cache."""
+    timed = partial(seconds, words, MAZEBENCH_CACHE=os.path.abspath("cache"))
+    timed()
+    return timed
+
+
+def over_one_compile(cache: str) -> float:
+    """Times `stress` on a program with an easy bug, which is saved anew each time."""
+    lines = (LABYRINTH / "sol.cpp").read_text().splitlines()
     text = "\n".join(["#include <bits/stdc++.h>", *(line for line in lines if not line.startswith("#include"))])
+    Path("edited.cpp").write_text(f"{text}\nlong edited_at = {time.time_ns()};\n")
+    shutil.rmtree("mazebench-failures", ignore_errors=True)
+    words = [MAZEBENCH, "stress", "--puzzle", str(LABYRINTH), "--exec", "edited.cpp", "--seed", "1"]
+    started = time.perf_counter()
+    ran = subprocess.run(words, capture_output=True, env=os.environ | {"MAZEBENCH_CACHE": cache})
+    took = time.perf_counter() - started
+    assert ran.returncode == 1, ran.stderr
+    return took / seconds(["g++", "-O2", "edited.cpp", "-o", "edited"])
 
-    def ratio() -> float:
-        Path("edited.cpp").write_text(f"{text}\nlong edited_at = {time.time_ns()};\n")
-        shutil.rmtree("mazebench-failures", ignore_errors=True)
-        words = [build, "stress", "--puzzle", str(example), "--exec", "edited.cpp", "--seed", "1"]
-        started = time.perf_counter()
-        ran = subprocess.run(words, capture_output=True, env=os.environ | {"MAZEBENCH_CACHE": "cache"})
-        took = time.perf_counter() - started
-        assert ran.returncode == 1, ran.stderr
-        return took / seconds(["g++", "-O2", "edited.cpp", "-o", "edited"])
 
-    # The first run fills the cache.
-    ratio()
-    return ratio
+def waiting() -> None:
+    heading("Run", "Its time over one `g++ -O2`")
+    [first] = in_turns(lambda: over_one_compile(tempfile.mkdtemp(dir=".")))
+    over_one_compile("cache")
+    second = over_one_compile("cache")
+    [later] = in_turns(lambda: over_one_compile("cache"))
+    for name, ratio in [("The first on a machine", first), ("The one that precompiles", second), ("After any later edit", later)]:
+        row(name, figure(ratio))
+    expect(first <= MOST_FIRST_RUN_OVER_COMPILE, "the first run")
+    expect(later <= MOST_EDIT_OVER_COMPILE, "a run after an edit")
+
+    use_one_core()
+    commands = waits()
+    peers = [
+        ("A generator in C++", partial(seconds, [compiled_peer("labyrinth_gen"), "1", "1000"])),
+        ("A validator in C++", partial(seconds, [compiled_peer("labyrinth_validate")], "1000.in")),
+    ]
+    bare = ("`mazebench --version`", partial(seconds, [MAZEBENCH, "--version"]))
+    heading("Command", "Time", "Beside", "Its time")
+    for (name, words, _), (peer, timed) in zip(commands, peers + [bare] * len(commands)):
+        ours, theirs = in_turns(cached([MAZEBENCH, *words]), timed, rounds=3 * ROUNDS)
+        row(name, f"{ours * 1e3:,.1f} ms", peer, f"{theirs * 1e3:.1f} ms")
 
 
 def release(other: str) -> None:
     builds = [other, MAZEBENCH]
     heading("Measure", "The other build", "This build", "Ratio")
-    theirs, ours = in_turns(*map(edit_to_report, builds))
-    row("From an edit to the end of its report, over one `g++ -O2`", figure(theirs), figure(ours), figure(theirs / ours))
-    expect(ours <= MOST_EDIT_OVER_COMPILE, "from an edit to its report")
+    for language, source, floor in LABYRINTH_PROGRAMS:
+        theirs, ours = in_turns(*(partial(cases_in_a_default_run, source, build) for build in builds), rounds=3)
+        row(f"Cases of {language} in a default run", f"{theirs:,}", f"{ours:,}", figure(ours / theirs))
+        expect(ours / theirs >= floor, f"cases of {language} in a default run")
     use_one_core()
-    labyrinth = ROOT / "examples" / "labyrinth"
-    for name, options in [
-        ("`guard`", ["--puzzle", "guard", "--exec", PEERS / "guard.cpp"]),
-        ("`labyrinth` with sides to 12", ["--puzzle", labyrinth, "--exec", labyrinth / "reference.cpp", "--max-size", 12]),
-    ]:
-        theirs, ours = in_turns(*(partial(cases_a_second, *options, "--jobs", 1, "--time", "3s", build=build) for build in builds))
-        row(f"Cases a second of a C++ source on {name}", f"{theirs:,.0f}", f"{ours:,.0f}", figure(ours / theirs))
-        expect(ours / theirs >= WARM_FLOOR, f"cases a second on {name}")
-    for puzzle, family, size, count, floor in FILES:
-        path = generated(puzzle, family, size, count)
-        theirs, ours = in_turns(*(partial(seconds, [build, "solve", "--jobs", "1", path]) for build in builds), rounds=5 * ROUNDS)
-        row(f"`solve` on {count:,} {puzzle} `{family}`", f"{theirs * 1e3:.1f} ms", f"{ours * 1e3:.1f} ms", figure(theirs / ours))
-        expect(floor is None or theirs / ours >= floor, f"solve on {puzzle} {family}")
+    for name, words, floor in waits():
+        theirs, ours = in_turns(*(cached([build, *words]) for build in builds))
+        row(name, f"{theirs * 1e3:,.1f} ms", f"{ours * 1e3:,.1f} ms", figure(theirs / ours))
+        expect(theirs / ours >= floor, name)
 
     def over_scalar(puzzle: str, build: str) -> float:
         times = bench_times("--puzzle", puzzle, "--solver", "scalar,packed", build=build)
@@ -337,7 +413,7 @@ def main() -> int:
     parser.add_argument("--against", type=os.path.abspath)
     parser.add_argument("sections", nargs="*")
     options = parser.parse_args()
-    sections = {section.__name__: section for section in [solvers, large, files, memory, warm, cores, judge, confinement]}
+    sections = {section.__name__: section for section in [solvers, large, files, memory, default_runs, waiting, warm, cores, judge, confinement]}
     if options.against:
         sections["release"] = partial(release, options.against)
     chosen = options.sections or list(sections)

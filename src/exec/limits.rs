@@ -28,7 +28,8 @@ pub(crate) enum Start {
     /// Each is a new process.
     #[default]
     Fresh,
-    /// Each is a copy of a started runtime that no run has touched, so its output is fit to be saved.
+    /// Each is a fork of a started runtime that no run has touched, so its output is fit to be saved.
+    /// Java cannot fork, and gets classes of its own.
     Copied,
     /// A process may also be used again, once it has been put back as it was.
     Reused,

@@ -13,6 +13,7 @@
 use std::ops::RangeInclusive;
 
 use super::{low_bits, transpose};
+use crate::simd::{Backend, Simd, bit_plane, with_simd};
 
 /// The eight planes of one byte of 64 numbers, the lowest bit first.
 type Octet = [u64; 8];
@@ -45,11 +46,19 @@ fn transpose_bits(words: &mut Octet) {
 }
 
 #[inline(always)]
-fn to_planes(bytes: &[u8; 64]) -> Octet {
-    let mut words = std::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word]));
-    transpose_bits(&mut words);
-    transpose(&mut words);
-    words
+fn to_planes<S: Simd>(simd: S, bytes: &[u8; 64]) -> Octet {
+    let halves = bytes.as_chunks().0;
+    let both = [simd.bytes(&halves[0]), simd.bytes(&halves[1])];
+    [
+        bit_plane::<_, 0>(both),
+        bit_plane::<_, 1>(both),
+        bit_plane::<_, 2>(both),
+        bit_plane::<_, 3>(both),
+        bit_plane::<_, 4>(both),
+        bit_plane::<_, 5>(both),
+        bit_plane::<_, 6>(both),
+        bit_plane::<_, 7>(both),
+    ]
 }
 
 #[inline(always)]
@@ -169,9 +178,12 @@ impl BitPlanes {
         let mut last = [0; 64];
         last[..rest.len()].copy_from_slice(rest);
         let last = Some((&last, rest.len())).filter(|_| !rest.is_empty());
-        for (chunk, count) in whole.iter().map(|chunk| (chunk, 64)).chain(last) {
-            self.append(count, |byte| if byte == 0 { to_planes(chunk) } else { [0; 8] });
-        }
+        with_simd!(Backend::default(), simd => {
+            for (chunk, count) in whole.iter().map(|chunk| (chunk, 64)).chain(last) {
+                let planes = to_planes(simd, chunk);
+                self.append(count, |byte| if byte == 0 { planes } else { [0; 8] });
+            }
+        })
     }
 
     /// Gives the numbers 64 at a time, with zeros after the last, if each has been a byte.
@@ -230,7 +242,10 @@ impl Extend<u32> for BitPlanes {
         let mut append = |numbers: &[u32; 64], count: usize| {
             let all = || numbers[..count].iter();
             self.make_room_for(all().fold(!0, |a, b| a & b), all().fold(0, |a, b| a | b));
-            self.append(count, |byte| to_planes(&numbers.map(|each| (each >> (8 * byte)) as u8)));
+            self.append(count, |byte| {
+                let bytes = numbers.map(|each| (each >> (8 * byte)) as u8);
+                with_simd!(Backend::default(), simd => to_planes(simd, &bytes))
+            });
         };
         let (mut waiting, mut count) = ([0; 64], 0);
         numbers.into_iter().for_each(|number| {

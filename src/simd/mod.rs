@@ -101,6 +101,12 @@ pub(crate) trait Vector:
     }
 }
 
+/// Gives bit `BIT` of each of 64 bytes.
+#[inline(always)]
+pub(crate) fn bit_plane<V: Vector, const BIT: i32>(bytes: [V; 2]) -> u64 {
+    u64::from(bytes[0].byte_bits::<BIT>()) | u64::from(bytes[1].byte_bits::<BIT>()) << 32
+}
+
 /// Each back end calls these in `const` blocks, so a constant out of its range does not compile.
 const fn check_shift(bits: i32) {
     assert!(matches!(bits, 0..16));

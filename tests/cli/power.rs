@@ -83,6 +83,6 @@ fn a_parameter_at_its_threshold() {
 fn queries_and_many_regions() {
     assert_finds(
         "two-kinds",
-        &[small("rows-wrap-around", 50, 7), large("short-region-numbers", 5400)],
+        &[small("rows-wrap-around", 50, 7), large("short-region-numbers", 5900)],
     );
 }

@@ -145,7 +145,7 @@ int main(void) {
         ("start", "if (k) g[r][c] = '.';"),
         ("top-right", "if (h > 2 && w > 2 && g[1][w] == '^') g[1][w] = '.';"),
         ("bottom-left", "if (h > 2 && w > 2 && g[h][1] == '^') g[h][1] = '.';"),
-        ("bottom-right", "if (h > 2 && w > 2 && g[h][w] == '^') g[h][w] = '#';"),
+        ("bottom-right", "if (h > 2 && w > 2 && g[h][w] == '^') g[h][w] = '.';"),
     ] {
         home.write(&format!("wrong/{name}.c"), right.replace("/* slip */", slip));
     }

@@ -128,7 +128,7 @@ fn a_sanitized_build_starts_warm_and_is_still_caught() {
     };
     assert_passes_warm("sol.c", &c("4"), "--sanitize");
     let ran = stress(&problem(), "sol.c", &c("97"), "--sanitize --cases 2000");
-    ran.exits(1).says("heap-buffer-overflow");
+    ran.exits(1).says("RE from sol.c").says("at sol.c:");
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn solve_gives_each_file_an_untouched_copy_of_a_started_reference() {
     }
     home.run("solve t --reference ref.py --out t --jobs 1").exits(0);
     for number in 0..12 {
-        assert_eq!(home.read(&format!("t/{number}.ans")), format!("1 {number}\n"));
+        assert_eq!(home.read(&format!("t/{number}.out")), format!("1 {number}\n"));
     }
     assert!(home.read("log").matches("True").count() >= 9, "{}", home.read("log"));
 }

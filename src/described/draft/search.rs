@@ -21,6 +21,9 @@ const MAX_SIDE_FIELDS: usize = 10;
 /// The search ends when it has tried parts on this many bytes.
 const MAX_WORK: usize = 40_000_000;
 const WORK_OF_A_TRY: usize = 1000;
+/// A layout that reads the samples costs this for each line. One that fails mostly does so early.
+const WORK_OF_A_LINE: usize = 200;
+const WORK_OF_A_FAILED_LINE: usize = 10;
 /// Layouts are proposed by so many samples, since a list may be empty in one.
 const PROPOSERS: usize = 4;
 const KEPT: usize = 3;
@@ -193,7 +196,10 @@ impl<'a> Search<'a, '_> {
     fn consider(&mut self) {
         let samples =
             self.samples.iter().map(|lines| read_sample(&self.framing, &self.parts, lines));
-        let Some(samples) = samples.collect() else { return };
+        let samples: Option<_> = samples.collect();
+        let per_line = if samples.is_some() { WORK_OF_A_LINE } else { WORK_OF_A_FAILED_LINE };
+        self.work += per_line * self.samples.iter().map(|lines| lines.len()).sum::<usize>();
+        let Some(samples) = samples else { return };
         let layout = Layout { framing: self.framing.clone(), parts: self.parts.clone(), samples };
         let Some(score) = likelihood(&layout).filter(|_| (self.is_allowed)(&layout)) else {
             return;

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::build::Builder;
+use super::plan::FloorPlan;
 use super::recipe::{Amount, Spread};
 use crate::described::ranges::Ranges;
 use crate::described::spec::{Count, Counted, Group};
@@ -81,8 +82,9 @@ impl Builder<'_> {
             (Count::Pairs, Pass::Required) => return,
             (Count::Pairs, Pass::Optional) => self.pairs(group, favourite, allowed),
             (Count::Between { .. }, _) => {
-                let wanted =
-                    if pass == Pass::Required { *allowed.start() } else { self.count(allowed) };
+                let least = *allowed.start();
+                let is_fewest = pass == Pass::Required || self.recipe.has_fewest_ends && least > 0;
+                let wanted = if is_fewest { least } else { self.count(allowed) };
                 (present..wanted)
                     .map(|place| group.set.nth(favourite.of(self.rng, group, place)))
                     .collect()
@@ -141,7 +143,9 @@ impl Builder<'_> {
     fn count(&mut self, allowed: RangeInclusive<usize>) -> usize {
         let (least, most) = allowed.into_inner();
         let size = self.case.size;
-        let crowd = self.rng.pick(&[size.cols, size.area() / 10, size.area() / 2]);
+        // On open ground, so dense a crowd would leave no search far to go.
+        let densest = size.area() / if self.recipe.plan == FloorPlan::Open { 100 } else { 2 };
+        let crowd = self.rng.pick(&[size.cols, size.area() / 10, densest]);
         let count = match (self.recipe.symbols, self.rng.below(100)) {
             (Amount::Least, _) | (Amount::Varied, 0..22) => least,
             (Amount::Most, _) | (Amount::Varied, 22..27) => most,

@@ -134,6 +134,7 @@ impl Cases {
             is_costly: options.is_costly,
             groups_files: options.groups_files,
             has_lanes: options.has_lanes,
+            is_one_family: family.is_some(),
             has_prelude: !options.one_per_file
                 && (options.has_lanes || !options.is_costly)
                 && fallback.size.area() <= SMALL_CELLS,

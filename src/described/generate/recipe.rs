@@ -15,6 +15,8 @@ pub(super) struct CaseParameters {
     pub spread: Spread,
     /// Of symbols that may occur more or less often.
     pub symbols: Amount,
+    /// That amount is only for those that a grid may lack, so the ends of a route stay far apart.
+    pub has_fewest_ends: bool,
     /// Of the lines of lists.
     pub lines: Amount,
     /// Of parameters.
@@ -92,6 +94,7 @@ impl CaseParameters {
         is_walled: false,
         spread: Spread::Anywhere,
         symbols: Amount::Least,
+        has_fewest_ends: false,
         lines: Amount::Least,
         numbers: Amount::Least,
         motif: None,
@@ -104,6 +107,7 @@ impl CaseParameters {
             is_walled: rng.percent(8),
             spread: Spread::pick(rng),
             symbols: Amount::Varied,
+            has_fewest_ends: false,
             lines: Amount::Varied,
             numbers: Amount::Varied,
             motif: None,
@@ -119,13 +123,14 @@ impl CaseParameters {
             is_walled: rng.percent(15),
             spread: if rng.percent(45) { Spread::Far } else { Spread::pick_one(rng) },
             symbols: rng.pick(&[Least, Least, Varied, Varied, Many, Many, Most]),
+            has_fewest_ends: rng.percent(30),
             lines: rng.pick(&[Most, Most, Varied]),
             numbers: rng.pick(&[Most, Most, Varied, Varied, Least]),
             motif: None,
         }
     }
 
-    /// The large cases that come first. Between them they reach the longest route, the largest
+    /// The large cases that come first. Between them they reach the longest and the dearest route, the largest
     /// region, the most regions, the most symbols, the longest lists and each side's bound.
     pub fn strongest() -> Vec<(Self, Shape)> {
         let far = |plan: FloorPlan| Self {
@@ -150,6 +155,10 @@ impl CaseParameters {
                     symbols: Amount::Most,
                     ..far(FloorPlan::Snake)
                 },
+                Shape::Full,
+            ),
+            (
+                Self { symbols: Amount::Most, has_fewest_ends: true, ..far(FloorPlan::Snake) },
                 Shape::Full,
             ),
             (Self { spread: Spread::Corners, ..far(FloorPlan::Stripes) }, Shape::Full),

@@ -56,6 +56,8 @@ pub(super) struct Needs {
     pub groups_files: bool,
     pub has_prelude: bool,
     pub has_lanes: bool,
+    /// One family has few small cases that differ much, so its large ones come soon.
+    pub is_one_family: bool,
 }
 
 pub(super) struct Schedule {
@@ -94,7 +96,8 @@ impl Schedule {
         let (files, cases) = match (needs.has_prelude, has_slow_reference) {
             (false, _) => (0, 0),
             (true, true) => (PRELUDE_BEFORE_EXPLORING, 0),
-            (true, false) => (PRELUDE, if has_large_lane { PRELUDE_CASES } else { 0 }),
+            (true, false) if has_large_lane && !needs.is_one_family => (PRELUDE, PRELUDE_CASES),
+            (true, false) => (PRELUDE, 0),
         };
         let first = FIRST_FILE_LENGTHS.iter().cycle().take(SHORT_FILES);
         for &length in first.chain(lengths.iter().cycle()) {

@@ -20,7 +20,7 @@ use crate::grid::geometry::{Heading, Route};
 use crate::grid::successors::{Jumps, Place, Successors};
 use crate::problem::Solver;
 use crate::problem::built_in::Kernel;
-use crate::simd::{Backend, Simd, Vector, with_simd};
+use crate::simd::{Backend, Simd, Vector, bit_plane, with_simd};
 
 /// With no more signs than this, a queue is done before the planes are packed.
 const FEW_SIGNS: usize = 10;
@@ -130,12 +130,6 @@ struct Colour<V, const PARITY: usize> {
     flips: [V; 2],
 }
 
-/// Bit `BIT` of 64 bytes.
-#[inline(always)]
-fn plane<V: Vector, const BIT: i32>(bytes: [V; 2]) -> u64 {
-    u64::from(bytes[0].byte_bits::<BIT>()) | u64::from(bytes[1].byte_bits::<BIT>()) << 32
-}
-
 impl<V: Vector, const PARITY: usize> Colour<V, PARITY> {
     /// `dealt` has, for each half of the slots, the low and high bytes of even, then odd, signs.
     #[inline(always)]
@@ -143,9 +137,24 @@ impl<V: Vector, const PARITY: usize> Colour<V, PARITY> {
         let ne = [dealt[0][2 * PARITY], dealt[1][2 * PARITY]];
         let sw = [dealt[0][2 * PARITY + 1], dealt[1][2 * PARITY + 1]];
         // Word `w ^ 1` is to the right of north and south, and to the left of east and west.
-        let forward = [plane::<V, 0>(ne), plane::<V, 4>(ne), plane::<V, 0>(sw), plane::<V, 4>(sw)];
-        let by_one = [plane::<V, 2>(ne), plane::<V, 5>(ne), plane::<V, 2>(sw), plane::<V, 5>(sw)];
-        let by_three = [plane::<V, 1>(ne), plane::<V, 6>(ne), plane::<V, 1>(sw), plane::<V, 6>(sw)];
+        let forward = [
+            bit_plane::<V, 0>(ne),
+            bit_plane::<V, 4>(ne),
+            bit_plane::<V, 0>(sw),
+            bit_plane::<V, 4>(sw),
+        ];
+        let by_one = [
+            bit_plane::<V, 2>(ne),
+            bit_plane::<V, 5>(ne),
+            bit_plane::<V, 2>(sw),
+            bit_plane::<V, 5>(sw),
+        ];
+        let by_three = [
+            bit_plane::<V, 1>(ne),
+            bit_plane::<V, 6>(ne),
+            bit_plane::<V, 1>(sw),
+            bit_plane::<V, 6>(sw),
+        ];
         let lift = simd.splat((PARITY * ODD_LIFT) as u64);
         Self {
             allows: [
