@@ -313,6 +313,7 @@ def default_runs() -> None:
     commands = {"Python": f"'{sys.executable}' '{LABYRINTH}/class/a.py'", "Java": "java Labyrinth", "C++": f"'{reference}'"}
     heading("Language", "A shell loop", "`stress`", "Ratio")
     for language, source, _ in LABYRINTH_PROGRAMS:
+        # A walk may differ from the reference's and be right, so the loop goes on whatever `cmp` says.
         step = f"'{generator}' $seed -10 > in; '{reference}' < in > ans; {commands[language]} < in > out; cmp -s ans out"
         loop = f"seed=0; while true; do seed=$((seed + 1)); {step}; echo; done"
         theirs, ours = in_turns(

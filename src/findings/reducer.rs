@@ -1,5 +1,7 @@
 //! The one reducer. It shrinks a finding with short runs, and has the jury confirm the result.
 
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -14,6 +16,8 @@ use crate::system::budget::Budget;
 use crate::system::interrupt::{StopToken, unless_cancelled};
 use crate::system::observer::{Observer, Stage};
 
+/// Files of up to so many cells are remembered, so that none is run twice.
+const TINY_CELLS: usize = 16;
 /// A crash must come again this often in the same words.
 const REPEATS: usize = 2;
 
@@ -189,11 +193,21 @@ impl<'a> Reducer<'a> {
         // Cutting a file short leaves variables unset, and a crash that is luck would not replay.
         let must_be_steady = model.bucket.as_ref().is_some_and(|bucket| !bucket.is_at_limit())
             && is_steady(&cases, &model, stop);
+        // There are few tiny files, so new ones often repeat those that have been tried.
+        let tried_in_vain = Mutex::new(HashSet::new());
+        let tried_in_vain = || tried_in_vain.lock().unwrap_or_else(PoisonError::into_inner);
         let fails = |cases: &[Case], stop: StopToken| {
             stage.show(0, &format!("at {} cells", total_cells(cases)));
-            screen(cases, stop).filter(|found| {
+            let is_tiny = start.form != Form::Damaged && total_cells(cases) <= TINY_CELLS;
+            let text = is_tiny.then(|| file::write(&*self.jury.problem, cases));
+            if text.as_ref().is_some_and(|text| tried_in_vain().contains(text)) {
+                return None;
+            }
+            let found = screen(cases, stop).filter(|found| {
                 self.is_like(found, &model) && (!must_be_steady || is_steady(cases, found, stop))
-            })
+            });
+            tried_in_vain().extend(text.filter(|_| found.is_none() && !stop.is_due()));
+            found
         };
         let (material, fresh): (&dyn Material, _) = match start.form {
             Form::Damaged => (&Bytes, None),

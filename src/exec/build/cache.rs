@@ -3,6 +3,7 @@
 //! An entry is named by a hash of the source file, the compiler and its arguments. It holds a hash
 //! of all else that the compiler read, and is used only if that is still the same.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::Hash;
 use std::ops::Range;
@@ -12,7 +13,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
 use super::recipe::{BuildCommand, Reads, Recipe, Site};
 use super::toolchain::Toolchain;
@@ -102,6 +103,26 @@ pub(super) fn touch(entry: &Path) -> bool {
     let file = File::options().append(true).open(entry);
     let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
     entry.is_file()
+}
+
+/// Says whether a `probe` of a tool succeeds. That it once did is kept while the tool, and what
+/// its `version` command prints, stay the same.
+pub(super) fn succeeds(
+    probe: &[OsString],
+    version: &[OsString],
+    toolchain: &mut Toolchain,
+) -> Result<bool> {
+    let tool = (toolchain.ask(version)?, stamp(&toolchain.find(&probe[0])?)?);
+    let key = xxh3_128(format!("{probe:?} {tool:?}").as_bytes());
+    let entry = folder().map(|folder| folder.join(format!("{key:032x}.{EXTENSION}")));
+    if entry.as_deref().is_some_and(touch) {
+        return Ok(true);
+    }
+    let has_succeeded = toolchain.ask(probe)?.is_some();
+    if let Some(entry) = entry.filter(|_| has_succeeded) {
+        let _ = files::write(&entry, Existing::Replace, b"");
+    }
+    Ok(has_succeeded)
 }
 
 impl<'a> Cache<'a> {

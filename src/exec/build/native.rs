@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::recipe::{BuildCommand, Reads, Recipe, Site, Words, flag_and_path, words};
 use super::toolchain::Toolchain;
-use super::{ServerPlan, is_source};
+use super::{ServerPlan, cache, is_source};
 use crate::exec::command::find_on_path;
 use crate::exec::confinement::may_be_granted;
 use crate::exec::platform::{HABITS, linker_flags};
@@ -132,7 +132,8 @@ impl<'a> Compiler<'a> {
 
     fn knows(&self, standard: &str, toolchain: &mut Toolchain) -> Result<bool> {
         let probe = words![standard, "-E", "-x", self.language, "-"];
-        Ok(toolchain.ask(&[self.program.clone(), probe].concat())?.is_some())
+        let version = [self.program.clone(), words!["--version"]].concat();
+        cache::succeeds(&[self.program.clone(), probe].concat(), &version, toolchain)
     }
 
     /// Grants the compiler, and the headers and libraries that the user's flags name.

@@ -35,12 +35,11 @@ pub(in crate::exec) enum ServerPlan {
 }
 
 impl ServerPlan {
-    /// A short search should not pay for a build. These runs take about as long as one does.
+    /// A few runs should not pay for a server. These take about as long as one from the cache does.
     pub fn runs_before_building(&self) -> u64 {
         match self {
-            Self::Compiled => 24,
             Self::Python { .. } => 1,
-            Self::Java { .. } => 4,
+            Self::Compiled | Self::Java { .. } => 4,
         }
     }
 
