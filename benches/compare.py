@@ -6,6 +6,9 @@
 With no section, it runs them all. `release` needs --against, which names a build of the
 release e04275b, and holds this build to its floors against that one. It builds mazebench, unless MAZEBENCH names a binary. ROUNDS
 is how often each thing is timed. It exits with 1 if a figure is under its floor.
+
+Each input file is written in one piece. Linux can take longer to map one that was written in small
+pieces, and `solve` then takes up to a sixth longer.
 """
 
 import argparse

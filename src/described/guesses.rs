@@ -1,4 +1,6 @@
 //! The rules that a draft has guessed, and the problem with each of them relaxed in turn.
+//!
+//! A guess is a line of the description, so a saved draft gives the same questions as a new one.
 
 use std::sync::{Arc, LazyLock};
 

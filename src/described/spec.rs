@@ -23,7 +23,8 @@ pub(super) struct Spec {
     pub cases: Cases,
     pub max_cases: Option<usize>,
     pub lines: Vec<InputLine>,
-    /// A field's variable is its place here.
+    /// A field's variable is its place here. A string's value is its length, so limits need no
+    /// other kind of variable.
     pub fields: Vec<Field>,
     pub lists: Vec<List>,
     /// The first grid, which has the positions and the walk.

@@ -1,6 +1,9 @@
 //! What must hold for any bytes at all. Both fuzzers, and the tests, check exactly this.
 //!
 //! A fuzz input is a puzzle file, then perhaps a [`SEPARATOR`] and someone's output for it.
+//!
+//! Solvers share their parser, so comparing them cannot show a fault in it. The parser's two paths
+//! are therefore compared too, and whatever parses must survive being written and parsed again.
 
 use std::io::{self, Read};
 use std::sync::Arc;

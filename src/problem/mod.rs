@@ -1,6 +1,9 @@
 //! What the harness sees of a problem, [`Problem`], and everything that implements it.
 //!
 //! A problem knows its files and its cases, and runs no program. Right answers come from the jury.
+//!
+//! `Problem` is a trait object, so that the harness is compiled once and a problem can be defined
+//! at run time. A command asks for one of its parts, and never for the kind of problem.
 
 pub(crate) mod answer_kind;
 pub(crate) mod answering;

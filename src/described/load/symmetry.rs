@@ -1,4 +1,6 @@
 //! Reads `symmetry` and `directions`.
+//!
+//! A draft never guesses a symmetry, since a false one can fail as rarely as a bug does.
 
 use super::value::{Mistake, Value};
 use crate::described::spec::Spec;

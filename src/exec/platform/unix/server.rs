@@ -7,6 +7,8 @@
 //! server says that it is ready with a reply of zeros, but for the second number. If that is not
 //! 0, it is to be replaced after so many runs, and later servers after more and more.
 //!
+//! The pipes are inherited because a confined process cannot open those of another.
+//!
 //! Nothing is mended here. Anything unusual ends the server, and the run is left to a new process.
 
 use std::fs::File;

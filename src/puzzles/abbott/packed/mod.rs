@@ -12,6 +12,8 @@
 //! each heading up with its left and right, and three masks of signs. Each state's preferred turn
 //! is kept in two bit planes, so the walk forward has no branch. One colour is kept six bits
 //! higher, so that all four shifts of a layer go the same way.
+//!
+//! Solving two mazes in lockstep gains on the family `tour` alone, so each is solved by itself.
 
 use super::scalar::Scalar;
 use super::signs::{SLOT_WIDTH, SLOTS, Sign, Turn, slot};
