@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::build::Builder;
-use super::plan::FloorPlan;
+use super::place::Crowd;
 use super::recipe::{Amount, Spread};
 use crate::described::ranges::Ranges;
 use crate::described::spec::{Count, Counted, Group};
@@ -83,8 +83,14 @@ impl Builder<'_> {
             (Count::Pairs, Pass::Optional) => self.pairs(group, favourite, allowed),
             (Count::Between { .. }, _) => {
                 let least = *allowed.start();
-                let is_fewest = pass == Pass::Required || self.recipe.has_fewest_ends && least > 0;
-                let wanted = if is_fewest { least } else { self.count(allowed) };
+                let wanted = match (pass, self.recipe.keeps_route) {
+                    (Pass::Optional, false) => self.count(allowed),
+                    (Pass::Optional, true) if least == 0 => {
+                        let room = self.takers(group.set.nth(0)) & &self.placer.open;
+                        self.count(allowed).min(present + room.count_open())
+                    }
+                    _ => least,
+                };
                 (present..wanted)
                     .map(|place| group.set.nth(favourite.of(self.rng, group, place)))
                     .collect()
@@ -106,7 +112,11 @@ impl Builder<'_> {
         }
         if careful < symbols.len() {
             let takers = self.takers(first);
-            let cells = self.placer.pick_many(self.rng, symbols.len() - careful, &takers);
+            let crowd = match self.recipe.symbols {
+                Amount::Block => Crowd::Block,
+                _ => self.rng.pick(&Crowd::USUAL),
+            };
+            let cells = self.placer.pick_many(self.rng, symbols.len() - careful, crowd, &takers);
             for (cell, &symbol) in cells.into_iter().zip(&symbols[careful..]) {
                 self.case.put(cell, symbol);
             }
@@ -143,13 +153,12 @@ impl Builder<'_> {
     fn count(&mut self, allowed: RangeInclusive<usize>) -> usize {
         let (least, most) = allowed.into_inner();
         let size = self.case.size;
-        // On open ground, so dense a crowd would leave no search far to go.
-        let densest = size.area() / if self.recipe.plan == FloorPlan::Open { 100 } else { 2 };
-        let crowd = self.rng.pick(&[size.cols, size.area() / 10, densest]);
+        let crowd = self.rng.pick(&[size.cols, size.area() / 10, size.area() / 2]);
         let count = match (self.recipe.symbols, self.rng.below(100)) {
             (Amount::Least, _) | (Amount::Varied, 0..22) => least,
             (Amount::Most, _) | (Amount::Varied, 22..27) => most,
             (Amount::Many, _) => crowd.max(least + 2),
+            (Amount::Block, _) => (size.area() / 10).max(least + 2),
             (_, 27..70) => least + self.rng.within(1..=2),
             (_, 70..85) => least + self.rng.within(1..=5),
             _ => self.rng.within(least..=most.min(size.area() / 2)),

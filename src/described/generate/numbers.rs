@@ -45,7 +45,7 @@ impl Chooser {
         let nudge = rng.pick(&[-1, 0, 0, 1]);
         let value = match (amount, rng.below(100)) {
             (Amount::Least, _) | (Amount::Varied, 0..8) => range.low,
-            (Amount::Most | Amount::Many, _) | (_, 8..22) => range.high,
+            (Amount::Most | Amount::Many | Amount::Block, _) | (_, 8..22) => range.high,
             (_, 22..25) => range.high - 1,
             (_, 25..47) if !self.facts.is_empty() => rng.pick(&self.facts) + nudge,
             (_, 25..70) => origin + sign * rng.below(4) as i128,
@@ -68,7 +68,7 @@ impl Chooser {
         let range = self.affordable(range, bounds);
         let value = match (amount, rng.below(100)) {
             (Amount::Least, _) | (Amount::Varied, 0..4) => range.low,
-            (Amount::Most | Amount::Many, _) => range.high,
+            (Amount::Most | Amount::Many | Amount::Block, _) => range.high,
             (_, 4..10) => usual as i128,
             (_, 10..30) => rng.within(1..=usual) as i128,
             _ => rng.within(1..=FEW_LINES) as i128,

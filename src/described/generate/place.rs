@@ -20,6 +20,21 @@ const MAX_ANCHORS: usize = 2000;
 /// The cells that may be chosen are open.
 type Fits<'a> = &'a BitGrid;
 
+/// How many cells of one kind lie.
+#[derive(Clone, Copy)]
+pub(super) enum Crowd {
+    /// Side by side, from the top.
+    Block,
+    EveryOtherRow,
+    Scattered,
+}
+
+impl Crowd {
+    /// Each stands here as often as it is wanted.
+    pub const USUAL: [Self; 4] =
+        [Self::Block, Self::EveryOtherRow, Self::Scattered, Self::Scattered];
+}
+
 pub(super) struct Placer {
     /// Cells that the plan leaves open are preferred.
     pub open: BitGrid,
@@ -182,18 +197,17 @@ impl Placer {
         fitting.next().or_else(|| fits.next_common(fits, tried[0], &mut self.scanned))
     }
 
-    /// Up to `count` different cells that fit, for a crowd: scattered, or packed from the top, or
-    /// on every other row. Closed cells come after all the open ones.
-    pub fn pick_many(&self, rng: &mut Rng, count: usize, fits: Fits) -> Vec<Cell> {
-        let (order, mut picked) = (rng.below(4), Vec::new());
+    /// Up to `count` different cells that fit. Closed cells come after all the open ones.
+    pub fn pick_many(&self, rng: &mut Rng, count: usize, crowd: Crowd, fits: Fits) -> Vec<Cell> {
+        let mut picked = Vec::new();
         for pool in [self.open.clone() & fits, !&self.open & fits] {
             let wanted = (count - picked.len()).min(pool.count_open());
             let in_rows =
                 |parity: usize| pool.open_cells().filter(move |cell| cell.row % 2 == parity);
-            match order {
-                0 => picked.extend(pool.open_cells().take(wanted)),
-                1 => picked.extend(in_rows(0).chain(in_rows(1)).take(wanted)),
-                _ => picked.extend(sample(rng, &pool, wanted)),
+            match crowd {
+                Crowd::Block => picked.extend(pool.open_cells().take(wanted)),
+                Crowd::EveryOtherRow => picked.extend(in_rows(0).chain(in_rows(1)).take(wanted)),
+                Crowd::Scattered => picked.extend(sample(rng, &pool, wanted)),
             }
         }
         picked

@@ -15,8 +15,9 @@ pub(super) struct CaseParameters {
     pub spread: Spread,
     /// Of symbols that may occur more or less often.
     pub symbols: Amount,
-    /// That amount is only for those that a grid may lack, so the ends of a route stay far apart.
-    pub has_fewest_ends: bool,
+    /// That amount is only for those that a grid may lack, and they take no wall's place. So the
+    /// plan's longest route stays as long.
+    pub keeps_route: bool,
     /// Of the lines of lists.
     pub lines: Amount,
     /// Of parameters.
@@ -83,6 +84,8 @@ pub(super) enum Amount {
     Varied,
     /// For symbols, a crowd that leaves most of the grid as it was.
     Many,
+    /// The same in one block, so that a search from each of its cells has far to go.
+    Block,
     Most,
 }
 
@@ -94,7 +97,7 @@ impl CaseParameters {
         is_walled: false,
         spread: Spread::Anywhere,
         symbols: Amount::Least,
-        has_fewest_ends: false,
+        keeps_route: false,
         lines: Amount::Least,
         numbers: Amount::Least,
         motif: None,
@@ -107,7 +110,7 @@ impl CaseParameters {
             is_walled: rng.percent(8),
             spread: Spread::pick(rng),
             symbols: Amount::Varied,
-            has_fewest_ends: false,
+            keeps_route: false,
             lines: Amount::Varied,
             numbers: Amount::Varied,
             motif: None,
@@ -123,7 +126,7 @@ impl CaseParameters {
             is_walled: rng.percent(15),
             spread: if rng.percent(45) { Spread::Far } else { Spread::pick_one(rng) },
             symbols: rng.pick(&[Least, Least, Varied, Varied, Many, Many, Most]),
-            has_fewest_ends: rng.percent(30),
+            keeps_route: rng.percent(30),
             lines: rng.pick(&[Most, Most, Varied]),
             numbers: rng.pick(&[Most, Most, Varied, Varied, Least]),
             motif: None,
@@ -145,7 +148,7 @@ impl CaseParameters {
             (far(FloorPlan::Snake), Shape::Full),
             (far(FloorPlan::Open), Shape::Full),
             (Self { is_walled: true, ..far(FloorPlan::Snake) }, Shape::Full),
-            (Self { symbols: Amount::Many, ..far(FloorPlan::Open) }, Shape::Full),
+            (Self { symbols: Amount::Block, ..far(FloorPlan::Open) }, Shape::Full),
             (far(FloorPlan::Open), Shape::Row),
             (far(FloorPlan::Open), Shape::Column),
             (Self { spread: Spread::Central, ..far(FloorPlan::Tree) }, Shape::Full),
@@ -158,7 +161,7 @@ impl CaseParameters {
                 Shape::Full,
             ),
             (
-                Self { symbols: Amount::Most, has_fewest_ends: true, ..far(FloorPlan::Snake) },
+                Self { symbols: Amount::Most, keeps_route: true, ..far(FloorPlan::Snake) },
                 Shape::Full,
             ),
             (Self { spread: Spread::Corners, ..far(FloorPlan::Stripes) }, Shape::Full),

@@ -36,7 +36,7 @@ impl Builder<'_> {
         let length = match self.recipe.lines {
             Amount::Least => range.low,
             Amount::Varied => self.rng.within(1..=longest) as i128,
-            Amount::Many | Amount::Most => most,
+            Amount::Many | Amount::Block | Amount::Most => most,
         };
         range.clamp(length.min(most))
     }

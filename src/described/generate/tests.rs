@@ -47,3 +47,25 @@ fn the_smallest_case_stands_in_for_at_most_one_in_a_hundred() {
         assert!(is_rare, "{}: {counts:?}", path.shown());
     });
 }
+
+/// Gives the rows of the first of the strongest cases whose recipe is wanted.
+fn strongest_rows(seed: u64, is_wanted: fn(&CaseParameters) -> bool) -> Vec<String> {
+    let text = "input = 'grid 40 50'\nfloor = '.'\nwall = '#'\nsymbols = { A = 1, x = '0..' }";
+    let (spec, _) = Description::parse(text, Path::new("")).unwrap().input.unwrap();
+    let mut recipes = CaseParameters::strongest().into_iter().map(|(recipe, _)| recipe);
+    let (recipe, mut rng) = (recipes.find(is_wanted).unwrap(), Rng::new(seed, "test", 0));
+    let case = build(&spec, &mut rng, recipe, Size::new(40, 50), u64::MAX).ok().unwrap();
+    let mut written = Vec::new();
+    crate::described::write::write_case(&spec, &case, &mut written);
+    String::from_utf8(written).unwrap().lines().map(str::to_owned).collect()
+}
+
+#[test]
+fn the_strongest_cases_have_a_block_of_symbols_and_a_snake_full_of_them_on_every_seed() {
+    for seed in 0..8 {
+        let block = strongest_rows(seed, |recipe| recipe.symbols == recipe::Amount::Block);
+        assert!(block[..4].concat().matches('x').count() >= 187, "{block:#?}");
+        let snake = strongest_rows(seed, |recipe| recipe.keeps_route).concat();
+        assert_eq!([".", "#"].map(|symbol| snake.matches(symbol).count() / 100), [0, 9]);
+    }
+}
