@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::Status;
 use super::context::Context;
-use super::options::{self, LimitOptions, WrongOptions};
+use super::options::{LimitOptions, WrongOptions};
 use super::reporting::ReportOptions;
 use crate::commands::audit::{MutantSearch, audit};
 use crate::exec::Start;
@@ -38,13 +38,13 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    let destinations = options.report.checked(&options.paths, &context.registry)?;
+    let destinations = options.report.checked(&options.paths, &context)?;
     context.choices.add(options.limits.settings(options.wrong.lenient));
     context.choices.start = Start::Reused;
-    let mut setup = context.into_setup()?;
+    let mut setup = context.setup()?;
     let mutants = options
         .mutants
-        .then(|| MutantSearch { seed: options::seed(options.seed), time: options.mutant_time });
+        .then(|| MutantSearch { seed: context.seed(options.seed), time: options.mutant_time });
     let audited = audit(&mut setup, &options.paths, &options.wrong.programs(), mutants)?;
     let status = destinations.conclude(&setup, Body::Audit(audited.report))?;
     Ok(status.unusable_if(audited.has_unreadable))

@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, ensure};
 use clap::{Args, Parser};
 
-use super::Status;
 use super::context::{Context, Shared};
 use super::options::{self, LimitOptions};
 use super::reporting::ReportOptions;
+use super::{Status, shorthand};
 use crate::commands::bench::{Request, bench, load_baseline};
 use crate::commands::report::ReportFiles;
 use crate::exec::Exec;
@@ -21,7 +21,7 @@ use crate::text::units;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// Your own inputs to time, as files, directories or zips [default: generated cases]
+    /// The source files of programs, and your own inputs as files, folders or zips [default: generated cases]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A program to time, as a source file or a command line. It may have flags of its own, as in "CXXFLAGS=-O3 a.cpp". May be repeated
@@ -107,12 +107,13 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked_with(
         tables,
         options.files.iter().chain(&options.baseline),
-        &context.registry,
+        &context,
     )?;
     context.choices.add(options.limits.settings(options.lenient));
+    let (execs, files) = shorthand::programs_and_inputs(&options.files, &options.exec);
     let mut request = Request {
-        execs: options.exec.iter().map(Exec::new).collect(),
-        files: options.files.clone(),
+        execs,
+        files,
         families: options.family.clone(),
         sizes: options.size.clone(),
         time: options.time,
@@ -130,9 +131,11 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         solvers.clear();
     }
     let needs_cases = request.files.is_empty() || !request.families.is_empty();
-    context.choices.required_by = request.execs.first().filter(|_| needs_cases).map(|_| "--exec");
-    let mut setup = context.into_setup()?;
-    request.seed = options::seed(options.seed.or(baseline.as_ref().map(|baseline| baseline.seed)));
+    if needs_cases {
+        context.require_problem_for(&request.execs)?;
+    }
+    let mut setup = context.setup()?;
+    request.seed = context.seed(options.seed.or(baseline.as_ref().map(|baseline| baseline.seed)));
     request.baseline = baseline;
 
     let report = bench(&mut setup, &request)?;

@@ -61,7 +61,7 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         _ => bail!("expected INPUT OUTPUT [ANSWER], or --kattis INPUT ANSWER FEEDBACK_DIR"),
     };
     context.choices.flags.lenient = options.lenient;
-    let checked = check(&mut context.into_setup()?, &request)?;
+    let checked = check(&mut context.setup()?, &request)?;
     if !options.kattis {
         console::tell(&checked.message());
     }

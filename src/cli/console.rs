@@ -5,12 +5,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
+use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::commands::report as reports;
-use crate::config::registry::Registry;
-use crate::report::Report;
-use crate::report::render::terminal;
+use crate::report::render::document::Detail;
+use crate::system::interrupt;
 use crate::system::observer::Observer;
 use crate::text::printable_lines;
 
@@ -28,7 +27,7 @@ pub(super) fn tell(message: &str) {
 }
 
 /// Writes the log to stderr from now on. If a user's `main` has its own subscriber, that one serves.
-pub(super) fn start_log() {
+fn start_log() {
     let log = tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
         .with_max_level(tracing::Level::DEBUG);
@@ -39,24 +38,35 @@ pub(super) fn error(error: &anyhow::Error) {
     tell(&format!("error: {error:#}"));
 }
 
-pub(super) fn print_report(report: &Report, json: bool, registry: &Registry) -> Result<()> {
-    let text = if json {
-        serde_json::to_string_pretty(report)? + "\n"
-    } else {
-        terminal::render(&reports::in_words(report, registry))
-    };
-    print(&text)
-}
-
 const BAR_STEPS: u64 = 1000;
 
 /// Shows the harness's messages, and its progress if stderr is a terminal.
-#[derive(Default)]
 pub(super) struct Console {
+    pub detail: Detail,
     bar: Mutex<Option<ProgressBar>>,
 }
 
 impl Console {
+    pub fn start(detail: Detail, color: ColorChoice) -> Self {
+        match color {
+            ColorChoice::Auto => anstream::ColorChoice::Auto,
+            ColorChoice::Always => anstream::ColorChoice::Always,
+            ColorChoice::Never => anstream::ColorChoice::Never,
+        }
+        .write_global();
+        if detail == Detail::Whole {
+            start_log();
+        }
+        Self { detail, bar: Mutex::default() }
+    }
+
+    /// Says on stderr what is neither a result nor an error.
+    pub fn remark(&self, message: &str) {
+        if self.detail > Detail::Result && !interrupt::is_superseded() {
+            self.above_bar(|| tell(message));
+        }
+    }
+
     fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
         self.bar.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -72,11 +82,11 @@ impl Console {
 
 impl Observer for Console {
     fn note(&self, message: &str) {
-        self.above_bar(|| tell(&format!("note: {message}")));
+        self.remark(&format!("note: {message}"));
     }
 
     fn warn(&self, message: &str) {
-        self.above_bar(|| tell(&format!("warning: {message}")));
+        self.remark(&format!("warning: {message}"));
     }
 
     fn error(&self, failure: &anyhow::Error) {
@@ -88,7 +98,7 @@ impl Observer for Console {
         let style =
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(BAR_STEPS).with_style(style.progress_chars("=> "));
-        if !bar.is_hidden() {
+        if !bar.is_hidden() && self.detail > Detail::Result {
             bar.set_prefix(printable_lines(label));
             bar.enable_steady_tick(Duration::from_millis(200));
             *self.bar() = Some(bar);

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use clap::Args;
+use clap::{Args, ColorChoice};
 
-use super::console::{self, Console};
+use super::console::Console;
 use crate::config::registry::Registry;
 use crate::config::{Choices, Setup};
 use crate::exec::{Confinement, Exec, Origin};
+use crate::report::render::document::Detail;
 use crate::settings::Settings;
 use crate::text::units;
 
@@ -20,14 +21,14 @@ const MAX_JOBS: usize = 1024;
 #[derive(Args)]
 #[command(next_help_heading = "The problem")]
 pub(super) struct Shared {
-    /// The problem: a problem.toml or its folder, a built-in puzzle (abbott, guard or robot), or none to read inputs as plain text [default: a built-in puzzle is recognised from the input files; a command that makes its own cases uses ./problem.toml]
+    /// The problem: a problem.toml or its folder, a built-in puzzle (abbott, guard or robot), or none to read inputs as plain text [default: a built-in puzzle is recognised from the input files; a command that makes its own cases uses ./problem.toml, or the statement and samples beside the program]
     #[arg(long, global = true, value_name = "NAME|FILE|DIR")]
     puzzle: Option<PathBuf>,
     /// The built-in solver that gives the answers: reference, scalar or packed [default: packed]
     #[arg(long, global = true, value_name = "SOLVER", value_delimiter = ',')]
     solver: Vec<String>,
     /// How many things to run at once [default: every core]
-    #[arg(long, short, global = true, value_name = "N", help_heading = None)]
+    #[arg(long, short, visible_alias = "threads", global = true, value_name = "N", help_heading = None)]
     jobs: Option<NonZeroUsize>,
     /// Confine every program, as those from a folder, a zip or a package are
     #[arg(long, global = true, help_heading = "Running programs")]
@@ -37,9 +38,15 @@ pub(super) struct Shared {
     no_confine: bool,
     #[command(flatten)]
     jury: JuryOptions,
-    /// Log builds, phases and repeated runs to stderr
+    /// Print the whole report, and log builds, phases and repeated runs to stderr
     #[arg(long, short, global = true, help_heading = None)]
     verbose: bool,
+    /// Print only the result, and errors
+    #[arg(long, short, global = true, help_heading = None, overrides_with = "verbose")]
+    quiet: bool,
+    /// When to print in colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = None)]
+    color: ColorChoice,
 }
 
 #[derive(Args)]
@@ -51,10 +58,10 @@ struct JuryOptions {
     /// The reference's CPU time for one file [default: 10s]
     #[arg(long, global = true, value_name = "TIME", value_parser = units::positive_duration)]
     reference_time_limit: Option<Duration>,
-    /// A sample input, or a folder of tests. If there is no description, the format is guessed from these. May be repeated
+    /// A sample input, a folder of tests, or Competitive Companion's JSON. If there is no description, the format is guessed from these. May be repeated
     #[arg(long, global = true, value_name = "PATH")]
     sample: Vec<PathBuf>,
-    /// The problem's page, as text, Markdown or HTML, from which samples, limits and bounds are taken
+    /// The problem's page, as text, Markdown, HTML or Competitive Companion's JSON, from which samples, limits and bounds are taken
     #[arg(long, global = true, value_name = "FILE")]
     statement: Option<PathBuf>,
     /// A program that prints a valid input, given a seed as its argument
@@ -85,6 +92,15 @@ pub(super) struct Context<'a> {
 }
 
 impl Shared {
+    pub fn console(&self) -> Console {
+        let detail = match (self.quiet, self.verbose) {
+            (true, _) => Detail::Result,
+            (false, false) => Detail::Brief,
+            (false, true) => Detail::Whole,
+        };
+        Console::start(detail, self.color)
+    }
+
     pub fn into_choices(self) -> Result<Choices> {
         let Shared { puzzle, solver, jobs, confine, no_confine, jury, .. } = self;
         let confinement = match (confine, no_confine) {
@@ -119,15 +135,28 @@ impl Shared {
 
 impl<'a> Context<'a> {
     pub fn new(shared: Shared, registry: Registry, console: &'a Console) -> Result<Self> {
-        if shared.verbose {
-            console::start_log();
-        }
         let choices = shared.into_choices()?;
         choices.flags.limits().confinement.check(&Origin::Named, console)?;
         Ok(Self { choices, registry, console })
     }
 
-    pub fn into_setup(self) -> Result<Setup<'a>> {
-        Setup::new(self.choices, self.registry, self.console)
+    /// If there are `programs` and the options name no problem, it is looked for beside them.
+    pub fn require_problem_for(&mut self, programs: &[Exec]) -> Result<()> {
+        self.choices.required_by = programs.first().map(|_| "--exec");
+        self.choices.look_for_problem(programs, &self.registry, self.console)
+    }
+
+    /// Picks a seed if the user gave none, and says which.
+    pub fn seed(&self, given: Option<u64>) -> u64 {
+        given.unwrap_or_else(|| {
+            // Small enough to type, and for JavaScript to read from a report.
+            let seed = u64::from(rand::random::<u32>());
+            self.console.remark(&format!("seed {seed}"));
+            seed
+        })
+    }
+
+    pub fn setup(&self) -> Result<Setup<'a>> {
+        Setup::new(self.choices.clone(), self.registry.clone(), self.console)
     }
 }

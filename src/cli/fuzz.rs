@@ -1,6 +1,5 @@
 //! `fuzz`: mutation fuzzing of every parser, or of a user's program, on stable Rust.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,28 +7,28 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::Status;
 use super::context::Context;
 use super::options::{LimitOptions, ShrinkOptions};
 use super::reporting::ReportOptions;
-use super::{Status, options};
+use super::shorthand::Programs;
 use crate::commands::fuzz::{Request, Skip, fuzz};
-use crate::exec::{Exec, Start};
+use crate::exec::Start;
 use crate::report::Body;
 use crate::text::units;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// The program to fuzz, as a source file or a command line [default: mazebench's own parsers]
-    #[arg(long, value_name = "CMD")]
-    exec: Option<OsString>,
+    #[command(flatten)]
+    programs: Programs,
     /// What to leave out, with commas between: one way of saving a valid file, all damaged files, or one kind of failure on a damaged file
-    #[arg(long, value_name = "KIND", requires = "exec", value_delimiter = ',', value_parser = skip())]
+    #[arg(long, value_name = "KIND", requires = "tested", value_delimiter = ',', value_parser = skip())]
     skip: Vec<Skip>,
     /// Stop after this long [default: 10s, unless --runs is given]
     #[arg(long, value_name = "TIME", value_parser = units::positive_duration)]
     time: Option<Duration>,
     /// Stop after this many inputs for each problem
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, visible_alias = "cases", value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     runs: Option<u64>,
     /// The same seed gives the same inputs [default: picked and printed]
     #[arg(long, value_name = "SEED")]
@@ -52,17 +51,17 @@ fn skip() -> impl TypedValueParser<Value = Skip> {
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    let destinations = options.report.checked(&options.replay, &context.registry)?;
+    let destinations = options.report.checked(&options.replay, &context)?;
     context.choices.add(options.limits.settings(false));
     // A second build has the sanitizers, since only the plain one can be held to the limits.
     context.choices.flags.sanitize = false;
     context.choices.start = Start::Reused;
-    context.choices.required_by = options.exec.as_ref().map(|_| "--exec");
-    let setup = context.into_setup()?;
+    let exec = options.programs.choose(&mut context)?;
+    let setup = context.setup()?;
     let request = Request {
-        exec: options.exec.as_ref().map(Exec::new),
+        exec,
         skipped: options.skip.clone(),
-        seed: if options.replay.is_some() { 0 } else { options::seed(options.seed) },
+        seed: if options.replay.is_some() { 0 } else { context.seed(options.seed) },
         runs: options.runs,
         time: options.time,
         shrinking: options.shrinking.plan(),

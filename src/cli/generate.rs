@@ -42,12 +42,12 @@ pub(super) struct Options {
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     context.choices.required_by = (!options.list || has_description_here()).then_some("gen");
     context.choices.start = Start::Copied;
-    let setup = context.into_setup()?;
+    let setup = context.setup()?;
     if options.list {
         return list(&setup);
     }
     let wanted = generation::Options {
-        seed: options::seed(options.seed),
+        seed: context.seed(options.seed),
         family: options.family.clone(),
         size: options.size,
         loose: options.loose,

@@ -1,4 +1,5 @@
 //! What `--help` shows: the commands grouped by job, and for each only the options that it uses.
+//! `-h` shows what fits one screen.
 //!
 //! The shared options are accepted by every command, so they are hidden here and not in the parser.
 
@@ -8,6 +9,8 @@ use std::fmt::Write;
 use clap::builder::StyledStr;
 use clap::builder::styling::Style;
 use clap::{Arg, Command};
+
+use super::short_help::{self, USAGE};
 
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Find the bug in a program", &["stress", "init", "shrink", "show", "fuzz"]),
@@ -41,7 +44,8 @@ fn shared_options(command: &str) -> Vec<&'static str> {
 
 fn is_used(command: &str, option: &Arg) -> bool {
     match option.get_id().as_str() {
-        "confine" | "no_confine" | "verbose" => !shared_options(command).is_empty(),
+        "confine" | "no_confine" => !shared_options(command).is_empty(),
+        "verbose" | "quiet" | "color" => command != "completions",
         name if option.is_global_set() => shared_options(command).contains(&name),
         "raw" => ["judge", "shrink", "audit"].contains(&command),
         "fresh" => ["stress", "shrink", "suite", "fuzz"].contains(&command),
@@ -52,6 +56,7 @@ fn is_used(command: &str, option: &Arg) -> bool {
 fn fitted(command: &str, option: Arg) -> Arg {
     match (command, option.get_id().as_str()) {
         _ if !is_used(command, &option) => option.hide(true),
+        (_, "help") => option.help("Print this help, or with -h its gist"),
         ("stress", "solver") => option.help("The built-in solvers to check, with commas between them; with --exec, the one that gives the right answers [default: all]"),
         ("bench", "solver") => option.help("The built-in solvers to time, with commas between them, or none [default: all]"),
         _ => option,
@@ -62,13 +67,18 @@ fn fitted(command: &str, option: Arg) -> Arg {
 pub(super) fn render(mut program: Command, arguments: &[OsString]) -> StyledStr {
     program.build();
     let mut words = arguments.iter().skip(1).filter(|word| *word != "help");
+    let is_short = arguments.iter().any(|word| word == "-h") || arguments.len() == 1;
     let Some(command) = words.find_map(|word| program.find_subcommand(word)).cloned() else {
-        let template = format!(
-            "{{about}}\n\n{{usage-heading}} mazebench <COMMAND> [OPTIONS]\n{}{{after-help}}",
-            overview(&program)
-        );
+        if is_short {
+            return short_help::of_program(&program, GROUPS.iter().flat_map(|(_, names)| *names));
+        }
+        let template =
+            format!("{{about}}\n\n{{usage-heading}} {USAGE}\n{}{{after-help}}", overview(&program));
         return program.help_template(template).render_help();
     };
+    if is_short {
+        return short_help::of_command(&command);
+    }
     let name = command.get_name().to_owned();
     command.mut_args(|option| fitted(&name, option)).render_help()
 }

@@ -8,12 +8,13 @@ use clap::Args;
 use super::context::Context;
 use super::{Status, console};
 use crate::commands::init::init;
+use crate::settings::Settings;
 use crate::system::observer::Observer;
 use crate::text::Name;
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// Sample inputs, or folders of tests
+    /// Sample inputs, or folders of tests [default: the statement and samples in the working folder]
     #[arg(value_name = "SAMPLE")]
     samples: Vec<PathBuf>,
     /// Write the draft to this new file [default: stdout]
@@ -21,14 +22,17 @@ pub(super) struct Options {
     out: Option<PathBuf>,
 }
 
-pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
-    let mut flags = context.choices.flags.clone();
-    flags.samples.extend_from_slice(&options.samples);
+pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
+    context.choices.flags.samples.extend_from_slice(&options.samples);
+    let Settings { samples, statement, .. } = &context.choices.flags;
     ensure!(
-        !flags.samples.is_empty() || flags.statement.is_some(),
-        "give a sample input, or a --statement"
+        !samples.is_empty()
+            || statement.is_some()
+            || context.choices.look_for_samples(&[], context.console)?,
+        "found no sample or statement here; give a sample input, or a --statement"
     );
-    let draft = init(&flags, options.out.as_deref(), &context.registry, context.console)?;
+    let flags = &context.choices.flags;
+    let draft = init(flags, options.out.as_deref(), &context.registry, context.console)?;
     match &options.out {
         Some(path) => context
             .console

@@ -14,6 +14,8 @@ mod judge;
 mod options;
 mod report;
 mod reporting;
+mod short_help;
+mod shorthand;
 mod show;
 mod shrink;
 mod signals;
@@ -22,6 +24,7 @@ mod status;
 mod stress;
 mod suite;
 mod validate;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -31,7 +34,6 @@ use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::console::Console;
 use self::context::{Context, Shared};
 use self::status::Status;
 use crate::config::registry::Registry;
@@ -99,8 +101,14 @@ impl App {
     }
 
     fn run_command(self, arguments: &[OsString]) -> ExitCode {
-        let status = match conventions::parse::<Cli>(arguments) {
-            Ok(cli) => cli.run(self.registry),
+        let parsed = conventions::parse::<Cli>(arguments);
+        if parsed.is_err()
+            && let Some(arguments) = shorthand::with_command(arguments, Cli::command())
+        {
+            return self.run_command(&arguments);
+        }
+        let status = match parsed {
+            Ok(cli) => cli.run(self.registry, arguments),
             Err(error) if error.kind() == ErrorKind::DisplayHelp => {
                 let help = help::render(Cli::command(), arguments);
                 console::print(&help.ansi().to_string()).map_or(Status::UNUSABLE, |()| Status::FINE)
@@ -125,15 +133,15 @@ impl App {
     }
 }
 
-/// Finds the bug in a solution to a maze or grid problem. It also judges programs, builds tests and
-/// compares speed. It works on your own problem, and on three that are built in: Abbott's Revenge
-/// (abbott), the hall monitors (guard) and Robot Navigation (robot).
+/// Finds the bug in a solution to a maze or grid problem, and says why it is wrong. It also judges
+/// programs, builds tests and compares speed. It works on your own problem, and on three that are
+/// built in: Abbott's Revenge (abbott), the hall monitors (guard) and Robot Navigation (robot).
 #[derive(Parser)]
 #[command(
     name = "mazebench",
     version,
-    max_term_width = 110,
-    after_help = "Example:\n  mazebench stress --exec sol.cpp --reference brute.cpp --sample 1.in\n\n\
+    max_term_width = 100,
+    after_help = "Example:\n  mazebench sol.cpp brute.cpp\n\n\
     `mazebench <COMMAND> --help` lists a command's options, and `mazebench --version` gives the version.\n\
     The exit status is 0 if all is well, 1 if a failure was found, 2 for a mistake in the options or an \
     unreadable file, 3 if the run could not decide, and 130 after Ctrl-C."
@@ -151,50 +159,50 @@ macro_rules! example {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Solve inputs with a built-in solver or your reference, and print the answers
+    /// Answer inputs with a built-in solver or your reference
     #[command(after_help = example!("solve sample.in", "solve tests --out answers"))]
     Solve(solve::Options),
     /// Generate valid inputs
     #[command(after_help = example!("gen --puzzle robot --family maze --size 9x21 --count 3", "gen --list"))]
     Gen(generate::Options),
-    /// Run a program on generated cases until it fails, and shrink the failure
-    #[command(after_help = example!("stress --exec sol.cpp --reference brute.cpp --sample 1.in", "stress --puzzle robot --exec sol.cpp --fix", "stress --puzzle robot --exec sol.cpp --slowest --time 30s", "stress --cases 100000 --seed 1"))]
+    /// Search for a case on which a program fails, and shrink it
+    #[command(after_help = example!("stress sol.cpp brute.cpp", "stress sol.cpp --puzzle robot --fix", "stress sol.cpp brute.cpp --slowest --time 30s", "stress --cases 100000 --seed 1"))]
     Stress(stress::Options),
-    /// Write a first problem.toml from sample inputs
-    #[command(after_help = example!("init sample.in --reference brute.cpp --out problem.toml"))]
+    /// Write a first problem.toml from a statement or samples
+    #[command(after_help = example!("init --reference brute.cpp --out problem.toml", "init sample.in"))]
     Init(init::Options),
     /// Shrink an input on which a program is known to fail
-    #[command(after_help = example!("shrink big.in --exec ./sol"))]
+    #[command(after_help = example!("shrink big.in sol.cpp brute.cpp", "shrink big.in --exec ./sol"))]
     Shrink(shrink::Options),
-    /// Run one program or a whole class on tests, or check the answer files
-    #[command(after_help = example!("judge tests.zip --exec sol.py", "judge tests --submissions class --csv scores.csv --html class.html", "judge tests"))]
+    /// Run a program or a class on tests, or check the answer files
+    #[command(after_help = example!("judge tests.zip sol.py", "judge tests --submissions class --csv scores.csv", "judge tests"))]
     Judge(judge::Options),
-    /// Check one output, as a testlib checker or a Kattis output validator does
+    /// Check one output, as a testlib or Kattis checker does
     #[command(after_help = example!("check 1.in my.out 1.ans", "check --kattis 1.in 1.ans feedback/ < my.out"))]
     Check(check::Options),
     /// Check that inputs keep the problem's format and limits
     #[command(after_help = example!("validate tests", "validate --kattis --puzzle guard < 1.in"))]
     Validate(validate::Options),
-    /// Write up to 40 tests that reach the limits and reject wrong programs
-    #[command(after_help = example!("suite --puzzle guard --out problem", "suite --puzzle problem.toml --wrong wrong --kattis --out maze"))]
+    /// Write up to 40 tests that reach limits and reject wrong programs
+    #[command(after_help = example!("suite --reference brute.cpp --statement statement.txt --out tests", "suite --puzzle guard --out problem", "suite --puzzle problem.toml --wrong wrong --kattis --out maze"))]
     Suite(suite::Options),
-    /// List the wrong programs that pass a test set, and the limits that it misses
+    /// List the wrong programs and the limits that a test set misses
     #[command(after_help = example!("audit tests", "audit tests --puzzle problem.toml --wrong wrong --mutants"))]
     Audit(audit::Options),
-    /// Rank programs by speed, and show how their time grows with the input
-    #[command(after_help = example!("bench --puzzle robot --exec old.cpp --exec new.cpp", "bench tests --exec old.cpp --exec new.cpp", "bench --baseline saved.json --threshold 10"))]
+    /// Rank programs by speed, and show how their time grows
+    #[command(after_help = example!("bench old.cpp new.cpp", "bench tests old.cpp new.cpp", "bench --baseline saved.json --threshold 10"))]
     Bench(bench::Options),
-    /// Give a program damaged and oddly saved files, and report its crashes
-    #[command(after_help = example!("fuzz --puzzle robot --exec sol.cpp --time 1m"))]
+    /// Give a program damaged and oddly saved files, to find crashes
+    #[command(after_help = example!("fuzz sol.cpp", "fuzz sol.cpp --puzzle robot --time 1m"))]
     Fuzz(fuzz::Options),
     /// Draw a case with the right answer, or with a program's output
     #[command(after_help = example!("show sample.in --case 2", "show 1.in --output my.out --svg wrong.svg"))]
     Show(show::Options),
-    /// Merge reports that --json saved, and print them or write them as pages
+    /// Merge reports that --json saved, and print or convert them
     #[command(after_help = example!("report shard-*.json --html report.html --junit report.xml"))]
     Report(report::Options),
     /// Print a script that completes these commands in your shell
-    #[command(after_help = example!("completions bash > ~/.local/share/bash-completion/completions/mazebench"))]
+    #[command(after_help = example!("completions fish > ~/.config/fish/completions/mazebench.fish"))]
     Completions {
         /// The shell to write them for
         shell: clap_complete::Shell,
@@ -202,12 +210,13 @@ enum Command {
 }
 
 impl Cli {
-    fn run(self, registry: Registry) -> Status {
+    fn run(self, registry: Registry, arguments: &[OsString]) -> Status {
         let on_error =
             if let Command::Check(_) = self.command { check::JURY_FAULT } else { Status::UNUSABLE };
-        let console = Console::default();
-        let context =
-            signals::install().and_then(|()| Context::new(self.shared, registry, &console));
+        let console = self.shared.console();
+        let context = shorthand::refuse_web_addresses(arguments)
+            .and_then(|()| signals::install())
+            .and_then(|()| Context::new(self.shared, registry, &console));
         context.and_then(|context| self.command.run(context)).unwrap_or_else(|error| {
             if is_closed_pipe(&error) {
                 return Status::FINE;
@@ -224,7 +233,7 @@ impl Command {
             Self::Solve(options) => solve::run(context, &options),
             Self::Gen(options) => generate::run(context, &options),
             Self::Stress(options) => stress::run(context, &options),
-            Self::Init(options) => init::run(&context, &options),
+            Self::Init(options) => init::run(context, &options),
             Self::Shrink(options) => shrink::run(context, &options),
             Self::Judge(options) => judge::run(context, &options),
             Self::Check(options) => check::run(context, &options),

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::console;
 use crate::exec::{Exec, FileIo};
 use crate::findings::ShrinkPlan;
 use crate::grid::geometry::Size;
@@ -103,7 +102,7 @@ pub(super) struct ShrinkOptions {
 #[command(next_help_heading = "Failures")]
 pub(super) struct FixOptions {
     /// After a failure, look for a small edit of the source that cures it, and print it. No file is changed
-    #[arg(long, requires = "exec")]
+    #[arg(long)]
     fix: bool,
     /// The most time to spend looking for a fix
     #[arg(long, value_name = "TIME", default_value = "50s", requires = "fix", value_parser = units::positive_duration)]
@@ -121,16 +120,6 @@ impl ShrinkOptions {
     pub fn plan(&self) -> ShrinkPlan {
         ShrinkPlan { failures: self.failures.clone(), time: self.shrink_time }
     }
-}
-
-/// Picks a seed if the user gave none, and says which.
-pub(super) fn seed(given: Option<u64>) -> u64 {
-    given.unwrap_or_else(|| {
-        // Small enough to type, and for JavaScript to read from a report.
-        let seed = u64::from(rand::random::<u32>());
-        console::tell(&format!("seed {seed}"));
-        seed
-    })
 }
 
 fn stem(text: &str) -> Result<String, String> {

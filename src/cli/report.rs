@@ -29,7 +29,7 @@ pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
     let destinations = options.report.checked_with(
         ReportFiles { markdown: options.markdown.as_deref(), ..options.tables.files() },
         &options.reports,
-        &context.registry,
+        context,
     )?;
     let reports = load_and_merge(&options.reports)?;
     destinations.files.write(&reports, &context.registry)?;
@@ -37,7 +37,7 @@ pub(super) fn run(context: &Context, options: &Options) -> Result<Status> {
         if index > 0 {
             console::print("\n")?;
         }
-        console::print_report(report, options.report.json, &context.registry)?;
+        destinations.print(report, &context.registry)?;
     }
     Ok(reports.iter().map(Report::conclusion).max().map_or(Status::FINE, Status::of_conclusion))
 }

@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 
+use super::context::Context;
 use super::{Status, console};
 use crate::commands::postmortem::{Postmortem, Tested};
-use crate::commands::report::ReportFiles;
+use crate::commands::report::{ReportFiles, in_words};
 use crate::config::Setup;
 use crate::config::registry::Registry;
+use crate::findings::saved::replays;
+use crate::report::render::document::Detail;
 use crate::report::render::{afterword, terminal};
 use crate::report::{Body, Report};
-use crate::system::interrupt;
+use crate::system::interrupt::{self, Cancelled};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]
@@ -56,6 +59,7 @@ impl JudgeReportOptions {
 /// Where a command's report goes.
 pub(super) struct Destinations<'a> {
     pub json: bool,
+    pub detail: Detail,
     pub files: ReportFiles<'a>,
 }
 
@@ -64,9 +68,9 @@ impl ReportOptions {
     pub fn checked<'a>(
         &self,
         reads: impl IntoIterator<Item = &'a PathBuf>,
-        registry: &Registry,
+        context: &Context,
     ) -> Result<Destinations<'_>> {
-        self.checked_with(ReportFiles::default(), reads, registry)
+        self.checked_with(ReportFiles::default(), reads, context)
     }
 
     /// The same for a command that writes `more` kinds of file.
@@ -74,17 +78,24 @@ impl ReportOptions {
         &'a self,
         more: ReportFiles<'a>,
         reads: impl IntoIterator<Item = &'b PathBuf>,
-        registry: &Registry,
+        context: &Context,
     ) -> Result<Destinations<'a>> {
         let files =
             ReportFiles { html: self.html.as_deref(), junit: self.junit.as_deref(), ..more };
         let reads: Vec<&Path> = reads.into_iter().map(PathBuf::as_path).collect();
-        files.ensure_may_write(&reads, registry)?;
-        Ok(Destinations { json: self.json, files })
+        files.ensure_may_write(&reads, &context.registry)?;
+        Ok(Destinations { json: self.json, detail: context.console.detail, files })
     }
 }
 
 impl Destinations<'_> {
+    pub fn print(&self, report: &Report, registry: &Registry) -> Result<()> {
+        console::print(&match self.json {
+            true => serde_json::to_string_pretty(report)? + "\n",
+            false => terminal::render(&in_words(report, registry), self.detail),
+        })
+    }
+
     /// Gives what a command has just found. It is printed even if a file cannot be written.
     pub fn conclude(&self, setup: &Setup, body: Body) -> Result<Status> {
         self.conclude_with_postmortem(setup, body, None)
@@ -99,19 +110,25 @@ impl Destinations<'_> {
     ) -> Result<Status> {
         let mut report =
             Report { problem: setup.record(), ..Report::new(body, interrupt::requested()) };
+        // Once a program has been saved again, what was found of the old one is of no use.
+        let is_current = || if interrupt::is_superseded() { Err(Cancelled) } else { Ok(()) };
+        is_current()?;
+        let with_scripts = replays::save_as_scripts(&report);
         if !self.json {
-            console::print_report(&report, false, &setup.registry)?;
+            let shown = if self.detail == Detail::Whole { &report } else { &with_scripts };
+            self.print(shown, &setup.registry)?;
         }
         let mut failures = report.body.failures_mut();
         if let Some((postmortem, tested)) = sequel {
             postmortem.finish(setup, &tested, &mut failures);
+            is_current()?;
             let afterword: Vec<_> = failures.iter().flat_map(|each| afterword(each)).collect();
-            if !self.json && !afterword.is_empty() {
-                console::print(&format!("\n{}", terminal::render(&afterword)))?;
+            if !self.json {
+                console::print(&terminal::render_sequel(&afterword, self.detail))?;
             }
         }
         if self.json {
-            console::print_report(&report, true, &setup.registry)?;
+            self.print(&report, &setup.registry)?;
         }
         let status = Status::of(&report);
         self.files.write(&[report], &setup.registry)?;

@@ -33,7 +33,7 @@ pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
         output: options.output.as_deref(),
         svg: options.svg.as_deref(),
     };
-    let illustration = show(&context.into_setup()?, &request)?;
+    let illustration = show(&context.setup()?, &request)?;
     console::print(&picture::render(&illustration.with_verdict()))?;
     Ok(if illustration.is_wrong { Status::FOUND } else { Status::FINE })
 }

@@ -39,6 +39,6 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     context.choices.start = Start::Copied;
     let mut out = Answers(context.console);
     let is_all_solved =
-        solve(&mut context.into_setup()?, &options.paths, options.out.as_deref(), &mut out)?;
+        solve(&mut context.setup()?, &options.paths, options.out.as_deref(), &mut out)?;
     Ok(Status::FINE.unusable_if(!is_all_solved))
 }

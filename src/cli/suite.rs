@@ -1,20 +1,22 @@
 //! `suite`: a small, strong test set in Kattis's layout.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 
 use super::context::Context;
-use super::options::{self, LimitOptions, WrongOptions};
+use super::options::{LimitOptions, WrongOptions};
 use super::reporting::ReportOptions;
 use super::{Status, console};
 use crate::commands::audit::MutantSearch;
 use crate::commands::suite::{Request, WrittenSuite, write_suite};
 use crate::exec::Start;
 use crate::report::Body;
-use crate::text::{counted, printable_lines, units};
+use crate::report::render::document::{Block, Detail, Table};
+use crate::report::render::terminal;
+use crate::text::{Name, counted, units};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -45,12 +47,12 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
-    let destinations = options.report.checked([], &context.registry)?;
+    let destinations = options.report.checked([], &context)?;
     context.choices.add(options.limits.settings(options.wrong.lenient));
     context.choices.start = Start::Reused;
     context.choices.required_by = Some("suite");
-    let setup = context.into_setup()?;
-    let seed = options::seed(options.seed);
+    let setup = context.setup()?;
+    let seed = context.seed(options.seed);
     let request = Request {
         folder: &options.out,
         wrong: &setup.wrong_programs(&options.wrong.programs(), None)?,
@@ -60,25 +62,20 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
         is_kattis_package: options.kattis,
     };
     let suite = write_suite(&setup, &request)?;
-    if !destinations.json {
-        console::print(&contents(&suite))?;
-    }
+    let contents = contents(&suite, &options.out);
     let status = destinations.conclude(&setup, Body::Audit(suite.audited.report))?;
-    if !suite.advice.is_empty() {
-        let advice = printable_lines(&suite.advice.join("\n"));
-        if destinations.json {
-            console::tell(&advice)
-        } else {
-            console::print(&format!("\n{advice}\n"))?
-        }
+    if !destinations.json && destinations.detail > Detail::Result {
+        console::print(&format!("\n{}", terminal::render(&contents, destinations.detail)))?;
+    }
+    if destinations.json {
+        suite.advice.iter().for_each(|advice| context.console.remark(advice));
     }
     Ok(status.unusable_if(suite.audited.has_unreadable))
 }
 
-fn contents(suite: &WrittenSuite) -> String {
-    let line =
-        |(name, purpose): &(String, String)| format!("{name:28} {}\n", printable_lines(purpose));
-    let tests: String = suite.tests.iter().map(line).collect();
+fn contents(suite: &WrittenSuite, folder: &Path) -> Vec<Block> {
+    let row = |(name, purpose): &(String, String)| vec![name.into(), purpose.into()];
+    let tests = Table::new(&["test", "what it is for"], suite.tests.iter().map(row).collect());
     let faults = || suite.audited.report.puzzles.iter().flat_map(|each| &each.faults);
     let exposed = match faults().count() {
         count @ 1.. if faults().all(|fault| fault.caught_by.is_some()) => {
@@ -86,5 +83,8 @@ fn contents(suite: &WrittenSuite) -> String {
         }
         _ => String::new(),
     };
-    format!("{tests}{}{exposed}.\n\n", counted(suite.tests.len(), "test"))
+    let count = counted(suite.tests.len(), "test");
+    let total = format!("{} has {count}{exposed}.", folder.shown());
+    let lines = [&total].into_iter().chain(&suite.advice).map(|text| Block::Line(text.into()));
+    [Block::Table(tests)].into_iter().chain(lines).collect()
 }

@@ -42,7 +42,7 @@ fn are_flags(words: &[PathBuf]) -> bool {
 }
 
 pub(super) fn run(context: Context, options: &Options) -> Result<Status> {
-    let mut setup = context.into_setup()?;
+    let mut setup = context.setup()?;
     let mut paths = &options.paths[..];
     if options.kattis && are_flags(paths) {
         let flags: Vec<String> = paths.iter().map(Name::shown).collect();

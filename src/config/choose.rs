@@ -111,7 +111,7 @@ pub(super) fn drafted(
     observer: &dyn Observer,
 ) -> Result<Chosen> {
     let (text, drafting) = draft_from(tests, flags, observer)?;
-    observer.note("the problem is a draft; `mazebench init` shows the guesses, for you to correct");
+    observer.note("the problem is a draft; `mazebench init` shows its guesses");
     let chosen = described(text, None, flags)?;
     let source = chosen.source.map(|source| DescriptionSource { drafting, ..source });
     Ok(Chosen { source, ..chosen })

@@ -3,6 +3,7 @@
 mod choose;
 pub(crate) mod draft;
 pub(crate) mod inputs;
+mod nearby;
 pub(crate) mod outputs;
 mod package;
 pub(crate) mod registry;

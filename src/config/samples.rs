@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Setup;
 use super::inputs::located;
 use super::registry::Registry;
+use crate::exec::FileIo;
 use crate::jury::{Expected, Inquiry, Jury};
 use crate::problem::answering::TestText;
 use crate::problem::{Case, Problem, file};
@@ -19,8 +20,20 @@ use crate::system::ordered;
 use crate::testset::{Entry, Naming, Source, TestFiles, TestSet};
 use crate::text::{Input, Name, decoded, tidied, unpasted};
 
-pub(crate) fn read_statement(settings: &Settings) -> Result<Statement> {
-    let Some(path) = &settings.statement else { return Ok(Statement::default()) };
+/// Reads a contest tool's file. Gives None if it is of another kind.
+pub(super) fn read_stored(path: &Path) -> Result<Option<Statement>> {
+    let bytes = Entry::named(path).load()?;
+    match path.extension().is_some_and(|extension| extension == "testcases") {
+        true => Statement::of_competitest(&bytes).map(Some),
+        false => Statement::of_companion(&decoded(&bytes)),
+    }
+    .with_context(|| format!("cannot read {}", path.shown()))
+}
+
+fn read_page(path: &Path) -> Result<Statement> {
+    if let Some(stored) = read_stored(path)? {
+        return Ok(stored);
+    }
     let bytes = tidied(&decoded(&Entry::named(path).load()?));
     ensure!(
         !bytes.starts_with(b"%PDF"),
@@ -34,11 +47,35 @@ pub(crate) fn read_statement(settings: &Settings) -> Result<Statement> {
         .with_context(|| format!("cannot read {}", path.shown()))
 }
 
+/// Gives those of the samples' paths that are a contest tool's files, each with what it holds.
+fn stored_among(samples: &[PathBuf]) -> Result<Vec<(&PathBuf, Statement)>> {
+    let likely = samples.iter().filter(|path| Statement::may_be_stored_in(path) && path.is_file());
+    likely
+        .filter_map(|path| Some(read_stored(path).transpose()?.map(|read| (path, read))))
+        .collect()
+}
+
+/// What the statement leaves open is taken from a contest tool's file among the samples.
+pub(crate) fn read_statement(settings: &Settings) -> Result<Statement> {
+    let mut statement =
+        settings.statement.as_deref().map(read_page).transpose()?.unwrap_or_default();
+    for (_, stored) in stored_among(&settings.samples)? {
+        statement.time_limit = statement.time_limit.or(stored.time_limit);
+        statement.memory_limit = statement.memory_limit.or(stored.memory_limit);
+        statement.input_file = statement.input_file.or(stored.input_file);
+        statement.output_file = statement.output_file.or(stored.output_file);
+        statement.allows_several_answers |= stored.allows_several_answers;
+    }
+    Ok(statement)
+}
+
 /// Gives the settings that a statement implies.
 pub(super) fn settings_of(statement: &Statement) -> Settings {
     let Statement { time_limit, memory_limit, tolerance, .. } = *statement;
-    let stem = statement.file_stem.clone();
-    let files = FileNames { is_optional: stem.is_some(), stem, ..FileNames::default() };
+    let [input, output] = [&statement.input_file, &statement.output_file]
+        .map(|name| name.clone().filter(|name| FileIo::is_allowed(name)));
+    let is_optional = input.is_some() || output.is_some();
+    let files = FileNames { stem: None, input, output, is_optional };
     Settings { time_limit, memory_limit, tolerance, files, ..Settings::default() }
 }
 
@@ -62,17 +99,18 @@ pub(crate) fn built_in_puzzle<'a>(
 
 /// Each is as the judge has it, however it was pasted. Any that cannot be read is an error.
 pub(crate) fn find_samples(settings: &Settings) -> Result<Vec<TestFiles>> {
-    let mut tests = in_files(&settings.samples)?;
+    let stored = stored_among(&settings.samples)?;
+    let mut files = settings.samples.clone();
+    files.retain(|path| stored.iter().all(|(other, _)| *other != path));
+    let mut tests = in_files(&files)?;
+    for (path, stored) in &stored {
+        ensure!(!stored.examples.is_empty(), "found no sample in {}", path.shown());
+        tests.extend(examples_of(stored, path));
+    }
     if let Some(path) = &settings.statement {
-        let statement = read_statement(settings)?;
+        let statement = read_page(path)?;
         let has_files = !tests.is_empty();
-        tests.extend(statement.examples.iter().zip(1..).map(|(example, number)| {
-            let entry = |text: &str| held(path, format!("{number} in {}", path.shown()), text);
-            TestFiles {
-                answer: example.answer.as_deref().map(entry),
-                ..TestFiles::new(entry(&example.input))
-            }
-        }));
+        tests.extend(examples_of(&statement, path));
         if !has_files && statement.has_undivided_example {
             bail!(
                 "{} does not show where its sample's input ends; save that input in a file, and add it as --sample",
@@ -88,8 +126,19 @@ pub(crate) fn find_samples(settings: &Settings) -> Result<Vec<TestFiles>> {
     Ok(tests)
 }
 
-fn held(path: &Path, name: String, text: &str) -> Entry {
-    Entry { name, source: Source::Held(text.as_bytes().into()), ..Entry::named(path) }
+fn examples_of(statement: &Statement, path: &Path) -> Vec<TestFiles> {
+    let test = |(example, number): (&Example, usize)| {
+        let entry = |text: &str| Entry {
+            name: format!("{number} in {}", path.shown()),
+            source: Source::Held(text.as_bytes().into()),
+            ..Entry::named(path)
+        };
+        TestFiles {
+            answer: example.answer.as_deref().map(entry),
+            ..TestFiles::new(entry(&example.input))
+        }
+    };
+    statement.examples.iter().zip(1..).map(test).collect()
 }
 
 fn in_files(paths: &[PathBuf]) -> Result<Vec<TestFiles>> {

@@ -14,6 +14,7 @@ mod limits;
 pub(crate) mod machine;
 mod meter;
 mod mirror;
+mod missing;
 mod platform;
 mod program;
 mod protocol;

@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::command::{self, Command, Exec, Finish, Prepared, Variation};
 use super::platform::HABITS;
 use super::protocol::sanitizer_options;
 use super::runner::{GRACE, Runner, Timeouts};
 use super::warm::WarmStart;
-use super::{Function, Limits, Start, Stderr};
+use super::{Function, Limits, Origin, Start, Stderr};
 use crate::problem::{Rejection, Verdict};
 use crate::system::interrupt::StopToken;
 use crate::system::temporary::Temporary;
@@ -270,7 +270,16 @@ impl Program {
     }
 
     pub fn run_afresh(&self, job: Job) -> Result<Run> {
-        Ok(self.noting_time(self.run_as_timed(job)?))
+        let run = self.run_as_timed(job)?;
+        match run.rejection {
+            // The machine lacks a library. Among other people's programs that costs only one row.
+            Some(Rejection { verdict: Verdict::JudgeError, reason, .. })
+                if self.exec.origin == Origin::Named =>
+            {
+                bail!("cannot run {}: {reason}", self.name.shown())
+            }
+            _ => Ok(self.noting_time(run)),
+        }
     }
 
     fn run_as_timed(&self, job: Job) -> Result<Run> {

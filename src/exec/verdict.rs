@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::protocol::{Ending, Usage};
-use super::{Limits, Stderr};
-use crate::problem::{Rejection, Verdict};
+use super::{Limits, Stderr, missing};
+use crate::problem::{JudgeError, Rejection, Verdict};
 
 /// What a runtime says when the heap that it was given is full.
 const HEAP_IS_FULL: [&str; 2] = ["java.lang.OutOfMemoryError", "JavaScript heap out of memory"];
@@ -76,6 +76,11 @@ fn bad_ending(run: &RunContext) -> Option<Rejection> {
             Some(Rejection::new(Verdict::WrongAnswer, format!("it wrote no file {name}")))
         }
         Ending::Status(status) => {
+            if let Some(missing) =
+                run.stderr.crash_site().and_then(|(error, _)| missing::library(&error))
+            {
+                return Some(JudgeError::new(missing).into());
+            }
             let reason = format!("it exited with status {status}{}", last_words());
             Some(Rejection::new(Verdict::RuntimeError, reason))
         }

@@ -131,7 +131,7 @@ pub(crate) fn ask_sanitizers(
             failure.sanitizer = Some(stderr.telling_lines());
             if let Some(folder) = &failure.saved_in
                 && let Err(error) =
-                    files::write(&folder.join("sanitizer.txt"), Existing::Keep, &stderr.text)
+                    files::write(&folder.join("sanitizer.txt"), Existing::Replace, &stderr.text)
             {
                 observer.warn(&format!("{error:#}"));
             }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::table;
-use super::tokens::{Language, Token};
+use super::tokens::{Kind, Language, Token};
 
 /// What lies between the braces of each block, in bytes. An inner block comes before its outer one.
 pub(super) fn of(tokens: &[Token], language: Language) -> Vec<Range<usize>> {
@@ -37,6 +37,32 @@ pub(super) fn of(tokens: &[Token], language: Language) -> Vec<Range<usize>> {
     blocks
 }
 
+/// The plain items of lists such as `{0, -1, 1}`, with the spaces around each, in the languages that can
+/// choose one as the program starts.
+pub(super) fn list_items(tokens: &[Token], language: Language) -> Vec<Range<usize>> {
+    if !matches!(language, Language::Cpp | Language::Java) {
+        return Vec::new();
+    }
+    let is_plain =
+        |token: &Token| matches!(token.kind, Kind::Number | Kind::Literal) || token.text == "-";
+    let (mut items, mut open, mut start) = (Vec::new(), Vec::new(), None);
+    for token in tokens.iter().filter(|token| !token.is_in_macro && !is_plain(token)) {
+        let is_in_braces = open.last() == Some(&"{");
+        if let Some((opener, from)) = start.filter(|_| is_in_braces)
+            && matches!((opener, token.text), ("{" | ",", ",") | (",", "}"))
+        {
+            items.push(from..token.start);
+        }
+        match token.text {
+            "{" | "(" | "[" => open.push(token.text),
+            "}" | ")" | "]" => _ = open.pop(),
+            _ => {}
+        }
+        start = Some((token.text, token.span().end));
+    }
+    items
+}
+
 /// Whether a brace after `heading` holds statements, and not members, cases or values.
 fn opens_block(heading: &[&str], language: Language) -> bool {
     let last_of = |words: &str| heading.iter().rposition(|word| table::has(words, word));
@@ -56,6 +82,16 @@ fn opens_block(heading: &[&str], language: Language) -> bool {
 mod tests {
     use super::super::tokens::tokens;
     use super::*;
+
+    #[test]
+    fn an_item_of_a_list_is_a_plain_value_between_braces() {
+        let text = "int d[][2] = {{0, -1}, {n, 'a'}}, e[] = {1}; void f(int a = g(1, 2, 3));";
+        let items = list_items(&tokens(text, Language::Cpp), Language::Cpp);
+        assert_eq!(
+            items.into_iter().map(|item| &text[item]).collect::<Vec<_>>(),
+            ["0", " -1", " 'a'"]
+        );
+    }
 
     #[test]
     fn a_block_holds_statements_and_not_members_cases_or_values() {

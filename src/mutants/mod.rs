@@ -11,6 +11,6 @@ mod source;
 mod table;
 mod tokens;
 
-pub(crate) use self::edits::{Purpose, SourceEdit};
+pub(crate) use self::edits::{Purpose, SourceEdit, Vocabulary};
 pub(crate) use self::screen::{first_failed, is_small};
 pub(crate) use self::source::{Mutant, SourceCode};

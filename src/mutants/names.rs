@@ -21,6 +21,10 @@ struct Name<'a> {
 struct Usage {
     lines: Vec<usize>,
     is_indexed: bool,
+    /// A method or a field of it is named somewhere.
+    has_members: bool,
+    /// A loop runs up to it somewhere.
+    is_bound: bool,
 }
 
 pub(super) struct Names<'a> {
@@ -39,9 +43,13 @@ impl<'a> Names<'a> {
             let Some(name) = names.at(place) else { continue };
             if names.usages.len() < MAX_NAMES || names.usages.contains_key(&name) {
                 let is_indexed = names.text(place + 1) == "[";
+                let has_members = matches!(names.text(place + 1), "." | "->");
+                let before = [1, 2].map(|back| names.text(place.wrapping_sub(back)));
                 let usage = names.usages.entry(name).or_default();
                 usage.lines.push(token.line);
                 usage.is_indexed |= is_indexed;
+                usage.has_members |= has_members;
+                usage.is_bound |= matches!(before, ["<" | "<=" | ">=" | "..", _] | ["(", "range"]);
             }
             if let Some(other) = names.at(place + 2).filter(|_| names.text(place + 1) == ",") {
                 names.neighbours.extend([(name.text, other.text), (other.text, name.text)]);
@@ -63,6 +71,48 @@ impl<'a> Names<'a> {
             && self.tokens.get(place + 1).is_none_or(|next| next.kind != Kind::Angle);
         let is_member = matches!(self.text(place.wrapping_sub(1)), "." | "->");
         is_variable.then_some(Name { text, is_member })
+    }
+
+    pub fn is_variable(&self, place: usize) -> bool {
+        self.at(place).is_some()
+    }
+
+    pub fn is_bound(&self, text: &'a str) -> bool {
+        self.usages.get(&Name { text, is_member: false }).is_some_and(|usage| usage.is_bound)
+    }
+
+    /// Whether a short name stands only where it is declared and read in. A longer one may be a type.
+    pub fn is_unused(&self, text: &'a str) -> bool {
+        let most = if self.language == Language::Python { 1 } else { 2 };
+        text.len() <= 2
+            && self
+                .usages
+                .get(&Name { text, is_member: false })
+                .is_some_and(|usage| usage.lines.len() <= most)
+    }
+
+    /// The variables that may hold a number at `place`, each with the lines to its nearest use.
+    pub fn scalars_near(&self, place: usize) -> Vec<(&'a str, usize)> {
+        let line = self.tokens[place].line;
+        let near = |(name, usage): (&Name<'a>, &Usage)| {
+            let is_scalar = !name.is_member && !usage.is_indexed && !usage.has_members;
+            let distance = usage.lines.iter().map(|used| used.abs_diff(line)).min()?;
+            let is_known = usage.lines[0] <= line
+                && (distance <= NEARBY_LINES || usage.is_bound || self.is_unused(name.text));
+            (is_scalar && is_known).then_some((name.text, distance))
+        };
+        self.usages.iter().filter_map(near).collect()
+    }
+
+    /// How unlikely it is that two names on one line were typed for each other.
+    pub fn likeness(&self, one: &'a str, other: &'a str) -> Rarity {
+        if are_counterparts(one, other) {
+            Rarity::Common
+        } else if differ_in_one_letter(one, other) || self.neighbours.contains(&(one, other)) {
+            Rarity::Occasional
+        } else {
+            Rarity::Remote
+        }
     }
 
     /// Whether the token at `place` is a variable that is being used, and not declared.

@@ -9,6 +9,8 @@
 //!                                 else { if (a < b) break; }
 //!                             }
 //! ```
+//!
+//! An item of a list outside any block is chosen in the same way, as `chosen == 3 ? -1 : 1`.
 
 use std::ops::Range;
 
@@ -41,6 +43,8 @@ fn mazebench_mutant() -> usize {
 pub(super) struct Placed<'a> {
     pub edit: &'a SourceEdit,
     pub block: Range<usize>,
+    /// The block is a value, and not statements.
+    pub is_value: bool,
 }
 
 /// What an error on a line of the schema is the fault of.
@@ -139,14 +143,17 @@ impl Writer<'_> {
 
     fn write_copies(&mut self, block: &Range<usize>) {
         let whole = Culprit::Block(block.clone());
+        let is_value = self.edits.iter().any(|each| each.block == *block && each.is_value);
+        let [test, then, otherwise, open, close] =
+            if is_value { ["", "? (", ") :", "(", ")"] } else { ["if", "{", "} else", "{", "}"] };
         for (place, each) in self.edits.iter().enumerate().filter(|(_, each)| each.block == *block)
         {
-            self.push(&format!("\nif ({} == {}) {{", self.chosen, place + 1), Some(&whole));
+            self.push(&format!("\n{test} ({} == {}) {then}", self.chosen, place + 1), Some(&whole));
             let copy = each.edit.applied(self.original, block.clone());
-            self.push(&format!("\n{copy}\n}} else"), Some(&Culprit::SourceEdit(place)));
+            self.push(&format!("\n{copy}\n{otherwise}"), Some(&Culprit::SourceEdit(place)));
         }
-        self.push("\n{\n", Some(&whole));
+        self.push(&format!("\n{open}\n"), Some(&whole));
         self.write(block.clone(), Some(&whole));
-        self.push("\n}", Some(&whole));
+        self.push(&format!("\n{close}"), Some(&whole));
     }
 }

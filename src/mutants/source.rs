@@ -36,6 +36,7 @@ pub(crate) struct SourceCode<'a> {
     /// The headers and modules that go with it.
     others: BTreeMap<String, Vec<u8>>,
     blocks: Vec<Range<usize>>,
+    list_items: Vec<Range<usize>>,
     limits: Limits,
 }
 
@@ -73,10 +74,12 @@ impl<'a> SourceCode<'a> {
             bail!("{} is longer than {} KiB", original.name.shown(), MAX_SOURCE_BYTES >> 10);
         }
         let text = String::from_utf8_lossy(&decoded(&bytes)).into_owned();
+        let tokens = tokens(&text, language);
         Ok(Self {
             original,
             language,
-            blocks: blocks::of(&tokens(&text, language), language),
+            blocks: blocks::of(&tokens, language),
+            list_items: blocks::list_items(&tokens, language),
             name,
             command,
             text,
@@ -90,11 +93,27 @@ impl<'a> SourceCode<'a> {
         edits(&self.text, &tokens(&self.text, self.language), self.language, purpose)
     }
 
-    pub fn changed_line(&self, edit: &SourceEdit) -> ChangedLine {
+    /// Gives the first line that the edit changes, and any others. A deleted line is empty after it.
+    pub fn changed_lines(&self, edit: &SourceEdit) -> (ChangedLine, Vec<ChangedLine>) {
         let start = self.text[..edit.span.start].rfind('\n').map_or(0, |end| end + 1);
-        let before = self.text[start..].lines().next().unwrap_or_default();
-        let after = edit.applied(&self.text, start..start + before.len());
-        ChangedLine { line: edit.line, before: before.to_owned(), after }
+        let end =
+            self.text[edit.span.end..].find('\n').map_or(self.text.len(), |at| edit.span.end + at);
+        let edited = edit.applied(&self.text, start..end);
+        let pairs = self.text[start..end].split('\n').zip(edited.split('\n'));
+        let changed = |(line, (before, after)): (usize, (&str, &str))| ChangedLine {
+            line,
+            before: before.trim_end_matches('\r').to_owned(),
+            after: if after.trim().is_empty() { "" } else { after.trim_end_matches('\r') }
+                .to_owned(),
+        };
+        let mut lines = (edit.line..).zip(pairs).map(changed);
+        let first = lines.next().expect("a split gives at least one part");
+        (
+            first,
+            lines
+                .filter(|line| line.before != line.after && !line.before.trim().is_empty())
+                .collect(),
+        )
     }
 
     /// Builds a copy with no edit, and so shows that a mutant which fails does so by its edit.
@@ -156,8 +175,12 @@ impl<'a> SourceCode<'a> {
                 block.start <= edit.span.start && edit.span.end <= block.end
             };
             // A macro's name may be used outside the block that defines it.
-            let is_in_macro = self.changed_line(edit).before.trim_start().starts_with('#');
-            let Some(block) = self.blocks.iter().find(around).filter(|_| !is_in_macro) else {
+            let is_in_macro = self.changed_lines(edit).0.before.trim_start().starts_with('#');
+            let may_share = !is_in_macro && !edit.needs_own_build;
+            let statements = self.blocks.iter().find(around);
+            let Some(block) =
+                statements.or(self.list_items.iter().find(around)).filter(|_| may_share)
+            else {
                 alone.push(edit.clone());
                 continue;
             };
@@ -166,10 +189,11 @@ impl<'a> SourceCode<'a> {
                 room = MAX_COPIED_BYTES;
             }
             room = room.saturating_sub(block.len());
-            groups
-                .last_mut()
-                .expect("there is a group")
-                .push(Placed { edit, block: block.clone() });
+            groups.last_mut().expect("there is a group").push(Placed {
+                edit,
+                block: block.clone(),
+                is_value: statements.is_none(),
+            });
         }
         (groups, alone)
     }

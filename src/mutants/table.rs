@@ -12,6 +12,17 @@ pub(super) enum Rarity {
 
 use Rarity::{Classic, Common, Occasional, Rare, Remote};
 
+impl Rarity {
+    pub fn next(self) -> Self {
+        match self {
+            Classic => Common,
+            Common => Occasional,
+            Occasional => Rare,
+            Rare | Remote => Remote,
+        }
+    }
+}
+
 /// In each group any token may have been typed for any other.
 const CONFUSIONS: [(Rarity, &str); 5] = [
     (Classic, "< <=, > >=, && ||, and or, break continue, .. ..=, pop popleft"),
@@ -87,6 +98,9 @@ pub(super) const KEYWORDS: &str = "and break case continue del do elif else fals
 pub(super) const DECLARING: &str = "auto bool boolean char class const def double enum final float fn \
     from global import int lambda let ll long mut namespace new nonlocal pub public short signed static \
     std struct typedef unsigned use using var void";
+
+/// A statement with one of these may have been left in from debugging.
+pub(super) const PRINTING: &str = "print println printf puts putchar cout write writeln pprint";
 
 /// A statement with one of these sets up the runtime, and no edit of it changes an answer.
 pub(super) const SET_UP: &str =

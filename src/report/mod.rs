@@ -93,6 +93,34 @@ impl Body {
         }
     }
 
+    /// The first of `stress` or `shrink`.
+    pub fn failure(&self) -> Option<&Failure> {
+        match self {
+            Self::Stress(stress) => stress.puzzles.iter().find_map(|each| each.failure.as_ref()),
+            Self::Shrink(shrink) => shrink.failure.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Gives the folder and the replay of all that was saved.
+    pub fn replays_mut(&mut self) -> Vec<(&String, &mut String)> {
+        let has_failure = self.failure().is_some();
+        match (self, has_failure) {
+            (Self::Fuzz(fuzz), _) => {
+                let findings = fuzz.puzzles.iter_mut().flat_map(|each| &mut each.findings);
+                findings.map(|found| (&found.folder, &mut found.replay)).collect()
+            }
+            (Self::Stress(stress), false) => {
+                let inputs = stress.puzzles.iter_mut().flat_map(|each| &mut each.slowest_input);
+                inputs.map(|slowest| (&slowest.folder, &mut slowest.replay)).collect()
+            }
+            (other, _) => {
+                let failures = other.failures_mut().into_iter();
+                failures.map(|failure| (&failure.folder, &mut failure.replay)).collect()
+            }
+        }
+    }
+
     /// Those of `stress` or `shrink`, the first one first.
     pub fn failures_mut(&mut self) -> Vec<&mut Failure> {
         match self {

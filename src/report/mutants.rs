@@ -44,6 +44,12 @@ pub(crate) struct Hole {
 pub(crate) struct Fix {
     #[serde(flatten)]
     pub change: ChangedLine,
+    /// The further lines that it changes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_lines: Vec<ChangedLine>,
     /// How many it passed in a fresh search.
     pub cases: u64,
+    /// It cures the wrong answers, and exceeds a limit on some input on which the original does too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub still_exceeds_limit: bool,
 }

@@ -151,7 +151,7 @@ impl Settings {
                 input: input.clone().or_else(|| named("in")),
                 output: output.clone().or_else(|| named("out")),
                 stdin_serves: *is_optional,
-                stdout_serves: output.is_none(),
+                stdout_serves: *is_optional || output.is_none(),
                 has_test_files: self.has_test_files,
             },
             sanitize: self.sanitize,

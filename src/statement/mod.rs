@@ -9,6 +9,7 @@
 //! | Account | `account.rs` | The sentences that count, without the bounds that others overrule |
 //!
 //! The phrases of every language are in `phrases.rs`. `described/draft` joins the facts with the samples.
+//! `stored.rs` reads the files of contest tools, which have only samples and limits.
 
 mod account;
 mod bounds;
@@ -21,7 +22,9 @@ mod phrases;
 mod prose;
 mod ranges;
 mod sections;
+mod stored;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -44,8 +47,11 @@ pub(crate) struct Statement {
     pub has_undivided_example: bool,
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<u64>,
-    /// Programs use the files of this name that end in `.in` and `.out`.
-    pub file_stem: Option<String>,
+    /// Programs use these in place of stdin and stdout.
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+    /// An editor has stored the problem for this source file.
+    pub program: Option<PathBuf>,
     pub tolerance: Option<f64>,
     pub allows_several_answers: bool,
     /// It has a section on the input, so a rule that it does not give is unlikely to hold.
@@ -86,12 +92,15 @@ impl Statement {
             about(&|topic| matches!(topic, Topic::Story | Topic::Input | Topic::Constraints));
         let sentences = account::of_passages(&passages);
         let bounds = sentences.iter().flat_map(|sentence| &sentence.facts).filter_map(Fact::bound);
+        let file_stem = limits::file_stem(&all);
         Ok(Self {
             examples: sections.examples,
             has_undivided_example: sections.has_undivided_example,
             time_limit: limits::time(&all),
             memory_limit: limits::memory(&all),
-            file_stem: limits::file_stem(&all),
+            input_file: file_stem.as_ref().map(|stem| format!("{stem}.in")),
+            output_file: file_stem.as_ref().map(|stem| format!("{stem}.out")),
+            program: None,
             tolerance: limits::tolerance(&all),
             allows_several_answers: phrases::SEVERAL_ANSWERS.is_in(&all),
             describes_input: passages.iter().any(|(topic, _)| *topic == Topic::Input),

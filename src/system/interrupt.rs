@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::budget::Budget;
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
+static IS_SUPERSEDED: AtomicBool = AtomicBool::new(false);
 static CAN_SUM_UP: AtomicBool = AtomicBool::new(false);
 
 /// Asks the work to stop, and says whether it will then report what it has.
@@ -21,7 +22,24 @@ pub(crate) fn allow_summing_up() {
 
 /// Long work polls this, and returns what it has.
 pub(crate) fn requested() -> bool {
+    is_by_user() || is_superseded()
+}
+
+pub(crate) fn is_by_user() -> bool {
     REQUESTED.load(Ordering::Relaxed)
+}
+
+/// Stops the work as Ctrl-C does, but only until [`resume`], and with nothing to be reported.
+pub(crate) fn supersede() {
+    IS_SUPERSEDED.store(true, Ordering::Relaxed);
+}
+
+pub(crate) fn is_superseded() -> bool {
+    IS_SUPERSEDED.load(Ordering::Relaxed)
+}
+
+pub(crate) fn resume() {
+    IS_SUPERSEDED.store(false, Ordering::Relaxed);
 }
 
 /// Tells work when to stop: at Ctrl-C, at a deadline, or once its result is no longer wanted.

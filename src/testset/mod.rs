@@ -37,8 +37,15 @@ use crate::text::Name;
 
 const ZIP_START: &[u8] = b"PK\x03\x04";
 /// What a failure's folder holds besides its tests.
-const BY_PRODUCTS: [&str; 6] =
-    ["expected.out", "actual.out", "stderr.txt", "sanitizer.txt", "minimal.svg", "failure.json"];
+const BY_PRODUCTS: [&str; 7] = [
+    "expected.out",
+    "actual.out",
+    "stderr.txt",
+    "sanitizer.txt",
+    "minimal.svg",
+    "failure.json",
+    "replay.sh",
+];
 
 #[derive(Clone)]
 pub(crate) struct Entry {
@@ -292,8 +299,15 @@ pub(crate) fn answer_files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
     answers_of(folder).into_values()
 }
 
-/// The answer file of each input in `folder`: beside it, or for `in/` in a folder like `out/`.
+/// The answer file of each input in `folder`, by the input's name.
 fn answers_of(folder: &Path) -> HashMap<OsString, PathBuf> {
+    let answered =
+        |(input, answer): (PathBuf, _)| input.file_name().map(OsString::from).zip(answer);
+    tests_right_in(folder).into_iter().filter_map(answered).collect()
+}
+
+/// The inputs in `folder` itself. The answer file is beside each, or for `in/` in a folder like `out/`.
+pub(crate) fn tests_right_in(folder: &Path) -> Vec<(PathBuf, Option<PathBuf>)> {
     let listed = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     // Reading a FIFO would wait for ever.
     let is_file = |found: &fs::DirEntry| {
@@ -317,13 +331,8 @@ fn answers_of(folder: &Path) -> HashMap<OsString, PathBuf> {
     let paths: Vec<String> =
         files.iter().map(|file| format!("{}/{}", name(folder_of(file)), name(file))).collect();
     let pairs = pair(&paths.iter().map(String::as_str).collect::<Vec<_>>());
-    pairs
-        .tests
-        .into_iter()
-        .filter_map(|(input, answer)| {
-            Some((files[input].file_name()?.to_owned(), files[answer?].clone()))
-        })
-        .collect()
+    let file = |place: usize| files[place].clone();
+    pairs.tests.into_iter().map(|(input, answer)| (file(input), answer.map(file))).collect()
 }
 
 impl Entry {

@@ -79,6 +79,13 @@ pub(super) fn classify(path: &str) -> Option<(Role, String)> {
     {
         return Some((role, format!("{}/{stem}.*.{number}", parts.join("/"))));
     }
+    // CompetiTest puts the role between the program's name and the number: `sol_input0.txt`.
+    if let Some((stem, end)) = name.rsplit_once('_').filter(|_| path.ends_with(".txt"))
+        && let word = end.trim_end_matches(|last: char| last.is_ascii_digit())
+        && let Some(role) = role_named(word).filter(|_| by_folder.is_none())
+    {
+        return Some((role, format!("{}/{stem}_*{}", parts.join("/"), &end[word.len()..])));
+    }
     let (word, number) =
         name.split_at(name.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(name.len()));
     let (role, stem) = match name.rsplit_once('.') {
@@ -200,6 +207,9 @@ mod tests {
             ["input3.txt", "OUTPUT3.TXT"],
             ["input.txt", "output.txt"],
             ["input.3", "output.3"],
+            ["in1.txt", "ans1.txt"],
+            ["in_1.txt", "out_1.txt"],
+            ["my_sol_input0.txt", "my_sol_output0.txt"],
             ["robot.dummy.in.2a", "robot.dummy.out.2a"],
             ["1.in.txt", "1.out.txt"],
             ["tests/01", "tests/01.a"],

@@ -18,7 +18,7 @@ fn saved_inputs_run_first_and_are_said_to_pass() {
     assert_eq!(failure(&home, STRESS)["origin"], "the sample");
     let again = failure(&home, &format!("{STRESS} --family open"));
     assert_eq!(again["origin"], "the saved input mazebench-failures/robot-1-0/minimal.in");
-    home.run("judge mazebench-failures --exec ./sol").exits(1).says("4 files: 4 WA");
+    home.run("judge mazebench-failures --exec ./sol").exits(1).says("2 files: 2 WA");
 
     home.script("sol", "exec mazebench solve -j1");
     let fixed =

@@ -50,7 +50,7 @@ fn a_directory_and_a_zip_get_the_same_verdicts() {
         home.run(&format!("judge {path}")).exits(1).says("2.in: JE: its answer file is missing");
         home.run(&format!("judge {path} --exec 'echo 0 0'"))
             .says("2.in: WA")
-            .says("judged against our solver");
+            .says("no answer file");
     }
     home.write("empty/readme.md", "").run("judge empty").exits(2).says("found no tests");
 }

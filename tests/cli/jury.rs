@@ -230,7 +230,7 @@ const RULES: &[Rule] = &[
         name: "a replay has every option, and names no pipe",
         files: &[GRID],
         line: "mazebench stress --exec 'echo 2' --reference 'echo 1' --puzzle <(cat problem.toml) --fresh \
-               --sample <(printf '1 1\\n.\\n') --seed 1 > first; grep -q -e --fresh first && \
+               --sample <(printf '1 1\\n.\\n') --seed 1 > first; grep -q -e --fresh mazebench-failures/*/replay.sh && \
                bash -c \"$(sed -n 's/^replay: //p' first)\"",
         status: 1,
         says: "WA",
@@ -276,7 +276,7 @@ fn the_jury_keeps_its_rules() {
                 if name.contains('.') { home.write(name, text) } else { home.script(name, text) };
         }
         let ran = home.shell(rule.line);
-        let said = ran.stdout + &ran.stderr;
+        let said = ran.unwrapped() + &ran.stdout + &ran.stderr;
         let is_kept = ran.status == rule.status && said.contains(rule.says);
         (!is_kept).then(|| format!("{}: status {}\n{said}", rule.name, ran.status))
     };

@@ -33,6 +33,7 @@ mod solving;
 mod stressing;
 mod suites;
 mod surroundings;
+mod usage;
 mod warm;
 
 use std::fs;
@@ -173,13 +174,19 @@ impl Ran {
 
     #[track_caller]
     fn says(self, words: &str) -> Self {
+        let unwrapped = self.unwrapped();
         assert!(
-            self.stdout.contains(words) || self.stderr.contains(words),
+            [&self.stdout, &unwrapped, &self.stderr].iter().any(|text| text.contains(words)),
             "no {words:?} in {}{}",
             self.stdout,
             self.stderr
         );
         self
+    }
+
+    /// Gives stdout with the long lines that a report breaks whole again.
+    fn unwrapped(&self) -> String {
+        self.stdout.replace("\n  ", " ")
     }
 
     fn json(&self) -> serde_json::Value {

@@ -193,5 +193,6 @@ fn an_option_that_a_command_does_not_use_is_hidden_and_still_accepted() {
     let home = Folder::with_a_test();
     assert!(!home.run("solve --help").exits(0).says("--reference").stdout.contains("--tolerance"));
     home.run("solve t --tolerance 1").exits(0).says("3 2");
-    home.run("").exits(2).says("Judge programs on tests:");
+    home.run("").exits(2).says("Usage: mazebench PROGRAM");
+    home.run("--help").exits(0).says("Judge programs on tests:");
 }

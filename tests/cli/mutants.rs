@@ -171,3 +171,36 @@ fn a_search_for_holes_that_had_no_time_is_undecided() {
     assert!(!ran.says("Undecided: there was no time").stdout.contains("No hole"));
     assert!(home.read("j.xml").contains("<skipped"));
 }
+
+#[test]
+fn a_stray_line_is_deleted_and_a_copied_slip_is_fixed_in_each_place() {
+    needs!("python");
+    let right = "n, m, k = map(int, input().split())\ng = [input() for _ in range(n)]\na = g[0].count('#')\nb = ''.join(g[1:]).count('#')\nprint('YES' if a + b > k else 'NO')\n";
+    let fix_of = |wrong: &str| {
+        let home = problem();
+        home.write("sol.py", wrong);
+        let report = home.run("sol.py --seed 1 --fix --fix-time 10m --json").exits(1).json();
+        report["puzzles"][0]["failure"]["fixes"][0].clone()
+    };
+    let fix = fix_of(&right.replace("a = g", "print(g)\na = g"));
+    assert_eq!((&fix["line"], &fix["after"]), (&3.into(), &"".into()), "{fix}");
+    let fix = fix_of(&right.replace('#', "*"));
+    assert_eq!(fix["after"], "a = g[0].count('#')", "{fix}");
+    assert_eq!(fix["other_lines"][0]["after"], "b = ''.join(g[1:]).count('#')");
+}
+
+#[test]
+fn a_wrong_answer_is_fixed_although_the_program_is_also_too_slow() {
+    needs!("c++");
+    let home = problem();
+    home.write("problem.toml", PROBLEM.replace("<= 4", "<= 12"));
+    let slow = "    while (*(volatile int *) &n * m == 144) {}\n    puts(walls >= k";
+    home.write("sol.c", RIGHT.replace("    puts(walls > k", slow)).write("bad.in", "1 2 1\n#.\n");
+    let line = "shrink bad.in sol.c --time-limit 200ms --fix --fix-time 10m --json";
+    let report = home.run(line).exits(1).json();
+    let fix = &report["failure"]["fixes"][0];
+    assert!(
+        fix["after"].as_str().unwrap().contains("walls > k") && fix["still_exceeds_limit"] == true,
+        "{fix}"
+    );
+}

@@ -198,7 +198,7 @@ sys.exit(42 if '#' not in rows[0] and len(rows) <= int(sys.argv[1]) else 43)";
         .write("wrong.py", "import sys\nprint(sys.stdin.read().replace('HH', 'H').count('H'))");
     home.run("validate p").exits(0).says("1 valid");
     home.run("stress --puzzle p --exec right.py --seed 1 --cases 60").exits(0);
-    home.run("stress --puzzle p --exec wrong.py --seed 1 --cases 500 --shrink-time 1s")
+    home.run("stress --puzzle p --exec wrong.py --seed 1 --cases 500 --shrink-time 1s -v")
         .exits(1)
         .says("--puzzle p ");
     home.write("p/data/secret/1.in", "1 1\n#\n")

@@ -37,7 +37,7 @@ fn a_package_json_nearby_changes_nothing_and_nodes_error_is_the_reason() {
     home.write("a.js", "console.log(+require('fs').readFileSync(0))")
         .run("judge t --exec a.js")
         .exits(0);
-    home.write("b.js", "require('nothing')")
+    home.write("b.js", "require('/nothing')")
         .run("judge t --exec b.js")
         .exits(1)
         .says("status 1: Error: Cannot find module");
@@ -62,7 +62,7 @@ fn a_compiler_out_of_memory_is_no_ce_and_the_cache_misses_no_file() {
     let home = one_test("5");
     home.script(
         "starved",
-        "case $* in *-E*|*--version*) exec cc \"$@\";; esac; echo 'cc1: out of memory' >&2; exit 1",
+        "case \" $* \" in *' -E '*|*--version*) exec cc \"$@\";; esac; echo 'cc1: out of memory' >&2; exit 1",
     );
     let source = format!(
         "#include <stdio.h>\n__asm__(\".data\\nT: _T: .incbin \\\"{}\\\"\\n.byte 0\\n.text\");\nextern char T[];\nint main(void) {{ puts(T); }}",

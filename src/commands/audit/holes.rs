@@ -1,4 +1,8 @@
 //! Finds the holes in a test set: mutants of the reference that pass it, and fail on a valid input.
+//!
+//! Mutants take the same answered files one after another, so the reference runs once and few
+//! processes are alive. One that no input shows to be wrong is only counted, since nearly all such
+//! mutants are right programs.
 
 use std::collections::VecDeque;
 
@@ -243,7 +247,7 @@ impl<'a> HoleFinder<'a> {
             match result {
                 MutantResult::Killed(_) => report.killed += 1,
                 MutantResult::Hole(found) => report.holes.push(Hole {
-                    change: self.source.changed_line(edit),
+                    change: self.source.changed_lines(edit).0,
                     input: String::from_utf8_lossy(&found.input).into_owned(),
                     verdict: found.verdict(),
                     reason: found.rejection.reason.clone(),

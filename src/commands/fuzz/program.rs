@@ -1,4 +1,7 @@
 //! `fuzz --exec`: gives a user's program valid files, variants of them, and damaged ones.
+//!
+//! The search uses short limits and sanitizers that look up no lines, since both are much faster.
+//! Only what a full run then repeats is reported.
 
 use std::path::Path;
 use std::sync::Arc;

@@ -171,18 +171,23 @@ pub(crate) fn write_pairs(
         Expected::Unasked => Ok((made.input, None)),
         expected => Ok((made.input, Some(expected.required()?))),
     };
-    let mut written = 0;
+    let (mut written, mut with_answer) = (0, 0);
     maker.draw(count, AnswerPolicy::Afresh, answered, |(input, answers)| {
         written += 1;
         let path = |extension: &str| folder.join(format!("{prefix}{written:0digits$}.{extension}"));
         // The answer goes first, so that an interruption leaves no input without one.
         if let Some(answers) = answers {
             files::write(&path("ans"), Existing::Keep, &answers.text)?;
+            with_answer += 1;
         }
         files::write(&path("in"), Existing::Keep, &input)?;
         stage.step();
         break_if(written == count)
-    })
+    })?;
+    drop(stage);
+    let (inputs, answers) = (counted(written, "input"), counted(with_answer, "answer file"));
+    setup.observer.note(&format!("wrote {inputs} and {answers} to {}", folder.shown()));
+    Ok(())
 }
 
 /// Checks before anything is written, so that a refusal leaves no mix of old and new.

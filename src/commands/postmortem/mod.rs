@@ -41,6 +41,7 @@ impl Postmortem {
         }
         diagnosis::ask_sanitizers(&tested.jury, self.sanitized, failures, setup.observer);
         let inputs: Vec<Vec<u8>> = failures.iter().map(|each| each.whole_input.clone()).collect();
+        let is_about_answers = failures.iter().any(|each| !each.verdict.is_about_resources());
         let Some(first) = failures.first_mut().filter(|first| first.verdict != Verdict::JudgeError)
         else {
             return;
@@ -49,8 +50,9 @@ impl Postmortem {
         first.editable = source.is_ok();
         let Some(time) = self.fix_time else { return };
         first.fixes = Some(Vec::new());
-        let found = source
-            .and_then(|source| Fixer::new(setup, tested, &source, time)?.search(&inputs, first));
+        let found = source.and_then(|source| {
+            Fixer::new(setup, tested, &source, time, is_about_answers)?.search(&inputs, first)
+        });
         if let Err(error) = unless_cancelled(found) {
             setup.observer.warn(&format!("cannot look for a fix: {error:#}"));
         }

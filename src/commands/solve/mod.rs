@@ -16,6 +16,7 @@ use crate::runner::stream::{self, SolveError};
 use crate::system::files::{self, is_closed_pipe};
 use crate::system::observer::Stage;
 use crate::testset::{Entry, Naming, TestFiles};
+use crate::text::{Name, counted};
 
 /// Answers that wait for their turn go to disk beyond this size.
 const SPOOL_BYTES: usize = 256 << 10;
@@ -50,16 +51,37 @@ pub(crate) fn solve(
             })
         }
     };
-    let mut is_all_solved = set.errors.is_empty();
+    let solved = solve_in_order(setup, &set.tests, &solve_test, out)?;
+    if let Some(folder) = folder.filter(|_| solved > 0) {
+        setup.observer.note(&format!(
+            "wrote {} to {}",
+            counted(solved, "answer file"),
+            folder.shown()
+        ));
+    }
+    Ok(set.errors.is_empty() && solved == set.tests.len())
+}
+
+/// Solves one test on so many threads, and gives its warnings.
+type SolveTest<'a> = &'a (dyn Fn(&TestFiles, usize, Output) -> Result<Vec<String>> + Sync);
+
+/// Gives how many were solved.
+fn solve_in_order(
+    setup: &Setup,
+    tests: &[TestFiles],
+    solve_test: SolveTest,
+    out: Output,
+) -> Result<usize> {
     // One file has every core to itself; many get one each.
-    if let [test] = &set.tests[..] {
+    if let [test] = tests {
         let outcome = solve_test(test, setup.choices.jobs, out);
         out.flush()?;
-        return Ok(report(setup, outcome)? && is_all_solved);
+        return Ok(usize::from(report(setup, outcome)?));
     }
-    let stage = Stage::of_steps(setup.observer, "solve", set.tests.len());
+    let stage = Stage::of_steps(setup.observer, "solve", tests.len());
+    let mut count = 0;
     let mut out = io::BufWriter::new(out);
-    for group in set.tests.chunks(FILES_PER_THREAD * setup.choices.jobs) {
+    for group in tests.chunks(FILES_PER_THREAD * setup.choices.jobs) {
         let solved = group
             .par_iter()
             .with_max_len(1)
@@ -77,11 +99,11 @@ pub(crate) fn solve(
             if !outcome.as_ref().is_ok_and(Vec::is_empty) {
                 out.flush()?;
             }
-            is_all_solved &= report(setup, outcome)?;
+            count += usize::from(report(setup, outcome)?);
         }
         out.flush()?;
     }
-    Ok(is_all_solved)
+    Ok(count)
 }
 
 /// Passes on one file's warnings or its error, and says whether it was solved.

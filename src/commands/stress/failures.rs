@@ -8,7 +8,7 @@ use super::Request;
 use super::search::Search;
 use super::seeds::TINY_CASES;
 use crate::config::Replay;
-use crate::findings::saved::{ProblemIdentity, Record};
+use crate::findings::saved::{ProblemIdentity, Record, SavedFailure};
 use crate::findings::shrinker::FreshFiles;
 use crate::findings::{Destination, Reducer};
 use crate::jury::{Finding, Jury};
@@ -18,6 +18,7 @@ use crate::report::{Evidence, Failure};
 use crate::runner::{Campaign, Discards, DrawContext, Located, Seed, SeedKind, Source, shares};
 use crate::system::interrupt::StopToken;
 use crate::system::shell::command_line::Arguments;
+use crate::text::Name;
 
 impl Search<'_> {
     pub fn identity(&self) -> ProblemIdentity {
@@ -48,17 +49,27 @@ impl Search<'_> {
         self.add(Failure { replay, ..failure });
     }
 
-    /// A replay meets its own saved input first, and should report the same case. So that has a `record`.
+    /// A replay meets its own saved input first, and should report the same case. So that has its `saved` folder.
     pub fn take_from_seed(
         &mut self,
         finding: Finding,
         seed: &Seed,
-        record: Option<&Record>,
+        saved: Option<&SavedFailure>,
     ) -> Result<()> {
         let Some(finding) = self.unless_question(finding) else { return Ok(()) };
         let campaign = self.campaign(&self.options)?;
+        let record = saved.map(|saved| &saved.record);
         let own_record = record.filter(|record| record.seed == Some(self.request.seed));
-        let failure = self.reduce(&finding, own_record.map_or(0, |record| record.index), &campaign);
+        let mut failure =
+            self.reduce(&finding, own_record.map_or(0, |record| record.index), &campaign);
+        // Otherwise each run that meets it again, as under `--watch`, would leave one more folder.
+        if let (Some(saved), Some(new), Some(exec)) = (saved, &failure.saved_in, &self.request.exec)
+            && saved.is_repeated_in(new, exec)
+            && std::fs::remove_dir_all(new).is_ok()
+        {
+            (failure.folder, failure.saved_in) =
+                (saved.folder.spelled(), Some(saved.folder.clone()));
+        }
         let as_found =
             Some(Box::new(finding.evidence())).filter(|_| matches!(seed.kind, SeedKind::Sample(_)));
         let cases = if matches!(seed.kind, SeedKind::Tiny) { TINY_CASES } else { 1 };

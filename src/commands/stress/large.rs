@@ -1,6 +1,8 @@
 //! The phase for the cases that were too large for the reference during the campaign. It now gets a
 //! few of each size with its whole limit. Beyond what it can answer, the program is checked against
 //! itself.
+//!
+//! A learnt symmetry can be false, so breaking it is a WA only if the reference confirms that.
 
 use std::collections::HashSet;
 use std::time::Duration;

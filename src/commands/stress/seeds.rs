@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::search::Search;
 use crate::commands::searcher::strongest_tests;
-use crate::findings::saved::{Record, SavedFailure};
+use crate::findings::saved::SavedFailure;
 use crate::problem::file;
 use crate::problem::generation::Options;
 use crate::problem::size_limits::{SMALL_CELLS, SizeLimits};
@@ -25,7 +25,8 @@ const COSTLY_TINY_CASES: u64 = 3;
 
 /// Runs all the saved inputs and samples, and then the strongest tests while there is time.
 pub(super) fn try_given(search: &mut Search) -> Result<()> {
-    let (mut seeds, records): (Vec<Seed>, Vec<Record>) = saved_inputs(search)?.into_iter().unzip();
+    let (mut seeds, folders): (Vec<Seed>, Vec<SavedFailure>) =
+        saved_inputs(search)?.into_iter().unzip();
     if search.has_program() {
         seeds.extend_from_slice(&search.samples);
     }
@@ -33,7 +34,7 @@ pub(super) fn try_given(search: &mut Search) -> Result<()> {
     if search.has_program() && !search.request.is_narrowed() {
         seeds.extend(strongest_tests(&*search.jury.problem)?);
     }
-    try_seeds(search, seeds, &records, required, search.budget)?;
+    try_seeds(search, seeds, &folders, required, search.budget)?;
     if search.jury.oracle.is_none() && search.is_open() && search.totals.questions.is_empty() {
         let has_answer = |sample: &&Seed| matches!(sample.kind, SeedKind::Sample(Some(_)));
         search.totals.samples_passed = search.samples.iter().filter(has_answer).count() as u64;
@@ -79,11 +80,11 @@ pub(super) fn try_tiny(search: &mut Search) -> Result<()> {
     )
 }
 
-/// The first seeds are the saved inputs of those `records`.
+/// The first seeds are the saved inputs of those `folders`.
 fn try_seeds(
     search: &mut Search,
     seeds: Vec<Seed>,
-    records: &[Record],
+    folders: &[SavedFailure],
     required: usize,
     budget: Budget,
 ) -> Result<()> {
@@ -102,18 +103,18 @@ fn try_seeds(
     if let Some(found) = tally.failure {
         totals.seconds = search.budget.spent().as_secs_f64();
         let place = found.index as usize;
-        search.take_from_seed(found.finding, &seeds[place], records.get(place))?;
+        search.take_from_seed(found.finding, &seeds[place], folders.get(place))?;
     }
     search.take_question(tally.question);
     Ok(())
 }
 
 /// Gives the inputs under `--failures` that are of this problem and still valid, the newest first.
-fn saved_inputs(search: &Search) -> Result<Vec<(Seed, Record)>> {
+fn saved_inputs(search: &Search) -> Result<Vec<(Seed, SavedFailure)>> {
     let Search { request, jury, .. } = search;
     let identity = search.identity();
     let is_loose = request.loose && jury.problem.can_exceed_limits();
-    let mut inputs: Vec<(Seed, Record)> = Vec::new();
+    let mut inputs: Vec<(Seed, SavedFailure)> = Vec::new();
     let own = SavedFailure::all_under(&request.shrinking.failures)
         .filter(|saved| identity.owns(&saved.record.origin));
     for failure in own {
@@ -124,7 +125,7 @@ fn saved_inputs(search: &Search) -> Result<Vec<(Seed, Record)>> {
             if is_new && (is_loose || jury.is_valid(&cases, StopToken::INTERRUPT)?) {
                 let kind = SeedKind::Saved { has_answer: path.with_extension("ans").is_file() };
                 let title = format!("the saved input {}", path.shown());
-                inputs.push((Seed { cases, title, kind }, failure.record.clone()));
+                inputs.push((Seed { cases, title, kind }, failure.clone()));
             }
         }
     }

@@ -113,7 +113,8 @@ pub(super) fn java(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     let companions = site.copy_companions(name)?;
     let javac = |more: Words| {
         let mut build = words!["javac", "-J-XX:-UsePerfData", "-encoding", "UTF-8", "-nowarn"];
-        build.extend(words!["-cp", site.output, "-d", site.output]);
+        // javac ends before the optimising compiler could repay its work.
+        build.extend(words!["-J-XX:TieredStopAtLevel=1", "-cp", site.output, "-d", site.output]);
         [build, more, words![copy], companions.clone()].concat()
     };
     let mut attempts = vec![BuildCommand::new(javac(Vec::new()), Reads::NothingElse)];

@@ -79,7 +79,8 @@ pub(in crate::exec) fn advice() -> String {
 const LEAST_PYTHON_MEMORY: u64 = 32 << 20;
 
 fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
-    const CHECK: &str = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
+    // With no traceback, a syntax error shows only the user's line.
+    const CHECK: &str = "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
     const WHERE: &str = "import os, sys; sys.stdout.buffer.write(os.fsencode(sys.executable))";
     const LIBRARIES: &str =
         "import os, sys; sys.stdout.buffer.write(os.fsencode('\\n'.join(sys.path)))";

@@ -26,11 +26,11 @@ use super::command::{Command, Home, Prepared};
 use super::confinement::{REFUSAL_HINT, tells_of_refusal};
 use super::platform::finish_executable;
 use super::stderr::SourceFile;
-use super::{Exec, Limits};
+use super::{Exec, Limits, missing};
 use crate::system::temporary::Temporary;
 use crate::text::{Name, printable};
 
-const MAX_COMPILER_LINES: usize = 30;
+const MAX_COMPILER_LINES: usize = 16;
 const MAX_LINE_BYTES: usize = 400;
 
 /// Whether the name is that of a source file in a language that can be built.
@@ -153,20 +153,41 @@ fn first_that_builds(
         let how = if site.is_confined { " when it is confined (see --no-confine)" } else { "" };
         bail!("{} does not work{how}: {complaint}", recipe.version[0].shown());
     }
+    if let Some(missing) = missing::library(&complaint).filter(|_| site.variation.is_none()) {
+        // Among other people's programs, a header in quotes is one that was not handed in.
+        if !site.is_confined || !complaint.contains("include \"") {
+            bail!("cannot build {}: {missing}", site.name.shown());
+        }
+    }
     Ok(Err(complaint))
 }
 
+/// One error in C++ may come with hundreds of notes on the standard library. Indented lines belong to the one above.
+fn without_notes(lines: &[String]) -> Vec<String> {
+    let is_note = |first: &str| {
+        first.starts_with("In file included from")
+            || first.contains(": note: ") && first.contains("/include/")
+    };
+    let messages = lines.chunk_by(|_, next| next.starts_with(' '));
+    messages.filter(|message| !is_note(&message[0])).flatten().cloned().collect()
+}
+
 fn complaint_of(attempt: &BuildCommand, said: &[u8], recipe: &Recipe, site: &Site) -> String {
-    let most = if site.variation.is_some() { usize::MAX } else { MAX_COMPILER_LINES };
-    let lines = said.trim_ascii().split(|&byte| byte == b'\n').take(most);
-    let lines: Vec<String> =
+    let lines = said.trim_ascii().split(|&byte| byte == b'\n');
+    let mut lines: Vec<String> =
         lines.map(|line| printable(&line[..line.len().min(MAX_LINE_BYTES)])).collect();
+    if site.variation.is_none() {
+        lines = without_notes(&lines);
+        lines.truncate(MAX_COMPILER_LINES);
+    }
     let mut said = lines.join("\n");
     if let Some(copy) = &recipe.copy {
         said = said.replace(&copy.shown(), &site.source.shown());
     }
     if let Some(folder) = &site.unpacked_in {
         said = said.replace(&folder.join("").shown(), "");
+    } else if site.variation.is_none() {
+        said = said.replace(&site.source.shown(), &site.name);
     }
     let compiled = std::fs::read(recipe.copy.as_ref().unwrap_or(&site.source)).unwrap_or_default();
     if matches!(compiled[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {

@@ -165,6 +165,7 @@ impl FailureFolder {
 }
 
 /// The folder of a failure that an earlier run found.
+#[derive(Clone)]
 pub(crate) struct SavedFailure {
     pub folder: PathBuf,
     pub record: Record,
@@ -197,6 +198,14 @@ impl SavedFailure {
         };
         let edited = self.record.reference_files.iter().find(is_edited)?;
         Some(Path::new(&edited.path).file_name()?.shown())
+    }
+
+    /// Whether a new `folder` shows the very same failure of the same `program`, and so adds nothing.
+    pub fn is_repeated_in(&self, folder: &Path, program: &Exec) -> bool {
+        let is_same =
+            |name: &&str| fs::read(self.folder.join(name)).ok() == fs::read(folder.join(name)).ok();
+        self.record.origin.is_of_program(program)
+            && [MINIMAL_FILE, "expected.out", "actual.out", "stderr.txt"].iter().all(is_same)
     }
 
     /// Gives its two inputs, the smaller first.

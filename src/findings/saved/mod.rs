@@ -2,6 +2,7 @@
 
 mod folder;
 mod identity;
+pub(crate) mod replays;
 mod run_options;
 mod selection;
 

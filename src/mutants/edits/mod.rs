@@ -1,10 +1,17 @@
 //! The small edits of a source file, the likeliest first.
 
+mod exchanges;
+mod literals;
+mod numbers;
+mod repeats;
+mod statements;
+
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+pub(crate) use self::literals::Vocabulary;
 use super::names::Names;
 use super::table::{self, KEYWORDS, Rarity, SET_UP};
 use super::tokens::{Kind, Language, Token};
@@ -13,27 +20,40 @@ const COMPARISONS: &str = "< <= > >= == !=";
 /// What may follow a whole sum.
 const AFTER_A_SUM: &str = "] ) , ; : } { .. ..= && || ? and or else if for < <= > >= == !=";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
     /// To make a right program wrong.
     Mutate,
-    /// To make a wrong program right.
-    Repair,
+    /// To make a wrong program right, for a problem of this vocabulary.
+    Repair(&'a Vocabulary),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct SourceEdit {
-    /// In bytes, and within one line.
+    /// In bytes. The replacement has as many line breaks, so every line keeps its number.
     pub(super) span: Range<usize>,
     pub(super) replacement: String,
     /// Counted from 1.
     pub(super) line: usize,
     rarity: Rarity,
+    /// It may make an array too large for the stack, and so crash any mutant that shares its build.
+    pub(super) needs_own_build: bool,
 }
 
 impl SourceEdit {
+    /// Whether both change the same text, and so are two cures for one slip.
+    pub fn is_rival_of(&self, other: &Self) -> bool {
+        self.span == other.span
+    }
+
     pub(super) fn none() -> Self {
-        Self { span: 0..0, replacement: String::new(), line: 1, rarity: Rarity::Classic }
+        Self {
+            span: 0..0,
+            replacement: String::new(),
+            line: 1,
+            rarity: Rarity::Classic,
+            needs_own_build: false,
+        }
     }
 
     /// The part `within` of `text`, as it is after the edit.
@@ -66,8 +86,16 @@ pub(super) fn edits(
             editor.edit_at(place);
         }
     }
+    let is_repair = editor.is_repair();
+    if is_repair {
+        editor.repeat_edits();
+        editor.exchange_operands();
+        editor.exchange_names();
+        editor.edit_statements();
+    }
     let mut edits = editor.edits;
-    edits.retain(|edit| purpose == Purpose::Repair || edit.rarity <= Rarity::Occasional);
+    edits.retain(|edit| text[edit.span.clone()] != edit.replacement);
+    edits.retain(|edit| is_repair || edit.rarity <= Rarity::Occasional);
     // If time runs out, what was tried is spread over the whole file.
     edits.sort_by_key(|edit| (edit.rarity, xxh3_64(&edit.line.to_le_bytes())));
     let mut seen = HashSet::new();
@@ -79,7 +107,7 @@ struct Editor<'a> {
     text: &'a str,
     tokens: &'a [Token<'a>],
     language: Language,
-    purpose: Purpose,
+    purpose: Purpose<'a>,
     names: Names<'a>,
     /// The literals of one character.
     symbols: BTreeSet<&'a str>,
@@ -87,6 +115,27 @@ struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
+    fn is_repair(&self) -> bool {
+        matches!(self.purpose, Purpose::Repair(_))
+    }
+
+    /// Makes one edit of `changes` to the text, which are in order and apart. The first is on `line`.
+    fn change(&mut self, rarity: Rarity, line: usize, changes: &[(Range<usize>, &str)]) {
+        let Some(((first, _), (last, _))) = changes.first().zip(changes.last()) else { return };
+        let (mut replacement, mut at) = (String::new(), first.start);
+        for (span, text) in changes {
+            replacement.extend([&self.text[at..span.start], text]);
+            at = span.end;
+        }
+        let span = first.start..last.end;
+        self.edits.push(SourceEdit { span, replacement, line, rarity, needs_own_build: false });
+    }
+
+    /// The bytes of the tokens in `places`.
+    fn span(&self, places: Range<usize>) -> Range<usize> {
+        self.tokens[places.start].start..self.tokens[places.end - 1].span().end
+    }
+
     fn text(&self, place: usize) -> &'a str {
         self.tokens.get(place).map_or("", |token| token.text)
     }
@@ -103,10 +152,9 @@ impl<'a> Editor<'a> {
         last: usize,
         replacement: impl Into<String>,
     ) {
-        let span = self.tokens[first].start..self.tokens[last].span().end;
+        let span = self.span(first..last + 1);
         if !self.text[span.clone()].contains('\n') {
-            let line = self.tokens[first].line;
-            self.edits.push(SourceEdit { span, replacement: replacement.into(), line, rarity });
+            self.change(rarity, self.tokens[first].line, &[(span, &replacement.into())]);
         }
     }
 
@@ -144,8 +192,9 @@ impl<'a> Editor<'a> {
             }
             (Kind::Sign, _) => {}
         }
-        if self.purpose == Purpose::Repair {
+        if self.is_repair() {
             self.add_one(place);
+            self.edit_variable(place);
         }
     }
 
@@ -167,28 +216,43 @@ impl<'a> Editor<'a> {
         // Few assignments were meant to add, and there are many.
         if text == "=" && !is_declaration {
             self.swap(Rarity::Remote, place, "+=");
-            if self.language.has_preprocessor() && self.is_in_condition(place) {
-                self.swap(Rarity::Classic, place, "==");
-            }
         } else if text != "=" && !is_stream {
             self.confuse(place);
+        }
+        match (text, self.is_in_expression(place)) {
+            ("=", true) if !is_declaration => self.swap(Rarity::Classic, place, "=="),
+            ("==", false) if self.is_repair() => self.swap(Rarity::Classic, place, "="),
+            _ => {}
         }
         if matches!(text, "+" | "-") && self.text(place + 1) == "1" {
             self.replace(Rarity::Classic, place - 1, place + 1, self.before(place));
         }
     }
 
-    fn is_in_condition(&self, place: usize) -> bool {
-        let statement = self.tokens[..place]
-            .iter()
-            .rev()
-            .take_while(|token| !matches!(token.text, ";" | "{" | "}"));
-        let mut depth = 0;
-        let mut opens_condition = |token: &Token| {
-            depth += i32::from(token.text == "(") - i32::from(token.text == ")");
-            depth > 0 && matches!(token.text, "if" | "while")
-        };
-        statement.into_iter().any(&mut opens_condition)
+    /// Whether the value of the operator at `place` is used, as that of an assignment seldom is.
+    fn is_in_expression(&self, place: usize) -> bool {
+        let is_python = self.language == Language::Python;
+        let (mut depth, mut has_comma) = (0, false);
+        for before in (0..place).rev() {
+            let Token { text, line, .. } = self.tokens[before];
+            match text {
+                _ if is_python && depth == 0 && line < self.tokens[place].line => break,
+                ")" | "]" => depth += 1,
+                "(" | "[" if depth == 0 => return self.before(before) != "for",
+                "(" | "[" => depth -= 1,
+                _ if depth > 0 => {}
+                ";" | "{" | "}" => break,
+                ":" if is_python => break,
+                "," => has_comma = true,
+                "return" => return true,
+                "=" if !has_comma => return true,
+                "if" | "elif" | "while" | "assert" if is_python || self.text(before + 1) != "(" => {
+                    return true;
+                }
+                _ => {}
+            }
+        }
+        false
     }
 
     fn edit_word(&mut self, place: usize) {
@@ -215,7 +279,7 @@ impl<'a> Editor<'a> {
         if self.before(place) == "long" || self.text(place + 1) == "main" {
             return;
         }
-        if self.purpose == Purpose::Mutate {
+        if !self.is_repair() {
             if let Some(narrower) = table::narrower_types(text).next().filter(|_| text != "int") {
                 self.replace(Rarity::Common, place, place + usize::from(is_long_long), narrower);
             }
@@ -225,54 +289,6 @@ impl<'a> Editor<'a> {
         if let Some(wider) = table::wider_types(text).find(|wider| !is_java || !wider.contains(' '))
         {
             self.swap(Rarity::Occasional, place, wider);
-        }
-    }
-
-    fn edit_number(&mut self, place: usize, follows_operand: bool) {
-        let text = self.text(place);
-        let (digits, suffix) =
-            text.split_at(text.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.len()));
-        let is_whole = suffix.is_empty() || suffix.starts_with(['l', 'L', 'u', 'U', 'i']);
-        let Some(value) =
-            digits.parse::<i64>().ok().filter(|_| is_whole && self.before(place) != ".")
-        else {
-            return;
-        };
-        let is_listed = matches!(self.before(place), "{" | "[" | "(" | ",")
-            && matches!(self.text(place + 1), "," | "}" | "]" | ")")
-            && (self.before(place) == "," || self.text(place + 1) == ",");
-        let by_one = if value > 1 || is_listed { Rarity::Common } else { Rarity::Occasional };
-        let mut others = vec![(by_one, value.saturating_add(1)), (by_one, value - 1)];
-        if self.purpose == Purpose::Repair {
-            others.extend((value == 4).then_some((Rarity::Occasional, 8)));
-            others.extend((value == 8).then_some((Rarity::Occasional, 4)));
-            others.extend((value >= 100).then_some((Rarity::Common, value.saturating_mul(10))));
-            others.extend((value >= 10).then_some((Rarity::Rare, value.saturating_mul(2))));
-            others.extend([0, 1, value.saturating_add(2)].map(|other| (Rarity::Rare, other)));
-        }
-        let may_be_negative = !follows_operand && !matches!(self.before(place), "-" | "+");
-        others.extend((may_be_negative && value == 1).then_some((by_one, -1)));
-        for (rarity, other) in others {
-            if other != value && (other >= 0 || may_be_negative) {
-                self.swap(rarity, place, format!("{other}{suffix}"));
-            }
-        }
-    }
-
-    fn edit_literal(&mut self, place: usize) {
-        let text = self.text(place);
-        if self.symbols.contains(text) {
-            for other in self.symbols.clone().into_iter().filter(|&other| other != text) {
-                self.swap(Rarity::Rare, place, other);
-            }
-        }
-        let word = text.trim_matches(['"', '\'']).trim_end_matches("\\n");
-        if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            let (upper, lower) = (word.to_ascii_uppercase(), word.to_ascii_lowercase());
-            let capitalised = [&upper[..1], &lower[1..]].concat();
-            for other in [upper, lower, capitalised].iter().filter(|&other| other != word) {
-                self.swap(Rarity::Rare, place, text.replacen(word, other, 1));
-            }
         }
     }
 
@@ -315,7 +331,13 @@ mod tests {
     use crate::grid::rng::Rng;
 
     fn cures(text: &str, language: Language) -> Vec<String> {
-        let all = edits(text, &tokens(text, language), language, Purpose::Repair);
+        let mut vocabulary = Vocabulary::default();
+        vocabulary.learn(b"2 2\n.#\nx.\n", b"No way.\nNE\n");
+        let all = edits(text, &tokens(text, language), language, Purpose::Repair(&vocabulary));
+        let breaks = |text: &str| text.matches('\n').count();
+        assert!(
+            all.iter().all(|edit| breaks(&edit.replacement) == breaks(&text[edit.span.clone()]))
+        );
         all.iter().map(|edit| edit.applied(text, 0..text.len())).collect()
     }
 
@@ -334,6 +356,27 @@ mod tests {
             (Language::Python, "print('Yes')", "print('YES')"),
             (Language::Rust, "for d in 0..3 { break; }", "for d in 0..4 { break; }"),
             (Language::Rust, "let a = b - 1;", "let a = b;"),
+            (Language::Cpp, "{ f(); cout << a\n << b; g(); }", "{ f(); \n g(); }"),
+            (Language::Java, "{ if (a) seen = 0; else g(); }", "{ if (a) ; else g(); }"),
+            (Language::Python, "if a:\n  print(a)\nf()", "if a:\n  pass\nf()"),
+            (Language::Python, "f()\nprint(a)\ng()", "f()\n\ng()"),
+            (Language::Cpp, "f(a.x + 1, g[b]);", "f(g[b], a.x + 1);"),
+            (Language::Cpp, "t = late[i] - p.now;", "t = p.now - late[i];"),
+            (Language::Python, "if r < m and c < n: f()", "if r < n and c < m: f()"),
+            (Language::Cpp, "if (c == 'X') f();", "if (c == 'x') f();"),
+            (Language::Python, "if c == '*': f()", "if c == '#': f()"),
+            (Language::Java, "println(\"No path\");", "println(\"No way.\");"),
+            (Language::Cpp, "const int INF = 999;", "const int INF = 1000000000;"),
+            (Language::Cpp, "int most = 1e3;", "int most = 1e9;"),
+            (Language::Python, "inf = 10**3", "inf = 10**9"),
+            (Language::Python, "n = f()\nif k < 5: g()", "n = f()\nif k < n: g()"),
+            (Language::Python, "for d in range(n): f()", "for d in range(4): f()"),
+            (Language::Python, "push(q, (d, v))", "push(q, (-d, v))"),
+            (Language::Python, "if a:\n  seen[v] == 1", "if a:\n  seen[v] = 1"),
+            (Language::Java, "return ok = true;", "return ok == true;"),
+            (Language::C, "f(a > 0,\n b > 0, c > n);", "f(a >= 0,\n b >= 0, c > n);"),
+            (Language::Python, "for a in b:\n  f()\n  g()\nh()", "for a in b:\n  f()\ng()\nh()"),
+            (Language::Python, "if a:\n\tf()\nif b:\n\tg()", "if a:\n\tf()\n\tif b:\n\t\tg()"),
         ];
         for (language, slip, meant) in rows {
             assert!(cures(slip, language).iter().any(|cure| cure == meant), "{slip}");
@@ -343,16 +386,17 @@ mod tests {
     #[test]
     fn comments_and_the_brackets_of_types_are_left_alone() {
         let text = "#include <map>\n// a < 1\nvector<bool> seen; /* x + 1 */";
+        let kept = ["#include <map>\n// a < 1\nvector<bool> ", "; /* x + 1 */"];
+        let cures = cures(text, Language::Cpp);
         assert!(
-            cures(text, Language::Cpp)
-                .iter()
-                .all(|cure| cure.replace(" + 1;", ";").replace(" - 1;", ";") == text)
+            cures.iter().all(|cure| cure.starts_with(kept[0]) && cure.ends_with(kept[1])),
+            "{cures:?}"
         );
     }
 
     #[test]
     fn any_text_can_be_edited() {
-        let pieces: Vec<&str> = "{ } ( ) [ < > = + - 1 99999999999999999999 x y é ' \" \\ \n # define /* r R pop else if long . ; , !".split(' ').collect();
+        let pieces: Vec<&str> = "{ } ( ) [ < > = + - 1 99999999999999999999 x y é ' \" \\ \n # define /* r R pop else if long . ; , ! : \t == print 1e9".split(' ').collect();
         for seed in 0..2000 {
             let mut rng = Rng::new(seed, "source", 0);
             let text: String =

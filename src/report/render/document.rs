@@ -6,6 +6,14 @@ use crate::report::{Evidence, GrowthPoint, Verdict};
 /// Draws the failing case of some evidence, given its puzzle's name.
 pub(crate) type Illustrate<'a> = &'a dyn Fn(&str, &Evidence) -> Option<Scene>;
 
+/// How much of a report a terminal gets. A page always has the whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Detail {
+    Result,
+    Brief,
+    Whole,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Tone {
     #[default]
@@ -34,7 +42,9 @@ impl<T: ToString> From<T> for Text {
 
 pub(crate) struct Table {
     /// A title that starts with `>` heads a column of numbers, which is aligned right.
-    pub titles: Vec<&'static str>,
+    pub titles: Vec<String>,
+    /// A brief report drops the columns of these titles, one by one, until the table fits the screen.
+    pub minor: &'static [&'static str],
     pub rows: Vec<Vec<Text>>,
     /// Where each row leads on a page. It may be shorter than `rows`.
     pub links: Vec<Option<Anchor>>,
@@ -63,8 +73,9 @@ pub(crate) struct Section {
 }
 
 impl Table {
-    pub fn new(titles: &[&'static str], rows: Vec<Vec<Text>>) -> Self {
-        Self { titles: titles.to_vec(), rows, links: Vec::new(), verdicts: None }
+    pub fn new(titles: &[&str], rows: Vec<Vec<Text>>) -> Self {
+        let titles = titles.iter().map(|&title| title.to_owned()).collect();
+        Self { titles, minor: &[], rows, links: Vec::new(), verdicts: None }
     }
 
     pub fn title(&self, column: usize) -> &str {
@@ -101,6 +112,10 @@ pub(crate) struct Curve {
 pub(crate) enum Block {
     Heading(String),
     Line(Text),
+    /// A line that says what the run came to, and is all that `--quiet` prints.
+    Result(Text),
+    /// These are left out of a brief report.
+    Aside(Vec<Block>),
     Table(Table),
     /// Titled texts that belong side by side.
     Listings(Vec<(&'static str, String)>),
@@ -116,9 +131,9 @@ pub(crate) enum Block {
     Chart(Chart),
     /// For pages only.
     Plot(Plot),
-    /// For pages only: detail that would drown a terminal.
+    /// Like an aside, but a page has it closed under this title.
     Folded(String, Vec<Block>),
-    /// The same, open from the start.
+    /// For pages only: the same, open from the start.
     Unfolded(String, Vec<Block>),
     /// For pages only: blocks in a frame, which a link can lead to.
     Card(Anchor, Vec<Block>),

@@ -94,15 +94,16 @@ impl Writer {
         html! {
             @match content {
                 Block::Heading(text) => h2 { (printable_lines(text)) },
-                Block::Line(Text(text, tone)) => p class=(class(*tone)) { (printable_lines(text)) },
+                Block::Aside(blocks) => (self.blocks(blocks)),
+                Block::Line(Text(text, tone)) | Block::Result(Text(text, tone)) => p class=(class(*tone)) { (printable_lines(text)) },
                 Block::Command(label, text) => p { (label) ": " code { (printable_lines(text)) } },
                 Block::Table(table) => (self.table(table)),
                 Block::Listings(listings) => div.listings {
                     @for (title, text) in listings { figure { figcaption { (title) } pre { (printable_lines(text)) } } }
                 },
                 Block::Diff { before, after } => pre {
-                    span.bad { "- " (printable_lines(before)) } "\n"
-                    span.good { "+ " (printable_lines(after)) }
+                    span.bad { "- " (printable_lines(before)) }
+                    @if !after.is_empty() { "\n" span.good { "+ " (printable_lines(after)) } }
                 },
                 Block::Picture(scene) => figure { (svg::render(scene)) },
                 Block::Chart(each) => (chart(each)),

@@ -1,6 +1,6 @@
 //! A scene in characters. Colour only repeats what the characters say.
 
-use super::terminal::Ink;
+use super::terminal::{Ink, SCREEN_WIDTH, wrapped};
 use crate::grid::geometry::{Axis, Cell, Heading};
 use crate::problem::scene::{Ground, Piece, Role, Scene};
 
@@ -34,6 +34,11 @@ impl Canvas {
 }
 
 pub(crate) fn render(scene: &Scene) -> String {
+    render_within(scene, SCREEN_WIDTH)
+}
+
+/// The words under the drawing are wrapped to `width`.
+pub(super) fn render_within(scene: &Scene, width: usize) -> String {
     let mut canvas = Canvas(Vec::new());
     let mut legend = if !scene.glyphs.is_empty() {
         draw_symbols(scene, &mut canvas)
@@ -43,13 +48,12 @@ pub(crate) fn render(scene: &Scene) -> String {
         draw_streets(scene, &mut canvas)
     };
     legend.extend(scene.misstep.map(|_| "! the first wrong step"));
-    let captions: String =
-        guards(scene).iter().chain(&scene.captions).map(|caption| format!("{caption}\n")).collect();
-    let legend = if legend.is_empty() {
-        String::new()
-    } else {
-        Ink::FAINT.paint(&legend.join("   ")) + "\n"
-    };
+    let captions: String = guards(scene)
+        .iter()
+        .chain(&scene.captions)
+        .map(|caption| wrapped(caption, Ink::PLAIN, width))
+        .collect();
+    let legend = wrapped(&legend.join("   "), Ink::FAINT, width);
     format!("{}\n{}{legend}{captions}", Ink::BOLD.paint(&scene.title), canvas.finish())
 }
 

@@ -1,8 +1,10 @@
 //! A report of `bench` in words and tables.
 
-use super::{line, ratio, row, table};
+use std::collections::HashSet;
+
+use super::{aside, line, ratio, row, table};
 use crate::report::render::document::{
-    Bar, Block, Chart, Curve, Plot, Text, Tone, duration, grouped, memory, three_digits,
+    Bar, Block, Chart, Curve, Plot, Table, Text, Tone, duration, grouped, memory, three_digits,
 };
 use crate::report::{Bench, BenchRow, Growth, Rank, Standing, YARDSTICK};
 use crate::text::counted;
@@ -38,14 +40,16 @@ fn of_puzzle(bench: &Bench, rows: &[BenchRow]) -> Vec<Block> {
     let shown: Vec<&BenchRow> = programs.iter().copied().filter(|row| is_shown(row)).collect();
 
     let mut blocks = Vec::new();
-    let legend = (!solvers.is_empty()).then(|| line(format!("{SPREAD}\n{SPEED_UPS}"), Tone::Plain));
-    let of_solvers = [chart(&solvers), solver_table(&solvers), legend].into_iter().flatten();
+    let legend = line(format!("{SPREAD}\n{SPEED_UPS}"), Tone::Plain);
+    let all_figures = solver_table(&solvers)
+        .map(|table| Block::Folded("all figures".to_owned(), vec![table, legend]));
+    let of_solvers = [chart(&solvers), side_by_side(&solvers), all_figures].into_iter().flatten();
     if solvers.iter().any(|row| is_shown(row)) {
         blocks.extend(of_solvers);
     } else if !solvers.is_empty() {
         blocks.push(Block::Folded("the built-in solvers".to_owned(), of_solvers.collect()));
     }
-    let legend = (!shown.is_empty()).then(|| line(SPREAD, Tone::Plain));
+    let legend = (!shown.is_empty()).then(|| aside(SPREAD));
     blocks.extend([chart(&shown), program_table(&shown), legend].into_iter().flatten());
     let has_shown_rows = |growth: &&Growth| {
         growth.puzzle == *puzzle
@@ -53,8 +57,8 @@ fn of_puzzle(bench: &Bench, rows: &[BenchRow]) -> Vec<Block> {
     };
     blocks.extend(growth(&bench.growth.iter().filter(has_shown_rows).collect::<Vec<_>>()));
     if ranking.len() > 1 {
-        blocks.extend(ranking_table(&ranking, rows));
-        blocks.push(line(winner(&ranking), Tone::Good));
+        let table = ranking_table(&ranking, rows).into_iter().collect();
+        if programs.is_empty() { blocks.push(Block::Aside(table)) } else { blocks.extend(table) }
     }
     blocks.extend(remarks(&shown, &bench.growth));
     blocks
@@ -81,24 +85,61 @@ fn spread(row: &BenchRow) -> String {
     if row.rounds == 1 { "-".to_owned() } else { format!("{:.0}%", row.spread * 100.0) }
 }
 
+fn change(row: &BenchRow) -> Text {
+    let percent = |old: f64| format!("{:+.0}%", (row.median_ns / old - 1.0) * 100.0);
+    let change = row.baseline_ns.map_or("-".to_owned(), percent);
+    if row.regressed { Text(format!("{change} regressed"), Tone::Bad) } else { change.into() }
+}
+
 /// Adds the column `change since baseline` if any of `rows` has one.
-fn table_of(titles: &[&'static str], rows: &[&BenchRow], cells: Vec<Vec<Text>>) -> Option<Block> {
-    if rows.iter().all(|row| row.baseline_ns.is_none()) {
-        return table(titles, cells.into_iter());
+fn table_of(titles: &[&str], rows: &[&BenchRow], cells: Vec<Vec<Text>>) -> Option<Block> {
+    let mut table = Table { minor: &["CPU", "spread", "memory"], ..Table::new(titles, cells) };
+    if rows.iter().any(|row| row.baseline_ns.is_some()) {
+        table.titles.push(">change since baseline".to_owned());
+        table.rows.iter_mut().zip(rows).for_each(|(cells, row)| cells.push(change(row)));
     }
-    let with_change = |(mut cells, row): (Vec<Text>, &&BenchRow)| {
-        let percent = |old: f64| format!("{:+.0}%", (row.median_ns / old - 1.0) * 100.0);
-        let change = row.baseline_ns.map_or("-".to_owned(), percent);
-        cells.push(match row.regressed {
-            true => Text(format!("{change} regressed"), Tone::Bad),
-            false => change.into(),
-        });
+    (!rows.is_empty()).then_some(Block::Table(table))
+}
+
+fn solver_names<'a>(rows: &[&'a BenchRow]) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    rows.iter().map(|row| row.solver.as_str()).filter(|name| seen.insert(*name)).collect()
+}
+
+/// A row for each workload of one puzzle, and a column of times for each solver.
+fn side_by_side(rows: &[&BenchRow]) -> Option<Block> {
+    let names = solver_names(rows);
+    let cells = |rows: &[&BenchRow]| {
+        let of = |name: &str| rows.iter().find(|row| row.solver == name);
+        let time = |name: &&str| match of(name) {
+            None => Text::from("-"),
+            Some(row) if row.baseline_ns.is_none() => duration(row.median_ns).into(),
+            Some(row) => {
+                Text(format!("{} ({})", duration(row.median_ns), change(row).0), change(row).1)
+            }
+        };
+        let ends = of(names[0]).zip(of(names[names.len() - 1])).filter(|_| names.len() > 1);
+        let speed_up = ends.map(|(first, last)| ratio(first.median_ns, last.median_ns));
+        let mut cells = row![&rows[0].family, rows[0].shown_size()];
+        cells.extend(names.iter().map(time).chain([speed_up.unwrap_or_default().into()]));
         cells
     };
-    table(
-        &[titles, &[">change since baseline"]].concat(),
-        cells.into_iter().zip(rows).map(with_change),
-    )
+    let mut table =
+        Table::new(&[&rows.first()?.puzzle, ">size"], workloads(rows).map(cells).collect());
+    table.titles.extend(names.iter().chain(&["speed-up"]).map(|name| format!(">{name}")));
+    Some(Block::Table(Table { minor: &["speed-up"], ..table }))
+}
+
+/// A sentence for each puzzle on which there was a contest.
+pub(super) fn winners(bench: &Bench) -> Vec<String> {
+    let sentence = |rows: &[BenchRow]| {
+        let ranking: Vec<&Rank> =
+            bench.ranking.iter().filter(|rank| rank.puzzle == rows[0].puzzle).collect();
+        let has_several = bench.rows.iter().any(|row| row.puzzle != rows[0].puzzle);
+        let place = if has_several { format!("{}: ", rows[0].puzzle) } else { String::new() };
+        (ranking.len() > 1).then(|| place + &winner(&ranking))
+    };
+    bench.rows.chunk_by(|a, b| a.puzzle == b.puzzle).filter_map(sentence).collect()
 }
 
 fn solver_table(rows: &[&BenchRow]) -> Option<Block> {
@@ -177,7 +218,7 @@ fn program_table(rows: &[&BenchRow]) -> Option<Block> {
         ">CPU",
         ">spread",
         ">memory",
-        "relative time (95% interval)",
+        "relative time (95%)",
     ];
     table_of(&titles, rows, cells)
 }
@@ -195,7 +236,7 @@ fn ranking_table(ranking: &[&Rank], rows: &[BenchRow]) -> Option<Block> {
 }
 
 /// `ranking` has at least two.
-pub(super) fn winner(ranking: &[&Rank]) -> String {
+fn winner(ranking: &[&Rank]) -> String {
     let firsts = ranking.iter().filter(|rank| rank.standing.place == 1);
     let firsts: Vec<&str> = firsts.map(|rank| rank.solver.as_str()).collect();
     let second = ranking[1];

@@ -1,6 +1,6 @@
 //! A shrunk failure in words and a picture.
 
-use super::{evidence, line, mutants};
+use super::{aside, evidence, line, mutants, result};
 use crate::report::render::document::{Block, Illustrate, Tone, grouped};
 use crate::report::{Evidence, Failure, Question, Verdict};
 use crate::text::Name;
@@ -9,6 +9,8 @@ use crate::text::Name;
 const NO_PUZZLE: &str = "none";
 /// The name of a problem that was guessed from samples.
 const DRAFT: &str = "draft";
+/// The origin of a failure on a sample starts so.
+const SAMPLE: &str = "the sample";
 const FLAKY: &str = "The failure is flaky: the program passed when it was run again on the same input. Look for uninitialised memory, threads, random numbers or a time near the limit.";
 pub(super) const LEAKS_STATE: &str = "The case is right alone and wrong after another, so state leaks between cases. Look for something that is not reset, or input that is left unread.";
 
@@ -21,7 +23,12 @@ pub(super) fn place(puzzle: &str) -> String {
     if is_named(puzzle) { format!(" on {puzzle}") } else { String::new() }
 }
 
-pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) -> Vec<Block> {
+pub(super) fn describe(
+    puzzle: &str,
+    failure: &Failure,
+    is_guessed: bool,
+    illustrate: Illustrate,
+) -> Vec<Block> {
     let Failure { verdict, solver, reason, .. } = failure;
     let place = place(puzzle);
     let lead = match verdict {
@@ -29,8 +36,8 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
         _ => format!("{verdict} from {}{place}", solver.shown()),
     };
     let mut blocks = vec![
-        Block::Heading(format!("Found a failure: {}", verdict.spelled_out())),
-        line(format!("{lead}: {reason}"), Tone::Bad),
+        Block::Aside(vec![Block::Heading(format!("Found a failure: {}", verdict.spelled_out()))]),
+        result(format!("{lead}: {reason}"), Tone::Bad),
     ];
     if failure.flaky {
         blocks.push(line(FLAKY, Tone::Bad));
@@ -39,23 +46,26 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
         blocks.push(line(LEAKS_STATE, Tone::Bad));
     }
     if let Some(origin) = &failure.origin {
-        blocks.push(line(format!("It failed on {origin}."), Tone::Plain));
+        let text = format!("It failed on {origin}.");
+        blocks.push(if origin.starts_with(SAMPLE) { line(text, Tone::Plain) } else { aside(text) });
     }
     if let Some(sample) = &failure.sample {
-        match failure.twin {
-            Some(_) => blocks.push(side_by_side(sample, &Evidence::default())),
-            None => blocks.extend(evidence(puzzle, *verdict, sample, &|_, _| None)),
-        }
+        blocks.push(Block::Aside(match failure.twin {
+            Some(_) => vec![side_by_side(sample, &Evidence::default())],
+            None => evidence(puzzle, *verdict, sample, &|_, _| None),
+        }));
     }
     if failure.minimal_cells < failure.original_cells {
         let before = grouped(failure.original_cells as u64);
         let after = grouped(failure.minimal_cells as u64);
         let unit = if puzzle == NO_PUZZLE { "bytes" } else { "cells" };
-        blocks.push(line(format!("Shrunk from {before} {unit} to {after}."), Tone::Plain));
-    }
-    if failure.unconfirmed {
-        let remark = "The expected answer comes from the reference alone, so check it by hand too.";
-        blocks.push(line(remark, Tone::Plain));
+        let shrunk = format!("Shrunk from {before} {unit} to {after}.");
+        // Without this line, the input below would pass for the sample.
+        blocks.push(if failure.sample.is_some() {
+            line(shrunk, Tone::Plain)
+        } else {
+            aside(shrunk)
+        });
     }
     if let Some(twin) = &failure.twin {
         blocks.push(side_by_side(&failure.evidence, twin));
@@ -63,8 +73,14 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
         blocks.extend(evidence(puzzle, *verdict, &failure.evidence, illustrate));
     }
     if !failure.stderr.is_empty() {
-        blocks.push(Block::Listings(vec![("stderr", failure.stderr.clone())]));
+        let stderr = Block::Listings(vec![("stderr", failure.stderr.clone())]);
+        blocks.push(if *verdict == Verdict::WrongAnswer {
+            Block::Aside(vec![stderr])
+        } else {
+            stderr
+        });
     }
+    blocks.extend(assumption(failure, is_guessed).map(|text| line(text, Tone::Plain)));
     for (label, text) in [("saved in", &failure.folder), ("replay", &failure.replay)] {
         if !text.is_empty() {
             blocks.push(Block::Command(label, text.clone()));
@@ -72,6 +88,21 @@ pub(super) fn describe(puzzle: &str, failure: &Failure, illustrate: Illustrate) 
     }
     blocks.extend(afterword(failure));
     blocks
+}
+
+/// Says what the verdict on this input rests on, if that is anything that the user has not given.
+fn assumption(failure: &Failure, is_guessed: bool) -> Option<&'static str> {
+    let is_on_sample = failure.origin.as_ref().is_some_and(|origin| origin.starts_with(SAMPLE));
+    let is_on_no_input = matches!(failure.verdict, Verdict::CompileError | Verdict::JudgeError);
+    // A program that fails a sample is wrong, whatever is guessed.
+    match (is_guessed && !is_on_sample && !is_on_no_input, failure.unconfirmed) {
+        (true, true) => Some("This holds only if the input is legal and the reference is right."),
+        (true, false) => {
+            Some("This holds only if the input is legal, since the problem is a draft.")
+        }
+        (false, true) => Some("This holds only if the reference is right."),
+        (false, false) => None,
+    }
 }
 
 /// What is learnt of a failure after it has been printed.

@@ -1,6 +1,6 @@
 //! A report of `fuzz` in words and tables.
 
-use super::{line, percent, row, table};
+use super::{aside, line, percent, row, table};
 use crate::report::render::document::{Block, Text, Tone, grouped};
 use crate::report::{Fuzz, FuzzFinding, FuzzedPuzzle};
 use crate::text::{Name, counted};
@@ -19,12 +19,6 @@ pub(super) fn describe(fuzz: &Fuzz) -> Vec<Block> {
             blocks.push(line(format!("The program now passes {saved}."), Tone::Good));
         }
     }
-    let findings = counted(fuzz.findings, "finding");
-    let inputs = counted(grouped(fuzz.inputs), "input");
-    if fuzz.findings > 0 {
-        blocks.push(Block::Heading("Summary".to_owned()));
-    }
-    blocks.push(line(format!("{findings} in {inputs}."), Tone::good_if(fuzz.findings == 0)));
     if !fuzz.skipped.is_empty() {
         blocks.push(line(format!("Turned off: {}.", fuzz.skipped.join(", ")), Tone::Plain));
     }
@@ -100,7 +94,7 @@ fn finding(puzzle: &str, found: &FuzzFinding) -> Vec<Block> {
     if minimal_bytes < original_bytes {
         let before = counted(grouped(*original_bytes as u64), "byte");
         let after = grouped(*minimal_bytes as u64);
-        blocks.push(line(format!("Shrunk from {before} to {after}."), Tone::Plain));
+        blocks.push(aside(format!("Shrunk from {before} to {after}.")));
     }
     match found.input.is_empty() {
         true => blocks.push(line("The input is an empty file.", Tone::Plain)),

@@ -111,9 +111,7 @@ fn remark(file: &JudgedFile) -> &'static str {
     match file {
         JudgedFile { verdict: Verdict::JudgeError, .. } => "",
         JudgedFile { unchecked: true, .. } => "no answer is known: run for crashes and limits only",
-        JudgedFile { answer_file_missing: true, .. } => {
-            "no answer file, so judged against our solver or your reference"
-        }
+        JudgedFile { answer_file_missing: true, .. } => "no answer file: it was solved here",
         _ => "",
     }
 }

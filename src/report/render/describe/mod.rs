@@ -24,32 +24,54 @@ use row;
 /// For a page, on which the first heading becomes a subtitle.
 pub(crate) fn section(report: &Report, illustrate: Illustrate) -> Section {
     let mut blocks = match &report.body {
-        Body::Judge(judge) => with_caveats(judge_page::blocks(judge, illustrate), report),
-        _ => describe(report, illustrate),
+        Body::Judge(judge) => judge_page::blocks(judge, illustrate),
+        _ => body(report, illustrate),
     };
+    blocks.extend(guesses(report));
     if let Some(Block::Heading(heading)) = blocks.first() {
         blocks[0] = line(heading, Tone::Plain);
     }
-    let (title, outcome) = outcome::title_and_sentence(report);
-    Section { title, outcome, blocks }
+    let outcome = match outcome::sentence(report) {
+        Text(result, _) if report.interrupted => {
+            Text(format!("The run was interrupted. {result}"), Tone::Bad)
+        }
+        sentence => sentence,
+    };
+    Section { title: outcome::title(report), outcome, blocks }
 }
 
+/// For a terminal, on which the result comes first.
 pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    if report.interrupted {
+        blocks.push(result("Interrupted: this is what was known by then.", Tone::Bad));
+    }
+    let mut body = body(report, illustrate);
+    if report.body.failure().is_none() {
+        let Text(sentences, tone) = outcome::sentence(report);
+        blocks.extend(sentences.lines().map(|sentence| result(sentence, tone)));
+    } else if let Some(Block::Heading(_)) = body.first() {
+        // A failure's verdict and reason are the result.
+        blocks.push(Block::Aside(vec![body.remove(0)]));
+    }
+    blocks.into_iter().chain(body).chain(guesses(report)).collect()
+}
+
+fn body(report: &Report, illustrate: Illustrate) -> Vec<Block> {
+    let is_guessed = report.problem.as_ref().is_some_and(|problem| !problem.guesses.is_empty());
     let mut blocks = match &report.body {
-        Body::Stress(body) if body.slowest => slowest::describe(body, illustrate),
-        Body::Stress(body) => stress::describe(body, report, illustrate),
+        Body::Stress(body) if body.slowest => slowest::describe(body, is_guessed, illustrate),
+        Body::Stress(body) => {
+            stress::describe(body, report.problem.as_ref(), is_guessed, illustrate)
+        }
         Body::Judge(body) if body.programs.is_some() => programs::describe(body),
         Body::Judge(body) => judge::describe(body),
         Body::Bench(body) => bench::describe(body),
         Body::Fuzz(body) => fuzz::describe(body),
         Body::Audit(body) => audit::describe(body),
         Body::Shrink(body) => match &body.failure {
-            Some(found) => failure::describe(&body.puzzle, found, illustrate),
-            None if report.conclusion() != Conclusion::Passed => Vec::new(),
-            None => vec![line(
-                format!("The program is right on {}, so there is nothing to shrink.", body.file),
-                Tone::Good,
-            )],
+            Some(found) => failure::describe(&body.puzzle, found, is_guessed, illustrate),
+            None => Vec::new(),
         },
     };
     // A search puts its questions among its other results.
@@ -62,50 +84,54 @@ pub(crate) fn describe(report: &Report, illustrate: Illustrate) -> Vec<Block> {
                 .flat_map(|each| failure::question("", each, illustrate)),
         );
     }
-    with_caveats(blocks, report)
-}
-
-fn with_caveats(mut blocks: Vec<Block>, report: &Report) -> Vec<Block> {
-    if let Some(problem) = report.problem.as_ref().filter(|problem| !problem.guesses.is_empty()) {
-        blocks.push(guesses(&problem.guesses, needs_legal_input(report)));
-    }
-    blocks.extend(report.why_undecided().map(|why| line(undecided(&why), Tone::Bad)));
-    if report.interrupted {
-        blocks.push(line("Interrupted: this is what was known by then.", Tone::Bad));
-    }
     blocks
-}
-
-fn undecided(why: &str) -> String {
-    format!("Undecided: {why}.")
 }
 
 /// Whether the report has a finding that an illegal input would excuse.
 fn needs_legal_input(report: &Report) -> bool {
     match &report.body {
         Body::Fuzz(body) => fuzz::all_findings(body).any(|found| !fuzz::is_on_damaged_file(found)),
-        _ => report.found_something(),
+        // A failure has its own line on what it assumes.
+        body => body.failure().is_none() && report.found_something(),
     }
 }
 
 /// A missing rule can accuse a right program, and a false one can hide a bug.
-fn guesses(guesses: &[String], needs_legal_input: bool) -> Block {
-    let lead = match needs_legal_input {
-        true => {
-            "This finding holds only if the input is legal. It rests on these guesses about the problem:"
-        }
-        false => "The problem is a draft, and a false guess may hide a bug. The guesses are:",
+fn guesses(report: &Report) -> Vec<Block> {
+    let Some(problem) = report.problem.as_ref().filter(|problem| !problem.guesses.is_empty())
+    else {
+        return Vec::new();
     };
-    let list: String = guesses.iter().map(|guess| format!("\n- {guess}")).collect();
+    let caveat = match report.conclusion() {
+        _ if needs_legal_input(report) => {
+            Some("This holds only if the input is legal, since the problem is a draft.")
+        }
+        Conclusion::Passed => Some("The problem is a draft, and a false guess may hide a bug."),
+        Conclusion::Undecided | Conclusion::Failed => None,
+    };
+    let list: String = problem.guesses.iter().map(|guess| format!("\n- {guess}")).collect();
     let advice = "To settle a guess, correct the description that `mazebench init` writes, and delete its `# Guess:` comment.";
-    line(format!("{lead}{list}\n{advice}"), Tone::Plain)
+    let list = line(format!("The guesses about the problem are:{list}\n{advice}"), Tone::Plain);
+    caveat
+        .map(|caveat| line(caveat, Tone::Plain))
+        .into_iter()
+        .chain([Block::Aside(vec![list])])
+        .collect()
+}
+
+fn result(text: impl Into<String>, tone: Tone) -> Block {
+    Block::Result(Text(text.into(), tone))
+}
+
+fn aside(text: impl Into<String>) -> Block {
+    Block::Aside(vec![line(text, Tone::Plain)])
 }
 
 fn line(text: impl Into<String>, tone: Tone) -> Block {
     Block::Line(Text(text.into(), tone))
 }
 
-fn table(titles: &[&'static str], rows: impl Iterator<Item = Vec<Text>>) -> Option<Block> {
+fn table(titles: &[&str], rows: impl Iterator<Item = Vec<Text>>) -> Option<Block> {
     let rows: Vec<_> = rows.collect();
     (!rows.is_empty()).then(|| Block::Table(Table::new(titles, rows)))
 }

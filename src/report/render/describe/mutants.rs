@@ -2,19 +2,37 @@
 
 use super::line;
 use crate::report::render::document::{Block, Tone, grouped};
-use crate::report::{ChangedLine, Failure, Hole, MutantResults};
+use crate::report::{ChangedLine, Failure, Fix, Hole, MutantResults};
 use crate::text::{Name, counted};
 
 /// A terminal has no room for more.
 const MAX_HOLES_SHOWN: usize = 8;
 
-fn diff(change: &ChangedLine, remark: &str) -> [Block; 2] {
-    let indent = change.before.len() - change.before.trim_start().len();
+fn diff(first: &ChangedLine, others: &[ChangedLine], remark: &str) -> Vec<Block> {
+    let all = || [first].into_iter().chain(others);
+    let texts =
+        all().flat_map(|change| [&change.before, &change.after]).filter(|text| !text.is_empty());
+    let indent = texts.map(|text| text.len() - text.trim_start().len()).min().unwrap_or(0);
     let unindented = |text: &str| text.get(indent..).unwrap_or(text).to_owned();
-    [
-        Block::Heading(format!("Line {}, {remark}", change.line)),
-        Block::Diff { before: unindented(&change.before), after: unindented(&change.after) },
-    ]
+    let numbers: Vec<String> = all().map(|change| change.line.to_string()).collect();
+    let noun = if others.is_empty() { "Line" } else { "Lines" };
+    let sides = all().map(|change| Block::Diff {
+        before: unindented(&change.before),
+        after: unindented(&change.after),
+    });
+    [Block::Heading(format!("{noun} {}, {remark}", numbers.join(", ")))]
+        .into_iter()
+        .chain(sides)
+        .collect()
+}
+
+fn fix(fix: &Fix) -> Vec<Block> {
+    let how = if fix.change.after.is_empty() { "deleted" } else { "edited so" };
+    let remark = format!("{how}, passed {} in a fresh search", counted(grouped(fix.cases), "case"));
+    let mut blocks = diff(&fix.change, &fix.other_lines, &remark);
+    let caveat = "This cures the wrong answers, but the program still exceeds a limit.";
+    blocks.extend(fix.still_exceeds_limit.then(|| line(caveat, Tone::Bad)));
+    blocks
 }
 
 pub(super) fn fixes(failure: &Failure) -> Vec<Block> {
@@ -32,11 +50,7 @@ pub(super) fn fixes(failure: &Failure) -> Vec<Block> {
             Tone::Plain,
         )],
         Some(fixes) => {
-            let passed = |cases: u64| {
-                format!("edited so, passed {} in a fresh search", counted(grouped(cases), "case"))
-            };
-            let mut blocks: Vec<Block> =
-                fixes.iter().flat_map(|fix| diff(&fix.change, &passed(fix.cases))).collect();
+            let mut blocks: Vec<Block> = fixes.iter().flat_map(fix).collect();
             let remark =
                 format!("A fix is a suggestion, and {} is unchanged.", failure.solver.shown());
             blocks.push(line(remark, Tone::Plain));
@@ -46,7 +60,7 @@ pub(super) fn fixes(failure: &Failure) -> Vec<Block> {
 }
 
 fn hole(hole: &Hole) -> Vec<Block> {
-    let mut blocks = Vec::from(diff(&hole.change, "edited so, is wrong and passes every test"));
+    let mut blocks = diff(&hole.change, &[], "edited so, is wrong and passes every test");
     blocks.push(line(format!("{}: {}", hole.verdict, hole.reason), Tone::Bad));
     blocks.push(Block::Listings(vec![("input", hole.input.clone())]));
     blocks

@@ -1,8 +1,8 @@
 //! The title of a report, and its result in one sentence.
 
 use super::{failure, programs};
-use crate::report::render::document::{Text, Tone, grouped};
-use crate::report::{Audit, Bench, Body, Failure, Judge, Report, Stress, Verdict};
+use crate::report::render::document::{Text, Tone, duration, grouped, share};
+use crate::report::{Audit, Bench, Body, Conclusion, Failure, Judge, Report, Stress, Verdict};
 use crate::text::{Name, counted};
 
 /// What a page says first of any kind of report.
@@ -13,20 +13,28 @@ struct Summary<'a> {
     result: String,
 }
 
-pub(super) fn title_and_sentence(report: &Report) -> (String, Text) {
-    let Summary { mut title, problems, result } = summary(&report.body);
+pub(super) fn title(report: &Report) -> String {
+    let Summary { mut title, problems, .. } = summary(&report.body);
     if let [first, others @ ..] = &problems[..]
         && others.iter().all(|other| other == first)
         && failure::is_named(first)
     {
         title += &format!(" ({})", first.shown());
     }
-    let sentence = match report.why_undecided() {
-        _ if report.interrupted => Text(format!("The run was interrupted. {result}"), Tone::Bad),
-        Some(why) => Text(super::undecided(&why), Tone::Bad),
-        None => Text(result, Tone::good_if(!report.found_something())),
-    };
-    (title, sentence)
+    title
+}
+
+pub(super) fn sentence(report: &Report) -> Text {
+    match (report.why_undecided(), report.conclusion()) {
+        (Some(why), _) => Text(format!("Undecided: {why}."), Tone::Bad),
+        (None, Conclusion::Undecided) if matches!(report.body, Body::Shrink(_)) => {
+            "Nothing was shrunk.".into()
+        }
+        (None, Conclusion::Undecided) => summary(&report.body).result.into(),
+        (None, conclusion) => {
+            Text(summary(&report.body).result, Tone::good_if(conclusion == Conclusion::Passed))
+        }
+    }
 }
 
 fn summary(body: &Body) -> Summary<'_> {
@@ -47,7 +55,7 @@ fn summary(body: &Body) -> Summary<'_> {
                 .flat_map(|each| &each.files)
                 .flat_map(|file| &file.puzzle)
                 .collect(),
-            result: programs::outcome(all).0,
+            result: programs::outcome(all),
         },
         Body::Judge(judge) => Summary {
             title: match &judge.exec {
@@ -82,7 +90,15 @@ fn summary(body: &Body) -> Summary<'_> {
         Body::Shrink(shrink) => Summary {
             title: format!("Shrinking of {}", shrink.file.shown()),
             problems: vec![&shrink.puzzle],
-            result: shrink.failure.as_ref().map_or("No failure was found.".to_owned(), of_failure),
+            result: shrink.failure.as_ref().map_or_else(
+                || {
+                    format!(
+                        "The program is right on {}, so there is nothing to shrink.",
+                        shrink.file.shown()
+                    )
+                },
+                of_failure,
+            ),
         },
     }
 }
@@ -105,7 +121,15 @@ fn of_stress(stress: &Stress) -> String {
     if let Some(failure) = stress.puzzles.iter().find_map(|each| each.failure.as_ref()) {
         return of_failure(failure);
     }
-    super::stress::pass(stress)
+    let slowest = stress.puzzles.iter().find_map(|each| each.slowest_input.as_ref()?.cpu_ms);
+    match slowest.zip(stress.time_limit_ms) {
+        Some((ms, limit)) => format!(
+            "The slowest input that was found takes {}, or {} of the time limit.",
+            duration(ms * 1e6),
+            share(ms, limit)
+        ),
+        None => super::stress::pass(stress),
+    }
 }
 
 fn of_one_program(judge: &Judge) -> String {
@@ -127,14 +151,17 @@ fn of_bench(bench: &Bench) -> String {
         .filter(|(count, _)| *count > 0)
         .map(|(count, noun)| counted(count, noun))
         .collect();
+    let mut sentences = Vec::new();
     if !troubles.is_empty() {
-        return format!("Found {}.", troubles.join(", "));
+        sentences.push(format!("Found {}.", troubles.join(", ")));
+    } else if bench.rows.iter().any(|row| row.baseline_ns.is_some()) {
+        sentences.push("Nothing has become slower than the baseline allows.".to_owned());
     }
-    let ranking: Vec<_> = bench.ranking.iter().collect();
-    match &ranking[..] {
-        [first, .., last] if first.puzzle == last.puzzle => super::bench::winner(&ranking),
-        _ => format!("Measured {}.", counted(bench.rows.len(), "time")),
+    sentences.extend(super::bench::winners(bench));
+    if sentences.is_empty() {
+        sentences.push(format!("Measured {}.", counted(bench.rows.len(), "time")));
     }
+    sentences.join("\n")
 }
 
 fn of_audit(audit: &Audit) -> String {
@@ -147,5 +174,10 @@ fn of_audit(audit: &Audit) -> String {
         .as_ref()
         .map(|mutants| format!(" Mutants show {}.", counted(mutants.holes.len(), "hole")));
     let (caught, holes) = (audit.caught.len(), holes.unwrap_or_default());
-    format!("The tests reject {caught} of {wrong}, and reach {reached} of {limits}.{holes}")
+    match caught + audit.survived.len() {
+        0 => format!("The tests reach {reached} of {limits}.{holes}"),
+        _ => {
+            format!("The tests reject {caught} of {wrong}, and reach {reached} of {limits}.{holes}")
+        }
+    }
 }

@@ -21,7 +21,6 @@ pub(super) fn describe(judge: &Judge) -> Vec<Block> {
         blocks.push(line(complaint(program), Tone::Bad));
     }
     blocks.extend(judge.time_limit.as_ref().map(time_limit));
-    blocks.push(Block::Line(outcome(&programs)));
     blocks
 }
 
@@ -71,7 +70,11 @@ pub(super) fn table(programs: &[JudgedProgram]) -> Table {
         tests: tests.map(|file| file.name.clone()).collect(),
         rows: programs.iter().map(verdicts).collect(),
     };
-    Table { verdicts: Some(grid), ..Table::new(&titles, programs.iter().map(cells).collect()) }
+    Table {
+        verdicts: Some(grid),
+        minor: &["slowest"],
+        ..Table::new(&titles, programs.iter().map(cells).collect())
+    }
 }
 
 /// What the coach should know about the tests.
@@ -167,11 +170,10 @@ pub(super) fn time_limit(advice: &TimeLimitAdvice) -> Block {
     line(format!("{facts} {conclusion}"), tone)
 }
 
-pub(super) fn outcome(programs: &[JudgedProgram]) -> Text {
+pub(super) fn outcome(programs: &[JudgedProgram]) -> String {
     let good = programs.iter().filter(|program| program.is_as_expected()).count();
     let how =
         if has_expectations(programs) { "got the expected verdict" } else { "passed every test" };
     let tally = tally(programs.iter().map(|program| program.verdict));
-    let sentence = format!("{good} of {} {how} ({tally}).", counted(programs.len(), "program"));
-    Text(sentence, Tone::good_if(good == programs.len()))
+    format!("{good} of {} {how} ({tally}).", counted(programs.len(), "program"))
 }

@@ -5,17 +5,21 @@ use crate::report::render::document::{Block, Illustrate, Tone, duration, grouped
 use crate::report::{SlowestInput, Stress};
 use crate::text::counted;
 
-pub(super) fn describe(stress: &Stress, illustrate: Illustrate) -> Vec<Block> {
+pub(super) fn describe(stress: &Stress, is_guessed: bool, illustrate: Illustrate) -> Vec<Block> {
     let exec = stress.exec.as_deref().unwrap_or_default();
     let mut blocks =
         vec![Block::Heading(format!("slowest input for {exec}, seed {}", stress.seed))];
     for each in &stress.puzzles {
-        if let Some(slowest) = &each.slowest_input {
-            let time_limit_ms = stress.time_limit_ms.unwrap_or_default();
-            blocks.extend(of_input(slowest, each.cases, time_limit_ms));
-        }
         if let Some(found) = &each.failure {
-            blocks.extend(failure::describe(&each.puzzle, found, illustrate));
+            blocks.extend(failure::describe(&each.puzzle, found, is_guessed, illustrate));
+        }
+        if let Some(slowest) = &each.slowest_input {
+            let lines = of_input(slowest, each.cases, stress.time_limit_ms.unwrap_or_default());
+            if each.failure.is_some() {
+                blocks.push(Block::Aside(lines))
+            } else {
+                blocks.extend(lines)
+            }
         }
     }
     blocks

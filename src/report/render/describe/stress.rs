@@ -2,15 +2,47 @@
 
 use super::{failure, line, percent, ratio, row, table};
 use crate::report::render::document::{Block, Illustrate, Text, Tone, duration, grouped, share};
-use crate::report::{ProblemRecord, Report, SolverTime, Stress, StressedPuzzle};
+use crate::report::{ProblemRecord, SolverTime, Stress, StressedPuzzle};
 use crate::text::counted;
 
 /// A pass on fewer cases than this carries a warning.
 const FEW_CASES: u64 = 1000;
 
-pub(super) fn describe(stress: &Stress, report: &Report, illustrate: Illustrate) -> Vec<Block> {
-    let problem = report.problem.as_ref();
+pub(super) fn describe(
+    stress: &Stress,
+    problem: Option<&ProblemRecord>,
+    is_guessed: bool,
+    illustrate: Illustrate,
+) -> Vec<Block> {
     let mut blocks = vec![Block::Heading(heading(stress, problem))];
+    for each in &stress.puzzles {
+        for found in each.failure.iter().chain(&each.other_failures) {
+            blocks.extend(failure::describe(&each.puzzle, found, is_guessed, illustrate));
+        }
+    }
+    let has_failure = blocks.len() > 1;
+    let questions = stress.puzzles.iter().flat_map(|each| {
+        each.questions
+            .iter()
+            .flat_map(|question| failure::question(&each.puzzle, question, illustrate))
+    });
+    let questions: Vec<Block> = questions.collect();
+    let mut search = tables(stress, problem);
+    search.extend(stress.puzzles.iter().flat_map(saved_inputs));
+    if !has_failure {
+        search.extend(summary_of_search(stress));
+    }
+    // Beside an input to look at, it matters little how the search went.
+    if has_failure || !questions.is_empty() {
+        blocks.extend(questions.into_iter().chain([Block::Aside(search)]));
+    } else {
+        blocks.extend(search);
+    }
+    blocks
+}
+
+fn tables(stress: &Stress, problem: Option<&ProblemRecord>) -> Vec<Block> {
+    let mut blocks = Vec::new();
     // Only the seeded cases are counted, so a failure before them would leave a table of zeros.
     let has_counts = stress
         .puzzles
@@ -24,21 +56,6 @@ pub(super) fn describe(stress: &Stress, report: &Report, illustrate: Illustrate)
     if let Some(times) = times_table(stress) {
         let legend = "A speed-up is how many times as fast as the problem's first solver.";
         blocks.extend([times, line(legend, Tone::Plain)]);
-    }
-    for each in &stress.puzzles {
-        blocks.extend(saved_inputs(each));
-        for question in &each.questions {
-            blocks.extend(failure::question(&each.puzzle, question, illustrate));
-        }
-        for found in each.failure.iter().chain(&each.other_failures) {
-            blocks.extend(failure::describe(&each.puzzle, found, illustrate));
-        }
-    }
-    if stress.puzzles.iter().all(|each| each.failure.is_none()) {
-        blocks.extend(summary_of_search(stress));
-        if report.why_undecided().is_none() {
-            blocks.push(line(pass(stress), Tone::Good));
-        }
     }
     blocks
 }

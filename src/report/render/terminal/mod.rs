@@ -1,17 +1,29 @@
 //! Reports as text with colour codes, which the output stream strips where they are not wanted.
 
-use super::document::{Anchor, Block, Table, Text, Tone};
-use super::picture;
-use crate::report::Verdict;
-use crate::text::{printable, printable_lines};
+mod listings;
+mod table;
 
-/// Longer listings and larger pictures are in the failure's folder.
-const MAX_LISTING_LINES: usize = 24;
-const MAX_LINE_CHARS: usize = 120;
-const SCREEN_WIDTH: usize = 100;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+use textwrap::core::{Word, display_width};
+use textwrap::{Options, WordSeparator, WordSplitter};
+
+use super::document::{Block, Detail, Text, Tone};
+use super::picture;
+use crate::problem::scene::Scene;
+use crate::text::printable;
+
+pub(super) const SCREEN_WIDTH: usize = 80;
+/// Between texts that stand side by side.
+const GAP: usize = 4;
+/// A brief report keeps its pictures if it then has no more lines. That leaves a screen of 24 room
+/// for the notes before it and the hint after it.
+const MAX_LINES_WITH_PICTURES: usize = 20;
+/// A picture goes below the listings if less room than this is left beside them for its words.
+const LEAST_CAPTION_WIDTH: usize = 36;
+/// A larger picture is in the failure's folder.
 const MAX_PICTURE_SIDE: usize = 20;
-/// The letters of so many tests stand together.
-const GROUP: usize = 10;
 
 /// The parameters of a "select graphic rendition" code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,29 +56,70 @@ impl Ink {
     }
 }
 
-pub(crate) fn render(blocks: &[Block]) -> String {
-    let (mut out, mut was_line) = (String::new(), false);
+pub(crate) fn render(blocks: &[Block], detail: Detail) -> String {
+    let text = lay_out(blocks, detail, true);
+    let is_too_long = detail == Detail::Brief && text.lines().count() > MAX_LINES_WITH_PICTURES;
+    if is_too_long { lay_out(blocks, detail, false) } else { text }
+}
+
+/// The same for blocks that follow what has been printed already.
+pub(crate) fn render_sequel(blocks: &[Block], detail: Detail) -> String {
+    let text = render(blocks, detail);
+    if text.lines().count() > 1 { format!("\n{text}") } else { text }
+}
+
+fn shown(blocks: &[Block], detail: Detail) -> Vec<&Block> {
+    let mut all = Vec::new();
     for block in blocks {
+        match (block, detail) {
+            (Block::Aside(inner) | Block::Folded(_, inner), Detail::Whole) => {
+                all.extend(shown(inner, detail))
+            }
+            (Block::Result(_), _) | (_, Detail::Brief | Detail::Whole) => all.push(block),
+            (_, Detail::Result) => {}
+        }
+    }
+    all
+}
+
+fn lay_out(blocks: &[Block], detail: Detail, has_pictures: bool) -> String {
+    let (mut out, mut was_line) = (String::new(), false);
+    let is_drawn = |scene: &Scene| has_pictures && scene.size.longer_side() <= MAX_PICTURE_SIDE;
+    let mut blocks = shown(blocks, detail).into_iter().peekable();
+    while let Some(block) = blocks.next() {
         let text = match block {
-            Block::Heading(text) => Ink::BOLD.paint(&printable(text.as_bytes())) + "\n",
-            Block::Line(Text(text, tone)) => {
-                Ink::of(*tone).paint(&printable_lines(text).replace('\n', "\n  ")) + "\n"
+            Block::Heading(text) => paragraph(&printable(text.as_bytes()), Ink::BOLD),
+            Block::Line(Text(text, tone)) | Block::Result(Text(text, tone)) => {
+                paragraph(text, Ink::of(*tone))
             }
             Block::Command(label, text) => format!("{label}: {}\n", printable(text.as_bytes())),
             Block::Diff { before, after } => {
                 let side = |ink: Ink, text: String| ink.paint(&printable(text.as_bytes())) + "\n";
-                side(Ink::RED, format!("- {before}")) + &side(Ink::GREEN, format!("+ {after}"))
+                let added = (!after.is_empty()).then(|| side(Ink::GREEN, format!("+ {after}")));
+                side(Ink::RED, format!("- {before}")) + &added.unwrap_or_default()
             }
-            Block::Table(table) => render_table(table),
-            Block::Listings(listings) => render_listings(listings),
-            Block::Picture(scene) if scene.size.longer_side() <= MAX_PICTURE_SIDE => {
-                picture::render(scene)
+            Block::Table(table) => table::render(table, detail),
+            Block::Listings(listings) => {
+                let text = listings::render(listings, detail);
+                let both = match blocks.peek() {
+                    Some(Block::Picture(scene)) if is_drawn(scene) => {
+                        let room = SCREEN_WIDTH.saturating_sub(width(&text) + GAP);
+                        beside(&text, &picture::render_within(scene, room.max(LEAST_CAPTION_WIDTH)))
+                    }
+                    _ => None,
+                };
+                both.inspect(|_| _ = blocks.next()).unwrap_or(text)
             }
-            Block::Key(verdicts) if !verdicts.is_empty() => render_key(verdicts),
-            Block::Picture(_) | Block::Chart(_) | Block::Plot(_) | Block::Key(_) => continue,
+            Block::Picture(scene) if is_drawn(scene) => picture::render(scene),
+            Block::Key(verdicts) if !verdicts.is_empty() => table::key(verdicts),
+            Block::Picture(_)
+            | Block::Chart(_)
+            | Block::Plot(_)
+            | Block::Key(_)
+            | Block::Aside(_) => continue,
             Block::Folded(..) | Block::Unfolded(..) | Block::Card(..) | Block::Link(..) => continue,
         };
-        let is_line = matches!(block, Block::Line(_) | Block::Command(..));
+        let is_line = matches!(block, Block::Line(_) | Block::Result(_) | Block::Command(..));
         if !(out.is_empty() || is_line && was_line || matches!(block, Block::Diff { .. })) {
             out.push('\n');
         }
@@ -76,99 +129,53 @@ pub(crate) fn render(blocks: &[Block]) -> String {
     out
 }
 
-fn render_table(table: &Table) -> String {
-    let titles =
-        (0..table.titles.len()).map(|column| (table.title(column).to_owned(), Ink::BOLD)).collect();
-    let cells = |row: &Vec<Text>| {
-        row.iter().map(|Text(text, tone)| (printable(text.as_bytes()), Ink::of(*tone))).collect()
+fn width(text: &str) -> usize {
+    text.lines().map(display_width).max().unwrap_or(0)
+}
+
+/// Puts two painted texts side by side, if they fit the screen.
+fn beside(left: &str, right: &str) -> Option<String> {
+    let indent = width(left) + GAP;
+    let line = |row: usize| {
+        let [left, right] = [left, right].map(|text| text.lines().nth(row).unwrap_or_default());
+        let padding = if right.is_empty() { 0 } else { indent - display_width(left) };
+        format!("{left}{:padding$}{right}\n", "")
     };
-    let rows: Vec<Vec<(String, Ink)>> =
-        [titles].into_iter().chain(table.rows.iter().map(cells)).collect();
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].0.chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..table.titles.len()).map(width).collect();
+    let rows = left.lines().count().max(right.lines().count());
+    (indent + width(right) <= SCREEN_WIDTH).then(|| (0..rows).map(line).collect())
+}
+
+/// Breaks text at its spaces alone, so that a name or a path can still be copied.
+fn wrapping(width: usize) -> Options<'static> {
+    Options::new(width)
+        .break_words(false)
+        .word_splitter(WordSplitter::NoHyphenation)
+        .word_separator(WordSeparator::Custom(words_and_quotations))
+}
+
+/// A quotation that fits a line is one word, since a break would hide how many spaces it has.
+fn words_and_quotations(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("(?:`[^`]{1,70}`|[^ ])+ *| +").expect("it is a constant"));
+    Box::new(WORD.find_iter(line).map(|word| Word::from(word.as_str())))
+}
+
+fn paragraph(text: &str, ink: Ink) -> String {
+    wrapped(text, ink, SCREEN_WIDTH)
+}
+
+/// Every line after the first is indented, so that no text can pass for a line of the report's own.
+pub(super) fn wrapped(text: &str, ink: Ink, width: usize) -> String {
     let mut out = String::new();
-    for (index, row) in rows.iter().enumerate() {
-        for (column, (text, ink)) in row.iter().enumerate() {
-            let padding = widths[column] - text.chars().count();
-            let before = if table.is_numeric(column) { padding } else { 0 };
-            out.extend([&*" ".repeat(before), &ink.paint(text), &" ".repeat(padding - before + 2)]);
-        }
-        match (&table.verdicts, index.checked_sub(1)) {
-            (Some(grid), None) => out += &Ink::BOLD.paint(&ruler(grid.tests.len())),
-            (Some(grid), Some(program)) => out += &strip(&grid.rows[program]),
-            (None, _) => {}
-        }
-        out.truncate(out.trim_end_matches(' ').len());
-        out.push('\n');
-    }
-    out
-}
-
-/// The number of the first test in each group of letters.
-fn ruler(tests: usize) -> String {
-    (1..=tests)
-        .step_by(GROUP)
-        .map(|number| format!("{:<GROUP$} ", format!("test {number}")))
-        .collect::<String>()
-        .trim_end()
-        .to_owned()
-}
-
-fn letter(verdict: Verdict) -> String {
-    let letter = if verdict == Verdict::Accepted { "." } else { &verdict.to_string()[..1] };
-    Ink::of(Tone::of(verdict)).paint(letter)
-}
-
-fn strip(cells: &[(Verdict, Option<Anchor>)]) -> String {
-    let group = |cells: &[(Verdict, _)]| cells.iter().map(|cell| letter(cell.0)).collect();
-    cells.chunks(GROUP).map(group).collect::<Vec<String>>().join(" ")
-}
-
-fn render_key(verdicts: &[Verdict]) -> String {
-    let entry = |&verdict: &Verdict| format!("{} {}", letter(verdict), verdict.spelled_out());
-    format!(
-        "One letter for each test:  {}\n",
-        verdicts.iter().map(entry).collect::<Vec<_>>().join("   ")
-    )
-}
-
-/// Side by side if they fit, so that a failure takes few lines.
-fn render_listings(listings: &[(&str, String)]) -> String {
-    const GAP: usize = 4;
-    let columns: Vec<Vec<String>> =
-        listings.iter().map(|(title, text)| listing_lines(title, text)).collect();
-    let width = |column: &Vec<String>| {
-        column.iter().map(|line| line.chars().count()).max().unwrap_or(0) + GAP
-    };
-    let fits = columns.iter().map(width).sum::<usize>() <= SCREEN_WIDTH;
-    let mut out = String::new();
-    for beside in columns.chunks(if fits { columns.len().max(1) } else { 1 }) {
-        for row in 0..beside.iter().map(Vec::len).max().unwrap_or(0) {
-            let mut padding = 0;
-            for column in beside {
-                let text = column.get(row).map_or("", String::as_str);
-                if !text.is_empty() {
-                    let ink = if row == 0 { Ink::BOLD } else { Ink::PLAIN };
-                    out += &" ".repeat(std::mem::take(&mut padding));
-                    out += &ink.paint(text);
-                }
-                padding += width(column) - text.chars().count();
-            }
-            out.push('\n');
+    for (place, line) in text.lines().enumerate() {
+        let (line, indent) = (printable(line.as_bytes()), if place == 0 { "" } else { "  " });
+        // A compiler's quotation of the source has a mark under it, which a break would misplace.
+        let width = if line.starts_with(' ') { usize::MAX } else { width };
+        for part in
+            textwrap::wrap(&line, wrapping(width).initial_indent(indent).subsequent_indent("  "))
+        {
+            out += &(ink.paint(&part) + "\n");
         }
     }
     out
-}
-
-/// The title comes first.
-fn listing_lines(title: &str, text: &str) -> Vec<String> {
-    let mut lines = vec![format!("{title}:{}", if text.is_empty() { " (nothing)" } else { "" })];
-    for line in text.lines().take(MAX_LISTING_LINES) {
-        let shown: String = line.chars().take(MAX_LINE_CHARS).collect();
-        let more = if shown.len() < line.len() { "…" } else { "" };
-        lines.push(format!("  {}{more}", printable(shown.as_bytes())));
-    }
-    lines.extend(text.lines().nth(MAX_LISTING_LINES).map(|_| "  …".to_owned()));
-    lines
 }
