@@ -168,7 +168,7 @@ enum Command {
     /// Search for a case on which a program fails, and shrink it
     #[command(after_help = example!("stress sol.cpp brute.cpp", "stress sol.cpp --puzzle robot --fix", "stress sol.cpp brute.cpp --slowest --time 30s", "stress --cases 100000 --seed 1"))]
     Stress(stress::Options),
-    /// Write a first problem.toml from a statement or samples
+    /// Draft a problem.toml from a statement or samples
     #[command(after_help = example!("init --reference brute.cpp --out problem.toml", "init sample.in"))]
     Init(init::Options),
     /// Shrink an input on which a program is known to fail

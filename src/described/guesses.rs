@@ -189,7 +189,7 @@ fn of_places(spec: &Spec, line: SourceLine) -> Vec<Relaxation> {
         }));
     }
     if spec.fixed.iter().any(|fixed| fixed.line == line) {
-        all.push(changed(spec, "has something else in a corner than the samples", |spec| {
+        all.push(changed(spec, "has a corner unlike those of the samples", |spec| {
             spec.fixed.clear()
         }));
     }

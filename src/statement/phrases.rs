@@ -93,6 +93,7 @@ phrases! {
         r"\b(?:always|never|exactly|only|at (?:least|most)|distinct|different|unique|no two|none|neither|must|exists?|exceed|(?:less|more|greater|larger|smaller) than|between|equal|even|odd|divisible|multiple of|prime|power of|permutation|sorted|increasing|decreasing|symmetric|valid|correct|same)\b",
         r"\b(?:reach|connected|adjacent|neighbo|touch|overlap|intersect|cycle|a tree\b(?:[^.]|$)|path|route|way\b|possible|solution|solvable|forms?\b|surround|each (?:row|column) (?:has|contains) (?:a|an|at)\b|there (?:is|are|will be) no)",
         r"\b(?:top|bottom|leftmost|rightmost) (?:row|column)s? (?:is|are|contains?|consists?)\b|\b(?:first|last) columns? (?:is|are)\b",
+        r"\b(?:is|are|will|do|does)(?: not|n['’]t)\b|\bcannot\b",
         r"<|>|!=|\w_(?:line)?(?:ii|ji)\b|\(1, [2-9]\)|\([2-9], 1\)",
         "必ず|常に|ちょうど|のみ|だけ|ずつ|少なくとも|高々|異な|存在|以上|以下の整|未満|連結|到達|隣|偶数|奇数|倍数|ことはない|ありません",
         "一定|恰|至少|至多|最多|只有|仅有|唯一|不同|不会|不超过|连通|到达|相邻|偶数|奇数|存在",
@@ -102,7 +103,7 @@ phrases! {
     /// These say nothing of which inputs are legal, though they have the words of a restriction.
     HARMLESS = [
         r"(?:exactly|only|just) (?:\w+|\w \* \w) (?:[\w-]+ )?(?:integers?|numbers?|lines?|characters|symbols|words?|strings?|digits|letters|spaces?|rows|columns|blank|empty line)\b",
-        r"\bonly line|\bif,? and only if|one or more (?:data sets|(?:test )?cases)|(?:numbered|indexed) (?:\w+ ){0,6}from [^,;]*|in the same (?:manner|way|format|order)",
+        r"(?:is|are) not (?:separated|necessarily|given|included|part)|(?:do|does|will) not (?:need|have) to|not be processed|\bonly line|\bif,? and only if|one or more (?:data sets|(?:test )?cases)|(?:numbered|indexed) (?:\w+ ){0,6}from [^,;]*|in the same (?:manner|way|format|order)",
         r"(?:blank|empty) lines? between|spaces? between|\(i, j\)",
         r"\| \w+ \| = \w+|it can be (?:proved|shown)[^;]*|, so (?:that )?[^,;]*|(?:equals?|equal to) (?:{S}|[01]\b)",
         r"(?:consist\w*|composed) only of|it is possible that[^;]*|possible values|different inputs|may (?:be the same|be equal|coincide|have none)|forms? an? (?:\w+ )?(?:matrix|table|grid)",
@@ -124,7 +125,7 @@ phrases! {
         "입력|모든|모두|정수|자연수|주어지는|이다|[은는이가와과]",
     ];
     /// Beside a fact, these only say that it holds.
-    CERTAINTY = [r"\balways\b|\bmust\b|\bexists?\b|surrounded|!=", "必ず|常に|存在", "一定", "항상|반드시|존재|경우만", "всегда"];
+    CERTAINTY = [r"\balways\b|\b(?:is|are|do|does) not\b|\bmust\b|\bexists?\b|surrounded|!=", "必ず|常に|存在", "一定", "항상|반드시|존재|경우만", "всегда"];
     ONLY = [r"\bonly\b", "のみ", "중 하나이다"];
     /// A promise has a fact on each side of one of these, or is unread.
     CLAUSE_BREAK = [r";|,? \band (?:that|the|there|it|all|each|every|no|they|you)\b|\b(?:also|moreover|besides|but)\b", "また|かつ", "并且|且", "그리고|며,|고,|또,", r", (?:а|и) "];
@@ -164,7 +165,7 @@ phrases! {
     /// The start, the goal or the given positions are on no wall.
     ON_FLOOR = [
         r"\w_(?:first|cell\w+)(?:(?:,| and| と) \w_(?:first|cell\w+))* (?:=|!=|is not|is|are|はともに|は) (?:{S}|\d\b)",
-        r"(?:\b(?:start\w*|initial|corners?|upper.left|top.left|positions)\b|\(\w+[,;] \w+\)).{0,70}?\b(?:(?:is|are|be) (?:always |both |an? )*(?:empty|free|passable|vacant|open|white|land|floor|road|normal|not (?:an? )?(?:wall|obstacle|blocked|occupied))|(?:contains? no|(?:does|do) not (?:contain|have) an?y?) (?:obstacle|wall)s?)",
+        r"(?:\b(?:start\w*|initial|corners?|upper.left|top.left|positions)\b|\(\w+[,;] \w+\)).{0,70}?\b(?:(?:is|are|be) (?:always |both |an? )*(?:empty|free|passable|vacant|open|white|land|floor|road|normal|not (?:an? )?(?:wall|obstacle|rock|blocked|occupied))|(?:contains? no|(?:does|do) not (?:contain|have) an?y?) (?:obstacle|wall)s?)",
         r"\((?:1, 1|2, 2)\) (?:is|は) (?:\w+|{S}|[^\s。]{1,4})|(?:upper|top).left.{0,60}? (?:is|are) (?:always |both )?(?:{S}|\d\b)",
         r"(?:always (?:will )?)?be an? [\w\s]{1,20}at the (?:upper|top).left",
         r"(?:スタート|始点|\(\w+, \w+\))[^。]{0,30}?(?:空きマス|白|道|通路|障害物[はが](?:置かれていない|ない))",

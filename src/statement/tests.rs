@@ -121,6 +121,7 @@ fn a_sentence_that_may_restrict_the_input_is_unread() {
     let pages = [
         "Input\nNo two ponds touch each other.",
         "Input\nThe cells of the top row are '.'.",
+        "Input\nThe last cell is not a pond.",
         "Input\nEach row has at least one '#'.",
         "Input\nThe lines hold a matrix with $a_{i,j} = a_{j,i}$.",
         "Input\nThe first line has an odd integer n.",

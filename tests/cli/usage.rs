@@ -153,3 +153,15 @@ fn watch_drops_its_search_at_a_save_and_tries_the_last_failure_first() {
     home.shell(&format!("kill -INT {}", child.id())).exits(0);
     assert_eq!(child.wait().unwrap().code(), Some(130));
 }
+
+#[test]
+fn a_promise_about_both_corners_is_kept_and_validate_uses_the_description_here() {
+    let home = Folder::new();
+    let statement = "Input\nThe first line has n and m (1 <= n, m <= 9). Then n lines of m characters follow, each '.', '#' or '$'.\n\
+        The top-left and bottom-right cells are not rocks.\n\nSample Input 1\n2 3\n.$.\n.#$\n\nSample Output 1\n2\n\n\
+        Sample Input 2\n2 4\n..#.\n#$..\n\nSample Output 2\n1\n";
+    home.write("statement.txt", statement).run("init --out problem.toml").exits(0);
+    assert!(!home.read("problem.toml").contains("unread"), "{}", home.read("problem.toml"));
+    home.write("t/1.in", "2 2\n.$\n#.\n").write("t/2.in", "2 2\n.$\n.#\n");
+    home.run("validate t").exits(1).says("1 valid, 1 invalid").says("2.in");
+}

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::config::Setup;
 use crate::config::inputs::located;
+use crate::config::{Setup, has_description_here};
 use crate::jury::Validator;
 use crate::problem::file::{self, MAX_VIOLATIONS};
 use crate::system::interrupt::StopToken;
@@ -22,6 +22,10 @@ pub(crate) struct Validated {
 
 pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated> {
     let set = setup.find_inputs(paths)?;
+    if !paths.is_empty() && set.packages.is_empty() && has_description_here() {
+        let is_built_in = setup.fits(&set.tests);
+        setup.choose_description_here(&|described| !is_built_in || described.fits(&set.tests))?;
+    }
     let package =
         set.sole_package().filter(|_| setup.chosen.is_none() && setup.settings.validator.is_none());
     let package = package.filter(|package| !package.input_validators.is_empty());

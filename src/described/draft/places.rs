@@ -24,7 +24,8 @@ struct Corner<'a> {
     /// It is so many steps in from the edge.
     inset: usize,
     name: String,
-    symbol: &'a str,
+    /// The samples have these there.
+    symbols: Vec<&'a str>,
 }
 
 impl Corner<'_> {
@@ -265,7 +266,7 @@ impl<'a> Places<'a> {
         if !corners.is_empty() {
             let entries: Vec<String> = corners
                 .iter()
-                .map(|corner| format!("{} = {}", corner.name, quote(&set(&[corner.symbol]))))
+                .map(|corner| format!("{} = {}", corner.name, quote(&set(&corner.symbols))))
                 .collect();
             let (guess, line) = (
                 "these corners always hold what they hold in the samples.",
@@ -318,11 +319,14 @@ impl<'a> Places<'a> {
         let mut corners: Vec<Corner> = Vec::new();
         for (place, [row, col]) in names.into_iter().enumerate() {
             let mut corner =
-                Corner { place, inset, name: quote(&format!("{row} {col}")), symbol: "" };
+                Corner { place, inset, name: quote(&format!("{row} {col}")), symbols: Vec::new() };
             let seen: BTreeSet<&str> =
                 self.grids().map(|grid| grid.at(corner.cell(grid.size))).collect();
-            let Some(&symbol) = seen.first().filter(|_| seen.len() == 1) else { continue };
-            corner.symbol = symbol;
+            let is_kept_open = is_required && seen.iter().all(|symbol| !walls.contains(symbol));
+            let Some(&symbol) = seen.first().filter(|_| seen.len() == 1 || is_kept_open) else {
+                continue;
+            };
+            corner.symbols = seen.into_iter().collect();
             let is_likely = match amounts {
                 _ if inset > 0 => floor.contains(&symbol) && ends == 0 && corner.is_an_end(),
                 _ if walls.contains(&symbol) => has_doors,

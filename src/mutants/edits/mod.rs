@@ -44,6 +44,7 @@ impl SourceEdit {
     /// Whether both change the same text, and so are two cures for one slip.
     pub fn is_rival_of(&self, other: &Self) -> bool {
         self.span == other.span
+            || self.span.start < other.span.end && other.span.start < self.span.end
     }
 
     pub(super) fn none() -> Self {

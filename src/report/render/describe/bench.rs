@@ -288,10 +288,10 @@ fn remarks(rows: &[&BenchRow], growth: &[Growth]) -> Vec<Block> {
     let unchecked = workloads(rows).filter(|rows| rows[0].unchecked).count();
     if unchecked > 0 {
         let text = format!(
-            "warning: no reference gave the answers to {} in time, so there the programs were only checked against each other",
+            "No right answer is known for {}, so there the programs were only checked against each other.",
             counted(unchecked, "workload")
         );
-        blocks.push(line(text, Tone::Bad));
+        blocks.push(line(text, Tone::Plain));
     }
     let mut names: Vec<&str> = Vec::new();
     for row in rows.iter().filter(|row| row.solver != YARDSTICK) {

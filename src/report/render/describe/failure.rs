@@ -143,7 +143,10 @@ pub(super) fn question(puzzle: &str, question: &Question, illustrate: Illustrate
         Some(twin) => blocks.push(side_by_side(&question.evidence, twin)),
         None => blocks.extend(evidence(puzzle, *verdict, &question.evidence, illustrate)),
     }
-    if !question.unread.is_empty() {
+    if breach.is_some() && question.unread.is_empty() {
+        let how = "If the input is illegal, delete the guess's comment in the description, which `mazebench init` drafts.";
+        blocks.push(line(how, Tone::Plain));
+    } else if !question.unread.is_empty() {
         let quoted: String =
             question.unread.iter().map(|sentence| format!("\n- {sentence}")).collect();
         blocks.push(line(
