@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use yaml_rust2::Yaml;
 
 use super::Version;
-use super::yaml::{load, number, scalar, words};
+use super::document::{load, number, scalar, words};
 use crate::testset::package::files_under;
 use crate::testset::scoring::{Aggregation, Grading, Member};
 use crate::testset::{Entry, Group, Terms, TestFiles};

@@ -1,8 +1,8 @@
 //! The Kattis problem package format, in its legacy version and that of 2025-09.
 
 mod data;
+mod document;
 mod submissions;
-mod yaml;
 
 use std::path::Path;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use yaml_rust2::Yaml;
 
 use self::data::Data;
-use self::yaml::{load, number, scalar, words};
+use self::document::{load, number, scalar, words};
 use super::package::{file_at, files_under, text_of};
 use super::{Entry, InputValidator, Judging, Margins, Package, ProgramFiles, Source, TestSet};
 use crate::text::Name;

@@ -7,7 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use yaml_rust2::Yaml;
 
 use super::Version;
-use super::yaml::{load, number, scalar, words};
+use super::document::{load, number, scalar, words};
 use crate::problem::Verdict;
 use crate::report::Expectation;
 use crate::testset::package::file_at;
