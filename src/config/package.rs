@@ -11,8 +11,10 @@ use crate::problem::JudgeError;
 use crate::problem::words::Spacing;
 use crate::report::Expectation;
 use crate::settings::{FileNames, PackageValidator, Settings};
+use crate::system::interrupt::Cancelled;
 use crate::testset::{
-    Entry, Judging, Naming, Package, ProgramFiles, Terms, TestFiles, TestSet, package_around,
+    Entry, InputValidator, Judging, Naming, Package, ProgramFiles, Terms, TestFiles, TestSet,
+    package_around,
 };
 use crate::text::{Name, units};
 
@@ -53,7 +55,8 @@ impl Setup<'_> {
         Ok(())
     }
 
-    /// For `--puzzle PACKAGE`: its limits and programs, and a description drafted from its tests.
+    /// For `--puzzle PACKAGE`: its limits and programs, and a description drafted from its
+    /// statement and its small tests.
     pub(super) fn adopt_as_problem(&mut self, path: &Path) -> Result<()> {
         let paths = [path.to_owned()];
         let mut set = self.find_tests(&paths, Naming::FullPath)?;
@@ -87,14 +90,18 @@ impl Setup<'_> {
         reference.iter().for_each(|exec| {
             self.observer.note(&format!("the reference is {}", exec.name().shown()))
         });
-        let samples = self.unpack_samples(&set.tests)?;
+        let small = small_tests(&set.tests);
+        let has_samples = small.iter().any(|test| test.is_sample);
+        let samples = small.iter().filter(|test| test.is_sample || !has_samples);
+        let unpacked = |file: &Entry| self.unpack([file]).map(|folder| folder.join(&file.relative));
         self.add(Settings {
             reference,
-            samples,
+            samples: vec![self.unpack_samples(samples)?],
+            statement: package.statement.as_ref().map(unpacked).transpose()?,
             checker_flags: output_validator_flags.clone(),
             ..Settings::default()
         });
-        let chosen = drafted(&self.settings, &set.tests, self.observer)?;
+        let chosen = drafted(&self.settings, &small, self.observer)?;
         self.chosen = chosen.problem;
         self.add(chosen.settings);
         self.description =
@@ -102,9 +109,9 @@ impl Setup<'_> {
         Ok(())
     }
 
-    fn unpack_samples(&self, tests: &[TestFiles]) -> Result<Vec<PathBuf>> {
+    fn unpack_samples<'t>(&self, samples: impl Iterator<Item = &'t TestFiles>) -> Result<PathBuf> {
         let mut files = Vec::new();
-        for (number, test) in (1..).zip(tests.iter().filter(|test| test.is_sample)) {
+        for (number, test) in (1..).zip(samples) {
             let named = |file: &Entry, end: &str| Entry {
                 relative: format!("sample{number}.{end}").into(),
                 ..file.clone()
@@ -112,45 +119,44 @@ impl Setup<'_> {
             files.push(named(&test.input, "in"));
             files.extend(test.answer.iter().map(|answer| named(answer, "ans")));
         }
-        Ok(if files.is_empty() { Vec::new() } else { vec![self.unpack(&files)?] })
+        self.unpack(&files)
     }
 
-    /// They get the flags that `terms` give, unless the user has named a validator.
-    pub fn adopt_input_validators(&mut self, package: &Package, terms: &Terms) -> Result<()> {
+    /// They get the flags that `terms` give, unless the user has named a validator. Gives those that
+    /// can be run here, and warns of the others.
+    pub fn adopt_input_validators<'p>(
+        &mut self,
+        package: &'p Package,
+        terms: &Terms,
+    ) -> Result<Vec<&'p InputValidator>> {
         if self.settings.validator.is_some() || package.input_validators.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         self.limits.confinement.check(&Origin::AmongOthers, self.observer)?;
-        let mut package_validators = Vec::new();
+        let (mut adopted, mut package_validators) = (Vec::new(), Vec::new());
         for validator in &package.input_validators {
             let name = &validator.program.name;
-            let cannot = || {
-                format!(
-                    "cannot run the input validator {}; give another as --validator",
-                    name.shown()
-                )
-            };
-            package_validators.push(PackageValidator {
-                exec: self.exec_of(&validator.program, name).with_context(cannot)?,
-                flags: terms.flags_of(validator),
-                valid_status: validator.valid_status,
-            });
+            match self.exec_of(&validator.program, name) {
+                Ok(exec) => {
+                    let (flags, valid_status) = (terms.flags_of(validator), validator.valid_status);
+                    package_validators.push(PackageValidator { exec, flags, valid_status });
+                    adopted.push(validator);
+                }
+                Err(error) if error.is::<Cancelled>() => return Err(error),
+                Err(error) => self
+                    .observer
+                    .warn(&format!("passed over the input validator {}: {error:#}", name.shown())),
+            }
         }
         self.add(Settings { package_validators, ..Settings::default() });
-        Ok(())
+        Ok(adopted)
     }
 
     fn adopt_limits(&mut self, package: &Package, tests: &[TestFiles]) -> Result<()> {
         if let Some(why) = &package.unsupported {
             bail!("cannot judge programs on this package: {why}");
         }
-        if !package.ignored.is_empty() {
-            self.observer.warn(&format!(
-                "{}: passed over {}",
-                package.config,
-                package.ignored.join(", ").shown()
-            ));
-        }
+        package.unused.warning().inspect(|warning| self.observer.warn(warning));
         // A value that the flag of the same name would refuse is passed over.
         let time = package
             .time_limit
@@ -208,6 +214,19 @@ impl Setup<'_> {
         self.add(judging);
         Ok(())
     }
+}
+
+/// Gives the samples and a spread of the small tests, or else the smallest. Drafting takes about
+/// three seconds for a megabyte, and a large test shows little more than a small one.
+fn small_tests(tests: &[TestFiles]) -> Vec<TestFiles> {
+    const MAX_TESTS: usize = 24;
+    const MAX_BYTES: u64 = 12 << 10;
+    let (samples, mut others): (Vec<_>, Vec<_>) = tests.iter().partition(|test| test.is_sample);
+    others.sort_by_cached_key(|test| test.input.source.length());
+    let small = others.partition_point(|test| test.input.source.length() <= MAX_BYTES);
+    others.truncate(small.max(usize::from(samples.is_empty())));
+    let step = others.len().div_ceil(MAX_TESTS).max(1);
+    samples.into_iter().chain(others.into_iter().rev().step_by(step)).cloned().collect()
 }
 
 fn hide_from_programs(set: &TestSet, paths: &[PathBuf]) {

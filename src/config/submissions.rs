@@ -10,7 +10,8 @@ use crate::problem::JudgeError;
 use crate::problem::{Rejection, Verdict};
 use crate::report::Expectation;
 use crate::testset::{
-    Class, Entry, Layout, ListedProgram, Package, ProgramFiles, Requirement, Unclear, is_zip,
+    Class, Entry, Layout, ListedProgram, Package, ProgramFiles, Requirement, Timing, Unclear,
+    is_zip,
 };
 use crate::text::Name;
 
@@ -36,7 +37,7 @@ pub(crate) struct Submission {
     pub unfit: Option<Rejection>,
     pub expected: Option<Expectation>,
     pub requirements: Option<Vec<Requirement>>,
-    pub is_left_out_of_time_limit: bool,
+    pub timing: Timing,
 }
 
 impl Submission {
@@ -108,13 +109,9 @@ impl Setup<'_> {
         let exec = match (unfit, on_disk.filter(|_| is_plain)) {
             (Some(unfit), _) => Err(unfit),
             (None, Some(path)) => Ok(Exec { line: path.into(), ..in_place.clone() }),
-            (None, None) => {
-                let mut program = program.clone();
-                program.files.retain(|own| extra.iter().all(|file| file.relative != own.relative));
-                program.files.extend(extra);
-                self.exec_of(&program, place)
-                    .map_err(|error| Rejection::from(JudgeError::new(format!("{error:#}"))))
-            }
+            (None, None) => self
+                .exec_of(&program.with_included(extra), place)
+                .map_err(|error| Rejection::from(JudgeError::new(format!("{error:#}")))),
         };
         Submission {
             unfit: exec.as_ref().err().cloned(),
@@ -122,7 +119,7 @@ impl Setup<'_> {
             name: program.name.clone(),
             expected: listed.expected,
             requirements: listed.requirements.clone(),
-            is_left_out_of_time_limit: listed.is_left_out_of_time_limit,
+            timing: listed.timing(),
         }
     }
 

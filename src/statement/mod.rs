@@ -2,7 +2,7 @@
 //!
 //! | Stage | File | Gives |
 //! |---|---|---|
-//! | Markup | `page.rs` | Lines of text, and blocks of code |
+//! | Markup | `page.rs`, `tex.rs` | Lines of text, and blocks of code |
 //! | Sections | `sections.rs`, `examples.rs` | The prose under each kind of heading, and the samples |
 //! | Sentences | `prose.rs` | Sentences in one spelling of formulas and symbols |
 //! | Facts | `facts.rs`, with `bounds.rs` and `ranges.rs` | What each says, and whether it says more |
@@ -23,6 +23,7 @@ mod prose;
 mod ranges;
 mod sections;
 mod stored;
+mod tex;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -20,6 +20,7 @@ pub(crate) enum Markup {
     Plain,
     Markdown,
     Html,
+    Tex,
 }
 
 impl Markup {
@@ -29,6 +30,7 @@ impl Markup {
         match extension.to_str() {
             Some("md" | "markdown") => Self::Markdown,
             Some("html" | "htm") => Self::Html,
+            Some("tex") => Self::Tex,
             _ if ["</html>", "</pre>", "</p>"].iter().any(|tag| text.contains(tag)) => Self::Html,
             _ => Self::Plain,
         }
@@ -49,6 +51,7 @@ pub(super) fn blocks(text: &str, markup: Markup) -> Vec<Block> {
     match markup {
         Markup::Plain => of_plain_text(text),
         Markup::Html => of_html(text),
+        Markup::Tex => super::tex::lines(text).into_iter().map(Block::Line).collect(),
         Markup::Markdown => {
             // A sample outside a code block would be run together into one line.
             let keeping_lines = |event| match event {

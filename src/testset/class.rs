@@ -1,6 +1,6 @@
 //! The programs in a folder or a zip: one for each student, as a course's site gives them out.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -144,15 +144,7 @@ impl Class {
 
     /// Takes the files that are named as a course's site names them, and gives the rest.
     fn add_students(&mut self, files: Vec<Entry>, place: Place) -> Vec<Entry> {
-        let attachments: Vec<u64> = files
-            .iter()
-            .filter_map(canvas)
-            .map(|upload| upload.number)
-            .filter(|&number| number > 0)
-            .collect();
-        // Canvas numbers each file, so names that share the number only look like its own.
-        let is_canvas = !attachments.is_empty()
-            && attachments.iter().collect::<HashSet<_>>().len() == attachments.len();
+        let is_canvas = is_from_canvas(&files);
         let mut students: BTreeMap<(String, String), BTreeMap<PathBuf, (u64, Entry)>> =
             BTreeMap::new();
         let mut others = Vec::new();
@@ -219,11 +211,29 @@ fn moodle(file: &Entry) -> Option<Upload> {
     Some(Upload { student: (name.to_owned(), number.to_owned()), path, number: 0 })
 }
 
-/// `leeann_LATE_4711_90210_sol-1.py`, or `leeann_4711_text.html` for what was typed in.
+/// Canvas numbers each file, so different files that share a number only look like its own. The
+/// members of a group each have a copy of one file.
+fn is_from_canvas(files: &[Entry]) -> bool {
+    let numbered = files.iter().filter_map(|file| Some((canvas(file)?.number, file)));
+    let mut by_number: HashMap<u64, &Entry> = HashMap::new();
+    let is_own_number = |(number, file): (u64, _)| {
+        let earlier = by_number.insert(number, file);
+        earlier.is_none_or(|earlier: &Entry| earlier.load().ok() == Entry::load(file).ok())
+    };
+    numbered.filter(|&(number, _)| number > 0).all(is_own_number) && !by_number.is_empty()
+}
+
+/// `leeann_LATE_4711_90210_sol-1.py`, or `leeann_4711_text.html` for what was typed in. With
+/// anonymous grading it is `LATE_anon_aB3xQ_90210_sol.py`.
 fn canvas(file: &Entry) -> Option<Upload> {
     let name = Some(file.file_name()).filter(|_| file.relative.iter().count() == 1)?;
-    let parts: Vec<&str> = name.split('_').collect();
-    let place = (1..parts.len()).find(|&place| parts[place].parse::<u64>().is_ok())?;
+    let mut parts: Vec<&str> = name.split('_').collect();
+    if parts.starts_with(&["LATE", "anon"]) {
+        parts.remove(0);
+    }
+    let is_anonymous = parts[0] == "anon";
+    let place =
+        (1..parts.len()).find(|&place| is_anonymous || parts[place].parse::<u64>().is_ok())?;
     let (number, own_name) = match parts[place + 1..] {
         ["text.html" | "link.html"] => (0, parts[place + 1].to_owned()),
         [number, _, ..] if number.len() >= 3 => {
@@ -232,7 +242,8 @@ fn canvas(file: &Entry) -> Option<Upload> {
         _ => return None,
     };
     let is_late = place > 1 && parts[place - 1].eq_ignore_ascii_case("late");
-    let student = (parts[..place - usize::from(is_late)].join("_"), parts[place].to_owned());
+    let words_of_name = if is_anonymous { 2 } else { place - usize::from(is_late) };
+    let student = (parts[..words_of_name].join("_"), parts[place].to_owned());
     Some(Upload { student, path: without_copy_number(&own_name).0.into(), number })
 }
 

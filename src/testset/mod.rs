@@ -11,6 +11,7 @@ mod program;
 mod requirement;
 mod scoring;
 mod source;
+mod unused;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
@@ -29,7 +30,7 @@ pub(crate) use self::pairing::natural_order;
 use self::pairing::{Role, classify, folder_of_invalid_data, is_sample, pair, role_named};
 use self::pipe::Pipe;
 pub(crate) use self::program::{Layout, ListedProgram, ProgramFiles};
-pub(crate) use self::requirement::Requirement;
+pub(crate) use self::requirement::{Requirement, Scope, Timing};
 pub(crate) use self::scoring::Group;
 pub(crate) use self::source::Source;
 use crate::system::files::folder_of;

@@ -5,17 +5,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::unused::Unused;
 use super::{Entry, Group, ListedProgram, ProgramFiles, is_zip, kattis, polygon};
 use crate::text::decoded;
 
 #[derive(Default)]
 pub(crate) struct Package {
-    /// The name of the file that says all this.
-    pub config: String,
     /// Why no program can be judged on it.
     pub unsupported: Option<String>,
-    /// What it states and we pass over.
-    pub ignored: Vec<String>,
+    pub unused: Unused,
+    /// In TeX or Markdown, and in a language that we read if there is a choice.
+    pub statement: Option<Entry>,
     pub time_limit: Option<Duration>,
     pub margins: Margins,
     pub memory_limit: Option<u64>,
@@ -31,6 +31,8 @@ pub(crate) struct Package {
     pub included: Vec<Entry>,
     pub judging: Judging,
     pub input_validators: Vec<InputValidator>,
+    /// Its tests may have been written out for Windows after its validators had passed them.
+    pub allows_crlf: bool,
     /// How the verdicts on the tests make one verdict and one score.
     pub groups: Option<Group>,
     pub is_scored: bool,
@@ -38,6 +40,20 @@ pub(crate) struct Package {
 }
 
 impl Package {
+    /// Those of its programs, and those that it includes.
+    pub(super) fn files(&self) -> impl Iterator<Item = &Entry> {
+        let checker = match &self.judging {
+            Judging::KattisValidator(program) | Judging::TestlibChecker { program, .. } => {
+                Some(program)
+            }
+            Judging::Unstated | Judging::KattisDefault => None,
+        };
+        let validators = self.input_validators.iter().map(|validator| &validator.program);
+        let submissions = self.submissions.iter().map(|listed| &listed.program);
+        let programs = validators.chain(submissions).chain(checker);
+        programs.flat_map(|program| &program.files).chain(&self.included)
+    }
+
     /// Whether what a checker says of a right output matters.
     pub fn wants_feedback(&self) -> bool {
         let mut requirements =

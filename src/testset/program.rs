@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::package::{files_under, text_of};
-use super::{Entry, Requirement};
+use super::{Entry, Requirement, Timing};
 use crate::exec::language_of;
 use crate::report::Expectation;
 use crate::text::Name;
@@ -79,9 +79,16 @@ pub(crate) struct ListedProgram {
     pub expected: Option<Expectation>,
     /// They take the place of what `expected` asks.
     pub requirements: Option<Vec<Requirement>>,
-    pub is_left_out_of_time_limit: bool,
+    /// It takes the place of what `expected` implies.
+    pub timing: Option<Timing>,
     /// The jury's answers came from it.
     pub is_main: bool,
+}
+
+impl ListedProgram {
+    pub fn timing(&self) -> Timing {
+        self.timing.clone().unwrap_or_else(|| Timing::of_folder(self.expected))
+    }
 }
 
 /// How a program is run.
@@ -124,9 +131,18 @@ pub(super) fn is_script_or_binary(file: &Entry) -> bool {
                 .is_ok_and(|bytes| STARTS.iter().any(|start| bytes.starts_with(start)))
 }
 
-/// `sol.py` and 2 for `sol-2.py` or `sol (2).py`, which is what a second upload gets called.
+/// `sol.py` and 2 for `sol-2.py` or `sol (2).py`, which is what a second upload gets called. From
+/// the ninth upload on, Canvas adds a UUID instead.
 pub(super) fn without_copy_number(name: &str) -> (String, u32) {
+    const FIRST_WITH_UUID: u32 = 8;
     let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    let end = stem.len().checked_sub(uuid::fmt::Hyphenated::LENGTH);
+    if let Some((base, uuid)) = end.and_then(|end| stem.split_at_checked(end))
+        && let Some(base) = base.strip_suffix('-')
+        && uuid::Uuid::try_parse(uuid).is_ok()
+    {
+        return (format!("{base}{extension}"), FIRST_WITH_UUID);
+    }
     let split =
         stem.strip_suffix(')').map_or_else(|| stem.rsplit_once('-'), |stem| stem.rsplit_once('('));
     match split.and_then(|(base, number)| Some((base, number.parse::<u8>().ok()?))) {
@@ -140,6 +156,10 @@ pub(super) fn without_copy_number(name: &str) -> (String, u32) {
 impl Code<'_> {
     fn stem(&self) -> String {
         self.path.file_stem().unwrap_or_default().shown().to_lowercase()
+    }
+
+    fn is_named_main(&self) -> bool {
+        ["main", "__main__"].contains(&self.stem().as_str())
     }
 
     fn links_with(&self, other: &Self) -> bool {
@@ -232,6 +252,24 @@ impl ProgramFiles {
         starts_among(&self.code()).into_iter().map(|code| code.path.to_owned()).collect()
     }
 
+    /// Adds the files that a package includes. The program starts where it did, unless one of them
+    /// is a driver, which the format knows by the name `main`.
+    pub fn with_included(&self, included: Vec<Entry>) -> Self {
+        let is_included = |path: &Path| included.iter().any(|file| file.relative == path);
+        let mut whole = self.clone();
+        whole.files.retain(|own| !is_included(&own.relative));
+        whole.files.extend(included.iter().cloned());
+        let code = whole.code();
+        let starts = starts_among(&code);
+        let driver = starts.iter().find(|code| is_included(code.path) && code.is_named_main());
+        let own = match self.layout() {
+            Layout::Source { main, .. } => starts.iter().find(|code| code.path == main),
+            _ => None,
+        };
+        let entry_point = driver.or(own).map(|code| code.path.spelled());
+        Self { entry_point: self.entry_point.clone().or(entry_point), ..whole }
+    }
+
     pub fn layout(&self) -> Layout {
         let is_script = |name: &str| {
             self.files
@@ -320,7 +358,7 @@ fn likeliest<'a, 'b>(mut starts: Vec<&'a Code<'b>>) -> Vec<&'a Code<'b>> {
                 .any(|word| code.stem().starts_with(word) || code.stem().ends_with(word))
         },
         &|code| WAYS_TO_READ.iter().any(|way| code.text.contains(way)),
-        &|code| ["main", "__main__"].contains(&code.stem().as_str()),
+        &|code| code.is_named_main(),
     ];
     for sign in signs {
         if starts.iter().any(|code| sign(code)) {

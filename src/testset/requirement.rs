@@ -7,13 +7,54 @@ use globset::GlobMatcher;
 
 use super::TestFiles;
 use crate::problem::Verdict;
-use crate::report::{JudgedFile, JudgedProgram};
+use crate::report::{Expectation, JudgedFile, JudgedProgram};
 use crate::text::Name;
+
+/// Some tests and groups, or by default all.
+#[derive(Clone, Default)]
+pub(crate) struct Scope(pub(super) Option<GlobMatcher>);
+
+impl Scope {
+    pub fn has(&self, test: &TestFiles) -> bool {
+        self.0.as_ref().is_none_or(|glob| covers(glob, &test.terms.name))
+    }
+}
+
+/// How a program's times bound the time limit.
+#[derive(Clone, Default)]
+pub(crate) struct Timing {
+    /// It ends in time on every test of these.
+    pub must_end: Vec<Scope>,
+    /// It is too slow on some test of each of these.
+    pub must_time_out: Vec<Scope>,
+}
+
+impl Timing {
+    pub fn of_folder(expected: Option<Expectation>) -> Self {
+        let all_if = |wanted| Vec::from_iter((expected == Some(wanted)).then(Scope::default));
+        Self {
+            must_end: all_if(Expectation::Accepted),
+            must_time_out: all_if(Expectation::TimeLimitExceeded),
+        }
+    }
+
+    pub fn must_end_on(&self, test: &TestFiles) -> bool {
+        self.must_end.iter().any(|scope| scope.has(test))
+    }
+
+    pub(super) fn add(&mut self, Requirement { scope, permitted, required, .. }: &Requirement) {
+        if permitted.as_ref().is_some_and(|all| !all.contains(&Verdict::TimeLimit)) {
+            self.must_end.push(scope.clone());
+        }
+        if required.as_deref() == Some(&[Verdict::TimeLimit]) {
+            self.must_time_out.push(scope.clone());
+        }
+    }
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Requirement {
-    /// The tests and groups that it is about. None for all.
-    pub(super) scope: Option<GlobMatcher>,
+    pub(super) scope: Scope,
     /// Every test gets one of these.
     pub(super) permitted: Option<Vec<Verdict>>,
     /// Some test gets one of these.
@@ -31,13 +72,10 @@ pub(super) fn covers(glob: &GlobMatcher, path: &str) -> bool {
 impl Requirement {
     /// How `program`, whose rows are those of `tests`, falls short of it.
     pub fn breach(&self, program: &JudgedProgram, tests: &[TestFiles]) -> Option<String> {
-        let is_in_scope = |test: &TestFiles| {
-            self.scope.as_ref().is_none_or(|glob| covers(glob, &test.terms.name))
-        };
-        let rows = program.files.iter().zip(tests).filter(|(_, test)| is_in_scope(test));
+        let rows = program.files.iter().zip(tests).filter(|(_, test)| self.scope.has(test));
         let rows: Vec<&JudgedFile> = rows.map(|(row, _)| row).collect();
         let place =
-            self.scope.as_ref().map_or(String::new(), |glob| format!(" in {}", glob.glob()));
+            self.scope.0.as_ref().map_or(String::new(), |glob| format!(" in {}", glob.glob()));
         if let Some(permitted) = &self.permitted
             && let Some(row) = rows.iter().find(|row| !permitted.contains(&row.verdict))
         {
@@ -59,7 +97,7 @@ impl Requirement {
             return Some(format!("the output validator never says `{}`{place}", message.shown()));
         }
         let wanted = self.score.as_ref()?;
-        let scores: Vec<f64> = match &self.scope {
+        let scores: Vec<f64> = match &self.scope.0 {
             None => program.score.into_iter().collect(),
             Some(glob) if glob.is_match("secret") => program.score.into_iter().collect(),
             Some(glob) => program

@@ -22,10 +22,12 @@ pub(crate) enum Heading {
 /// In lower case, with letters only.
 const INPUT: &str = "input inputs inputformat inputspecification inputdescription theinput inputdata \
     standardinput stdin 输入 輸入 输入格式 輸入格式 输入描述 入力 入力形式 입력 입력형식 входныеданные исходныеданные \
-    输入文件 输入数据 ввод вход форматввода форматвходныхданных";
+    输入文件 输入数据 ввод вход форматввода форматвходныхданных \
+    indata inndata inntak eingabe invoer entrada entrée wejście";
 const OUTPUT: &str = "output outputs outputformat outputspecification outputdescription theoutput \
     outputdata standardoutput stdout 输出 輸出 输出格式 輸出格式 输出描述 出力 出力形式 출력 출력형식 выходныеданные результат \
-    输出文件 输出数据 вывод выход форматвывода форматвыходныхданных";
+    输出文件 输出数据 вывод выход форматвывода форматвыходныхданных \
+    utdata uddata úttak ausgabe uitvoer salida saída sortie wyjście";
 const EXAMPLES: &str = "sample samples example examples sampletests 样例 樣例 範例 示例 输入输出样例 例 入出力例 サンプル \
     예제 예시 пример примеры";
 const SAMPLE_INPUT: &str = "примерввода примервходныхданных";
@@ -33,8 +35,7 @@ const SAMPLE_OUTPUT: &str =
     "outputforsampleinput outputforthesampleinput примервывода примервыходныхданных";
 const STORY: &str = "description problem problemstatement problemdescription statement 题目描述 问题描述 問題文 問題 문제 условие";
 const CONSTRAINTS: &str = "constraints constraint limits 数据范围 数据规模与约定 数据范围与约定 制約 制約条件 制限 제한 ограничения";
-const SUBTASKS: &str =
-    "scoring subtasks subtask partialscore 子任务 部分点 小課題 서브태스크 подзадачи системаоценки";
+const SUBTASKS: &str = "scoring subtasks subtask partialscore 子任务 部分点 小課題 서브태스크 подзадачи системаоценки poängsättning stigagjöf";
 const OTHER: &str = "note notes hint hints explanation source author tags timelimit cputimelimit memorylimit \
     sampleexplanation 提示 说明 说明提示 样例解释 样例说明 来源 解説 힌트 출처 노트 알고리즘분류 примечание примечания \
     пояснение замечание";
@@ -77,7 +78,8 @@ fn of_key(key: &str) -> Option<Heading> {
 }
 
 impl Heading {
-    /// The usual ones in English, Chinese, Japanese, Korean and Russian.
+    /// The usual ones in English, Chinese, Japanese, Korean and Russian. Of some other languages it
+    /// knows where the input is described, so that the sentences there count as unread.
     pub fn of(line: &str) -> Option<Self> {
         const MAX_BYTES: usize = 120;
         let key = Some(line).filter(|line| line.len() <= MAX_BYTES).map(key_of)?;

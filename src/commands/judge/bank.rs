@@ -87,7 +87,7 @@ impl<'a> TestBank<'a> {
             let unrun = program
                 .files
                 .iter()
-                .find(|file| file.is_unrun)
+                .find(|file| file.is_unrun && !all.is_empty())
                 .map(|file| file.verdict.to_string());
             unrun
                 .into_iter()

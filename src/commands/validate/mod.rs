@@ -10,7 +10,7 @@ use crate::jury::Validator;
 use crate::problem::file::{self, MAX_VIOLATIONS};
 use crate::system::interrupt::StopToken;
 use crate::system::ordered;
-use crate::testset::{Entry, Package, Terms, TestFiles};
+use crate::testset::{Entry, InputValidator, Package, Terms, TestFiles};
 use crate::text::{Input, ParseError};
 
 #[derive(Default)]
@@ -29,8 +29,13 @@ pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated
     let package =
         set.sole_package().filter(|_| setup.chosen.is_none() && setup.settings.validator.is_none());
     let package = package.filter(|package| !package.input_validators.is_empty());
+    let mut validators = Vec::new();
     if let Some(package) = package {
-        setup.adopt_input_validators(package, &Terms::default())?;
+        validators = setup.adopt_input_validators(package, &Terms::default())?;
+        ensure!(
+            !validators.is_empty(),
+            "cannot run any input validator of the package; give another as --validator"
+        );
     }
     // A package's tests are not held to the rules of a built-in puzzle that they do not fit.
     if !set.packages.is_empty() {
@@ -44,7 +49,7 @@ pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated
     let setup = &*setup;
     let mut validated = Validated { files: Vec::new(), has_unreadable: !set.errors.is_empty() };
     let validate = |test: &TestFiles| match package {
-        Some(package) => validate_in_package(setup, package, test),
+        Some(package) => validate_in_package(setup, package, &validators, test),
         None => validate_file(setup, &test.input),
     };
     for outcome in ordered::map(&set.tests, |test| Ok(validate(test)))? {
@@ -74,10 +79,21 @@ impl Setup<'_> {
 }
 
 /// Its validators get the file as it is, with the flags of its own group.
-fn validate_in_package(setup: &Setup, package: &Package, test: &TestFiles) -> Result<Vec<String>> {
-    let text = test.input.source.load_input()?;
+fn validate_in_package(
+    setup: &Setup,
+    package: &Package,
+    validators: &[&InputValidator],
+    test: &TestFiles,
+) -> Result<Vec<String>> {
+    let mut text = test.input.source.load_input()?;
+    if package.allows_crlf {
+        let lines = text.split_inclusive(|&byte| byte == b'\n');
+        let with_lf =
+            |line| <[u8]>::strip_suffix(line, b"\r\n").map_or([line, &[]], |line| [line, b"\n"]);
+        text = lines.flat_map(with_lf).collect::<Vec<_>>().concat();
+    }
     let mut objections = Vec::new();
-    for (validator, stated) in setup.validators.iter().zip(&package.input_validators) {
+    for (validator, stated) in setup.validators.iter().zip(validators) {
         let validator = Validator { flags: test.terms.flags_of(stated), ..validator.clone() };
         let objection = validator.ask(&text, StopToken::INTERRUPT)?;
         objections.extend(objection.map(|why| format!("{}: {why}", test.input.name)));

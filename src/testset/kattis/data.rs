@@ -4,16 +4,115 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use yaml_rust2::Yaml;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::Version;
-use super::document::{load, number, scalar, words};
+use super::document::{Document, Number, Words};
+use super::problem::{Problem, Version};
 use crate::testset::package::files_under;
 use crate::testset::scoring::{Aggregation, Grading, Member};
+use crate::testset::unused::Unused;
 use crate::testset::{Entry, Group, Terms, TestFiles};
+use crate::text::Name;
 
-const GROUP_CONFIGS: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
+const DESCRIPTIVE_KEYS: &str =
+    "range hint description full_feedback input_visualizer_args output_visualizer_args";
 const USUAL_MAX_SCORE: f64 = 100.0;
+
+/// What a group or a test gives to programs.
+#[derive(Deserialize)]
+struct Arguments {
+    args: Option<Words>,
+    #[serde(alias = "input_validator_flags")]
+    input_validator_args: Option<ValidatorFlags>,
+    #[serde(alias = "output_validator_flags")]
+    output_validator_args: Option<ValidatorFlags>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a validator's flags")]
+enum ValidatorFlags {
+    ForAll(Words),
+    /// The legacy form.
+    ForOne {
+        name: String,
+        flags: Words,
+    },
+    ByName(BTreeMap<String, Words>),
+}
+
+impl ValidatorFlags {
+    /// The empty name stands for every validator.
+    fn by_name(&self) -> BTreeMap<String, Vec<String>> {
+        match self {
+            Self::ForAll(flags) => [(String::new(), flags.0.clone())].into(),
+            Self::ForOne { name, flags } => [(name.clone(), flags.0.clone())].into(),
+            Self::ByName(each) => {
+                each.iter().map(|(name, flags)| (name.clone(), flags.0.clone())).collect()
+            }
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct LegacyScoring {
+    grading: Option<Grader>,
+    grader_flags: Option<Words>,
+    on_reject: Option<OnReject>,
+    accept_score: Option<Number>,
+    reject_score: Option<Number>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Grader {
+    Default,
+    Custom,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum OnReject {
+    #[serde(alias = "first_error", alias = "worst_error")]
+    Break,
+    #[serde(alias = "grade")]
+    Continue,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct CurrentScoring {
+    max_score: Option<MaxScore>,
+    score_aggregation: Option<ScoreAggregation>,
+    require_pass: Words,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case", expecting = "a number or `unbounded`")]
+enum MaxScore {
+    Unbounded,
+    #[serde(untagged)]
+    Points(Number),
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum ScoreAggregation {
+    PassFail,
+    Sum,
+    Min,
+}
+
+/// The settings of each group, by its folder.
+enum Scoring {
+    Legacy(HashMap<PathBuf, LegacyScoring>),
+    Current(HashMap<PathBuf, CurrentScoring>),
+}
+
+pub(super) fn is_group_config(path: &Path) -> bool {
+    path.starts_with("data")
+        && ["testdata.yaml", "test_group.yaml"].iter().any(|name| path.ends_with(name))
+}
 
 fn is_data(path: &Path) -> bool {
     let is_among_files =
@@ -51,86 +150,96 @@ pub(super) fn tests(files: &[Entry], notes: &mut Vec<String>) -> Vec<TestFiles> 
 }
 
 pub(super) struct Data<'a> {
-    version: Version,
-    problem: &'a Yaml,
+    /// Those that the settings were read from.
+    pub files: Vec<&'a Entry>,
+    problem: &'a Problem,
     /// By the folder of a group, or the input of a test.
-    configs: HashMap<PathBuf, Yaml>,
+    arguments: HashMap<PathBuf, Arguments>,
+    scoring: Scoring,
 }
 
 impl<'a> Data<'a> {
-    pub fn read(files: &[Entry], problem: &'a Yaml, version: Version) -> Result<Self> {
-        let mut configs = HashMap::new();
-        for file in files.iter().filter(|file| file.relative.starts_with("data")) {
+    pub fn read(all: &'a [Entry], problem: &'a Problem, unused: &mut Unused) -> Result<Self> {
+        let version = problem.problem_format_version;
+        let (mut files, mut groups, mut tests) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+        for file in all {
             let path = &file.relative;
-            if GROUP_CONFIGS.iter().any(|name| path.ends_with(name)) {
-                configs.insert(path.with_file_name(""), load(file)?);
-            } else if version == Version::Current
-                && is_data(path)
-                && path.extension().is_some_and(|end| end == "yaml")
-            {
-                configs.insert(path.with_extension("in"), load(file)?);
+            let is_of_test = is_data(path) && path.extension().is_some_and(|end| end == "yaml");
+            if is_group_config(path) && (is_data(path) || path.iter().count() == 2) {
+                groups.insert(path.with_file_name(""), Document::of_yaml(file)?);
+            } else if is_of_test && version != Version::Legacy {
+                tests.insert(path.with_extension("in"), Document::of_yaml(file)?);
+            } else {
+                continue;
             }
+            files.push(file);
         }
-        Ok(Self { version, problem, configs })
-    }
-
-    fn own(&self, path: &Path, key: &str) -> &Yaml {
-        self.configs.get(path).map_or(&Yaml::BadValue, |config| &config[key])
-    }
-
-    /// What a test or a group does not set, it has from the group around it.
-    fn inherited(&self, path: &Path, keys: &[&str]) -> &Yaml {
-        let mut values =
-            path.ancestors().flat_map(|place| keys.iter().map(|key| self.own(place, key)));
-        values.find(|value| !value.is_badvalue()).unwrap_or(&Yaml::BadValue)
+        let is_legacy = match version {
+            Version::Draft => groups.values().any(Document::has_keys_of::<LegacyScoring>),
+            other => other == Version::Legacy,
+        };
+        let scoring = match is_legacy {
+            true => Scoring::Legacy(read_each(&mut groups)?),
+            false => Scoring::Current(read_each(&mut groups)?),
+        };
+        groups.append(&mut tests);
+        let arguments = read_each(&mut groups)?;
+        groups.values().for_each(|document| document.report(DESCRIPTIVE_KEYS, unused));
+        Ok(Self { files, problem, arguments, scoring })
     }
 
     pub fn give_terms(&self, tests: &mut [TestFiles]) {
         for TestFiles { input, terms, .. } in tests {
-            let setting = |keys: &[&str]| self.inherited(&input.relative, keys);
-            terms.arguments = words(setting(&["args"]));
-            let own_flags = setting(&["output_validator_args", "output_validator_flags"]);
+            // What a test or a group does not set, it has from the group around it.
+            let around =
+                || input.relative.ancestors().filter_map(|place| self.arguments.get(place));
+            let flags = |own: fn(&Arguments) -> Option<&ValidatorFlags>| {
+                around().find_map(own).map(ValidatorFlags::by_name).unwrap_or_default()
+            };
+            terms.arguments = around().find_map(|own| own.args.clone()).unwrap_or_default().0;
+            terms.input_validator_flags = flags(|own| own.input_validator_args.as_ref());
+            // There is only one output validator.
+            let own_flags = flags(|own| own.output_validator_args.as_ref()).into_values().flatten();
             terms.output_validator_flags =
-                [words(&self.problem["validator_flags"]), words(own_flags)].concat();
-            terms.input_validator_flags =
-                match setting(&["input_validator_args", "input_validator_flags"]) {
-                    Yaml::Hash(each) => each
-                        .iter()
-                        .filter_map(|(name, flags)| Some((scalar(name)?, words(flags))))
-                        .collect(),
-                    flags => [(String::new(), words(flags))].into(),
-                };
+                self.problem.validator_flags.0.iter().cloned().chain(own_flags).collect();
         }
     }
 
-    pub fn groups(&self, tests: &[TestFiles]) -> Result<Group> {
+    pub fn groups(&self, tests: &[TestFiles], unused: &mut Unused) -> Result<Group> {
         let tests: Vec<&TestFiles> = tests.iter().collect();
         let root = Path::new("data");
-        Ok(match self.version {
-            Version::Legacy => {
-                Group { scores_only_if_accepted: true, ..self.legacy_group(root, &tests)? }
-            }
-            Version::Current => self.current_group(root, &tests),
+        Ok(match &self.scoring {
+            Scoring::Legacy(settings) => Group {
+                scores_only_if_accepted: true,
+                ..self.legacy_group(settings, root, &tests, unused)?
+            },
+            Scoring::Current(settings) => self.current_group(settings, root, &tests, unused),
         })
     }
 
-    fn legacy_group(&self, folder: &Path, tests: &[&TestFiles]) -> Result<Group> {
-        let setting = |key: &str| match self.inherited(folder, &[key]) {
-            Yaml::BadValue => &self.problem["grading"][key],
-            value => value,
+    fn legacy_group(
+        &self,
+        settings: &HashMap<PathBuf, LegacyScoring>,
+        folder: &Path,
+        tests: &[&TestFiles],
+        unused: &mut Unused,
+    ) -> Result<Group> {
+        let around = || {
+            let groups = folder.ancestors().filter_map(|place| settings.get(place));
+            groups.chain([&self.problem.grading])
         };
-        ensure!(scalar(setting("grading")).as_deref() != Some("custom"), "it has a custom grader");
+        ensure!(
+            around().find_map(|own| own.grading) != Some(Grader::Custom),
+            "it has a custom grader"
+        );
         let mut group = Group {
             name: name_of(folder),
             grading: Grading::WorstError,
-            stops_at_rejection: !matches!(
-                scalar(setting("on_reject")).as_deref(),
-                Some("continue" | "grade")
-            ),
+            stops_at_rejection: around().find_map(|own| own.on_reject) != Some(OnReject::Continue),
             ..Group::default()
         };
-        let flags = words(setting("grader_flags"));
-        for flag in &flags {
+        let mut ignores_sample = false;
+        for flag in around().find_map(|own| own.grader_flags.clone()).unwrap_or_default().0 {
             match flag.as_str() {
                 "sum" => group.aggregation = Aggregation::Sum,
                 "avg" => group.aggregation = Aggregation::Average,
@@ -140,36 +249,56 @@ impl<'a> Data<'a> {
                 "first_error" => group.grading = Grading::FirstError,
                 "always_accept" => group.grading = Grading::AlwaysAccept,
                 "accept_if_any_accepted" => group.accepts_if_any_is = true,
-                _ => {}
+                "ignore_sample" => ignores_sample = true,
+                other => unused.add_key(other, "grader_flags"),
             }
         }
-        let accepted = number(setting("accept_score")).unwrap_or(1.0);
-        let rejected = number(setting("reject_score")).unwrap_or(0.0);
+        let Number(accepted) = around().find_map(|own| own.accept_score).unwrap_or(Number(1.0));
+        let Number(rejected) = around().find_map(|own| own.reject_score).unwrap_or(Number(0.0));
         for (path, own) in members_of(folder, tests) {
             group.members.push(if own[0].input.relative == path {
                 Member::TestFiles { label: own[0].input.label.clone(), accepted, rejected }
             } else {
-                let is_ignored = path == Path::new("data/sample")
-                    && flags.iter().any(|flag| flag == "ignore_sample");
-                Member::Group(Group { is_ignored, ..self.legacy_group(&path, own)? })
+                let is_ignored = ignores_sample && path == Path::new("data/sample");
+                Member::Group(Group {
+                    is_ignored,
+                    ..self.legacy_group(settings, &path, own, unused)?
+                })
             });
         }
         Ok(group)
     }
 
-    fn current_group(&self, folder: &Path, tests: &[&TestFiles]) -> Group {
-        let is_secret = folder == Path::new("data/secret");
-        let is_outer = is_secret || folder == Path::new("data");
-        let most = match self.own(folder, "max_score") {
-            Yaml::BadValue if is_secret => USUAL_MAX_SCORE,
-            value => number(value).unwrap_or(0.0),
+    fn current_group(
+        &self,
+        settings: &HashMap<PathBuf, CurrentScoring>,
+        folder: &Path,
+        tests: &[&TestFiles],
+        unused: &mut Unused,
+    ) -> Group {
+        let (is_root, is_secret) =
+            (folder == Path::new("data"), folder == Path::new("data/secret"));
+        let is_unscored = folder == Path::new("data/sample");
+        let none = CurrentScoring::default();
+        let own = settings.get(folder).unwrap_or(&none);
+        let most = match own.max_score {
+            Some(MaxScore::Points(Number(points))) => Some(points),
+            None if is_secret => Some(USUAL_MAX_SCORE),
+            None | Some(MaxScore::Unbounded) => None,
         };
-        let (aggregation, accepted) = match scalar(self.own(folder, "score_aggregation")).as_deref()
-        {
-            Some("min") => (Aggregation::Least, most),
-            Some("sum") => (Aggregation::Sum, most / tests.len() as f64),
-            None if is_outer => (Aggregation::Sum, most / tests.len() as f64),
-            _ => (Aggregation::AllOrNothing(most), 0.0),
+        let usual =
+            if is_root || is_secret { ScoreAggregation::Sum } else { ScoreAggregation::PassFail };
+        let points = most.unwrap_or(0.0);
+        let (aggregation, accepted) = match own.score_aggregation.unwrap_or(usual) {
+            ScoreAggregation::Min => (Aggregation::Least, points),
+            ScoreAggregation::Sum => (Aggregation::Sum, points / tests.len() as f64),
+            ScoreAggregation::PassFail => {
+                if most.is_none() && !is_unscored && self.problem.is("scoring") {
+                    unused
+                        .add(format!("the points of {}, which has no `max_score`", folder.shown()));
+                }
+                (Aggregation::AllOrNothing(points), 0.0)
+            }
         };
         let as_member = |test: &&TestFiles| Member::TestFiles {
             label: test.input.label.clone(),
@@ -178,22 +307,29 @@ impl<'a> Data<'a> {
         };
         let mut members = Vec::new();
         for (path, own) in members_of(folder, tests) {
-            // A folder within a group is no group.
-            if is_outer && own[0].input.relative != path {
-                members.push(Member::Group(self.current_group(&path, own)));
+            // A folder is a group only if it has settings, and no group has groups in it.
+            if is_root || is_secret && settings.contains_key(&path) {
+                members.push(Member::Group(self.current_group(settings, &path, own, unused)));
             } else {
                 members.extend(own.iter().map(as_member));
             }
         }
+        let requires = own.require_pass.0.clone();
         Group {
             name: name_of(folder),
             members,
             aggregation,
-            requires: words(self.own(folder, "require_pass")),
-            is_unscored: folder == Path::new("data/sample"),
+            requires,
+            is_unscored,
             ..Group::default()
         }
     }
+}
+
+fn read_each<T: DeserializeOwned>(
+    documents: &mut BTreeMap<PathBuf, Document>,
+) -> Result<HashMap<PathBuf, T>> {
+    documents.iter_mut().map(|(path, document)| Ok((path.clone(), document.read()?))).collect()
 }
 
 fn name_of(folder: &Path) -> String {

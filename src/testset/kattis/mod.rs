@@ -2,33 +2,35 @@
 
 mod data;
 mod document;
+mod leftovers;
+mod problem;
 mod submissions;
 
 use std::path::Path;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use yaml_rust2::Yaml;
+use anyhow::{Context, Result, ensure};
+use regex_lite::{Captures, Regex};
 
 use self::data::Data;
-use self::document::{load, number, scalar, words};
+use self::document::{Document, Number};
+use self::problem::{DomjudgeProblem, Problem};
 use super::package::{file_at, files_under, text_of};
-use super::{Entry, InputValidator, Judging, Margins, Package, ProgramFiles, Source, TestSet};
+use super::unused::Unused;
+use super::{Entry, InputValidator, Judging, Package, ProgramFiles, Source, TestFiles, TestSet};
 use crate::text::Name;
 
 pub(super) const CONFIG: &str = "problem.yaml";
-/// The legacy format has no key for the time limit, and DOMjudge keeps it in this file.
+/// The legacy format has no key for the time limit, and DOMjudge keeps it in one of these files.
 pub(super) const TIME_LIMIT: &str = ".timelimit";
+const DOMJUDGE_CONFIG: &str = "domjudge-problem.ini";
 /// What the format gives as a judge's usual limits.
-const USUAL_MEMORY_MIB: f64 = 2048.0;
-const USUAL_OUTPUT_MIB: f64 = 8.0;
+const USUAL_MEMORY_MIB: Number = Number(2048.0);
+const USUAL_OUTPUT_MIB: Number = Number(8.0);
 const VALID_STATUS: i32 = 42;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Version {
-    Legacy,
-    Current,
-}
+/// The words of `type` and `validation`.
+const SUPPORTED_KINDS: [&str; 5] = ["pass-fail", "scoring", "default", "custom", "score"];
+/// The statement reader knows these languages, and the first best. A name with no language is in English.
+const STATEMENT_LANGUAGES: [&str; 6] = ["en", "", "ru", "ja", "zh", "ko"];
 
 /// Moves the package at `root` from `entries` into `set`, unless it has no tests.
 pub(super) fn take_package(set: &mut TestSet, entries: &mut Vec<Entry>, root: &Path) {
@@ -51,109 +53,103 @@ pub(super) fn take_package(set: &mut TestSet, entries: &mut Vec<Entry>, root: &P
     set.packages.push(package);
 }
 
-fn read(files: &mut [Entry], tests: &mut [super::TestFiles]) -> Result<Package> {
-    let config_file = file_at(files, Path::new(CONFIG)).context("it has no problem.yaml")?.clone();
-    let config = load(&config_file)?;
-    let version = match scalar(&config["problem_format_version"]).as_deref() {
-        None | Some("legacy" | "legacy-icpc") => Version::Legacy,
-        Some("2025-09" | "2025-09-draft" | "2023-07" | "2023-07-draft" | "draft") => {
-            Version::Current
-        }
-        Some(other) => {
-            bail!("its format's version is `{}`, and not legacy or 2025-09", other.shown())
-        }
-    };
-    fill_in_constants(files, &config["constants"])?;
-    let kinds = [words(&config["validation"]), words(&config["type"])].concat();
-    let is = |kind: &str| kinds.iter().any(|word| word == kind);
-    let mut unsupported = ["interactive", "multi-pass", "submit-answer"]
-        .into_iter()
-        .find(|kind| is(kind))
-        .map(|kind| format!("its problem is of the type `{kind}`"));
-    if !files_under(files, Path::new("static_validator")).is_empty() {
-        unsupported.get_or_insert("it has a static validator".to_owned());
-    }
-    let data = Data::read(files, &config, version)?;
+fn read(files: &mut [Entry], tests: &mut [TestFiles]) -> Result<Package> {
+    let mut unused = Unused::default();
+    let config = file_at(files, Path::new(CONFIG)).context("it has no problem.yaml")?;
+    let mut config = Document::of_yaml(config)?;
+    let problem: Problem = config.read()?;
+    config.report(problem::DESCRIPTIVE_KEYS, &mut unused);
+    fill_in_constants(files, &problem)?;
+    let files = &*files;
+    let data = Data::read(files, &problem, &mut unused)?;
     data.give_terms(tests);
-    let limits = &config["limits"];
-    let seconds =
-        |value: Option<f64>| value.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let mebibytes =
-        |value: Option<f64>| value.map(|mebibytes| (mebibytes * f64::from(1 << 20)) as u64);
-    let in_own_file = || text_of(file_at(files, Path::new(TIME_LIMIT))?).ok()?.trim().parse().ok();
-    let ignored = ["compilation_time", "compilation_memory", "validation_output"].into_iter();
     let validators = ["input_validators", "input_format_validators"]
         .into_iter()
         .flat_map(|folder| ProgramFiles::each_in(&files_under(files, Path::new(folder))));
-    let mut languages = words(&config["languages"]);
-    languages.retain(|language| language != "all");
-    Ok(Package {
-        config: config_file.name,
-        unsupported,
-        ignored: ignored
-            .filter(|&key| !limits[key].is_badvalue())
-            .map(|key| format!("limits.{key}"))
-            .collect(),
-        time_limit: seconds(number(&limits["time_limit"]).or_else(in_own_file)),
-        margins: margins(limits, version),
-        memory_limit: mebibytes(number(&limits["memory"]).or(Some(USUAL_MEMORY_MIB))),
-        output_limit: mebibytes(number(&limits["output"]).or(Some(USUAL_OUTPUT_MIB))),
-        code_limit: number(&limits["code"]).map(|kibibytes| (kibibytes * 1024.0) as u64),
-        validation_time: seconds(number(&limits["validation_time"])),
-        validation_memory: mebibytes(number(&limits["validation_memory"])),
-        input_file: None,
-        output_file: None,
-        languages,
+    let limits = &problem.limits;
+    let time_limit = limits.time_limit.or(domjudge_time_limit(files, &mut unused)?);
+    let package = Package {
+        unsupported: unsupported(files, &problem),
+        statement: statement(files).cloned(),
+        time_limit: time_limit.and_then(Number::seconds),
+        margins: problem.margins(),
+        memory_limit: Some(limits.memory.unwrap_or(USUAL_MEMORY_MIB).mebibytes()),
+        output_limit: Some(limits.output.unwrap_or(USUAL_OUTPUT_MIB).mebibytes()),
+        code_limit: limits.code.map(Number::kibibytes),
+        validation_time: limits.validation_time.and_then(Number::seconds),
+        validation_memory: limits.validation_memory.map(Number::mebibytes),
+        languages: problem.languages.0.iter().filter(|&code| code != "all").cloned().collect(),
         included: files_under(files, Path::new("include")),
-        judging: judging(files, is("custom"))?,
+        judging: judging(files, problem.is("custom"))?,
         input_validators: validators
             .filter(ProgramFiles::has_code)
             .map(|program| InputValidator { program, valid_status: VALID_STATUS })
             .collect(),
-        groups: Some(data.groups(tests)?),
-        is_scored: is("scoring"),
-        submissions: submissions::read(&files_under(files, Path::new("submissions")), version)?,
-    })
-}
-
-fn margins(limits: &Yaml, version: Version) -> Margins {
-    let usual = Margins::default();
-    let (above, below) = match version {
-        Version::Legacy => (
-            number(&limits["time_multiplier"]).unwrap_or(5.0),
-            number(&limits["time_safety_margin"]).unwrap_or(2.0),
-        ),
-        Version::Current => (
-            number(&limits["time_multipliers"]["ac_to_time_limit"]).unwrap_or(usual.above_accepted),
-            number(&limits["time_multipliers"]["time_limit_to_tle"])
-                .unwrap_or(usual.below_too_slow),
-        ),
+        groups: Some(data.groups(tests, &mut unused)?),
+        is_scored: problem.is("scoring"),
+        submissions: submissions::read(files, problem.problem_format_version, tests, &mut unused)?,
+        ..Package::default()
     };
-    let resolution = number(&limits["time_resolution"]).unwrap_or(1.0).clamp(0.001, 60.0);
-    Margins {
-        above_accepted: above.clamp(1.0, 1000.0),
-        below_too_slow: below.clamp(1.0, 1000.0),
-        resolution: Duration::from_secs_f64(resolution),
-    }
+    let settings = [CONFIG, TIME_LIMIT, DOMJUDGE_CONFIG, submissions::CONFIG];
+    let settings = settings.iter().filter_map(|name| file_at(files, Path::new(name)));
+    let settings = Vec::from_iter(settings.chain(data.files));
+    leftovers::report(files, &package, tests, &settings, &mut unused);
+    Ok(Package { unused, ..package })
 }
 
-/// Replaces each `{{name}}` in the programs and the groups' settings.
-fn fill_in_constants(files: &mut [Entry], constants: &Yaml) -> Result<()> {
-    const FOLDERS: [&str; 4] = ["input_validators", "output_validator", "include", "submissions"];
-    let Some(constants) = constants.as_hash() else { return Ok(()) };
+fn unsupported(files: &[Entry], problem: &Problem) -> Option<String> {
+    let kind = problem.kinds().find(|kind| !SUPPORTED_KINDS.contains(kind));
+    let has_static_validator = !files_under(files, Path::new("static_validator")).is_empty();
+    kind.map(|kind| format!("its problem is of the type `{}`", kind.shown()))
+        .or_else(|| has_static_validator.then(|| "it has a static validator".to_owned()))
+}
+
+fn domjudge_time_limit(files: &[Entry], unused: &mut Unused) -> Result<Option<Number>> {
+    let mut limit = None;
+    if let Some(file) = file_at(files, Path::new(DOMJUDGE_CONFIG)) {
+        let mut document = Document::of_ini(file)?;
+        limit = document.read::<DomjudgeProblem>()?.timelimit;
+        document.report(problem::DESCRIPTIVE_DOMJUDGE_KEYS, unused);
+    }
+    if let Some(file) = file_at(files, Path::new(TIME_LIMIT)) {
+        limit = Some(Document::new(file.slashed(), text_of(file)?.into()).read()?);
+    }
+    Ok(limit)
+}
+
+fn statement(files: &[Entry]) -> Option<&Entry> {
+    let rank = |file: &Entry| {
+        let path = file.slashed();
+        let name = path.trim_start_matches("problem_").strip_prefix("statement/problem")?;
+        let language = name.strip_suffix(".tex").or(name.strip_suffix(".md"))?;
+        let language = language.trim_start_matches('.').split('-').next()?;
+        Some(STATEMENT_LANGUAGES.iter().take_while(|&&known| known != language).count())
+    };
+    let ranked = files.iter().filter_map(|file| Some((rank(file)?, &file.relative, file)));
+    ranked.min_by_key(|&(rank, path, _)| (rank, path)).map(|(.., file)| file)
+}
+
+/// Replaces `{{name}}` and `{{name.variant}}`, and in a statement `\constant{name}`.
+fn fill_in_constants(files: &mut [Entry], problem: &Problem) -> Result<()> {
+    const FOLDERS: [&str; 5] =
+        ["input_validators", "output_validator", "output_validators", "include", "submissions"];
+    if !problem.has_constants() {
+        return Ok(());
+    }
+    let sequence = Regex::new(r"\{\{([\w.]+)\}\}|\\constant\{([\w.]+)\}")?;
+    let value = |found: &Captures| {
+        let reference = found.get(1).or(found.get(2)).map_or("", |name| name.as_str());
+        problem.constant(reference).unwrap_or(&found[0]).to_owned()
+    };
+    let statement = statement(files).map(|file| file.relative.clone());
     let takes_them = |file: &&mut Entry| {
         FOLDERS.iter().any(|folder| file.relative.starts_with(folder))
-            || file.relative.ends_with("test_group.yaml")
+            || data::is_group_config(&file.relative)
+            || statement.as_ref() == Some(&file.relative)
     };
     for file in files.iter_mut().filter(takes_them) {
-        let Ok(mut text) = String::from_utf8(file.load()?) else { continue };
-        for (name, value) in constants {
-            let value = scalar(value).or_else(|| scalar(&value["value"]));
-            if let Some((name, value)) = scalar(name).zip(value) {
-                text = text.replace(&format!("{{{{{name}}}}}"), &value);
-            }
-        }
-        file.source = Source::Held(text.into_bytes().into());
+        let Ok(text) = String::from_utf8(file.load()?) else { continue };
+        file.source = Source::Held(sequence.replace_all(&text, value).as_bytes().into());
     }
     Ok(())
 }

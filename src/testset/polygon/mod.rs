@@ -1,14 +1,17 @@
 //! Polygon's packages, in which `problem.xml` names each test and the checker.
 
+mod schema;
+
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::anyhow;
-use roxmltree::{Document, Node};
 
+use self::schema::{PointsPolicy, Problem, Program, Testset};
 use super::package::{file_at, files_under, text_of};
 use super::scoring::{Aggregation, Member};
+use super::unused::{self, Unused};
 use super::{
     Entry, Group, InputValidator, Judging, ListedProgram, Package, ProgramFiles, Requirement,
     Terms, TestFiles, TestSet,
@@ -16,31 +19,35 @@ use super::{
 use crate::exec::language_of;
 use crate::problem::Verdict;
 use crate::report::Expectation;
-use crate::text::counted;
+use crate::text::{Name, counted};
 
 pub(super) const CONFIG: &str = "problem.xml";
 /// A greater `test-count` is taken for a mistake.
 const MAX_TESTS: usize = 100_000;
+/// The statement reader knows these languages, and the first best.
+const STATEMENT_LANGUAGES: [&str; 5] = ["english", "russian", "japanese", "chinese", "korean"];
 
 /// Moves the package at `root` from `entries` into `set`, unless its file lists no tests.
 pub(super) fn take_package(set: &mut TestSet, entries: &mut Vec<Entry>, root: &Path) {
     let Some(config) = file_at(entries, &root.join(CONFIG)).cloned() else { return };
     let Ok(text) = text_of(&config) else { return };
-    let document = match Document::parse(&text) {
-        Ok(document) => document,
-        Err(error) => {
-            entries.retain(|entry| !entry.relative.starts_with(root));
-            return set.errors.push(anyhow!("{} is not valid XML: {error}", config.name));
-        }
-    };
-    let problem = document.root_element();
-    let Some(judging) = child(problem, "judging") else { return };
-    let testsets: Vec<Node> = children(judging, "testset").collect();
-    let main = testsets.iter().find(|testset| testset.attribute("name") == Some("tests"));
-    let Some(&testset) = main.or(testsets.first()) else { return };
-    if text_in(testset, "input-path-pattern").is_none() {
+    let (problem, unused_keys): (Problem, _) =
+        match unused::deserialize(&mut quick_xml::de::Deserializer::from_str(&text)) {
+            Ok(read) => read,
+            Err(error) => {
+                entries.retain(|entry| !entry.relative.starts_with(root));
+                let why = error.to_string().shown();
+                return set
+                    .errors
+                    .push(anyhow!("{} is not valid XML of Polygon's: {why}", config.name));
+            }
+        };
+    let Problem { judging, assets, .. } = &problem;
+    let main = judging.testset.iter().find(|testset| testset.name == "tests");
+    let testset = main.or(judging.testset.first());
+    let Some(testset) = testset.filter(|testset| !testset.input_path_pattern.is_empty()) else {
         return;
-    }
+    };
     let own: Vec<Entry> =
         entries.extract_if(.., |entry| entry.relative.starts_with(root)).collect();
     let first = set.tests.len();
@@ -52,88 +59,95 @@ pub(super) fn take_package(set: &mut TestSet, entries: &mut Vec<Entry>, root: &P
             counted(missing, "test")
         ));
     }
-    let number = |name: &str| text_in(testset, name)?.parse::<u64>().ok();
-    let file_name = |attribute: &str| {
-        let name =
-            judging.attribute(attribute).filter(|name| !["stdin", "stdout"].contains(name))?;
-        (Path::new(name).file_name()? == name).then(|| name.to_owned())
+    let file_name = |name: &String| {
+        let is_file = !["stdin", "stdout"].contains(&name.as_str());
+        (is_file && Path::new(name).file_name()? == name.as_str()).then(|| name.clone())
     };
     let files = files_under(&own, root);
-    let assets = |list: &str, item: &'static str| {
-        let list = child(problem, "assets").and_then(|assets| child(assets, list));
-        list.into_iter().flat_map(move |list| children(list, item))
-    };
-    let single =
-        child(problem, "assets").into_iter().flat_map(|assets| children(assets, "validator"));
-    let validators =
-        assets("validators", "validator").chain(single).filter_map(|each| program_of(each, &files));
+    let mut unused = Unused::default();
+    unused.add_keys(&unused_keys, schema::DESCRIPTIVE_KEYS, CONFIG);
+    for other in judging.testset.iter().filter(|other| other.name != testset.name) {
+        unused.add(format!("the test set `{}`", other.name.shown()));
+    }
+    let validators = assets.validators.validator.iter().chain(&assets.validator);
+    for absent in validators.clone().chain(&assets.solutions.solution) {
+        if program_of(absent, &files).is_none() {
+            unused.add(format!("{}, which is not there", absent.source.path.shown()));
+        }
+    }
     let groups = groups_of(testset, &set.tests[first..]);
     set.packages.push(Package {
-        config: config.name,
-        unsupported: unsupported(problem, judging),
-        ignored: testsets
-            .iter()
-            .filter(|other| **other != testset)
-            .filter_map(|other| Some(format!("the test set `{}`", other.attribute("name")?)))
-            .collect(),
-        time_limit: number("time-limit").map(Duration::from_millis),
-        memory_limit: number("memory-limit"),
-        input_file: file_name("input-file"),
-        output_file: file_name("output-file"),
-        judging: judging_of(problem, &files),
+        unsupported: unsupported(&problem, &files),
+        unused,
+        statement: statement(&problem, &files).cloned(),
+        time_limit: testset.time_limit.map(Duration::from_millis),
+        memory_limit: testset.memory_limit,
+        input_file: file_name(&judging.input_file),
+        output_file: file_name(&judging.output_file),
+        judging: judging_of(&problem, &files),
         input_validators: validators
+            .filter_map(|each| program_of(each, &files))
             .map(|program| InputValidator { program, valid_status: 0 })
             .collect(),
+        allows_crlf: true,
         is_scored: groups.is_some(),
         groups,
-        submissions: assets("solutions", "solution")
+        submissions: (assets.solutions.solution.iter())
             .filter_map(|each| solution_of(each, &files))
             .collect(),
         ..Package::default()
     });
 }
 
-fn unsupported(problem: Node, judging: Node) -> Option<String> {
-    let has = |name: &str| problem.descendants().any(|node| node.has_tag_name(name));
-    let is_for_solutions =
-        |node: Node| node.has_tag_name("asset") && node.attribute("name") == Some("solution");
-    let why = if has("interactor") {
+fn unsupported(
+    Problem { judging, files: listed, assets, .. }: &Problem,
+    files: &[Entry],
+) -> Option<String> {
+    let mut users = listed.resources.file.iter().flat_map(|file| &file.assets.asset);
+    let why = if assets.interactor.is_some() {
         "its problem is interactive"
-    } else if judging.attribute("run-count").is_some_and(|count| count != "1") {
+    } else if judging.run_count.is_some_and(|count| count != 1) {
         "it runs a program twice (`run-count`)"
-    } else if problem.descendants().any(is_for_solutions) {
+    } else if users.any(|user| user.name == "solution") {
         "its programs are built with a grader"
+    } else if assets.checker.as_ref().is_some_and(|checker| program_of(checker, files).is_none()) {
+        "the source of its checker is not there"
     } else {
         return None;
     };
     Some(why.to_owned())
 }
 
+fn statement<'a>(problem: &Problem, files: &'a [Entry]) -> Option<&'a Entry> {
+    let in_tex = problem.statements.statement.iter().filter(|each| each.path.ends_with(".tex"));
+    let best = in_tex.min_by_key(|each| {
+        STATEMENT_LANGUAGES.iter().take_while(|&&known| known != each.language).count()
+    });
+    file_at(files, Path::new(&best?.path))
+}
+
 /// Gives the number of inputs that are not there.
-fn add_tests(set: &mut TestSet, testset: Node, files: &[Entry], root: &Path) -> usize {
+fn add_tests(set: &mut TestSet, testset: &Testset, files: &[Entry], root: &Path) -> usize {
     let by_path: HashMap<&PathBuf, &Entry> =
         files.iter().map(|file| (&file.relative, file)).collect();
     let find = |pattern: &str, number: usize| {
-        let path = root.join(numbered(text_in(testset, pattern)?, number)?);
-        Some(Entry::clone(by_path.get(&path)?))
+        Some(Entry::clone(by_path.get(&root.join(numbered(pattern.trim(), number)?))?))
     };
-    let listed: Vec<Node> =
-        child(testset, "tests").into_iter().flat_map(|tests| children(tests, "test")).collect();
-    let stated = text_in(testset, "test-count").and_then(|count| count.parse().ok());
+    let listed = &testset.tests.test;
     let mut missing = 0;
-    for number in 1..=stated.unwrap_or(listed.len()).min(MAX_TESTS) {
-        let Some(input) = find("input-path-pattern", number) else {
+    for number in 1..=testset.test_count.unwrap_or(listed.len()).min(MAX_TESTS) {
+        let Some(input) = find(&testset.input_path_pattern, number) else {
             missing += 1;
             continue;
         };
-        let attribute = |name: &str| listed.get(number - 1)?.attribute(name);
-        let group = attribute("group").map(str::to_owned);
+        let stated = listed.get(number - 1);
+        let group = stated.and_then(|test| test.group.clone());
         let flags = group.iter().flat_map(|group| ["--group", group]);
         let flags = ["--testset", "tests"].into_iter().chain(flags).map(str::to_owned).collect();
         let input_validator_flags = [(String::new(), flags)].into();
         set.tests.push(TestFiles {
-            answer: find("answer-path-pattern", number),
-            is_sample: attribute("sample") == Some("true"),
+            answer: find(&testset.answer_path_pattern, number),
+            is_sample: stated.is_some_and(|test| test.is_sample),
             terms: Terms {
                 name: number.to_string(),
                 group,
@@ -155,13 +169,12 @@ fn numbered(pattern: &str, number: usize) -> Option<String> {
 }
 
 /// None if nothing has points.
-fn groups_of(testset: Node, tests: &[TestFiles]) -> Option<Group> {
-    let points = |node: Node| node.attribute("points")?.parse::<f64>().ok();
-    let listed: Vec<Node> = children(child(testset, "tests")?, "test").collect();
-    let stated: Vec<Node> =
-        child(testset, "groups").into_iter().flat_map(|all| children(all, "group")).collect();
-    listed.iter().chain(&stated).find(|&&node| points(node).is_some_and(|points| points > 0.0))?;
-    let worth = |test: &TestFiles| points(*listed.get(test.terms.name.parse::<usize>().ok()? - 1)?);
+fn groups_of(testset: &Testset, tests: &[TestFiles]) -> Option<Group> {
+    let (listed, stated) = (&testset.tests.test, &testset.groups.group);
+    let all_points =
+        listed.iter().map(|test| test.points).chain(stated.iter().map(|group| group.points));
+    all_points.flatten().find(|&points| points > 0.0)?;
+    let worth = |test: &TestFiles| listed.get(test.terms.name.parse::<usize>().ok()? - 1)?.points;
     let member = |test: &TestFiles, accepted: f64| Member::TestFiles {
         label: test.input.label.clone(),
         accepted,
@@ -179,31 +192,20 @@ fn groups_of(testset: Node, tests: &[TestFiles]) -> Option<Group> {
         }
         let own: Vec<&TestFiles> =
             tests.iter().filter(|each| each.terms.group == test.terms.group).collect();
-        let node = stated.iter().copied().find(|group| group.attribute("name") == Some(name));
-        let total = node
-            .and_then(points)
-            .unwrap_or_else(|| own.iter().filter_map(|test| worth(test)).sum());
-        let is_complete =
-            node.is_some_and(|group| group.attribute("points-policy") == Some("complete-group"));
-        let dependencies = node
-            .into_iter()
-            .flat_map(|group| group.descendants())
-            .filter(|node| node.has_tag_name("dependency"));
+        let none = schema::Group::default();
+        let group = stated.iter().find(|group| group.name == *name).unwrap_or(&none);
+        let total = group.points.unwrap_or_else(|| own.iter().filter_map(|test| worth(test)).sum());
         members.push(Member::Group(Group {
             name: name.clone(),
             members: own
                 .iter()
                 .map(|test| member(test, worth(test).unwrap_or(total / own.len() as f64)))
                 .collect(),
-            aggregation: if is_complete {
-                Aggregation::AllOrNothing(total)
-            } else {
-                Aggregation::Sum
+            aggregation: match group.points_policy {
+                PointsPolicy::CompleteGroup => Aggregation::AllOrNothing(total),
+                PointsPolicy::EachTest => Aggregation::Sum,
             },
-            requires: dependencies
-                .filter_map(|node| node.attribute("group"))
-                .map(str::to_owned)
-                .collect(),
+            requires: group.dependencies.dependency.iter().map(|each| each.group.clone()).collect(),
             ..Group::default()
         }));
     }
@@ -211,8 +213,8 @@ fn groups_of(testset: Node, tests: &[TestFiles]) -> Option<Group> {
 }
 
 /// Its source, with what is beside that and is no program, such as `testlib.h`.
-fn program_of(node: Node, files: &[Entry]) -> Option<ProgramFiles> {
-    let source = Path::new(child(node, "source")?.attribute("path")?);
+fn program_of(program: &Program, files: &[Entry]) -> Option<ProgramFiles> {
+    let source = Path::new(&program.source.path);
     let name = source.file_name()?;
     let mut own = files_under(files, source.parent()?);
     let is_header = |path: &Path| path.extension().is_some_and(|end| end == "h" || end == "hpp");
@@ -227,23 +229,30 @@ fn program_of(node: Node, files: &[Entry]) -> Option<ProgramFiles> {
     Some(ProgramFiles { name: name.to_string_lossy().into_owned(), files: own, entry_point: None })
 }
 
-fn judging_of(problem: Node, files: &[Entry]) -> Judging {
-    let checker = child(problem, "assets").and_then(|assets| child(assets, "checker"));
+fn judging_of(problem: &Problem, files: &[Entry]) -> Judging {
+    let checker = problem.assets.checker.as_ref();
     let Some(program) = checker.and_then(|checker| program_of(checker, files)) else {
         return Judging::Unstated;
     };
     let takes_group =
-        program.files.iter().any(|file| text_of(file).is_ok_and(|text| text.contains("--group")));
+        program.files.iter().any(|file| text_of(file).is_ok_and(|text| takes_group(&text)));
     Judging::TestlibChecker { program, takes_group }
 }
 
-fn solution_of(node: Node, files: &[Entry]) -> Option<ListedProgram> {
+/// From 2015 to 2022 testlib knew the option for validators only, so its checkers' part must have it.
+fn takes_group(source: &str) -> bool {
+    let for_checkers = source.split_once("void registerTestlibCmd(").map(|(_, rest)| rest);
+    let body = for_checkers.and_then(|rest| rest.split("\n}").next());
+    body.unwrap_or(source).contains("--group")
+}
+
+fn solution_of(solution: &Program, files: &[Entry]) -> Option<ListedProgram> {
     use Verdict::{
         Accepted, JudgeError, MemoryLimit, OutputLimit, Presentation, RuntimeError, TimeLimit,
         WrongAnswer,
     };
     let failures = [WrongAnswer, Presentation, TimeLimit, MemoryLimit, OutputLimit, RuntimeError];
-    let tag = node.attribute("tag")?;
+    let tag = solution.tag.as_str();
     let (expected, required): (_, &[Verdict]) = match tag {
         "main" | "accepted" => (Expectation::Accepted, &[Accepted]),
         "wrong-answer" | "presentation-error" => {
@@ -264,12 +273,11 @@ fn solution_of(node: Node, files: &[Entry]) -> Option<ListedProgram> {
         required: Some(required.to_vec()),
         ..Requirement::default()
     };
-    let program = program_of(node, files)?;
-    let kind = child(node, "source")?.attribute("type").unwrap_or_default();
+    let program = program_of(solution, files)?;
     Some(ListedProgram {
         place: file_at(&program.files, Path::new(&program.name))?.label.clone(),
         damage: ["python.2", "python.pypy2"]
-            .contains(&kind)
+            .contains(&solution.source.language.as_str())
             .then(|| "it is in Python 2, which mazebench does not run".to_owned()),
         program,
         expected: Some(expected),
@@ -277,16 +285,4 @@ fn solution_of(node: Node, files: &[Entry]) -> Option<ListedProgram> {
         is_main: tag == "main",
         ..ListedProgram::default()
     })
-}
-
-fn children<'a>(parent: Node<'a, 'a>, name: &str) -> impl Iterator<Item = Node<'a, 'a>> {
-    parent.children().filter(move |node| node.has_tag_name(name))
-}
-
-fn child<'a>(parent: Node<'a, 'a>, name: &str) -> Option<Node<'a, 'a>> {
-    children(parent, name).next()
-}
-
-fn text_in<'a>(parent: Node<'a, 'a>, name: &str) -> Option<&'a str> {
-    Some(child(parent, name)?.text()?.trim())
 }

@@ -152,7 +152,10 @@ fn seconds(test: &SlowestTest) -> String {
 }
 
 pub(super) fn time_limit(advice: &TimeLimitAdvice) -> Block {
-    let mut facts = format!("The slowest accepted program, {}.", seconds(&advice.slowest_accepted));
+    let mut facts = format!(
+        "The slowest program that must end in time, {}.",
+        seconds(&advice.slowest_accepted)
+    );
     facts += &match &advice.fastest_too_slow {
         Some(test) => format!(" The fastest too-slow one, {}.", seconds(test)),
         None => " No too-slow program was timed.".to_owned(),
