@@ -28,11 +28,11 @@ pub(super) fn run(mut context: Context, options: &Options) -> Result<Status> {
     ensure!(
         !samples.is_empty()
             || statement.is_some()
+            || context.choices.package(&context.registry).is_some()
             || context.choices.look_for_samples(&[], context.console)?,
         "found no sample or statement here; give a sample input, or a --statement"
     );
-    let flags = &context.choices.flags;
-    let draft = init(flags, options.out.as_deref(), &context.registry, context.console)?;
+    let draft = init(&context.choices, options.out.as_deref(), &context.registry, context.console)?;
     match &options.out {
         Some(path) => context
             .console

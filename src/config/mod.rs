@@ -26,7 +26,9 @@ use self::registry::Registry;
 pub(crate) use self::replay::Replay;
 use crate::exec::{Built, Exec, Limits, Program, Start, Tool};
 use crate::jury::oracle::{Oracle, ProgramOracle, SolverOracle};
-use crate::jury::{CheckerProgram, Jury, JurySettings, Protocol, Validator, Validity};
+use crate::jury::{
+    CheckerProgram, Jury, JurySettings, Protocol, TimeLimitSource, Validator, Validity,
+};
 use crate::problem::Problem;
 use crate::problem::generation::GENERATOR_FAMILY;
 use crate::problem::solver::{Role, SolverEntry};
@@ -62,6 +64,11 @@ impl Choices {
         self.puzzle.is_none() && self.flags.generator.is_none() && has_samples
     }
 
+    /// The package that `--puzzle` names, unless it has a description of ours.
+    pub fn package(&self, registry: &Registry) -> Option<&PathBuf> {
+        self.puzzle.as_ref().filter(|path| choose::names_package(path, registry))
+    }
+
     /// Lays `lower` settings under the flags.
     pub fn add(&mut self, lower: Settings) {
         self.flags = std::mem::take(&mut self.flags).overriding(lower);
@@ -95,7 +102,7 @@ pub(crate) struct Setup<'a> {
 impl<'a> Setup<'a> {
     pub fn new(choices: Choices, registry: Registry, observer: &'a dyn Observer) -> Result<Self> {
         parallel::start(choices.jobs)?;
-        let package = choices.puzzle.clone().filter(|path| choose::names_package(path, &registry));
+        let package = choices.package(&registry).cloned();
         let Chosen { problem: chosen, settings, source } = match package {
             Some(_) => Chosen { problem: None, settings: choices.flags.clone(), source: None },
             None => choose(&choices, &registry, observer)?,
@@ -286,8 +293,16 @@ impl<'a> Setup<'a> {
                 .map(|source| Arc::clone(&source.guesses))
                 .unwrap_or_default(),
             limits: self.limits.clone(),
-            has_time_limit: self.choices.flags.time_limit.is_some(),
+            time_limit: match (self.choices.flags.time_limit, self.settings.time_limit) {
+                (Some(_), _) => TimeLimitSource::Typed,
+                (None, None) if self.is_of_package() => TimeLimitSource::Unknown,
+                (None, _) => TimeLimitSource::Problem,
+            },
         }
+    }
+
+    fn is_of_package(&self) -> bool {
+        self.choices.package(&self.registry).is_some()
     }
 
     /// Starts a budget of this `length`, or an endless one.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
 use super::choose::{DescriptionSource, drafted};
-use crate::exec::{Origin, keep_secret};
+use crate::exec::{Origin, keep_secret, language_of};
 use crate::problem::JudgeError;
 use crate::problem::words::Spacing;
 use crate::report::Expectation;
@@ -84,7 +84,9 @@ impl Setup<'_> {
         let accepted =
             package.submissions.iter().filter(|each| each.expected == Some(Expectation::Accepted));
         let mut accepted: Vec<_> = accepted.filter(|_| self.settings.reference.is_none()).collect();
-        accepted.sort_by_key(|each| !each.is_main);
+        // A compiled reference answers more cases, and larger ones.
+        let is_native = |file: &Entry| matches!(language_of(&file.relative), Some("C" | "C++"));
+        accepted.sort_by_key(|each| (!each.is_main, !each.program.files.iter().any(is_native)));
         let mut usable = accepted.into_iter().map(|each| self.submission(each, Some(&package)));
         let reference = usable.find(|each| each.unfit.is_none()).map(|each| each.exec);
         reference.iter().for_each(|exec| {
@@ -96,7 +98,8 @@ impl Setup<'_> {
         let unpacked = |file: &Entry| self.unpack([file]).map(|folder| folder.join(&file.relative));
         self.add(Settings {
             reference,
-            samples: vec![self.unpack_samples(samples)?],
+            samples: self.paths_of(samples.collect())?,
+            has_exact_samples: self.settings.samples.is_empty(),
             statement: package.statement.as_ref().map(unpacked).transpose()?,
             checker_flags: output_validator_flags.clone(),
             ..Settings::default()
@@ -109,7 +112,12 @@ impl Setup<'_> {
         Ok(())
     }
 
-    fn unpack_samples<'t>(&self, samples: impl Iterator<Item = &'t TestFiles>) -> Result<PathBuf> {
+    /// Those in a zip are unpacked.
+    fn paths_of(&self, samples: Vec<&TestFiles>) -> Result<Vec<PathBuf>> {
+        if let Some(paths) = samples.iter().map(|test| test.input.source.path().cloned()).collect()
+        {
+            return Ok(paths);
+        }
         let mut files = Vec::new();
         for (number, test) in (1..).zip(samples) {
             let named = |file: &Entry, end: &str| Entry {
@@ -119,7 +127,7 @@ impl Setup<'_> {
             files.push(named(&test.input, "in"));
             files.extend(test.answer.iter().map(|answer| named(answer, "ans")));
         }
-        self.unpack(&files)
+        Ok(vec![self.unpack(&files)?])
     }
 
     /// They get the flags that `terms` give, unless the user has named a validator. Gives those that

@@ -103,6 +103,9 @@ pub(crate) fn find_samples(settings: &Settings) -> Result<Vec<TestFiles>> {
     let mut files = settings.samples.clone();
     files.retain(|path| stored.iter().all(|(other, _)| *other != path));
     let mut tests = in_files(&files)?;
+    if !settings.has_exact_samples {
+        tests.iter_mut().try_for_each(|test| unpaste(&mut test.input))?;
+    }
     for (path, stored) in &stored {
         ensure!(!stored.examples.is_empty(), "found no sample in {}", path.shown());
         tests.extend(examples_of(stored, path));
@@ -147,14 +150,16 @@ fn in_files(paths: &[PathBuf]) -> Result<Vec<TestFiles>> {
         return Err(error);
     }
     ensure!(paths.is_empty() || !set.tests.is_empty(), "found no sample in {}", paths[0].shown());
-    for TestFiles { input, .. } in &mut set.tests {
-        let Ok(saved) = String::from_utf8(tidied(&decoded(&input.load()?))) else { continue };
-        let clean = unpasted(&saved);
-        if clean.trim_end() != saved.trim_end() {
-            input.source = Source::Held(clean.as_bytes().into());
-        }
-    }
     Ok(set.tests)
+}
+
+fn unpaste(input: &mut Entry) -> Result<()> {
+    let Ok(saved) = String::from_utf8(tidied(&decoded(&input.load()?))) else { return Ok(()) };
+    let clean = unpasted(&saved);
+    if clean.trim_end() != saved.trim_end() {
+        input.source = Source::Held(clean.as_bytes().into());
+    }
+    Ok(())
 }
 
 /// Gives the cases of the samples that `problem` can read. [`Setup::samples`] reports the others.

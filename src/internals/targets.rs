@@ -148,7 +148,7 @@ fn check_drafts(samples: &[Sample], statement: &Statement) -> usize {
 pub fn check_statement(bytes: &[u8]) -> usize {
     let text = String::from_utf8_lossy(&tidied(bytes)).into_owned();
     let mut drafts = 0;
-    for statement in [Markup::Plain, Markup::Markdown, Markup::Html]
+    for statement in [Markup::Plain, Markup::Markdown, Markup::Html, Markup::Tex]
         .iter()
         .flat_map(|&markup| Statement::read(&text, markup))
     {

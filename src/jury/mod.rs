@@ -73,8 +73,19 @@ pub(crate) struct JurySettings {
     pub guesses: Arc<Guesses>,
     /// These are the limits of what is tested.
     pub limits: Limits,
-    /// The user has typed a time limit, so it holds for any language.
-    pub has_time_limit: bool,
+    pub time_limit: TimeLimitSource,
+}
+
+/// Says how far the time limit is known to be the judge's.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum TimeLimitSource {
+    /// It holds for any language.
+    Typed,
+    /// It is the problem's or the usual one, and a judge may give Python more.
+    #[default]
+    Problem,
+    /// A package works it out from its programs, which takes too long before a search.
+    Unknown,
 }
 
 /// A clone shares all that the jury has learnt.
@@ -88,7 +99,7 @@ pub(crate) struct Jury {
     lenient: bool,
     pub validity: Arc<Validity>,
     pub guesses: Arc<Guesses>,
-    has_time_limit: bool,
+    time_limit: TimeLimitSource,
     /// A user's solver may stay on one case of the judge's size for this long.
     time_per_case: Duration,
     /// This shortens the time limit of a reference program.
@@ -128,7 +139,7 @@ impl Jury {
             lenient: settings.lenient,
             validity: Arc::new(settings.validity),
             guesses: settings.guesses,
-            has_time_limit: settings.has_time_limit,
+            time_limit: settings.time_limit,
             time_per_case,
             patience: None,
             tries_unvetted: false,

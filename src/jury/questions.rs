@@ -8,7 +8,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::evaluate::{Attempt, RightAnswer};
-use super::{Check, Expected, Finding, Form, Jury, Legality, Outcome, Unchecked, timeouts};
+use super::{
+    Check, Expected, Finding, Form, Jury, Legality, Outcome, TimeLimitSource, Unchecked, timeouts,
+};
 use crate::exec::{Job, Program, Run, Timing};
 use crate::problem::guesses::{Guess, Topic};
 use crate::problem::size_limits::SMALL_CELLS;
@@ -21,6 +23,7 @@ const TINY_INPUT: usize = 200;
 /// A sanitized reference is tried on so many cases of the samples, each in a run of its own.
 const MAX_SAMPLE_CASES: usize = 50;
 const PYTHON_GUESS: &str = "the judge gives Python no more time than other languages. Many give it more, or run it with PyPy. Give --time-limit what yours allows, or try --exec 'PYTHON=pypy3 FILE'.";
+const PACKAGE_GUESS: &str = "the time limit is the usual one. The package states none; `mazebench judge` works one out, which you can give as --time-limit.";
 const DISCARD_GUESS: &str =
     "this input has an answer. It is too large for the reference to say so.";
 const RELATION_GUESS: &str =
@@ -62,15 +65,15 @@ impl Attempt<'_> {
             });
         }
         let is_slow = effort.confirms() && run.timed_out() && test.form != Form::Damaged;
+        let doubt_about_limit = self.doubt_about_time_limit().filter(|_| is_slow);
         let is_reference_as_slow = is_slow
-            && (is_ours || self.is_python_on_draft())
+            && (is_ours || doubt_about_limit.is_some())
             && self.is_reference_as_slow(expected)?;
         let guess = |text: &str, topic: Topic| Some(Guess { text: text.to_owned(), topic });
-        finding.guess = if is_slow
-            && self.is_python_on_draft()
+        finding.guess = if let Some(doubt) = doubt_about_limit
             && (is_reference_as_slow || self.may_be_in_time()?)
         {
-            broken_guess.or(guess(PYTHON_GUESS, Topic::TimeLimit))
+            broken_guess.or(guess(doubt, Topic::TimeLimit))
         } else if is_ours && run.timed_out() && answer.is_none() && self.may_go_round_in_circles() {
             return Ok(Outcome::Unchecked(Unchecked::TooLargeForReference));
         } else if finding.follow_up.is_some() && jury.oracle.is_some() {
@@ -140,12 +143,17 @@ impl Attempt<'_> {
         })
     }
 
-    /// Whether nobody has said what the judge allows this program's language.
-    fn is_python_on_draft(&self) -> bool {
-        self.jury.guesses.is_draft && !self.jury.has_time_limit && self.program.exec().is_python()
+    /// Gives the guess that is made if nobody has said what the judge allows this program.
+    fn doubt_about_time_limit(&self) -> Option<&'static str> {
+        let is_python_on_draft = self.jury.guesses.is_draft && self.program.exec().is_python();
+        match self.jury.time_limit {
+            TimeLimitSource::Typed => None,
+            TimeLimitSource::Problem => is_python_on_draft.then_some(PYTHON_GUESS),
+            TimeLimitSource::Unknown => Some(PACKAGE_GUESS),
+        }
     }
 
-    /// Whether a judge that is kinder to Python might accept the program on this input. It would
+    /// Whether a judge that gives more time might accept the program on this input. It would
     /// not if the program hangs on a small one.
     fn may_be_in_time(&self) -> Result<bool> {
         let (problem, cases) = (&*self.jury.problem, self.cases()?);

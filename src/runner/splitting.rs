@@ -175,7 +175,13 @@ impl FileTrial<'_> {
             }
             Outcome::Unchecked(_) => result.cases.resize(part.end, CaseResult::Unchecked),
             Outcome::Discard(error) => {
-                result.discards.add_broken(error.reason, Some(&self.file.cases[part.start]));
+                // The reference may well fail on most inputs that break a promise we have not read.
+                match self.jury.guesses.unread[..] {
+                    [] => {
+                        result.discards.add_broken(error.reason, Some(&self.file.cases[part.start]))
+                    }
+                    _ => result.discards.add_invalid(error.reason),
+                }
                 result.cases.push(CaseResult::Discarded);
                 return Ok(Next::GoOn);
             }

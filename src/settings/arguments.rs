@@ -37,6 +37,7 @@ impl Settings {
             validation_time: _,
             validation_memory: _,
             has_test_files: _,
+            has_exact_samples: _,
         } = self;
         let line = |exec: &Option<Exec>| exec.as_ref().map(|exec| exec.line.clone());
         let mut arguments = Arguments::default();

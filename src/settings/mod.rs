@@ -30,6 +30,8 @@ pub(crate) struct Settings {
 
     pub checker: Option<Exec>,
     pub kattis_checker: Option<Exec>,
+    /// The samples are a package's own files, and were not pasted from a page.
+    pub has_exact_samples: bool,
     /// A package's checker is told each test's group.
     pub checker_takes_group: bool,
     /// What a package's output validator gets for a test that is not one of the package's.
@@ -91,6 +93,7 @@ impl Settings {
             validator: self.validator.or(lower.validator),
             samples: or(self.samples, lower.samples),
             statement: self.statement.or(lower.statement),
+            has_exact_samples: self.has_exact_samples || lower.has_exact_samples,
             package_validators: or(self.package_validators, lower.package_validators),
             checker_takes_group: if has_checker {
                 self.checker_takes_group

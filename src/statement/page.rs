@@ -51,7 +51,7 @@ pub(super) fn blocks(text: &str, markup: Markup) -> Vec<Block> {
     match markup {
         Markup::Plain => of_plain_text(text),
         Markup::Html => of_html(text),
-        Markup::Tex => super::tex::lines(text).into_iter().map(Block::Line).collect(),
+        Markup::Tex => super::tex::blocks(text),
         Markup::Markdown => {
             // A sample outside a code block would be run together into one line.
             let keeping_lines = |event| match event {

@@ -239,3 +239,34 @@ fn a_sample_that_runs_into_its_answer_is_not_divided_by_a_guess() {
     let statement = read("Sample Input\n1\n\nThis one is easy to solve.\nint main() {}\n");
     assert_eq!(statement.examples, [Example { input: "1\n".to_owned(), answer: None }]);
 }
+
+#[test]
+fn tex_is_read_without_its_comments_and_pictures() {
+    let kattis = r"\problemname{Pond}\illustration{.3}{pond}{It is guaranteed that {this} is art}
+\begin{Input}
+The first line has $n$ and
+$m$ ($1 \leq n, m \leq 40$). % It is guaranteed that this is a draft.
+Each character is `\verb+%+', ``\texttt{\#}'' or {\tt .}.
+\end{Input}
+\section*{Sample Input}
+\begin{verbatim}
+1 2
+%.
+\end{verbatim}
+";
+    let polygon = r"\begin{problem}{Pond}{standard input}{standard output}{1 second}{256 megabytes}
+\InputFile
+The first line has $n$ and $m$ ($1 \le n, m \le 40$)~--- the size.
+Each character is <<\t{\%}>>, <<\t{\#}>> or <<\t{.}>>.
+\OutputFile
+\Example
+\begin{example}\exmp{1 1}{0}\end{example}
+";
+    for (tex, examples) in [(kattis, 1), (polygon, 0)] {
+        let statement = Statement::read(tex, Markup::Tex).unwrap();
+        assert_eq!(spelled(&statement), "1 <= m; 1 <= n; m <= 40; n <= 40");
+        let symbols = Fact::Symbols(["%", "#", "."].map(String::from).into());
+        assert!(statement.sentences[1].asides == [symbols], "{statement:?}");
+        assert!(!is_unread(&statement) && statement.examples.len() == examples, "{statement:?}");
+    }
+}

@@ -1,9 +1,12 @@
 //! Turns the TeX of a Kattis or Polygon package into lines: one for each heading, paragraph, item
 //! and row. Formulas and `\texttt` are left for `prose.rs`.
 
-/// Pictures and samples, which a package has as files.
+use super::page::Block;
+
+/// Pictures, and Polygon's samples, which its packages have as files.
 const HIDDEN_ENVIRONMENTS: &str =
-    "figure figure* wrapfigure tikzpicture example examplewide verbatim lstlisting comment";
+    "figure figure* wrapfigure tikzpicture example examplewide comment";
+const CODE_ENVIRONMENTS: [&str; 2] = ["verbatim", "lstlisting"];
 /// Each is left out with so many arguments.
 const HIDDEN_COMMANDS: [(&str, usize); 9] = [
     ("problemname", 1),
@@ -25,28 +28,42 @@ const HEADINGS: [(&str, &str); 6] = [
     ("Example", "Note"),
     ("Examples", "Note"),
 ];
+/// Characters that cannot be typed as they are.
+const CHARACTERS: [(&str, char); 7] = [
+    ("textless", '<'),
+    ("textgreater", '>'),
+    ("textasciicircum", '^'),
+    ("textasciitilde", '~'),
+    ("textbackslash", '\\'),
+    ("textbar", '|'),
+    ("textunderscore", '_'),
+];
 
 struct Reader<'a> {
     rest: &'a str,
+    /// What has been read since the last block.
     text: String,
+    blocks: Vec<Block>,
 }
 
-pub(super) fn lines(tex: &str) -> Vec<String> {
-    let mut reader = Reader { rest: tex, text: String::new() };
+pub(super) fn blocks(tex: &str) -> Vec<Block> {
+    let mut reader = Reader { rest: tex, text: String::new(), blocks: Vec::new() };
     while let Some(character) = reader.next() {
         reader.read(character);
     }
-    let line = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
-    reader
-        .text
-        .lines()
-        .map(line)
-        .filter(|line| !line.is_empty())
-        .flat_map(|line| [line, String::new()])
-        .collect()
+    reader.end_text();
+    reader.blocks
 }
 
 impl<'a> Reader<'a> {
+    /// A blank line after each keeps it from being joined with the next.
+    fn end_text(&mut self) {
+        for line in std::mem::take(&mut self.text).lines().filter(|line| !line.trim().is_empty()) {
+            let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
+            self.blocks.extend([line, String::new()].map(Block::Line));
+        }
+    }
+
     fn next(&mut self) -> Option<char> {
         let mut characters = self.rest.chars();
         characters.next().inspect(|_| self.rest = characters.as_str())
@@ -120,6 +137,7 @@ impl<'a> Reader<'a> {
             "" => {
                 let escaped = self.next();
                 self.text.extend(['\\'].into_iter().chain(escaped));
+                self.skip("{}");
             }
             "item" | "par" | "hline" => self.text.push('\n'),
             "t" => self.text += "\\texttt",
@@ -143,6 +161,11 @@ impl<'a> Reader<'a> {
                     (0..arguments).for_each(|_| _ = self.argument());
                 } else if let Some((_, title)) = HEADINGS.iter().find(|(own, _)| *own == name) {
                     self.text += &format!("\n{title}\n");
+                } else if let Some(&(_, character)) =
+                    CHARACTERS.iter().find(|(own, _)| *own == name)
+                {
+                    self.skip("{}");
+                    self.text.push(character);
                 } else {
                     self.text += &format!("\\{name}");
                 }
@@ -155,6 +178,12 @@ impl<'a> Reader<'a> {
         if HIDDEN_ENVIRONMENTS.split(' ').any(|hidden| hidden == name) {
             self.until(&format!("\\end{{{name}}}"));
             return;
+        }
+        if CODE_ENVIRONMENTS.contains(&name) {
+            self.until("\n");
+            let text = self.until(&format!("\\end{{{name}}}")).to_owned();
+            self.end_text();
+            return self.blocks.push(Block::Code { label: String::new(), text });
         }
         // These are a table's columns, or Polygon's title and limits.
         while self.rest.starts_with(['{', '[']) {

@@ -162,3 +162,23 @@ fn an_interrupted_run_leaves_a_finished_spreadsheet() {
     home.run("report run.json --csv scores.csv").says("left as it was");
     assert_eq!(home.read("scores.csv"), "\"program\",\"verdict\"\n");
 }
+
+#[test]
+fn canvas_anonymous_names_uuids_and_group_work_give_a_row_for_each_student() {
+    needs!("sh", "python");
+    let uuid = "0b9c6c1e-5d0a-4f57-9a43-7e1d2c3b4a5f";
+    let home = doubling();
+    let students = [
+        ("anon_aB3xQ", 100, ""),
+        ("LATE_anon_12345", 200, ""),
+        ("ann_1", 300, uuid),
+        ("bob_2", 300, "1"),
+    ];
+    for (student, upload, copy) in students {
+        let copy = if copy.is_empty() { String::new() } else { format!("-{copy}") };
+        home.write(&format!("class/{student}_{upload}_sol{copy}.py"), "import util; print(util.N)")
+            .write(&format!("class/{student}_{}_util{copy}.py", upload + 1), "N = 42");
+    }
+    let ran = home.run("judge t --submissions class --json");
+    assert_eq!(rows(&ran), ["ann AC", "anon_12345 AC", "anon_aB3xQ AC", "bob AC"]);
+}

@@ -206,3 +206,156 @@ sys.exit(42 if '#' not in rows[0] and len(rows) <= int(sys.argv[1]) else 43)";
         .exits(1)
         .says("1 valid, 1 invalid");
 }
+
+#[test]
+fn every_key_and_file_that_is_not_used_is_named() {
+    let config = format!("{CURRENT}  compilation_time: 9\nauthor: A\ntype: scoring\nnovelty: 1\n");
+    let home = with_tests(&config, &TWO_GROUPS);
+    home.write("p/data/secret/a/test_group.yaml", "accept_score: 5\nhint: H")
+        .write("p/domjudge-problem.ini", "color = '#fff'\nspecial_run = 'other'")
+        .write("p/submissions/accepted/a.py", "")
+        .write(
+            "p/submissions/submissions.yaml",
+            "accepted:\n  permited: [AC]\nacepted:\n  message: x",
+        )
+        .write("p/output_validators/v/v.py", "")
+        .write("p/data/secret/a/1.desc", "")
+        .write("p/statement/problem.en.tex", "");
+    let said = home.run("judge p --exec 'echo 42'").stderr;
+    let named = "warning: passed over in the package: `limits.compilation_time` in problem.yaml, \
+        `novelty` in problem.yaml, `accept_score` in data/secret/a/test_group.yaml, \
+        `special_run` in domjudge-problem.ini, the points of data/secret/a, which has no `max_score`, \
+        `permited` in submissions/submissions.yaml, `acepted` in submissions/submissions.yaml, output_validators ";
+    let said = said.split_whitespace().collect::<Vec<_>>().join(" ").replace('\\', "/") + " ";
+    assert!(said.contains(named), "{said}");
+    home.write("p/problem.yaml", "limits:\n  memory: lots")
+        .run("judge p --exec cat")
+        .exits(2)
+        .says("\"lots\"");
+}
+
+#[test]
+fn a_plain_folder_is_no_group_and_a_draft_may_have_legacy_scores() {
+    needs!("sh", "python");
+    let home = with_tests(&format!("{CURRENT}type: scoring\n"), &TWO_GROUPS);
+    home.write("class/all.py", doubles_to(99)).write("class/small.py", doubles_to(9));
+    let judged = || scores(&home.run("judge p --submissions class --json").json());
+    assert_eq!(judged(), json!([["all.py", "AC", 100.0], ["small.py", "WA", 75.0]]));
+    home.write("p/problem.yaml", CURRENT.replace("2025-09", "2023-07-draft") + "type: scoring")
+        .write("p/data/sample/testdata.yaml", "accept_score: 0")
+        .write("p/data/secret/a/testdata.yaml", "accept_score: 30\ngrader_flags: min");
+    assert_eq!(judged()[0], json!(["all.py", "AC", 32.0]));
+}
+
+#[test]
+fn constants_flag_maps_and_empty_choices_apply() {
+    needs!("sh", "python");
+    let constants = "constants:\n  two: 2\n  k:\n    value: 1.0\n    word: small\n";
+    let home = with_tests(&format!("{CURRENT}{constants}"), &[("secret/2", 21), ("secret/12", 1)]);
+    let validator =
+        "import sys; sys.exit(42 if sys.argv[-1] == 'small' and '{{k}}' == '1.0' else 43)";
+    home.write("p/input_validators/v.py", validator)
+        .write("p/input_validators/shape.ctd", "")
+        .write(
+            "p/data/secret/test_group.yaml",
+            "input_validator_flags: {name: v, flags: {{k.word}}}",
+        )
+        .write("p/include/python3/unrelated.py", "def read(): return input()")
+        .write("p/submissions/accepted/a.py", "print({{two.value}} * int(input()))")
+        .write("p/submissions/wrong_answer/b.py", doubles_to(9))
+        .write(
+            "p/submissions/submissions.yaml",
+            "wrong_answer:\n  secret/{,1}2:\n    required: [WA]",
+        );
+    home.run("validate p").exits(0).says("2 valid").says("Checktestdata");
+    home.run("judge p --submissions p").exits(0);
+}
+
+#[test]
+fn an_odd_program_costs_at_most_its_own_row() {
+    needs!("sh", "python");
+    let home = with_tests("name: P\n", &[("secret/1", 21)]);
+    home.write("p/submissions/accepted/a.py", doubles_to(99))
+        .write("p/submissions/other/try.py", "print(");
+    home.run("judge p --submissions p").exits(0);
+    home.write("p/submissions/accepted/b.rb", "#!/usr/bin/ruby-that-is-not-installed\n");
+    home.run("judge p --exec 'echo 42'").exits(0);
+    let verdicts = scores(&home.run("judge p --submissions p --json").json());
+    assert_eq!([&verdicts[0][1], &verdicts[1][1]], ["AC", "JE"]);
+    home.write("p/domjudge-problem.ini", "timelimit = '17'");
+    home.run("judge p --exec 'echo 42'").says("a time limit of 17s");
+}
+
+#[test]
+fn every_program_that_must_end_in_time_bounds_the_time_limit() {
+    needs!("sh", "python");
+    let limits = "limits:\n  time_multipliers:\n    ac_to_time_limit: 100\n  time_resolution: 60\n";
+    let home =
+        with_tests(&format!("problem_format_version: 2025-09\n{limits}"), &[("secret/1", 21)]);
+    home.write("p/submissions/accepted/a.sh", "#!/bin/sh\necho 42").write(
+        "p/submissions/wrong_answer/slow.py",
+        "import time\nwhile time.process_time() < 0.7: pass",
+    );
+    home.run("judge p --exec 'echo 42'").says("a time limit of 120s");
+    home.write("p/submissions/submissions.yaml", "wrong_answer:\n  use_for_time_limit: false");
+    home.run("judge p --exec 'echo 42'").says("a time limit of 60s");
+}
+
+#[test]
+fn an_old_testlib_is_told_no_group_and_polygons_crlf_is_valid() {
+    needs!("sh", "python");
+    let home = Folder::new();
+    let xml = "<problem><judging><testset name='tests'><input-path-pattern>tests/%02d</input-path-pattern>
+        <answer-path-pattern>tests/%02d.a</answer-path-pattern><tests><test group='1'/></tests></testset></judging>
+        <assets><checker><source path='files/check.py'/></checker><scorer/>
+        <validators><validator><source path='files/val.py'/></validator></validators></assets></problem>";
+    home.write("p/problem.xml", xml)
+        .write("p/tests/01", "7\r\n")
+        .write("p/tests/01.a", "7\r\n")
+        .write(
+            "p/files/testlib.h",
+            "void registerTestlibCmd() {\n}\nvoid registerValidation() { \"--group\"; }",
+        )
+        .write("p/files/check.py", "import sys; sys.exit(3 * (len(sys.argv) > 4))")
+        .write("p/files/val.py", "import sys; sys.exit(sys.stdin.buffer.read() != b'7\\n')");
+    home.run("judge p --exec 'echo 7'").exits(0).says("`assets.scorer` in problem.xml");
+    home.run("validate p").exits(0).says("1 valid");
+}
+
+#[test]
+fn stress_keeps_to_a_packages_statement_and_to_its_own_samples() {
+    needs!("sh", "python");
+    let home = Folder::new();
+    let statement =
+        "\\section*{Input}\nThe first line has $n$ and $m$ ($1 \\le n, m \\le \\constant{most}$).
+        It is guaranteed that the\nwalls form a ring.\n";
+    // It fails on all but a few of the inputs that break the promise.
+    let reference = "rows = open(0).read().split()[2:]\nassert '.' not in rows[0]\nprint(''.join(rows).count('#'))";
+    home.write("p/problem.yaml", format!("{CURRENT}constants:\n  most: 7\n"))
+        .write("p/statement/problem.de.tex", "")
+        .write("p/statement/problem.en.tex", statement)
+        .write("p/data/sample/1.in", "3 4\n####\n#..#\n####\n")
+        .write("p/data/sample/1.ans", "10\n")
+        .write("p/data/secret/huge.in", "this is not read\n".repeat(1000))
+        .write("p/submissions/accepted/a.py", reference)
+        .write("ring.py", "n, m = map(int, input().split())\nprint(2 * n + 2 * m - 4)");
+    home.run("init --puzzle p").exits(0).says("1 <= n <= 7");
+    home.run("stress --puzzle p --exec ring.py --seed 1 --cases 250").exits(3).says("form a ring");
+}
+
+#[test]
+fn a_package_with_no_time_limit_gives_a_question_and_no_tle() {
+    needs!("sh", "cc");
+    let home = Folder::new();
+    let program = |wait: &str| {
+        format!(
+            "#include <stdio.h>\n#include <time.h>\nint main(void) {{ int n; scanf(\"%d\", &n); {wait} printf(\"%d\", n); }}"
+        )
+    };
+    home.write("p/problem.yaml", "name: P\n")
+        .write("p/data/sample/1.in", "2 3\n.#.\n...\n")
+        .write("p/data/sample/1.ans", "2\n")
+        .write("p/submissions/accepted/a.c", program(""))
+        .write("slow.c", program("while (clock() < 2.3 * CLOCKS_PER_SEC) {}"));
+    home.run("stress --puzzle p --exec slow.c --seed 1 --cases 1").exits(3).says("states none");
+}

@@ -1,25 +1,26 @@
-//! `init`: drafts a description from samples.
+//! `init`: drafts a description from samples, a statement or a package.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::config::draft::draft_from;
 use crate::config::registry::Registry;
 use crate::config::samples::{built_in_puzzle, find_samples};
+use crate::config::{Choices, Setup};
 use crate::described::draft::quote;
-use crate::settings::Settings;
 use crate::system::files::{self, Existing, folder_of, seen_from};
 use crate::system::observer::Observer;
 use crate::text::Name;
 
 /// Gives the draft, and writes it to `out` if that is given.
 pub(crate) fn init(
-    flags: &Settings,
+    choices: &Choices,
     out: Option<&Path>,
     registry: &Registry,
     observer: &dyn Observer,
 ) -> Result<String> {
+    let flags = &choices.flags;
     if let Some(out) = out.filter(|out| out.symlink_metadata().is_ok()) {
         bail!("will not overwrite {}; give --out another name", out.shown());
     }
@@ -28,7 +29,12 @@ pub(crate) fn init(
             "the statement's samples are of the built-in puzzle {name}, which needs no description; give --puzzle {name}"
         );
     }
-    let (mut text, _) = draft_from(&find_samples(flags)?, flags, observer)?;
+    let mut text = if choices.package(registry).is_some() {
+        let setup = Setup::new(choices.clone(), registry.clone(), observer)?;
+        setup.description.context("the package gives no description")?.text
+    } else {
+        draft_from(&find_samples(flags)?, flags, observer)?.0
+    };
     let folder = out.map_or(Path::new("."), folder_of);
     match &flags.reference {
         Some(exec) if Path::new(&exec.line).is_file() => {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
+use crate::exec::language_of;
 use crate::testset::unused::Unused;
 use crate::testset::{Entry, Package, TestFiles};
 use crate::text::Name;
@@ -21,7 +22,10 @@ fn is_descriptive(path: &Path) -> bool {
         list.split_whitespace()
             .any(|known| name.is_some_and(|name| name.eq_ignore_ascii_case(known)))
     };
-    DESCRIPTIVE_FOLDERS.split_whitespace().any(|folder| path.starts_with(folder))
+    // A legacy package keeps the scripts that made its tests among them.
+    let is_script = language_of(path).is_some() || is_among("sh", path.extension());
+    path.starts_with("data") && is_script
+        || DESCRIPTIVE_FOLDERS.split_whitespace().any(|folder| path.starts_with(folder))
         || is_among(DESCRIPTIVE_EXTENSIONS, path.extension())
         || is_among(DESCRIPTIVE_STEMS, path.file_stem())
 }

@@ -191,7 +191,9 @@ fn apply_rules(listed: &mut ListedProgram, folder: &str, all: &[Rules]) {
 }
 
 fn glob(pattern: &str) -> Result<GlobMatcher> {
-    let mut builder = GlobBuilder::new(pattern.trim_end_matches('/'));
+    // BAPCtools allows spaces around the choices in braces, and the format has no name with one.
+    let tight = if pattern.contains('{') { pattern.replace(' ', "") } else { pattern.to_owned() };
+    let mut builder = GlobBuilder::new(tight.trim_end_matches('/'));
     let glob = builder.literal_separator(true).empty_alternates(true).build();
     Ok(glob
         .with_context(|| format!("submissions.yaml has the bad pattern `{}`", pattern.shown()))?
