@@ -183,7 +183,7 @@ impl Setup<'_> {
         self.add(Settings {
             time_limit,
             memory_limit,
-            output_limit: package.output_limit,
+            output_limit: package.output_limit.filter(|&bytes| bytes > 0),
             validation_time: package.validation_time,
             validation_memory: package.validation_memory,
             files: FileNames { input, output, ..FileNames::default() },

@@ -44,6 +44,13 @@ pub(crate) struct Difference<'a> {
     found: Option<&'a [u8]>,
 }
 
+/// Whether Kattis's default output validator has a use for `word`, as a flag or as its number.
+pub(crate) fn is_kattis_flag(word: &str) -> bool {
+    const FLAGS: &str = "case_sensitive space_change_sensitive float_tolerance \
+        float_absolute_tolerance float_relative_tolerance";
+    FLAGS.split(' ').any(|flag| flag == word) || word.parse::<f64>().is_ok()
+}
+
 impl WordRules {
     /// These rules with the flags of Kattis's default output validator. Other words are ignored.
     pub fn with_kattis_flags(mut self, flags: &[String]) -> Result<Self> {

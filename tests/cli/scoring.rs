@@ -176,6 +176,7 @@ fn polygons_solutions_are_judged_against_their_tags_with_points() {
     assert_eq!(scores(&report), json!([["all.py", "AC", 100.0], ["small.py", "WA", 10.0]]));
     judge(&xml.replace("TAG", "time-limit-exceeded")).exits(1);
     judge(&xml.replace("<judging>", "<judging run-count='2'>")).exits(2).says("run-count");
+    judge(&xml.replace("<judging>", "<judging note='a & b'>")).exits(2).says("not valid XML");
     judge(&xml.replace("TAG", "&")).exits(2).says("not valid XML");
 }
 
@@ -228,6 +229,13 @@ fn every_key_and_file_that_is_not_used_is_named() {
         `permited` in submissions/submissions.yaml, `acepted` in submissions/submissions.yaml, output_validators ";
     let said = said.split_whitespace().collect::<Vec<_>>().join(" ").replace('\\', "/") + " ";
     assert!(said.contains(named), "{said}");
+    let typos =
+        "require_pass: secret/c\noutput_validator_args: [float_tolerance, 0.1, case_sensitve]";
+    let said = home.write("p/data/secret/test_group.yaml", typos).run("judge p --exec cat").stderr;
+    assert!(
+        said.contains("`secret/c`") && said.contains("`case_sensitve`") && !said.contains("`0.1`"),
+        "{said}"
+    );
     home.write("p/problem.yaml", "limits:\n  memory: lots")
         .run("judge p --exec cat")
         .exits(2)

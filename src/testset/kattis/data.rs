@@ -315,6 +315,13 @@ impl<'a> Data<'a> {
             }
         }
         let requires = own.require_pass.0.clone();
+        let is_group = |name: &&String| {
+            *name == "sample" || settings.contains_key(&Path::new("data").join(name))
+        };
+        requires
+            .iter()
+            .filter(|name| !is_group(name))
+            .for_each(|name| unused.add_key(name, "require_pass"));
         Group {
             name: name_of(folder),
             members,

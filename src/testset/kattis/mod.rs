@@ -17,6 +17,7 @@ use self::problem::{DomjudgeProblem, Problem};
 use super::package::{file_at, files_under, text_of};
 use super::unused::Unused;
 use super::{Entry, InputValidator, Judging, Package, ProgramFiles, Source, TestFiles, TestSet};
+use crate::problem::words::is_kattis_flag;
 use crate::text::Name;
 
 pub(super) const CONFIG: &str = "problem.yaml";
@@ -90,6 +91,12 @@ fn read(files: &mut [Entry], tests: &mut [TestFiles]) -> Result<Package> {
         submissions: submissions::read(files, problem.problem_format_version, tests, &mut unused)?,
         ..Package::default()
     };
+    if matches!(package.judging, Judging::KattisDefault) {
+        let flags = tests.iter().flat_map(|test| &test.terms.output_validator_flags);
+        for flag in flags.filter(|flag| !is_kattis_flag(flag)) {
+            unused.add_key(flag, "the output validator's flags");
+        }
+    }
     let settings = [CONFIG, TIME_LIMIT, DOMJUDGE_CONFIG, submissions::CONFIG];
     let settings = settings.iter().filter_map(|name| file_at(files, Path::new(name)));
     let settings = Vec::from_iter(settings.chain(data.files));

@@ -11,7 +11,7 @@ use anyhow::anyhow;
 use self::schema::{PointsPolicy, Problem, Program, Testset};
 use super::package::{file_at, files_under, text_of};
 use super::scoring::{Aggregation, Member};
-use super::unused::{self, Unused};
+use super::unused::Unused;
 use super::{
     Entry, Group, InputValidator, Judging, ListedProgram, Package, ProgramFiles, Requirement,
     Terms, TestFiles, TestSet,
@@ -31,17 +31,16 @@ const STATEMENT_LANGUAGES: [&str; 5] = ["english", "russian", "japanese", "chine
 pub(super) fn take_package(set: &mut TestSet, entries: &mut Vec<Entry>, root: &Path) {
     let Some(config) = file_at(entries, &root.join(CONFIG)).cloned() else { return };
     let Ok(text) = text_of(&config) else { return };
-    let (problem, unused_keys): (Problem, _) =
-        match unused::deserialize(&mut quick_xml::de::Deserializer::from_str(&text)) {
-            Ok(read) => read,
-            Err(error) => {
-                entries.retain(|entry| !entry.relative.starts_with(root));
-                let why = error.to_string().shown();
-                return set
-                    .errors
-                    .push(anyhow!("{} is not valid XML of Polygon's: {why}", config.name));
-            }
-        };
+    let (problem, unused_keys) = match Problem::read(&text) {
+        Ok(read) => read,
+        Err(error) => {
+            entries.retain(|entry| !entry.relative.starts_with(root));
+            let why = error.to_string().shown();
+            return set
+                .errors
+                .push(anyhow!("{} is not valid XML of Polygon's: {why}", config.name));
+        }
+    };
     let Problem { judging, assets, .. } = &problem;
     let main = judging.testset.iter().find(|testset| testset.name == "tests");
     let testset = main.or(judging.testset.first());

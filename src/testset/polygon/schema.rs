@@ -1,7 +1,10 @@
 //! The elements and attributes of `problem.xml` that bear on judging.
 
+use anyhow::Result;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+
+use crate::testset::unused::{self, Keys};
 
 /// These are for readers, or for making and checking the package, and cannot change a result.
 pub(super) const DESCRIPTIVE_KEYS: &str = "@revision @short-name @url names tutorials documents \
@@ -22,6 +25,15 @@ pub(super) struct Problem {
     pub judging: Judging,
     pub files: Files,
     pub assets: Assets,
+}
+
+impl Problem {
+    /// Also gives the keys that it has no field for.
+    pub fn read(xml: &str) -> Result<(Self, Keys)> {
+        // The deserializer does not check what it skips.
+        roxmltree::Document::parse(xml)?;
+        Ok(unused::deserialize(&mut quick_xml::de::Deserializer::from_str(xml))?)
+    }
 }
 
 #[derive(Default, Deserialize)]
