@@ -13,8 +13,8 @@ use crate::report::Expectation;
 use crate::settings::{FileNames, PackageValidator, Settings};
 use crate::system::interrupt::Cancelled;
 use crate::testset::{
-    Entry, InputValidator, Judging, Naming, Package, ProgramFiles, Terms, TestFiles, TestSet,
-    package_around,
+    Entry, InputValidator, Judging, Naming, Package, ProgramFiles, Source, Terms, TestFiles,
+    TestSet, package_around, text_of,
 };
 use crate::text::{Name, units};
 
@@ -84,9 +84,7 @@ impl Setup<'_> {
         let accepted =
             package.submissions.iter().filter(|each| each.expected == Some(Expectation::Accepted));
         let mut accepted: Vec<_> = accepted.filter(|_| self.settings.reference.is_none()).collect();
-        // A compiled reference answers more cases, and larger ones.
-        let is_native = |file: &Entry| matches!(language_of(&file.relative), Some("C" | "C++"));
-        accepted.sort_by_key(|each| (!each.is_main, !each.program.files.iter().any(is_native)));
+        accepted.sort_by_key(|each| (!each.is_main, rank_as_reference(&each.program)));
         let mut usable = accepted.into_iter().map(|each| self.submission(each, Some(&package)));
         let reference = usable.find(|each| each.unfit.is_none()).map(|each| each.exec);
         reference.iter().for_each(|exec| {
@@ -95,12 +93,15 @@ impl Setup<'_> {
         let small = small_tests(&set.tests);
         let has_samples = small.iter().any(|test| test.is_sample);
         let samples = small.iter().filter(|test| test.is_sample || !has_samples);
-        let unpacked = |file: &Entry| self.unpack([file]).map(|folder| folder.join(&file.relative));
         self.add(Settings {
             reference,
             samples: self.paths_of(samples.collect())?,
             has_exact_samples: self.settings.samples.is_empty(),
-            statement: package.statement.as_ref().map(unpacked).transpose()?,
+            statement: package
+                .statement
+                .as_ref()
+                .map(|file| self.unpack_as_text(file))
+                .transpose()?,
             checker_flags: output_validator_flags.clone(),
             ..Settings::default()
         });
@@ -110,6 +111,12 @@ impl Setup<'_> {
         self.description =
             chosen.source.map(|source| DescriptionSource { path: Some(path.to_owned()), ..source });
         Ok(())
+    }
+
+    /// An old statement may be in Latin-1, whose accented letters tell us nothing.
+    fn unpack_as_text(&self, file: &Entry) -> Result<PathBuf> {
+        let source = Source::Held(text_of(file)?.into_bytes().into());
+        Ok(self.unpack([&Entry { source, ..file.clone() }])?.join(&file.relative))
     }
 
     /// Those in a zip are unpacked.
@@ -222,6 +229,12 @@ impl Setup<'_> {
         self.add(judging);
         Ok(())
     }
+}
+
+/// A quick reference answers more cases and larger ones, and these languages are seldom missing.
+fn rank_as_reference(program: &ProgramFiles) -> usize {
+    let language = program.files.iter().find_map(|file| language_of(&file.relative));
+    ["C++", "C", "Java", "Python"].iter().take_while(|&&known| Some(known) != language).count()
 }
 
 /// Gives the samples and a spread of the small tests, or else the smallest. Drafting takes about

@@ -182,7 +182,10 @@ impl Setup<'_> {
                 bail!("a sample is not valid: {}", located(name, violation));
             }
             let cases = file::read_in_order(problem, &text)?;
-            if let Some(why) = jury.objection_to_file(&cases, StopToken::INTERRUPT)? {
+            // A package's validators have the flags of one group, which its samples need not be in.
+            if !self.settings.has_exact_samples
+                && let Some(why) = jury.objection_to_file(&cases, StopToken::INTERRUPT)?
+            {
                 bail!("{title} is not valid: {why}");
             }
             let answers = match jury

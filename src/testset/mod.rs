@@ -24,7 +24,7 @@ use anyhow::{Context, Result};
 pub(crate) use self::class::{Class, Unclear};
 use self::listing::Listing;
 pub(crate) use self::package::{
-    InputValidator, Judging, Margins, Package, is_package, package_around,
+    InputValidator, Judging, Margins, Package, is_package, package_around, text_of,
 };
 pub(crate) use self::pairing::natural_order;
 use self::pairing::{Role, classify, folder_of_invalid_data, is_sample, pair, role_named};

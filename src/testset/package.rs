@@ -117,7 +117,7 @@ pub(super) fn file_at<'a>(entries: &'a [Entry], path: &Path) -> Option<&'a Entry
     entries.iter().find(|entry| entry.relative == path)
 }
 
-pub(super) fn text_of(entry: &Entry) -> Result<String> {
+pub(crate) fn text_of(entry: &Entry) -> Result<String> {
     Ok(String::from_utf8_lossy(&decoded(&entry.load()?)).into_owned())
 }
 

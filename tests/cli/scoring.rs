@@ -341,7 +341,9 @@ fn stress_keeps_to_a_packages_statement_and_to_its_own_samples() {
     let reference = "rows = open(0).read().split()[2:]\nassert '.' not in rows[0]\nprint(''.join(rows).count('#'))";
     home.write("p/problem.yaml", format!("{CURRENT}constants:\n  most: 7\n"))
         .write("p/statement/problem.de.tex", "")
-        .write("p/statement/problem.en.tex", statement)
+        .write("p/statement/problem.en.tex", [b"Caf\xE9\n", statement.as_bytes()].concat())
+        .write("p/input_validators/v.py", "import sys; sys.exit(42 + (input() == sys.argv[1]))")
+        .write("p/data/secret/test_group.yaml", "input_validator_args: ['3 4']")
         .write("p/data/sample/1.in", "3 4\n####\n#..#\n####\n")
         .write("p/data/sample/1.ans", "10\n")
         .write("p/data/secret/huge.in", "this is not read\n".repeat(1000))
@@ -357,13 +359,16 @@ fn a_package_with_no_time_limit_gives_a_question_and_no_tle() {
     let home = Folder::new();
     let program = |wait: &str| {
         format!(
-            "#include <stdio.h>\n#include <time.h>\nint main(void) {{ int n; scanf(\"%d\", &n); {wait} printf(\"%d\", n); }}"
+            "#include <stdio.h>\n#include <string.h>\n#include <time.h>\nint main(void) {{ int n; char row[99]; scanf(\"%d %*d %98s\", &n, row); {wait} printf(\"%d\", n); }}"
         )
     };
     home.write("p/problem.yaml", "name: P\n")
-        .write("p/data/sample/1.in", "2 3\n.#.\n...\n")
+        .write("p/data/sample/1.in", "2 12\n.#..###.#.#.\n............\n")
         .write("p/data/sample/1.ans", "2\n")
         .write("p/submissions/accepted/a.c", program(""))
-        .write("slow.c", program("while (clock() < 2.3 * CLOCKS_PER_SEC) {}"));
+        .write(
+            "slow.c",
+            program("while (!strcmp(row, \".#..###.#.#.\") && clock() < 2.3 * CLOCKS_PER_SEC) {}"),
+        );
     home.run("stress --puzzle p --exec slow.c --seed 1 --cases 1").exits(3).says("states none");
 }

@@ -15,7 +15,8 @@ const DESCRIPTIVE_FOLDERS: &str = "statement problem_statement attachments solut
 /// An `.ans` with no input has a note of its own.
 const DESCRIPTIVE_EXTENSIONS: &str =
     "md tex pdf png jpg jpeg svg desc hint interaction statement download ans out";
-const DESCRIPTIVE_STEMS: &str = "readme license";
+/// `suite` writes the manifest.
+const DESCRIPTIVE_STEMS: &str = "readme license manifest";
 
 fn is_descriptive(path: &Path) -> bool {
     let is_among = |list: &str, name: Option<&std::ffi::OsStr>| {

@@ -155,7 +155,11 @@ fn fill_in_constants(files: &mut [Entry], problem: &Problem) -> Result<()> {
             || statement.as_ref() == Some(&file.relative)
     };
     for file in files.iter_mut().filter(takes_them) {
-        let Ok(text) = String::from_utf8(file.load()?) else { continue };
+        let text = match String::from_utf8(file.load()?) {
+            Ok(text) => text,
+            Err(_) if statement.as_ref() == Some(&file.relative) => text_of(file)?,
+            Err(_) => continue,
+        };
         file.source = Source::Held(sequence.replace_all(&text, value).as_bytes().into());
     }
     Ok(())
