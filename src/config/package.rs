@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
 use super::choose::{DescriptionSource, drafted};
-use crate::exec::{Origin, keep_secret, language_of};
+use crate::exec::{Origin, keep_secret};
 use crate::problem::JudgeError;
 use crate::problem::words::Spacing;
 use crate::report::Expectation;
@@ -16,7 +16,7 @@ use crate::testset::{
     Entry, InputValidator, Judging, Naming, Package, ProgramFiles, Source, Terms, TestFiles,
     TestSet, package_around, text_of,
 };
-use crate::text::{Name, units};
+use crate::text::{Name, rank_among, units};
 
 impl Setup<'_> {
     /// For a command that runs programs on the tests of `set`, which are under `paths`.
@@ -233,8 +233,7 @@ impl Setup<'_> {
 
 /// A quick reference answers more cases and larger ones, and these languages are seldom missing.
 fn rank_as_reference(program: &ProgramFiles) -> usize {
-    let language = program.files.iter().find_map(|file| language_of(&file.relative));
-    ["C++", "C", "Java", "Python"].iter().take_while(|&&known| Some(known) != language).count()
+    rank_among("C++ C Java Python", program.language().unwrap_or_default())
 }
 
 /// Gives the samples and a spread of the small tests, or else the smallest. Drafting takes about

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
-use crate::exec::{Built, Exec, Limits, Origin, Program, is_source, keep_secret, language_of};
+use crate::exec::{Built, Exec, Limits, Origin, Program, is_source, keep_secret};
 use crate::problem::JudgeError;
 use crate::problem::{Rejection, Verdict};
 use crate::report::Expectation;
@@ -177,7 +177,7 @@ impl Setup<'_> {
 }
 
 fn language_codes(program: &ProgramFiles) -> &'static [&'static str] {
-    let language = program.files.iter().find_map(|file| language_of(&file.relative));
+    let language = program.language();
     LANGUAGE_CODES.iter().find(|(name, _)| Some(*name) == language).map_or(&[], |(_, codes)| codes)
 }
 

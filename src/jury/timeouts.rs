@@ -20,7 +20,7 @@ pub(crate) const SANITIZER_REPORT: Duration = Duration::from_secs(10);
 /// A sanitized build gets this long to explain a failure that is already known.
 pub(crate) const SANITIZED_RUN: Duration = Duration::from_secs(5);
 /// A package's program that must end in time, and needs more than this, is taken to hang.
-pub(crate) const ACCEPTED_PROGRAM: Duration = Duration::from_secs(30);
+pub(crate) const PACKAGE_PROGRAM: Duration = Duration::from_secs(30);
 
 /// Gives the time for a run that should soon show a hang, on a file that takes the `usual` time.
 pub(crate) fn short(program: &Program, usual: Duration) -> Duration {

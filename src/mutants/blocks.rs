@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::table;
 use super::tokens::{Kind, Language, Token};
+use crate::text::is_among;
 
 /// What lies between the braces of each block, in bytes. An inner block comes before its outer one.
 pub(super) fn of(tokens: &[Token], language: Language) -> Vec<Range<usize>> {
@@ -65,7 +65,7 @@ pub(super) fn list_items(tokens: &[Token], language: Language) -> Vec<Range<usiz
 
 /// Whether a brace after `heading` holds statements, and not members, cases or values.
 fn opens_block(heading: &[&str], language: Language) -> bool {
-    let last_of = |words: &str| heading.iter().rposition(|word| table::has(words, word));
+    let last_of = |words: &str| heading.iter().rposition(|word| is_among(words, word));
     if language == Language::Rust {
         return last_of("fn if else while for loop => | ||")
             > last_of("match struct enum trait mod")

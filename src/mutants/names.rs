@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::table::{self, COUNTERPARTS, DECLARING, KEYWORDS, Rarity};
+use super::table::{COUNTERPARTS, DECLARING, KEYWORDS, Rarity};
 use super::tokens::{Kind, Language, Token};
+use crate::text::is_among;
 
 /// A local variable is taken to be in scope within so many lines of another use of it.
 const NEARBY_LINES: usize = 25;
@@ -65,8 +66,8 @@ impl<'a> Names<'a> {
     fn at(&self, place: usize) -> Option<Name<'a>> {
         let Token { kind, text, .. } = *self.tokens.get(place)?;
         let is_variable = kind == Kind::Word
-            && !table::has(KEYWORDS, text)
-            && !table::has(DECLARING, text)
+            && !is_among(KEYWORDS, text)
+            && !is_among(DECLARING, text)
             && !matches!(self.text(place + 1), "(" | "::" | "!")
             && self.tokens.get(place + 1).is_none_or(|next| next.kind != Kind::Angle);
         let is_member = matches!(self.text(place.wrapping_sub(1)), "." | "->");
@@ -119,10 +120,8 @@ impl<'a> Names<'a> {
     pub fn is_use(&self, place: usize) -> bool {
         let follows_type =
             self.tokens.get(place.wrapping_sub(1)).is_some_and(|before| match before.kind {
-                Kind::Word if self.language == Language::Python => {
-                    table::has(DECLARING, before.text)
-                }
-                Kind::Word => !table::has(KEYWORDS, before.text),
+                Kind::Word if self.language == Language::Python => is_among(DECLARING, before.text),
+                Kind::Word => !is_among(KEYWORDS, before.text),
                 kind => kind == Kind::Angle,
             });
         self.at(place).is_some() && !follows_type

@@ -105,7 +105,3 @@ pub(super) const PRINTING: &str = "print println printf puts putchar cout write 
 /// A statement with one of these sets up the runtime, and no edit of it changes an answer.
 pub(super) const SET_UP: &str =
     "sync_with_stdio setrecursionlimit stack_size reserve with_capacity";
-
-pub(super) fn has(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|each| each == word)
-}

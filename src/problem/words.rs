@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::answering::TestText;
 use super::{Rejection, Verdict, drawing};
-use crate::text::{Tokens, quoted, units};
+use crate::text::{Tokens, is_among, quoted, units};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct WordRules {
@@ -48,7 +48,7 @@ pub(crate) struct Difference<'a> {
 pub(crate) fn is_kattis_flag(word: &str) -> bool {
     const FLAGS: &str = "case_sensitive space_change_sensitive float_tolerance \
         float_absolute_tolerance float_relative_tolerance";
-    FLAGS.split(' ').any(|flag| flag == word) || word.parse::<f64>().is_ok()
+    is_among(FLAGS, word) || word.parse::<f64>().is_ok()
 }
 
 impl WordRules {

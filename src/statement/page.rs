@@ -7,6 +7,8 @@ use std::path::Path;
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use pulldown_cmark::{Event, Options, Parser};
 
+use crate::text::is_among;
+
 /// Nothing inside these is part of the statement.
 const HIDDEN_TAGS: &str = "script style title nav button del s strike noscript svg annotation-xml";
 /// These start a new line.
@@ -102,10 +104,6 @@ struct HtmlReader {
     hidden: Option<(String, usize)>,
     /// A rendered formula comes with its TeX, which is the copy to read.
     has_tex: bool,
-}
-
-fn is_among(list: &str, tag: &str) -> bool {
-    list.split_whitespace().any(|known| known == tag)
 }
 
 fn attribute(tag: &StartTag<()>, name: &str) -> String {

@@ -2,6 +2,7 @@
 //! and row. Formulas and `\texttt` are left for `prose.rs`.
 
 use super::page::Block;
+use crate::text::is_among;
 
 /// Pictures, and Polygon's samples, which its packages have as files.
 const HIDDEN_ENVIRONMENTS: &str =
@@ -175,7 +176,7 @@ impl<'a> Reader<'a> {
 
     fn read_environment(&mut self) {
         let name = self.argument();
-        if HIDDEN_ENVIRONMENTS.split(' ').any(|hidden| hidden == name) {
+        if is_among(HIDDEN_ENVIRONMENTS, name) {
             self.until(&format!("\\end{{{name}}}"));
             return;
         }

@@ -227,6 +227,11 @@ impl ProgramFiles {
         tops.into_iter().map(program).collect()
     }
 
+    /// That of its first source file.
+    pub fn language(&self) -> Option<&'static str> {
+        self.files.iter().find_map(|file| language_of(&file.relative))
+    }
+
     /// Whether it has anything that is meant to be run.
     pub(super) fn has_code(&self) -> bool {
         self.files.iter().any(|file| {

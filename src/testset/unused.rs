@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Deserializer};
 
-use crate::text::Name;
+use crate::text::{Name, is_among};
 
 /// The keys of a settings file that its type has no field for, each as in `limits.memory`.
 pub(super) type Keys = BTreeSet<String>;
@@ -50,8 +50,7 @@ impl Unused {
 
     /// The `descriptive` keys, with spaces between them, are those that cannot change a result.
     pub(super) fn add_keys(&mut self, keys: &Keys, descriptive: &str, file: &str) {
-        for key in keys.iter().filter(|key| !descriptive.split_whitespace().any(|own| own == *key))
-        {
+        for key in keys.iter().filter(|key| !is_among(descriptive, key)) {
             self.add_key(key, file);
         }
     }

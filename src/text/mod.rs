@@ -13,10 +13,12 @@ pub(crate) mod strict;
 mod tokens;
 pub(crate) mod units;
 mod whitespace;
+mod word_list;
 
 pub(crate) use self::pasted::{
     Heading, is_copy_button, is_invisible, unpasted, with_plain_spaces, without_sample_heading,
 };
+pub(crate) use self::word_list::{is_among, rank_among};
 pub(crate) use buffer::Buffer;
 pub use error::ParseError;
 pub(crate) use error::{counted, kind_of_message, printable, printable_lines, quoted};

@@ -2,6 +2,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::is_among;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Heading {
     /// Of the section on the input, or, under [`Self::Examples`], of a sample's input.
@@ -41,10 +43,6 @@ const OTHER: &str = "note notes hint hints explanation source author tags timeli
     пояснение замечание";
 /// The labels of the button beside a sample.
 const COPY: [&str; 6] = ["copy", "复制", "コピー", "복사", "скопировать", "копировать"];
-
-fn is_among(list: &str, key: &str) -> bool {
-    list.split_whitespace().any(|known| known == key)
-}
 
 fn is_sample_of(part: &str, key: &str) -> bool {
     EXAMPLES.split_whitespace().any(|word| {

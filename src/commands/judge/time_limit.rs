@@ -22,7 +22,7 @@ use crate::testset::{TestFiles, TestSet};
 /// Where the usual step leaves no room, the limit is a multiple of the first of these that does.
 const FINER_STEPS_MS: [f64; 3] = [500.0, 100.0, 10.0];
 
-/// For a package that states no time limit, takes the least in which its programs end that must.
+/// For a package that states no time limit, works one out from the programs that must end in time.
 pub(super) fn infer(setup: &mut Setup, set: &TestSet) -> Result<()> {
     let Some(package) = set.sole_package().filter(|_| setup.settings.time_limit.is_none()) else {
         return Ok(());
@@ -59,7 +59,7 @@ fn slowest_run(bank: &TestBank, submission: &Submission) -> Result<Option<Durati
     let timed = tests.filter(|(test, _)| submission.timing.must_end_on(test));
     for index in timed.map(|(_, &original)| original).collect::<BTreeSet<usize>>() {
         let Prepared::Ready(test) = bank.get(index)? else { continue };
-        match test.test.time(&subject, timeouts::ACCEPTED_PROGRAM) {
+        match test.test.time(&subject, timeouts::PACKAGE_PROGRAM) {
             Ok(run) if !run.timed_out() => slowest = slowest.max(run.cpu),
             Err(error) if error.is::<Cancelled>() => return Err(error),
             _ => return Ok(None),

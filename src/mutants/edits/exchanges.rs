@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::Editor;
 use crate::mutants::table::{self, Rarity};
 use crate::mutants::tokens::{Kind, Token};
+use crate::text::is_among;
 
 /// An argument or an index that is exchanged has no more tokens.
 const MAX_OPERAND_TOKENS: usize = 16;
@@ -50,7 +51,7 @@ impl Editor<'_> {
         let (mut depth, mut line) = (0, None);
         let belongs = |place: &usize| {
             let token = self.tokens[*place];
-            let is_bracket = table::has("( ) [ ]", token.text);
+            let is_bracket = is_among("( ) [ ]", token.text);
             depth += if !is_bracket {
                 0
             } else if opening.contains(token.text) {
@@ -61,8 +62,7 @@ impl Editor<'_> {
             let goes_on = match token.kind {
                 _ if is_bracket || depth > 0 => depth >= 0,
                 _ if is_item => {
-                    !table::has(AROUND_AN_ITEM, token.text)
-                        && !table::has(table::DECLARING, token.text)
+                    !is_among(AROUND_AN_ITEM, token.text) && !is_among(table::DECLARING, token.text)
                 }
                 Kind::Sign | Kind::Angle => matches!(token.text, "." | "->"),
                 _ => self.ends_operand(*place),

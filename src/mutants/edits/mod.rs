@@ -15,6 +15,7 @@ pub(crate) use self::literals::Vocabulary;
 use super::names::Names;
 use super::table::{self, KEYWORDS, Rarity, SET_UP};
 use super::tokens::{Kind, Language, Token};
+use crate::text::is_among;
 
 const COMPARISONS: &str = "< <= > >= == !=";
 /// What may follow a whole sum.
@@ -82,7 +83,7 @@ pub(super) fn edits(
     };
     let mut is_set_up = false;
     for (place, token) in tokens.iter().enumerate() {
-        is_set_up = is_set_up && token.text != ")" || table::has(SET_UP, token.text);
+        is_set_up = is_set_up && token.text != ")" || is_among(SET_UP, token.text);
         if !is_set_up {
             editor.edit_at(place);
         }
@@ -172,7 +173,7 @@ impl<'a> Editor<'a> {
 
     fn ends_operand(&self, place: usize) -> bool {
         self.tokens.get(place).is_some_and(|token| match token.kind {
-            Kind::Word => !table::has(KEYWORDS, token.text),
+            Kind::Word => !is_among(KEYWORDS, token.text),
             Kind::Number | Kind::Literal => true,
             Kind::Sign | Kind::Angle => matches!(token.text, ")" | "]"),
         })
@@ -302,15 +303,15 @@ impl<'a> Editor<'a> {
             "{" | "if" | "for" | "else" if text == ")" && self.language != Language::Python => {
                 false
             }
-            next => table::has(AFTER_A_SUM, next),
+            next => is_among(AFTER_A_SUM, next),
         };
         let is_value = self.names.is_use(place) || matches!(text, "]" | ")");
         if !ends_sum || !is_value {
             return;
         }
         // `<` for `<=` has been tried, and the result of a call is seldom short of one.
-        let is_compared = table::has(COMPARISONS, self.text(place + 1))
-            || table::has(COMPARISONS, self.before(place));
+        let is_compared = is_among(COMPARISONS, self.text(place + 1))
+            || is_among(COMPARISONS, self.before(place));
         let is_remote = is_compared || text == ")";
         self.swap(
             if is_remote { Rarity::Remote } else { Rarity::Occasional },

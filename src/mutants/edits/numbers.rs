@@ -1,7 +1,8 @@
 //! Edits of numbers, and those that put a number and a variable in each other's place.
 
 use super::{COMPARISONS, Editor};
-use crate::mutants::table::{self, Rarity};
+use crate::mutants::table::Rarity;
+use crate::text::is_among;
 
 /// It serves for infinity in an `int`, and two of them can still be added.
 const INFINITY: &str = "1000000000";
@@ -91,7 +92,7 @@ impl Editor<'_> {
     }
 
     fn is_bound(&self, place: usize) -> bool {
-        table::has(COMPARISONS, self.before(place))
+        is_among(COMPARISONS, self.before(place))
             || self.before(place) == "(" && self.before(place - 1) == "range"
     }
 
@@ -116,7 +117,7 @@ impl Editor<'_> {
     }
 
     fn negate(&mut self, place: usize, rarity: Rarity) {
-        if table::has(BEFORE_AN_OPERAND, self.before(place)) && self.text(place) != "0" {
+        if is_among(BEFORE_AN_OPERAND, self.before(place)) && self.text(place) != "0" {
             self.swap(rarity, place, format!("-{}", self.text(place)));
         }
     }
@@ -126,7 +127,7 @@ impl Editor<'_> {
         let next = self.text(place + 1);
         if !self.names.is_use(place)
             || matches!(self.before(place), "." | "->")
-            || table::has("= += -= ++ -- in", next)
+            || is_among("= += -= ++ -- in", next)
         {
             return;
         }
@@ -139,7 +140,7 @@ impl Editor<'_> {
             ["4", "8"].into_iter().for_each(|number| self.swap(Rarity::Rare, place, number));
         }
         let rarity =
-            if table::has("+ - += =", self.before(place)) { Rarity::Rare } else { Rarity::Remote };
+            if is_among("+ - += =", self.before(place)) { Rarity::Rare } else { Rarity::Remote };
         ["1", "0", "2"].into_iter().for_each(|number| self.swap(rarity, place, number));
     }
 }

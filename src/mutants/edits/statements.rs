@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::Editor;
-use crate::mutants::table::{self, DECLARING, KEYWORDS, PRINTING, Rarity};
+use crate::mutants::table::{DECLARING, KEYWORDS, PRINTING, Rarity};
 use crate::mutants::tokens::{Kind, Language};
+use crate::text::is_among;
 
 /// No larger block is moved.
 const MAX_MOVED_LINES: usize = 40;
@@ -31,7 +32,7 @@ impl Editor<'_> {
         for (number, line) in lines.iter().enumerate() {
             let is_header = self.before(line.places.end) == ":";
             if !is_header
-                && !table::has(
+                && !is_among(
                     "import from def class global nonlocal pass",
                     self.text(line.places.start),
                 )
@@ -45,7 +46,7 @@ impl Editor<'_> {
     }
 
     fn delete(&mut self, places: Range<usize>, stand_in: &str) {
-        let prints = places.clone().any(|place| table::has(PRINTING, self.text(place)));
+        let prints = places.clone().any(|place| is_among(PRINTING, self.text(place)));
         let (line, span) = (self.tokens[places.start].line, self.span(places));
         let breaks = "\n".repeat(self.text[span.clone()].matches('\n').count());
         let rarity = if prints { Rarity::Classic } else { Rarity::Occasional };
@@ -56,13 +57,13 @@ impl Editor<'_> {
     fn delete_each_statement(&mut self) {
         let (mut start, mut body, mut depth, mut braces) = (0, None, 0, 0);
         for place in (0..self.tokens.len()).filter(|&place| !self.tokens[place].is_in_macro) {
-            let is_governed = table::has("if for while else", self.text(start));
+            let is_governed = is_among("if for while else", self.text(start));
             match self.text(place) {
                 "(" | "[" => depth += 1,
                 ")" | "]" => {
                     depth -= 1;
                     let opens_body =
-                        body.is_none_or(|body| table::has("if for while", self.text(body)));
+                        body.is_none_or(|body| is_among("if for while", self.text(body)));
                     if depth == 0 && is_governed && opens_body {
                         body = Some(place + 1);
                     }
@@ -87,9 +88,9 @@ impl Editor<'_> {
     /// Without a declaration the program would not compile.
     fn declares(&self, start: usize) -> bool {
         let is_type =
-            self.tokens[start].kind == Kind::Word && !table::has(KEYWORDS, self.text(start));
+            self.tokens[start].kind == Kind::Word && !is_among(KEYWORDS, self.text(start));
         let next = self.tokens.get(start + 1).map(|token| token.kind);
-        table::has(DECLARING, self.text(start)) && self.text(start) != "std"
+        is_among(DECLARING, self.text(start)) && self.text(start) != "std"
             || is_type && matches!(next, Some(Kind::Word | Kind::Angle))
     }
 
@@ -106,8 +107,8 @@ impl Editor<'_> {
                     lines.push(Line { places: place..place + 1, indent: before.len()..token.start })
                 }
             }
-            depth += i32::from(table::has("( [ {", token.text))
-                - i32::from(table::has(") ] }", token.text));
+            depth +=
+                i32::from(is_among("( [ {", token.text)) - i32::from(is_among(") ] }", token.text));
         }
         lines
     }
@@ -118,7 +119,7 @@ impl Editor<'_> {
         let later = || lines[number + 1..].iter();
         let goes_on = |line: &Line| {
             line.depth() == own
-                && table::has("elif else except finally", self.text(line.places.start))
+                && is_among("elif else except finally", self.text(line.places.start))
         };
         let block = 1 + later().take_while(|line| line.depth() > own || goes_on(line)).count();
         let rest = 1 + later().take_while(|line| line.depth() >= own).count();

@@ -1,12 +1,13 @@
 //! The files of a package that nothing has used.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::exec::language_of;
 use crate::testset::unused::Unused;
 use crate::testset::{Entry, Package, TestFiles};
-use crate::text::Name;
+use crate::text::{Name, is_among};
 
 /// These are for readers, or for making and checking the package, and cannot change a result.
 const DESCRIPTIVE_FOLDERS: &str = "statement problem_statement attachments solution problem_slide \
@@ -19,16 +20,15 @@ const DESCRIPTIVE_EXTENSIONS: &str =
 const DESCRIPTIVE_STEMS: &str = "readme license manifest";
 
 fn is_descriptive(path: &Path) -> bool {
-    let is_among = |list: &str, name: Option<&std::ffi::OsStr>| {
-        list.split_whitespace()
-            .any(|known| name.is_some_and(|name| name.eq_ignore_ascii_case(known)))
-    };
+    let lowered =
+        |name: Option<&OsStr>| name.unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let (stem, extension) = (lowered(path.file_stem()), lowered(path.extension()));
     // A legacy package keeps the scripts that made its tests among them.
-    let is_script = language_of(path).is_some() || is_among("sh", path.extension());
+    let is_script = language_of(path).is_some() || extension == "sh";
     path.starts_with("data") && is_script
         || DESCRIPTIVE_FOLDERS.split_whitespace().any(|folder| path.starts_with(folder))
-        || is_among(DESCRIPTIVE_EXTENSIONS, path.extension())
-        || is_among(DESCRIPTIVE_STEMS, path.file_stem())
+        || is_among(DESCRIPTIVE_EXTENSIONS, &extension)
+        || is_among(DESCRIPTIVE_STEMS, &stem)
 }
 
 /// Names each of `files` that is no part of the `package`, its `tests` or its `settings`. A folder

@@ -18,7 +18,7 @@ use super::package::{file_at, files_under, text_of};
 use super::unused::Unused;
 use super::{Entry, InputValidator, Judging, Package, ProgramFiles, Source, TestFiles, TestSet};
 use crate::problem::words::is_kattis_flag;
-use crate::text::Name;
+use crate::text::{Name, rank_among};
 
 pub(super) const CONFIG: &str = "problem.yaml";
 /// The legacy format has no key for the time limit, and DOMjudge keeps it in one of these files.
@@ -30,8 +30,8 @@ const USUAL_OUTPUT_MIB: Number = Number(8.0);
 const VALID_STATUS: i32 = 42;
 /// The words of `type` and `validation`.
 const SUPPORTED_KINDS: [&str; 5] = ["pass-fail", "scoring", "default", "custom", "score"];
-/// The statement reader knows these languages, and the first best. A name with no language is in English.
-const STATEMENT_LANGUAGES: [&str; 6] = ["en", "", "ru", "ja", "zh", "ko"];
+/// The statement reader knows these languages, and the first best.
+const STATEMENT_LANGUAGES: &str = "en ru ja zh ko";
 
 /// Moves the package at `root` from `entries` into `set`, unless it has no tests.
 pub(super) fn take_package(set: &mut TestSet, entries: &mut Vec<Entry>, root: &Path) {
@@ -130,7 +130,12 @@ fn statement(files: &[Entry]) -> Option<&Entry> {
         let name = path.trim_start_matches("problem_").strip_prefix("statement/problem")?;
         let language = name.strip_suffix(".tex").or(name.strip_suffix(".md"))?;
         let language = language.trim_start_matches('.').split('-').next()?;
-        Some(STATEMENT_LANGUAGES.iter().take_while(|&&known| known != language).count())
+        // A name with no language is in English, and comes after one that says so.
+        let is_unnamed = language.is_empty();
+        Some((
+            rank_among(STATEMENT_LANGUAGES, if is_unnamed { "en" } else { language }),
+            is_unnamed,
+        ))
     };
     let ranked = files.iter().filter_map(|file| Some((rank(file)?, &file.relative, file)));
     ranked.min_by_key(|&(rank, path, _)| (rank, path)).map(|(.., file)| file)

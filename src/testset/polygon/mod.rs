@@ -19,13 +19,13 @@ use super::{
 use crate::exec::language_of;
 use crate::problem::Verdict;
 use crate::report::Expectation;
-use crate::text::{Name, counted};
+use crate::text::{Name, counted, rank_among};
 
 pub(super) const CONFIG: &str = "problem.xml";
 /// A greater `test-count` is taken for a mistake.
 const MAX_TESTS: usize = 100_000;
 /// The statement reader knows these languages, and the first best.
-const STATEMENT_LANGUAGES: [&str; 5] = ["english", "russian", "japanese", "chinese", "korean"];
+const STATEMENT_LANGUAGES: &str = "english russian japanese chinese korean";
 
 /// Moves the package at `root` from `entries` into `set`, unless its file lists no tests.
 pub(super) fn take_package(set: &mut TestSet, entries: &mut Vec<Entry>, root: &Path) {
@@ -119,9 +119,7 @@ fn unsupported(
 
 fn statement<'a>(problem: &Problem, files: &'a [Entry]) -> Option<&'a Entry> {
     let in_tex = problem.statements.statement.iter().filter(|each| each.path.ends_with(".tex"));
-    let best = in_tex.min_by_key(|each| {
-        STATEMENT_LANGUAGES.iter().take_while(|&&known| known != each.language).count()
-    });
+    let best = in_tex.min_by_key(|each| rank_among(STATEMENT_LANGUAGES, &each.language));
     file_at(files, Path::new(&best?.path))
 }
 

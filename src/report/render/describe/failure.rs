@@ -11,6 +11,8 @@ const NO_PUZZLE: &str = "none";
 const DRAFT: &str = "draft";
 /// The origin of a failure on a sample starts so.
 const SAMPLE: &str = "the sample";
+pub(super) const IF_LEGAL: &str =
+    "This holds only if the input is legal, since the problem is a draft.";
 const FLAKY: &str = "The failure is flaky: the program passed when it was run again on the same input. Look for uninitialised memory, threads, random numbers or a time near the limit.";
 pub(super) const LEAKS_STATE: &str = "The case is right alone and wrong after another, so state leaks between cases. Look for something that is not reset, or input that is left unread.";
 
@@ -97,9 +99,7 @@ fn assumption(failure: &Failure, is_guessed: bool) -> Option<&'static str> {
     // A program that fails a sample is wrong, whatever is guessed.
     match (is_guessed && !is_on_sample && !is_on_no_input, failure.unconfirmed) {
         (true, true) => Some("This holds only if the input is legal and the reference is right."),
-        (true, false) => {
-            Some("This holds only if the input is legal, since the problem is a draft.")
-        }
+        (true, false) => Some(IF_LEGAL),
         (false, true) => Some("This holds only if the reference is right."),
         (false, false) => None,
     }

@@ -103,9 +103,7 @@ fn guesses(report: &Report) -> Vec<Block> {
         return Vec::new();
     };
     let caveat = match report.conclusion() {
-        _ if needs_legal_input(report) => {
-            Some("This holds only if the input is legal, since the problem is a draft.")
-        }
+        _ if needs_legal_input(report) => Some(failure::IF_LEGAL),
         Conclusion::Passed => Some("The problem is a draft, and a false guess may hide a bug."),
         Conclusion::Undecided | Conclusion::Failed => None,
     };
