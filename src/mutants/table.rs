@@ -1,5 +1,7 @@
 //! The slips that people make, as one table for all the languages.
 
+use crate::text::is_among;
+
 /// How unlikely a slip is. The likeliest are tried first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rarity {
@@ -54,8 +56,7 @@ const WIDENINGS: [(&str, &str); 9] = [
 /// The tokens that may have been meant in place of `token`.
 pub(super) fn confusions(token: &str) -> impl Iterator<Item = (Rarity, &'static str)> {
     CONFUSIONS.iter().flat_map(move |&(rarity, groups)| {
-        let own =
-            groups.split(", ").filter(move |group| group.split(' ').any(|each| each == token));
+        let own = groups.split(", ").filter(move |group| is_among(group, token));
         let others = own.flat_map(|group| group.split(' ')).filter(move |&each| each != token);
         others.map(move |other| (rarity, other))
     })
