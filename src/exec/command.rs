@@ -1,8 +1,6 @@
 //! Turns what `--exec` takes into a command that can be run.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -14,7 +12,7 @@ use super::confinement::{Access, Origin, confine_command_line};
 use super::platform::{HABITS, is_executable};
 use super::protocol::Environment;
 use super::stderr::SourceFile;
-use super::{Built, Function, Limits};
+use super::{Built, Function, Limits, Shebang};
 use crate::system::shell::{self, Unsplittable};
 use crate::system::temporary::Temporary;
 use crate::text::Name;
@@ -240,10 +238,7 @@ fn is_script_name(word: &OsStr) -> bool {
 /// Whether a source file is an executable script, whose first line says how to run it. A lone
 /// Python file goes to `$PYTHON` all the same.
 fn runs_by_itself(path: &Path, language: &Language, arguments: &[OsString]) -> bool {
-    let mut start = [0; 2];
-    let has_interpreter_line = is_executable(path)
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == *b"#!";
+    let has_interpreter_line = is_executable(path) && !Shebang::of_file(path).words().is_empty();
     let is_lone_python = language.name == "Python" && arguments.is_empty();
     let is_installed = !path.exists() && find_on_path(path.as_os_str()).is_some();
     has_interpreter_line && !is_lone_python || is_installed
@@ -252,7 +247,15 @@ fn runs_by_itself(path: &Path, language: &Language, arguments: &[OsString]) -> b
 /// A file in the user's folder comes before one on the `PATH`: `test` is a common name for both.
 fn program_to_run(word: &OsStr, path: &Path) -> Result<OsString> {
     let has_folder = Path::new(word).components().count() > 1;
-    if executable_at(path).is_some() {
+    if let Some(file) = executable_at(path) {
+        // `env` would report it as the program's own crash.
+        if let Some(interpreter) = Shebang::of_file(&file).missing_interpreter() {
+            bail!(
+                "cannot find {}, which the #! line of {} names",
+                interpreter.shown(),
+                word.shown()
+            );
+        }
         return Ok(if has_folder { word.to_owned() } else { Path::new(".").join(word).into() });
     }
     if !has_folder && find_on_path(word).is_some() {

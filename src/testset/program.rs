@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::package::{files_under, text_of};
 use super::{Entry, Requirement, Timing};
-use crate::exec::language_of;
+use crate::exec::{Shebang, language_of};
 use crate::report::Expectation;
 use crate::text::Name;
 
@@ -303,12 +303,7 @@ impl ProgramFiles {
                 return Layout::Unclear(several.iter().map(|code| code.path.to_owned()).collect());
             }
         };
-        if main
-            .text
-            .lines()
-            .next()
-            .is_some_and(|first| first.starts_with("#!") && first.contains("python2"))
-        {
+        if Shebang::of_text(&main.text).names_python_2() {
             return Layout::Unknown("it is in Python 2, which mazebench does not run".to_owned());
         }
         let is_companion = |other: &&Code| {

@@ -3,11 +3,12 @@
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::recipe::{BuildCommand, Reads, Recipe, Site, without, words};
 use super::toolchain::Toolchain;
 use super::{ServerPlan, go, java, native, node};
+use crate::exec::Shebang;
 use crate::exec::confinement::may_be_granted;
 use crate::exec::platform::{HABITS, linker_flags};
 use crate::text::{Name, name_from_bytes};
@@ -84,6 +85,12 @@ fn python(site: &Site, toolchain: &mut Toolchain) -> Result<Recipe> {
     const WHERE: &str = "import os, sys; sys.stdout.buffer.write(os.fsencode(sys.executable))";
     const LIBRARIES: &str =
         "import os, sys; sys.stdout.buffer.write(os.fsencode('\\n'.join(sys.path)))";
+    ensure!(
+        !Shebang::of_text(&site.utf8_text()).names_python_2()
+            || !site.words_of("PYTHON", &[])?.is_empty(),
+        "{} is in Python 2 by its #! line; correct that line, or name an interpreter in PYTHON",
+        site.name
+    );
     let mut python = site.words_of("PYTHON", HABITS.pythons)?;
     // `python3` is often a version manager's script, which would start again on every run.
     let real = toolchain.ask(&words![python[0], "-c", WHERE])?;

@@ -1,16 +1,14 @@
 //! What a confined script, executable or command line may reach.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::installation::{installation_of, usual_installations};
 use super::{Access, Origin, may_be_granted};
-use crate::exec::Exec;
 use crate::exec::command::{Command, Home, find_on_path};
+use crate::exec::{Exec, Shebang};
 
 pub(in crate::exec) fn confine_command_line(command: &mut Command, exec: &Exec) -> Result<()> {
     let mut access = Access::default();
@@ -44,12 +42,8 @@ pub(in crate::exec) fn confine_command_line(command: &mut Command, exec: &Exec) 
 /// The programs that a script's `#!` line names. Its author chose them, so only those that the user
 /// has on the `PATH` count.
 fn interpreters_of(script: &Path) -> Vec<PathBuf> {
-    const MAX_LINE_BYTES: u64 = 256;
-    let mut start = Vec::new();
-    let _ = File::open(script).and_then(|file| file.take(MAX_LINE_BYTES).read_to_end(&mut start));
-    let start = String::from_utf8_lossy(&start);
-    let line = start.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
-    let names = line.split_whitespace().filter_map(|word| Path::new(word).file_name());
+    let line = Shebang::of_file(script);
+    let names = line.words().iter().filter_map(|word| Path::new(word).file_name());
     names.filter_map(find_on_path).collect()
 }
 
