@@ -13,7 +13,7 @@ pub(crate) mod submissions;
 mod unpack;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -24,7 +24,7 @@ pub(crate) use self::choose::has_description_here;
 use self::choose::{Chosen, DescriptionSource, bare_problem, choose};
 use self::registry::Registry;
 pub(crate) use self::replay::Replay;
-use crate::exec::{Built, Exec, Limits, Program, Start, Tool};
+use crate::exec::{BackgroundBuild, Built, Exec, Limits, Program, Start, Tool};
 use crate::jury::oracle::{Oracle, ProgramOracle, SolverOracle};
 use crate::jury::{
     CheckerProgram, Jury, JurySettings, Protocol, TimeLimitSource, Validator, Validity,
@@ -38,8 +38,8 @@ use crate::settings::Settings;
 use crate::system::budget::Budget;
 use crate::system::clock::Clock;
 use crate::system::observer::Observer;
-use crate::system::parallel;
 use crate::system::temporary::Temporary;
+use crate::system::{interrupt, parallel};
 use crate::text::{Name, printable};
 
 /// The command line, as far as it is about the problem and the jury.
@@ -93,8 +93,12 @@ pub(crate) struct Setup<'a> {
     pub settings: Settings,
     pub description: Option<DescriptionSource>,
     reference: Option<Arc<Tool>>,
-    pub validators: Vec<Validator>,
+    validators: Vec<Validator>,
+    /// Those of `validators` that this machine can run, once that is known.
+    usable_validators: OnceLock<Vec<Validator>>,
     checker: Option<CheckerProgram>,
+    /// Before `unpacked`, whose folders they read.
+    early_builds: Vec<BackgroundBuild<()>>,
     /// The folders of programs that came out of zips and packages.
     unpacked: Mutex<Vec<Temporary>>,
 }
@@ -118,7 +122,9 @@ impl<'a> Setup<'a> {
             description: source,
             reference: None,
             validators: Vec::new(),
+            usable_validators: OnceLock::new(),
             checker: None,
+            early_builds: Vec::new(),
             unpacked: Mutex::default(),
         };
         setup.add(settings);
@@ -130,7 +136,7 @@ impl<'a> Setup<'a> {
         Ok(setup)
     }
 
-    /// Lays `lower` settings under those that are in force. No program has been built yet.
+    /// Lays `lower` settings under those that are in force.
     pub fn add(&mut self, lower: Settings) {
         self.settings = std::mem::take(&mut self.settings).overriding(lower);
         let settings = &self.settings;
@@ -141,20 +147,15 @@ impl<'a> Setup<'a> {
             memory: settings.validation_memory.unwrap_or(for_tools.memory),
             ..for_tools.clone()
         };
-        let for_reference = Limits { start: for_tools.start, ..settings.reference_limits() };
-        let tool = |role: &'static str, exec: &Exec, limits: &Limits| {
-            Arc::new(Tool::new(role, exec.clone(), limits.clone()))
-        };
-        self.generator =
-            settings.generator.as_ref().map(|exec| tool("generator", exec, &for_tools));
-        self.reference =
-            settings.reference.as_ref().map(|exec| tool("reference", exec, &for_reference));
+        let generator =
+            settings.generator.as_ref().map(|exec| self.tool("generator", exec, &for_tools));
+        let reference = settings.reference.as_ref().map(|exec| self.as_reference(exec));
         let validator = |exec: &Exec, flags: &[String], valid_status: Option<i32>| Validator {
-            tool: tool("validator", exec, &for_validation),
+            tool: self.tool("validator", exec, &for_validation),
             flags: flags.to_vec(),
             valid_status,
         };
-        self.validators = match &settings.validator {
+        let validators = match &settings.validator {
             Some(exec) => vec![validator(exec, &[], None)],
             None => settings
                 .package_validators
@@ -163,11 +164,49 @@ impl<'a> Setup<'a> {
                 .collect(),
         };
         let checker = |exec: &Option<Exec>, protocol: Protocol| {
-            let checker = CheckerProgram::new(exec.clone()?, protocol, for_validation.clone());
-            Some(CheckerProgram { takes_group: settings.checker_takes_group, ..checker })
+            let tool = self.tool("checker", exec.as_ref()?, &for_validation);
+            let takes_group = settings.checker_takes_group;
+            Some(CheckerProgram { tool, protocol, flags: Vec::new(), takes_group })
         };
         self.checker = checker(&settings.checker, Protocol::Testlib)
             .or_else(|| checker(&settings.kattis_checker, Protocol::Kattis));
+        (self.generator, self.reference, self.validators) = (generator, reference, validators);
+        self.usable_validators.take();
+    }
+
+    /// Gives the one that is in use if it is the same, so that its build is kept.
+    fn tool(&self, role: &'static str, exec: &Exec, limits: &Limits) -> Arc<Tool> {
+        let tool = Tool::new(role, exec.clone(), limits.clone());
+        self.tools().find(|old| old.is_same_as(&tool)).cloned().unwrap_or_else(|| Arc::new(tool))
+    }
+
+    fn as_reference(&self, exec: &Exec) -> Arc<Tool> {
+        let limits = Limits { start: self.limits.start, ..self.settings.reference_limits() };
+        self.tool("reference", exec, &limits)
+    }
+
+    /// A validator or a checker that uses testlib takes longer to build than most programs do.
+    pub fn start_building_validators_and_checker(&mut self) {
+        let validators = self.validators.iter().map(|validator| &validator.tool);
+        let tools = validators.chain(self.checker.as_ref().map(|checker| &checker.tool));
+        self.early_builds =
+            tools.filter_map(|tool| tool.start_building(self.choices.jobs)).collect();
+    }
+
+    /// Builds a package's validators, and passes over those for which this machine lacks something.
+    pub fn validators(&self) -> &[Validator] {
+        let is_usable = |Validator { tool, .. }: &&Validator| {
+            let why = self.settings.validator.is_none().then(|| tool.why_not_here()).flatten();
+            why.inspect(|why| self.pass_over_validator(tool.name(), why)).is_none()
+        };
+        self.usable_validators
+            .get_or_init(|| self.validators.iter().filter(is_usable).cloned().collect())
+    }
+
+    fn pass_over_validator(&self, name: &str, why: &str) {
+        if !interrupt::requested() {
+            self.observer.warn(&format!("passed over the input validator {}: {why}", name.shown()));
+        }
     }
 
     fn check_solver_names(&self) -> Result<()> {
@@ -286,7 +325,7 @@ impl<'a> Setup<'a> {
             checker: self.checker.clone(),
             word_rules: self.settings.word_rules(),
             lenient: self.settings.lenient,
-            validity: Validity::new(self.validators.clone(), self.settings.discard.clone()),
+            validity: Validity::new(self.validators().to_vec(), self.settings.discard.clone()),
             guesses: self
                 .description
                 .as_ref()
@@ -315,8 +354,15 @@ impl<'a> Setup<'a> {
     }
 
     fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
+        self.tools_with(&self.validators)
+    }
+
+    fn tools_with<'s>(
+        &'s self,
+        validators: &'s [Validator],
+    ) -> impl Iterator<Item = &'s Arc<Tool>> {
         let checker = self.checker.as_ref().map(|checker| &checker.tool);
-        let validators = self.validators.iter().map(|validator| &validator.tool);
+        let validators = validators.iter().map(|validator| &validator.tool);
         self.reference.iter().chain(&self.generator).chain(validators).chain(checker)
     }
 
@@ -328,13 +374,14 @@ impl<'a> Setup<'a> {
     /// Builds the program under test, and the jury's programs beside it.
     pub fn build(&self, exec: &Exec) -> Result<Built> {
         let tools: Vec<&Arc<Tool>> = self.tools().collect();
-        let (built_program, built_tools) = rayon::join(
+        let (built_program, ()) = rayon::join(
             || Program::build(exec, self.limits.clone()),
-            || tools.par_iter().map(|tool| tool.program().map(drop)).collect::<Vec<_>>(),
+            || tools.par_iter().for_each(|tool| _ = tool.program()),
         );
         let built_program = built_program?;
-        built_tools.into_iter().collect::<Result<()>>()?;
-        let mut programs: Vec<&Program> = tools.iter().flat_map(|tool| tool.program()).collect();
+        let needed = self.tools_with(self.validators());
+        let mut programs: Vec<&Program> =
+            needed.map(|tool| tool.program()).collect::<Result<_>>()?;
         if let Built::Ready(program) = &built_program {
             programs.push(program);
             if self.limits.sanitize && !program.is_sanitized() {

@@ -6,12 +6,13 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Setup;
 use super::choose::{DescriptionSource, drafted};
+use super::submissions::Submission;
 use crate::exec::{Origin, keep_secret};
 use crate::problem::JudgeError;
 use crate::problem::words::Spacing;
 use crate::report::Expectation;
 use crate::settings::{FileNames, PackageValidator, Settings};
-use crate::system::interrupt::Cancelled;
+use crate::system::interrupt::{Cancelled, StopToken};
 use crate::testset::{
     Entry, InputValidator, Judging, Naming, Package, ProgramFiles, Source, Terms, TestFiles,
     TestSet, package_around, text_of,
@@ -81,20 +82,14 @@ impl Setup<'_> {
             path.shown()
         );
         self.adopt_input_validators(&package, &largest.terms)?;
-        let accepted =
-            package.submissions.iter().filter(|each| each.expected == Some(Expectation::Accepted));
-        let mut accepted: Vec<_> = accepted.filter(|_| self.settings.reference.is_none()).collect();
-        accepted.sort_by_key(|each| (!each.is_main, rank_as_reference(&each.program)));
-        let mut usable = accepted.into_iter().map(|each| self.submission(each, Some(&package)));
-        let reference = usable.find(|each| each.unfit.is_none()).map(|each| each.exec);
-        reference.iter().for_each(|exec| {
-            self.observer.note(&format!("the reference is {}", exec.name().shown()))
-        });
+        self.start_building_validators_and_checker();
+        if self.settings.reference.is_none() {
+            self.adopt_reference(&package)?;
+        }
         let small = small_tests(&set.tests);
         let has_samples = small.iter().any(|test| test.is_sample);
         let samples = small.iter().filter(|test| test.is_sample || !has_samples);
         self.add(Settings {
-            reference,
             samples: self.paths_of(samples.collect())?,
             has_exact_samples: self.settings.samples.is_empty(),
             statement: package
@@ -110,6 +105,31 @@ impl Setup<'_> {
         self.add(chosen.settings);
         self.description =
             chosen.source.map(|source| DescriptionSource { path: Some(path.to_owned()), ..source });
+        Ok(())
+    }
+
+    /// Takes the best of the accepted programs that can be built here.
+    fn adopt_reference(&mut self, package: &Package) -> Result<()> {
+        let accepted =
+            package.submissions.iter().filter(|each| each.expected == Some(Expectation::Accepted));
+        let mut accepted: Vec<_> = accepted.collect();
+        accepted.sort_by_key(|each| (!each.is_main, rank_as_reference(&each.program)));
+        for listed in accepted {
+            let Submission { exec, unfit: None, .. } = self.submission(listed, Some(package))
+            else {
+                continue;
+            };
+            let tool = self.as_reference(&exec);
+            if let Err(error) = tool.program() {
+                StopToken::INTERRUPT.check()?;
+                self.observer.warn(&format!("{error:#}"));
+                continue;
+            }
+            self.observer.note(&format!("the reference is {}", exec.name().shown()));
+            self.reference = Some(tool);
+            self.add(Settings { reference: Some(exec), ..Settings::default() });
+            break;
+        }
         Ok(())
     }
 
@@ -137,34 +157,25 @@ impl Setup<'_> {
         Ok(vec![self.unpack(&files)?])
     }
 
-    /// They get the flags that `terms` give, unless the user has named a validator. Gives those that
-    /// can be run here, and warns of the others.
-    pub fn adopt_input_validators<'p>(
-        &mut self,
-        package: &'p Package,
-        terms: &Terms,
-    ) -> Result<Vec<&'p InputValidator>> {
+    /// They get the flags that `terms` give, unless the user has named a validator.
+    pub fn adopt_input_validators(&mut self, package: &Package, terms: &Terms) -> Result<()> {
         if self.settings.validator.is_some() || package.input_validators.is_empty() {
-            return Ok(Vec::new());
+            return Ok(());
         }
         self.limits.confinement.check(&Origin::AmongOthers, self.observer)?;
-        let (mut adopted, mut package_validators) = (Vec::new(), Vec::new());
-        for validator in &package.input_validators {
-            let name = &validator.program.name;
-            match self.exec_of(&validator.program, name) {
+        let mut package_validators = Vec::new();
+        for &InputValidator { ref program, valid_status } in &package.input_validators {
+            match self.exec_of(program, &program.name) {
                 Ok(exec) => {
-                    let (flags, valid_status) = (terms.flags_of(validator), validator.valid_status);
+                    let flags = terms.flags_of(&program.name);
                     package_validators.push(PackageValidator { exec, flags, valid_status });
-                    adopted.push(validator);
                 }
                 Err(error) if error.is::<Cancelled>() => return Err(error),
-                Err(error) => self
-                    .observer
-                    .warn(&format!("passed over the input validator {}: {error:#}", name.shown())),
+                Err(error) => self.pass_over_validator(&program.name, &format!("{error:#}")),
             }
         }
         self.add(Settings { package_validators, ..Settings::default() });
-        Ok(adopted)
+        Ok(())
     }
 
     fn adopt_limits(&mut self, package: &Package, tests: &[TestFiles]) -> Result<()> {

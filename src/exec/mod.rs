@@ -1,5 +1,6 @@
 //! Users' programs: building one, running it under limits, and saying how a run went wrong.
 
+mod background;
 mod batch;
 mod build;
 mod bundle;
@@ -27,6 +28,7 @@ mod verdict;
 mod warm;
 mod workspace;
 
+pub(crate) use self::background::BackgroundBuild;
 pub(crate) use self::build::{is_source, language_of};
 pub(crate) use self::bundle::Bundle;
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use crate::exec::{Exec, Job, Limits, Program, Run, Timing, Tool, machine};
+use crate::exec::{Job, Program, Run, Tool, machine};
 use crate::problem::JudgeError;
 use crate::problem::answering::TestText;
 use crate::problem::{Rejection, Verdict};
@@ -51,11 +51,6 @@ enum Grade {
 }
 
 impl CheckerProgram {
-    pub fn new(exec: Exec, protocol: Protocol, limits: Limits) -> Self {
-        let tool = Arc::new(Tool::new("checker", exec, limits));
-        Self { tool, protocol, flags: Vec::new(), takes_group: false }
-    }
-
     pub(super) fn feedback(
         &self,
         test: TestText,
@@ -100,7 +95,7 @@ impl CheckerProgram {
         let run = program.run(Job {
             arguments: &arguments,
             feedback_folder: is_kattis.then_some(&feedback),
-            ..Job::new(stdin, Timing::Trial(program.limits.time), stop)
+            ..self.tool.job(stdin, stop)
         })?;
         Ok(self.read_grade(run, &feedback))
     }

@@ -11,7 +11,7 @@ use super::checker::one_line;
 use super::{Expected, Jury};
 use crate::exec::Tool;
 use crate::problem::size_limits::Checking;
-use crate::problem::{Case, JudgeError, file};
+use crate::problem::{Case, JudgeError, Verdict, file};
 use crate::system::interrupt::StopToken;
 use crate::text::Tokens;
 
@@ -48,7 +48,9 @@ impl Validator {
         }
         let title = self.tool.title();
         let why = match (run.rejection, run.output.trim_ascii()) {
-            (Some(rejection), _) if rejection.verdict.is_limit() => {
+            (Some(rejection), _)
+                if rejection.verdict.is_limit() || rejection.verdict == Verdict::JudgeError =>
+            {
                 bail!(JudgeError::new(format!("{title} failed: {}", rejection.reason)))
             }
             (_, said @ [_, ..]) if run.stderr.text.trim_ascii().is_empty() => one_line(said),

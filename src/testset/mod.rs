@@ -85,8 +85,8 @@ pub(crate) struct Terms {
 }
 
 impl Terms {
-    pub fn flags_of(&self, validator: &InputValidator) -> Vec<String> {
-        let name = validator.program.name.as_str();
+    /// Gives those for the input validator that has this `name`.
+    pub fn flags_of(&self, name: &str) -> Vec<String> {
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let flags =
             [name, stem, ""].into_iter().find_map(|key| self.input_validator_flags.get(key));

@@ -129,3 +129,61 @@ fn the_validators_take_the_flags_of_kattis_and_polygon() {
     home.feed(check, "1.05\n").exits(43);
     home.feed(&format!("{check} --other float_tolerance 0.1"), "1.05\n").exits(42);
 }
+
+/// A package of the problem of adding two numbers, with no programs.
+fn with_a_sum() -> Folder {
+    let home = Folder::new();
+    home.write("p/problem.yaml", "name: P\n")
+        .write("p/data/sample/1.in", "30 40\n")
+        .write("p/data/sample/1.ans", "70\n")
+        .write("sum.py", SUM);
+    home
+}
+
+const SUM: &str = "print(sum(map(int, input().split())))";
+const STRESS: &str = "stress --puzzle p --exec sum.py --seed 1 --cases 20";
+
+#[cfg(unix)]
+#[test]
+fn a_validator_that_this_machine_cannot_run_costs_a_warning() {
+    needs!("cc", "python");
+    let home = with_a_sum();
+    home.write("p/submissions/accepted/a.py", SUM)
+        .write("p/input_validators/a.c", "#include <not/installed.h>")
+        .write("p/input_validators/b.rb", "#!/usr/bin/env ruby-that-is-not-installed\n");
+    home.run("validate p").exits(2).says("cannot run any input validator");
+    home.write("p/input_validators/c.py", "import sys; sys.exit(42)");
+    for line in ["validate p", STRESS] {
+        let ran = home.run(line).exits(0).says("not/installed.h is missing");
+        assert_eq!(ran.stderr.matches("passed over the input validator").count(), 2);
+    }
+    home.write("p/input_validators/c.py", "import sys; sys.exit(43)");
+    home.run("validate p").exits(1).says("c.py refuses it");
+    home.write("p/input_validators/c.py", "import not_installed");
+    home.run("validate p").exits(2).says("c.py failed");
+    home.write("p/input_validators/c.py", "print(");
+    home.run("validate p").exits(2).says("c.py cannot be run");
+}
+
+#[test]
+fn the_reference_is_an_accepted_program_that_builds() {
+    needs!("cc", "python");
+    let home = with_a_sum();
+    home.write("p/submissions/accepted/a.c", "int main(void) { old_style }")
+        .write("p/submissions/accepted/b.py", SUM);
+    home.run(STRESS).exits(0).says("a.c cannot be run").says("No failure in 20 cases");
+}
+
+#[test]
+fn a_program_in_python_2_is_refused_and_not_accused() {
+    needs!("python");
+    let home = with_a_sum();
+    home.write("old.py", "#!/usr/bin/env python2\nprint sum(map(int, raw_input().split()))");
+    home.run("judge p old.py").exits(2).says("old.py is in Python 2");
+}
+
+#[test]
+fn a_package_with_nothing_to_judge_is_refused_once() {
+    let ran = with_a_sum().run("judge p").exits(2).says("--submissions");
+    assert_eq!((ran.stdout.as_str(), ran.stderr.lines().count()), ("", 1));
+}

@@ -7,7 +7,7 @@ mod time_limit;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 pub(crate) use self::bank::TestBank;
 pub(crate) use self::ready::Prepared;
@@ -50,6 +50,10 @@ pub(crate) fn judge(setup: &mut Setup, paths: &[PathBuf], programs: &Programs) -
     }
     if programs.execs.is_empty() && programs.classes.is_empty() {
         setup.fall_back_to_own_jury(&set.tests)?;
+        ensure!(
+            set.packages.is_empty() || !setup.fall_back_to_bare(&set.tests)?,
+            "there is nothing to judge: name a program, give the package as --submissions to judge its own, or check its answer files with a --reference"
+        );
     } else {
         settle_terms(setup, &set, paths)?;
     }

@@ -10,7 +10,7 @@ use crate::jury::Validator;
 use crate::problem::file::{self, MAX_VIOLATIONS};
 use crate::system::interrupt::StopToken;
 use crate::system::ordered;
-use crate::testset::{Entry, InputValidator, Package, Terms, TestFiles};
+use crate::testset::{Entry, Package, Terms, TestFiles};
 use crate::text::{Input, ParseError};
 
 #[derive(Default)]
@@ -29,11 +29,13 @@ pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated
     let package =
         set.sole_package().filter(|_| setup.chosen.is_none() && setup.settings.validator.is_none());
     let package = package.filter(|package| !package.input_validators.is_empty());
-    let mut validators = Vec::new();
     if let Some(package) = package {
-        validators = setup.adopt_input_validators(package, &Terms::default())?;
+        setup.adopt_input_validators(package, &Terms::default())?;
+        setup.start_building_validators_and_checker();
+        let has_validator = !setup.validators().is_empty();
+        StopToken::INTERRUPT.check()?;
         ensure!(
-            !validators.is_empty(),
+            has_validator,
             "cannot run any input validator of the package; give another as --validator"
         );
     }
@@ -49,7 +51,7 @@ pub(crate) fn validate(setup: &mut Setup, paths: &[PathBuf]) -> Result<Validated
     let setup = &*setup;
     let mut validated = Validated { files: Vec::new(), has_unreadable: !set.errors.is_empty() };
     let validate = |test: &TestFiles| match package {
-        Some(package) => validate_in_package(setup, package, &validators, test),
+        Some(package) => validate_in_package(setup, package, test),
         None => validate_file(setup, &test.input),
     };
     for outcome in ordered::map(&set.tests, |test| Ok(validate(test)))? {
@@ -79,12 +81,7 @@ impl Setup<'_> {
 }
 
 /// Its validators get the file as it is, with the flags of its own group.
-fn validate_in_package(
-    setup: &Setup,
-    package: &Package,
-    validators: &[&InputValidator],
-    test: &TestFiles,
-) -> Result<Vec<String>> {
+fn validate_in_package(setup: &Setup, package: &Package, test: &TestFiles) -> Result<Vec<String>> {
     let mut text = test.input.source.load_input()?;
     if package.allows_crlf {
         let lines = text.split_inclusive(|&byte| byte == b'\n');
@@ -93,8 +90,9 @@ fn validate_in_package(
         text = lines.flat_map(with_lf).collect::<Vec<_>>().concat();
     }
     let mut objections = Vec::new();
-    for (validator, stated) in setup.validators.iter().zip(validators) {
-        let validator = Validator { flags: test.terms.flags_of(stated), ..validator.clone() };
+    for validator in setup.validators() {
+        let flags = test.terms.flags_of(validator.tool.name());
+        let validator = Validator { flags, ..validator.clone() };
         let objection = validator.ask(&text, StopToken::INTERRUPT)?;
         objections.extend(objection.map(|why| format!("{}: {why}", test.input.name)));
     }
