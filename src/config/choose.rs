@@ -141,7 +141,7 @@ fn described(text: String, path: Option<PathBuf>, flags: &Settings) -> Result<Ch
     let read_samples = move || readable_cases(&*reader, &sources);
     let guesses =
         Arc::new(description.guesses(problem.name(), settings.word_rules(), read_samples));
-    let marked_guesses = description.marked_guesses();
+    let marked_guesses = description.marked_guesses(settings.has_checker());
     Ok(Chosen {
         problem: Some(problem),
         settings,

@@ -19,7 +19,7 @@ use super::instance::Instance;
 use super::spec::{SourceLine, Spec};
 use crate::exec::Exec;
 use crate::settings::Settings;
-use crate::text::units;
+use crate::text::{is_among, units};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
@@ -34,14 +34,21 @@ pub(crate) struct Description {
     pub name: Option<String>,
     pub settings: Settings,
     pub(super) open: Open,
+    /// The keys on these lines say how outputs are compared where no checker does that.
+    comparing: Vec<SourceLine>,
     /// With one of its smallest cases. None if it has only a generator.
     pub(super) input: Option<(Spec, Instance)>,
 }
 
 impl Description {
-    /// Gives the text of each guess that is still marked as one.
-    pub fn marked_guesses(&self) -> Vec<String> {
-        self.open.markers.iter().map(|guess| guess.text.clone()).collect()
+    /// Gives the text of each guess that is still marked as one, and that a run relies on.
+    pub fn marked_guesses(&self, has_checker: bool) -> Vec<String> {
+        let in_force = self
+            .open
+            .markers
+            .iter()
+            .filter(|guess| !has_checker || !self.comparing.contains(&guess.line));
+        in_force.map(|guess| guess.text.clone()).collect()
     }
 
     /// A description that parses, without the keys that name other files.
@@ -63,6 +70,9 @@ impl Description {
         let mut table = Table::parse(text)?;
         table.allow_only(KEYS)?;
         check_one_way_to_judge(&table)?;
+        let is_comparing = |key: &str| is_among("answers walk tolerance ignore_case", key);
+        let comparing = table.0.iter().filter(|value| is_comparing(&value.key));
+        let comparing = comparing.map(|value| value.line).collect();
         let name =
             table.take("name").map(|name| name.text("labyrinth").map(str::to_owned)).transpose()?;
         let settings = read_settings(&mut table, folder)?;
@@ -88,7 +98,13 @@ impl Description {
             let needed = if input.is_some() { "a `grid` line in `input`" } else { "`input`" };
             return Err(unused.line.mistake(format!("`{}` needs {needed}", unused.key)));
         }
-        Ok(Self { name: name.filter(|name| !name.trim().is_empty()), settings, open, input })
+        Ok(Self {
+            name: name.filter(|name| !name.trim().is_empty()),
+            settings,
+            open,
+            comparing,
+            input,
+        })
     }
 }
 
