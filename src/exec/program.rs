@@ -40,12 +40,15 @@ pub(crate) struct Job<'a> {
     /// This folder is emptied before each start, since a run may be repeated.
     pub feedback_folder: Option<&'a Path>,
     pub timing: Timing,
+    /// A failing exit status is an answer that accuses nobody, so a warm start may give it.
+    pub may_refuse: bool,
     pub stop: StopToken<'a>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(input: &'a [u8], timing: Timing, stop: StopToken<'a>) -> Self {
-        Self { input, arguments: &[], files: &[], feedback_folder: None, timing, stop }
+        let (arguments, files, feedback_folder, may_refuse) = Default::default();
+        Self { input, arguments, files, feedback_folder, timing, may_refuse, stop }
     }
 }
 

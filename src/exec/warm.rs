@@ -1,8 +1,8 @@
 //! When a run may use a warm start, and when its result is believed.
 //!
-//! A warm start is a short cut and never a verdict. Only a run that ends well and far from every
-//! limit stands. Some of those are repeated in a new process too, and a program that ever behaves
-//! differently there gets no more warm starts.
+//! A warm start is a short cut and never a verdict. Only a run that ends well, or refuses an input
+//! where that accuses nobody, and is far from every limit stands. Some of those are repeated in a new
+//! process too, and a program that ever behaves differently there gets no more warm starts.
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -104,17 +104,17 @@ impl WarmStart {
         if let Some(input) = &suspect {
             let job = Job { input, timing: Timing::Trial(limits.time / TIME_MARGIN), ..job };
             if let Some(warm) = self.try_warm(server, job, limits)? {
-                self.compare(&warm, &afresh(job)?);
+                self.compare(job, &warm, &afresh(job)?);
             }
         }
         let Some(mut warm) = self.try_warm(server, job, limits)? else { return afresh(job) };
-        if !stands(&warm, job.timing, limits) || !warm.timed_out() && self.is_check_due(&warm) {
+        if !stands(&warm, job, limits) || !warm.timed_out() && self.is_check_due(&warm) {
             let is_near_limit = warm.timed_out() || warm.memory > limits.memory / MEMORY_MARGIN;
             if is_near_limit && job.input.len() > MAX_SMALL_INPUT {
                 self.too_large.fetch_min(job.input.len(), Relaxed);
             }
             let fresh = afresh(job)?;
-            self.compare(&warm, &fresh);
+            self.compare(job, &warm, &fresh);
             return Ok(fresh);
         }
         // Its times are given as a new process would have had them.
@@ -167,7 +167,7 @@ impl WarmStart {
             || ledger.warm_time > ledger.check_time * CHECK_SHARE
     }
 
-    fn compare(&self, warm: &Run, fresh: &Run) {
+    fn compare(&self, job: Job, warm: &Run, fresh: &Run) {
         if warm.timed_out() {
             if fresh.wall * 2 < warm.wall && fresh.rejection.is_none() {
                 let _ = self.ended.set(Cause::Unsuited);
@@ -180,7 +180,7 @@ impl WarmStart {
             || ends_well(warm) && warm.output != fresh.output
         {
             self.disagree();
-        } else if ends_well(warm) {
+        } else if answers(warm, job) {
             let mut ledger = self.ledger();
             ledger.check_time += fresh.wall;
             let (warm_cpu, fresh_cpu) = ledger.quickest.unwrap_or((warm.cpu, fresh.cpu));
@@ -193,10 +193,14 @@ fn ends_well(run: &Run) -> bool {
     run.rejection.is_none() || run.status == Some(ACCEPTED)
 }
 
-fn stands(warm: &Run, timing: Timing, limits: &Limits) -> bool {
-    match timing {
+fn answers(run: &Run, job: Job) -> bool {
+    ends_well(run) || job.may_refuse && run.status.is_some()
+}
+
+fn stands(warm: &Run, job: Job, limits: &Limits) -> bool {
+    match job.timing {
         // It had all of the trial's time, and running out of that accuses nobody.
         Timing::Trial(time) if warm.timed_out() => time <= limits.time / TIME_MARGIN,
-        _ => ends_well(warm) && warm.memory <= limits.memory / MEMORY_MARGIN,
+        _ => answers(warm, job) && warm.memory <= limits.memory / MEMORY_MARGIN,
     }
 }

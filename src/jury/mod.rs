@@ -107,6 +107,8 @@ pub(crate) struct Jury {
     /// A case may be tried though it is too large for the reference to say whether `discard` rules
     /// it out. A failure on it is then a question.
     pub tries_unvetted: bool,
+    /// A case that is not valid is only left out, so no refusal is confirmed in a new process.
+    pub only_screens: bool,
     learnt: Arc<Learnt>,
 }
 
@@ -143,6 +145,7 @@ impl Jury {
             time_per_case,
             patience: None,
             tries_unvetted: false,
+            only_screens: false,
             learnt: Arc::default(),
         }
     }

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::checker::one_line;
 use super::{Expected, Jury};
-use crate::exec::Tool;
+use crate::exec::{Job, Tool};
 use crate::problem::size_limits::Checking;
 use crate::problem::{Case, JudgeError, Verdict, file};
 use crate::system::interrupt::StopToken;
@@ -39,8 +39,12 @@ pub(crate) struct Validator {
 impl Validator {
     /// Why it refuses `file`, if it does.
     pub fn ask(&self, file: &[u8], stop: StopToken) -> Result<Option<String>> {
+        self.objection(self.tool.job(file, stop))
+    }
+
+    fn objection(&self, job: Job) -> Result<Option<String>> {
         let arguments: Vec<OsString> = self.flags.iter().map(OsString::from).collect();
-        let run = self.tool.run(file, &arguments, stop)?;
+        let run = self.tool.program()?.run(Job { arguments: &arguments, ..job })?;
         if run.status.is_some_and(|status| {
             self.valid_status.map_or(matches!(status, 0 | 42), |valid| status == valid)
         }) {
@@ -86,14 +90,17 @@ impl Validity {
     pub fn has_validator(&self) -> bool {
         !self.validators.is_empty()
     }
-
-    /// Why a validator refuses `file`, if one does.
-    pub fn ask_validator(&self, file: &[u8], stop: StopToken) -> Result<Option<String>> {
-        self.validators.iter().find_map(|each| each.ask(file, stop).transpose()).transpose()
-    }
 }
 
 impl Jury {
+    /// Why a validator refuses `file`, if one does.
+    pub fn ask_validator(&self, file: &[u8], stop: StopToken) -> Result<Option<String>> {
+        let objection = |each: &Validator| {
+            each.objection(Job { may_refuse: self.only_screens, ..each.tool.job(file, stop) })
+        };
+        self.validity.validators.iter().find_map(|each| objection(each).transpose()).transpose()
+    }
+
     /// Why a case that meets its problem's own rules is still not valid, if it is not.
     pub fn objection_to_case(&self, case: &Case, stop: StopToken) -> Result<Option<String>> {
         if !self.validity.is_costly() {
@@ -101,13 +108,13 @@ impl Jury {
         }
         let text = file::write_one(&*self.problem, case);
         if self.is_unvetted(std::slice::from_ref(case)) {
-            return self.validity.ask_validator(&text, stop);
+            return self.ask_validator(&text, stop);
         }
         let key = xxh3_128(&text);
         if let Some(known) = self.validity.remembered().get(&key) {
             return Ok(known.clone());
         }
-        let objection = match self.validity.ask_validator(&text, stop)? {
+        let objection = match self.ask_validator(&text, stop)? {
             None => self.objection_to_answer(&text, stop)?,
             refusal => refusal,
         };
@@ -158,7 +165,7 @@ impl Jury {
         if cases.len() == 1 {
             return Ok(None);
         }
-        self.validity.ask_validator(&file::write(&*self.problem, cases), stop)
+        self.ask_validator(&file::write(&*self.problem, cases), stop)
     }
 
     /// Whether a file that the user gave meets every rule but those that are only guessed.

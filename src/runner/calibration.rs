@@ -175,7 +175,7 @@ impl Calibration<'_> {
         let time_of = |case: &Case| {
             let input = file::write_one(&*self.jury.problem, case);
             // A reference may never end on a case that breaks a guarantee.
-            if self.jury.validity.ask_validator(&input, stop)?.is_some() {
+            if self.jury.ask_validator(&input, stop)?.is_some() {
                 return Ok(None);
             }
             let expected = self.jury.ask(&input, Some(time), stop)?;

@@ -61,7 +61,9 @@ impl Campaign {
         }
         let program = program.filter(|_| own.is_none() || options.family.is_none() && !is_narrowed);
         let packing = Packing::Within(jury.problem.file_limits());
-        Ok(Self { jury: jury.clone(), seed: options.seed, own, program, packing })
+        let mut jury = jury.clone();
+        jury.only_screens = true;
+        Ok(Self { jury, seed: options.seed, own, program, packing })
     }
 
     /// Makes one that gives each case a file of its own.

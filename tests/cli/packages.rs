@@ -187,3 +187,31 @@ fn a_package_with_nothing_to_judge_is_refused_once() {
     let ran = with_a_sum().run("judge p").exits(2).says("--submissions");
     assert_eq!((ran.stdout.as_str(), ran.stderr.lines().count()), ("", 1));
 }
+
+#[test]
+fn a_search_goes_on_from_the_samples_where_the_validator_refuses_the_smallest_cases() {
+    needs!("python");
+    let home = with_a_sum();
+    home.write("p/data/secret/1.in", "0 1000\n")
+        .write("p/data/secret/2.in", "1000 0\n")
+        .write("p/submissions/accepted/a.py", SUM)
+        .write("p/input_validators/v.py", "a, b = input().split()\nassert a == '30'\nexit(42)")
+        .write("sum.py", "print(70)");
+    let ran = home.run("stress --puzzle p --exec sum.py --seed 1 --cases 6 --json").exits(1);
+    assert_eq!(ran.json()["puzzles"][0]["failure"]["verdict"], "WA");
+    home.write("sum.py", SUM).run(STRESS).exits(0).says("AssertionError, at v.py:2");
+}
+
+#[test]
+fn no_guess_about_answers_is_listed_where_a_checker_judges_them() {
+    needs!("python");
+    let home = with_a_sum();
+    home.write("p/submissions/accepted/a.py", SUM);
+    let lists_it = || {
+        let report = home.run(&format!("{STRESS} --json")).exits(0).json();
+        report["problem"]["guesses"].to_string().contains("just one right answer")
+    };
+    assert!(lists_it());
+    home.write("p/output_validator/v.py", "exit(42)");
+    assert!(!lists_it());
+}

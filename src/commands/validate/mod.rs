@@ -141,7 +141,7 @@ fn validate_file(setup: &Setup, entry: &Entry) -> Result<Vec<String>> {
     let cases = file::read(&*jury.problem, Input::from_text(&text).recording())?;
     let mut objection = jury.objection_to_file(&cases, StopToken::INTERRUPT)?;
     if objection.is_none() && file::write(&*jury.problem, &cases) != text {
-        objection = jury.validity.ask_validator(&text, StopToken::INTERRUPT)?;
+        objection = jury.ask_validator(&text, StopToken::INTERRUPT)?;
     }
     Ok(objection.map(|why| format!("{}: {why}", entry.name)).into_iter().collect())
 }

@@ -371,9 +371,9 @@ impl Generator for Cases {
         };
         let mut rng =
             Rng::new(self.seed.wrapping_add(u64::from(attempt) << 40), "described", original);
-        // The first cases are the smallest, and no mutant takes their place.
-        let guide =
-            guide.filter(|_| !self.is_narrowed() && self.sizes(0).among_least(index).is_none());
+        // The first cases are the smallest, and no mutant takes their place unless they are refused.
+        let is_least = || attempt < 2 && self.sizes(0).among_least(index).is_some();
+        let guide = guide.filter(|_| !self.is_narrowed() && !is_least());
         // After a refusal, a case near one that passed is the likeliest to pass too.
         let mutant_percent = if attempt == 0 { 50 } else { 90 };
         let mutant = guide

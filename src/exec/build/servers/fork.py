@@ -158,8 +158,16 @@ class Worker:
         try:
             exec(self.code, vars(sys.modules["__main__"]))
         except SystemExit as ending:
-            if ending.code is not None:
-                status = ending.code if isinstance(ending.code, int) else 1
+            if isinstance(ending.code, int):
+                status = ending.code
+            elif ending.code is not None:
+                print(ending.code, file=sys.stderr)
+                status = 1
+        except Exception as error:
+            # The first frame is this method's.
+            error.__traceback__ = error.__traceback__.tb_next
+            sys.excepthook(type(error), error, error.__traceback__)
+            status = 1
         self.await_threads()
         atexit._run_exitfuncs()
         flush_streams()
@@ -288,7 +296,7 @@ def serve():
             try:
                 os._exit(worker.work(request, requests, replies, cpu_reported))
             finally:
-                # A failed run is repeated in a new process, which gives the traceback.
+                # A worker must never go on as a second server.
                 os._exit(1)
         _, status, usage = os.wait4(child, 0)
         cpu = microseconds(usage) - int.from_bytes(cpu_reported, sys.byteorder)
