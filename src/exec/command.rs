@@ -68,6 +68,18 @@ impl Exec {
         self.title.clone().unwrap_or_else(|| self.line.spelled())
     }
 
+    /// Whether the two are sure to be built, confined and named alike.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        let Self { line, folder, origin, companions, title, variation, is_abandoned: _, builder } =
+            self;
+        (line, folder, origin, companions, title)
+            == (&other.line, &other.folder, &other.origin, &other.companions, &other.title)
+            && variation.is_none()
+            && other.variation.is_none()
+            && builder.is_none()
+            && other.builder.is_none()
+    }
+
     pub(super) fn locate(&self, path: impl AsRef<Path>) -> PathBuf {
         self.folder.as_deref().unwrap_or(Path::new("")).join(path)
     }

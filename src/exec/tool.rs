@@ -34,8 +34,8 @@ impl Tool {
 
     /// Whether one may stand for the other.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        (self.role, &self.exec.line, &self.exec.folder, &self.limits)
-            == (other.role, &other.exec.line, &other.exec.folder, &other.limits)
+        (self.role, &self.limits) == (other.role, &other.limits)
+            && self.exec.is_same_as(&other.exec)
     }
 
     pub fn name(&self) -> &str {
