@@ -323,6 +323,18 @@ fn a_draft_accounts_for_every_line_with_no_coincidence() {
 }
 
 #[test]
+fn counted_lines_with_one_answer_among_them_are_a_list() {
+    let counts_cases = |answer: &str| {
+        let (input, answer) = ("3\n-1 0\n7 2\n40 9\n".to_owned(), Some(answer.to_owned()));
+        let sample = Sample { name: "1.in".to_owned(), input, answer };
+        let keys = readings(&[sample], &Statement::default()).unwrap().remove(0).keys.unwrap();
+        (keys.contains("cases = \"counted\""), keys.contains("times:"))
+    };
+    assert_eq!(counts_cases("-1\n9\n49\n"), (true, false));
+    assert_eq!(counts_cases("57\n"), (false, true));
+}
+
+#[test]
 fn what_a_description_cannot_keep_is_refused() {
     let samples = [
         ("3 4\n####\n#..\n####\n", "no layout"),

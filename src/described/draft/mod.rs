@@ -132,10 +132,15 @@ pub(crate) fn readings(samples: &[Sample], statement: &Statement) -> Result<Vec<
     let count_words = |text: &String| text.split_whitespace().count();
     let words =
         Vec::from_iter(samples.iter().map(|sample| sample.answer.as_ref().map(count_words)));
-    let has_answer_for_each_case = |sample: usize, framing: &Cases, cases: usize| {
-        *framing != Cases::UntilEof
-            || words[sample].is_none_or(|words| words >= cases || words == 0)
-    };
+    let has_answer_for_each_case =
+        |sample: usize, framing: &Cases, parts: &[Part], cases: usize| {
+            // A count and then so many lines may as well be one case with a list.
+            let is_doubtful = matches!(
+                (framing, parts),
+                (Cases::UntilEof, _) | (Cases::Counted, [Part::Fields { .. }])
+            );
+            !is_doubtful || words[sample].is_none_or(|words| words >= cases || words == 0)
+        };
     let layouts = search::find(&lines, &has_answer_for_each_case).map_err(|left| {
         let shown: Vec<String> = left.iter().take(LINES_SHOWN).map(|line| quoted(line.text.as_bytes())).collect();
         anyhow!(

@@ -67,7 +67,7 @@ fn bytes(lines: Lines) -> usize {
 /// nothing fits. No sample is empty. `may_have` says whether a sample can have so many cases.
 pub(super) fn find<'a>(
     samples: &[Lines<'a>],
-    may_have: &dyn Fn(usize, &Cases, usize) -> bool,
+    may_have: &dyn Fn(usize, &Cases, &[Part], usize) -> bool,
 ) -> Result<Vec<Rated<'a>>, Lines<'a>> {
     let mut by_size = Vec::from_iter(0..samples.len());
     by_size.sort_by_cached_key(|&place| bytes(samples[place]));
@@ -81,7 +81,8 @@ pub(super) fn find<'a>(
         chosen.sort_unstable();
         let is_allowed = |layout: &Layout| {
             let mut cases = chosen.iter().zip(&layout.samples);
-            cases.all(|(&place, cases)| may_have(place, &layout.framing, cases.len()))
+            cases
+                .all(|(&place, cases)| may_have(place, &layout.framing, &layout.parts, cases.len()))
         };
         let few = search(&Vec::from_iter(chosen.iter().map(|&place| samples[place])), &is_allowed)?;
         if chosen.len() == samples.len() {
@@ -93,7 +94,7 @@ pub(super) fn find<'a>(
             for &place in &by_size {
                 let cases = read_sample(&framing, &parts, samples[place]);
                 read[place] =
-                    cases.filter(|it| may_have(place, &framing, it.len())).ok_or(place)?;
+                    cases.filter(|it| may_have(place, &framing, &parts, it.len())).ok_or(place)?;
             }
             let layout = Layout { framing, parts, samples: read };
             Ok(likelihood(&layout).map(|score| (score, layout)))
