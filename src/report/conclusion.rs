@@ -72,6 +72,9 @@ fn of_stress(stress: &Stress) -> Option<String> {
     if stress.slowest || stress.shard.is_some() && stress.puzzles.iter().all(|it| it.drawn == 0) {
         return None;
     }
+    if stress.puzzles.iter().any(|each| each.cases == 0 && each.discarded > 0) {
+        return Some("every generated case was discarded".to_owned());
+    }
     let unchecked = stress
         .puzzles
         .iter()

@@ -221,7 +221,9 @@ impl Tally {
     ) -> Result<Option<JudgeError>> {
         let cases = self.totals.cases;
         let discarded = self.discards.total();
-        let reason = if self.is_mostly_broken() || cases == 0 && discarded > 0 {
+        // A validator that refuses all of our own cases may well be right.
+        let has_no_valid_file = cases == 0 && discarded > 0 && !campaign.has_own_families();
+        let reason = if self.is_mostly_broken() || has_no_valid_file {
             let why = self.discards.why().unwrap_or_default();
             format!("{discarded} of {} cases were discarded: {why}", cases + discarded)
         } else if self.generated.ignores_seed(campaign, problem)? {

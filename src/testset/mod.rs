@@ -19,7 +19,7 @@ use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 pub(crate) use self::class::{Class, Unclear};
 use self::listing::Listing;
@@ -215,7 +215,16 @@ impl TestSet {
         self.errors.extend(errors);
         let first = self.tests.len();
         self.take_packages(&mut entries);
+        let config = entries.iter().find(|entry| entry.relative.ends_with(kattis::CONFIG));
+        let without_tests = config.map(|config| config.name.clone());
+        let earlier_notes = self.notes.len();
         self.add_loose_files(entries);
+        if let Some(config) = without_tests.filter(|_| self.tests.len() == first) {
+            self.notes.truncate(earlier_notes);
+            self.errors.push(anyhow!(
+                "the package of {config} has no tests in data/sample or data/secret; generate them first"
+            ));
+        }
         self.tests[first..].sort_by(|a, b| natural_order(&a.input.slashed(), &b.input.slashed()));
     }
 

@@ -215,3 +215,20 @@ fn no_guess_about_answers_is_listed_where_a_checker_judges_them() {
     home.write("p/output_validator/v.py", "exit(42)");
     assert!(!lists_it());
 }
+
+#[test]
+fn a_package_whose_tests_were_never_generated_is_refused_as_that() {
+    let home = Folder::new();
+    home.write("p/problem.yaml", "name: P\n").write("p/generators/generators.yaml", "");
+    let ran = home.run("validate p").exits(2).says("generate them first");
+    assert_eq!(ran.stderr.lines().count(), 1);
+    home.write("p/tests/1.in", ROBOT_IN).run("validate p").exits(0);
+}
+
+#[test]
+fn a_search_with_no_valid_case_is_undecided() {
+    needs!("python");
+    let home = with_a_sum();
+    home.write("p/input_validators/v.py", "exit('too small')");
+    home.run(STRESS).exits(3).says("every generated case was discarded").says("too small");
+}
