@@ -108,12 +108,13 @@ impl Setup<'_> {
         Ok(())
     }
 
-    /// Takes the best of the accepted programs that can be built here.
+    /// Takes the best of the programs that must pass every test and can be built here.
     fn adopt_reference(&mut self, package: &Package) -> Result<()> {
-        let accepted =
-            package.submissions.iter().filter(|each| each.expected == Some(Expectation::Accepted));
-        let mut accepted: Vec<_> = accepted.collect();
-        accepted.sort_by_key(|each| (!each.is_main, rank_as_reference(&each.program)));
+        let mut accepted = Vec::from_iter(package.submissions.iter().filter(|it| it.must_pass()));
+        accepted.sort_by_key(|each| {
+            let is_in_other_folder = each.expected != Some(Expectation::Accepted);
+            (!each.is_main, is_in_other_folder, rank_as_reference(&each.program))
+        });
         for listed in accepted {
             let Submission { exec, unfit: None, .. } = self.submission(listed, Some(package))
             else {

@@ -86,6 +86,14 @@ pub(crate) struct ListedProgram {
 }
 
 impl ListedProgram {
+    /// Whether it must pass every test.
+    pub fn must_pass(&self) -> bool {
+        match &self.requirements {
+            Some(requirements) => requirements.iter().any(Requirement::permits_only_accepted),
+            None => self.expected == Some(Expectation::Accepted),
+        }
+    }
+
     pub fn timing(&self) -> Timing {
         self.timing.clone().unwrap_or_else(|| Timing::of_folder(self.expected))
     }

@@ -70,6 +70,11 @@ pub(super) fn covers(glob: &GlobMatcher, path: &str) -> bool {
 }
 
 impl Requirement {
+    pub(super) fn permits_only_accepted(&self) -> bool {
+        let is_strict = |all: &Vec<Verdict>| all.iter().all(|&each| each == Verdict::Accepted);
+        self.scope.0.is_none() && self.permitted.as_ref().is_some_and(is_strict)
+    }
+
     /// How `program`, whose rows are those of `tests`, falls short of it.
     pub fn breach(&self, program: &JudgedProgram, tests: &[TestFiles]) -> Option<String> {
         let rows = program.files.iter().zip(tests).filter(|(_, test)| self.scope.has(test));

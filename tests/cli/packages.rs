@@ -166,12 +166,17 @@ fn a_validator_that_this_machine_cannot_run_costs_a_warning() {
 }
 
 #[test]
-fn the_reference_is_an_accepted_program_that_builds() {
+fn the_reference_is_a_program_that_must_pass_and_that_builds() {
     needs!("cc", "python");
     let home = with_a_sum();
     home.write("p/submissions/accepted/a.c", "int main(void) { old_style }")
         .write("p/submissions/accepted/b.py", SUM);
     home.run(STRESS).exits(0).says("a.c cannot be run").says("No failure in 20 cases");
+    let rules = "accepted: {permitted: [WA], required: [WA]}\nright: {permitted: [AC]}";
+    home.write("p/submissions/submissions.yaml", rules)
+        .write("p/submissions/accepted/b.py", "print(0)")
+        .write("p/submissions/right/c.py", SUM);
+    home.run(STRESS).exits(0).says("c.py").says("No failure in 20 cases");
 }
 
 #[test]
