@@ -260,13 +260,8 @@ fn runs_by_itself(path: &Path, language: &Language, arguments: &[OsString]) -> b
 fn program_to_run(word: &OsStr, path: &Path) -> Result<OsString> {
     let has_folder = Path::new(word).components().count() > 1;
     if let Some(file) = executable_at(path) {
-        // `env` would report it as the program's own crash.
-        if let Some(interpreter) = Shebang::of_file(&file).missing_interpreter() {
-            bail!(
-                "cannot find {}, which the #! line of {} names",
-                interpreter.shown(),
-                word.shown()
-            );
+        if let Some(why) = Shebang::of_file(&file).fault() {
+            bail!("cannot run {}: {why}", word.shown());
         }
         return Ok(if has_folder { word.to_owned() } else { Path::new(".").join(word).into() });
     }

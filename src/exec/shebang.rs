@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::command::find_on_path;
+use crate::text::Name;
 
 const MAX_LINE_BYTES: u64 = 256;
 
@@ -12,9 +13,11 @@ const MAX_LINE_BYTES: u64 = 256;
 pub(crate) struct Shebang(Vec<String>);
 
 impl Shebang {
+    /// As for the system, a carriage return is part of the last word.
     pub fn of_text(text: &str) -> Self {
-        let line = text.strip_prefix("#!").and_then(|rest| rest.lines().next());
-        Self(line.unwrap_or_default().split_whitespace().map(str::to_owned).collect())
+        let line = text.strip_prefix("#!").and_then(|rest| rest.split('\n').next());
+        let words = line.unwrap_or_default().split([' ', '\t']).filter(|word| !word.is_empty());
+        Self(words.map(str::to_owned).collect())
     }
 
     pub(super) fn of_file(script: &Path) -> Self {
@@ -39,8 +42,13 @@ impl Shebang {
             .filter(|word| !word.starts_with('-') && !word.contains('='))
     }
 
-    pub(super) fn missing_interpreter(&self) -> Option<&str> {
-        self.interpreter().filter(|name| find_on_path(name.as_ref()).is_none())
+    /// Says why the system cannot start the script, which `env` would report as the script's own crash.
+    pub(super) fn fault(&self) -> Option<String> {
+        let name = self.interpreter().filter(|name| find_on_path(name.as_ref()).is_none())?;
+        Some(match name.ends_with('\r') {
+            true => "its #! line ends in CRLF; save it with LF".to_owned(),
+            false => format!("cannot find {}, which its #! line names", name.shown()),
+        })
     }
 
     pub fn names_python_2(&self) -> bool {

@@ -196,3 +196,13 @@ fn waiting_for_a_core_is_not_the_programs_time() {
         kill $(jobs -p); exit $status";
     home.shell(crowd).exits(0);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_script_that_env_cannot_start_is_not_accused() {
+    let home = Folder::with_a_test();
+    for (line, why) in [("sh\r", "ends in CRLF"), ("not-installed", "cannot find not-installed")] {
+        home.script("sol", "").write("sol", format!("#!/usr/bin/env {line}\n"));
+        home.run("judge t --exec ./sol").exits(2).says(why);
+    }
+}
