@@ -59,15 +59,18 @@ fn is_terminator(line: &str, first_line: &str) -> bool {
 /// A layout with its likelihood.
 type Rated<'a> = (i32, Layout<'a>);
 
+/// Says whether the sample at a place, read with this framing and these parts, can have so many cases.
+type MayHave<'a> = &'a dyn Fn(usize, &Cases, &[Part], usize) -> bool;
+
 fn bytes(lines: Lines) -> usize {
     lines.iter().map(|line| line.text.len()).sum()
 }
 
 /// A few that are quite different, the likeliest first. The error has the lines from where on
-/// nothing fits. No sample is empty. `may_have` says whether a sample can have so many cases.
+/// nothing fits. No sample is empty.
 pub(super) fn find<'a>(
     samples: &[Lines<'a>],
-    may_have: &dyn Fn(usize, &Cases, &[Part], usize) -> bool,
+    may_have: MayHave,
 ) -> Result<Vec<Rated<'a>>, Lines<'a>> {
     let mut by_size = Vec::from_iter(0..samples.len());
     by_size.sort_by_cached_key(|&place| bytes(samples[place]));
