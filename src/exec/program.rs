@@ -47,8 +47,15 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(input: &'a [u8], timing: Timing, stop: StopToken<'a>) -> Self {
-        let (arguments, files, feedback_folder, may_refuse) = Default::default();
-        Self { input, arguments, files, feedback_folder, timing, may_refuse, stop }
+        Self {
+            input,
+            arguments: &[],
+            files: &[],
+            feedback_folder: None,
+            timing,
+            may_refuse: false,
+            stop,
+        }
     }
 }
 

@@ -107,7 +107,7 @@ pub(crate) struct Jury {
     /// A case may be tried though it is too large for the reference to say whether `discard` rules
     /// it out. A failure on it is then a question.
     pub tries_unvetted: bool,
-    /// A case that is not valid is only left out, so no refusal is confirmed in a new process.
+    /// A case that is not valid is only left out, so few refusals are repeated in a new process.
     pub only_screens: bool,
     learnt: Arc<Learnt>,
 }
